@@ -1,0 +1,118 @@
+// The facade: a `Mapper` makes a `Map` from one drive, and a `Detector` compares later drives to
+// it.
+//
+// Every failure is a `changedet::Error`, and a call refused for its arguments leaves the object
+// usable. One thread at a time may use an object; different objects are independent.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "changedet/core/bytes.hpp"
+#include "changedet/core/error.hpp"
+#include "changedet/core/export.hpp"
+#include "changedet/core/frames.hpp"
+#include "changedet/core/results.hpp"
+#include "changedet/map_info.hpp"
+#include "changedet/options.hpp"
+
+namespace changedet {
+
+CHANGEDET_EXPORT const char* version();
+
+enum class WriteMode {
+  create,     ///< Refuse a file that exists.
+  overwrite,  ///< Replace it, once the new map is whole.
+  extend,     ///< Add this drive to it.
+};
+
+/// A change with the evidence that folds it into the map it was found on. The bytes can be saved.
+struct Patch {
+  Bytes bytes;
+};
+
+/// A map file. Its contents load on demand, and each edit is one transaction.
+class CHANGEDET_EXPORT Map {
+ public:
+  static Map open(const std::filesystem::path& path);
+
+  /// Joins maps that were made in one world frame.
+  static Map merge(const std::vector<std::filesystem::path>& sources,
+                   const std::filesystem::path& path, WriteMode mode = WriteMode::create);
+
+  const std::filesystem::path& path() const;
+  MapInfo info() const;
+
+  /// Detectors made after this no longer report these changes. Returns an edit id for each.
+  std::vector<std::int64_t> accept(const std::vector<Patch>& patches);
+
+  /// Detectors made after this report nothing inside `region`. Returns the edit's id.
+  std::int64_t ignore(const Box& region, const std::string& name = {});
+
+  /// Takes back an `accept` or an `ignore`.
+  void undo(std::int64_t edit_id);
+
+  /// Drops one visit of a camera place, counted from 0.
+  void forget_visit(std::int64_t place, int visit);
+
+  /// The mapped lidar surface inside `region`, one point a voxel.
+  std::vector<Vec3d> points(const Box& region) const;
+
+  /// What a camera place looked like; empty if its model keeps no picture.
+  Image picture(std::int64_t place) const;
+
+ private:
+  friend class Detector;
+  struct Impl;
+  explicit Map(std::shared_ptr<Impl> impl);
+  std::shared_ptr<Impl> impl_;
+};
+
+/// Builds a map. The file changes only when `finish` succeeds.
+class CHANGEDET_EXPORT Mapper {
+ public:
+  explicit Mapper(const std::filesystem::path& path, const Options& options = {},
+                  WriteMode mode = WriteMode::create);
+  Mapper(Mapper&&) noexcept;
+  Mapper& operator=(Mapper&&) noexcept;
+  ~Mapper();
+
+  void add(const Scan& scan);
+  void add(const Photo& photo);
+
+  /// A merged cloud with no sensor positions, such as a SLAM system exports.
+  void add_cloud(const PointView& points, const Pose& world_from_cloud = {});
+
+  Map finish();
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Compares one drive with a map, frame by frame. A result is valid until the next `detect`.
+class CHANGEDET_EXPORT Detector {
+ public:
+  explicit Detector(const Map& map, const Options& options = {});
+  Detector(Detector&&) noexcept;
+  Detector& operator=(Detector&&) noexcept;
+  ~Detector();
+
+  const ScanResult& detect(const Scan& scan);
+  const PhotoResult& detect(const Photo& photo);
+
+  /// Every change of this drive that still stands, by id.
+  std::vector<Change> changes() const;
+
+  /// What `Map::accept` needs for one of `changes()`.
+  Patch patch(std::uint64_t change_id) const;
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace changedet

@@ -1,0 +1,26 @@
+// What a robot hands over for each moment of a drive. Both borrow their data for the call.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "changedet/core/image_view.hpp"
+#include "changedet/core/point_view.hpp"
+#include "changedet/core/pose.hpp"
+#include "changedet/core/span.hpp"
+
+namespace changedet {
+
+struct Scan {
+  PointView points;                      ///< In the sensor's frame, in metres.
+  Pose world_from_sensor;                ///< The world's z is up.
+  Span<const CalibratedImage> images{};  ///< To colour the points: any cameras and exposures.
+  std::uint32_t lidar = 0;               ///< Which of the robot's lidars took the scan.
+};
+
+struct Photo {
+  ImageView image;
+  std::optional<Pose> world_from_camera{};  ///< Without it, the place is recognised by sight.
+};
+
+}  // namespace changedet

@@ -1,0 +1,72 @@
+// A borrowed buffer of points in any layout, aligned or not, such as a PointCloud2's.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <iterator>
+
+#include "changedet/core/geometry.hpp"
+
+namespace changedet {
+
+struct Rgb {
+  std::uint8_t r = 0, g = 0, b = 0;
+};
+
+enum class ScalarType { float32, uint8, uint16, uint32, float64 };
+
+struct PointView {
+  static constexpr int kAbsent = -1;
+
+  const void* data = nullptr;
+  std::size_t count = 0;
+  std::size_t stride = 12;                       ///< Bytes from one point to the next.
+  int x_offset = 0, y_offset = 4, z_offset = 8;  ///< Of float32 fields, in bytes.
+  int intensity_offset = kAbsent;                ///< Any scale: only its order matters.
+  ScalarType intensity_type = ScalarType::float32;
+  int colour_offset = kAbsent;  ///< Of the bytes blue, green, red, as PCL and ROS pack them.
+
+  /// Views a contiguous range of structs that begin with float x, y, z.
+  template <class Range>
+  static PointView of(const Range& points, int intensity_offset = kAbsent) {
+    return {std::data(points), std::size(points), sizeof(*std::data(points)), 0, 4, 8,
+            intensity_offset};
+  }
+
+  bool has_intensity() const { return intensity_offset != kAbsent; }
+  bool has_colour() const { return colour_offset != kAbsent; }
+
+  Vec3f position(std::size_t i) const {
+    return {field<float>(i, x_offset), field<float>(i, y_offset), field<float>(i, z_offset)};
+  }
+
+  float intensity(std::size_t i) const {
+    switch (intensity_type) {
+      case ScalarType::uint8:
+        return field<std::uint8_t>(i, intensity_offset);
+      case ScalarType::uint16:
+        return field<std::uint16_t>(i, intensity_offset);
+      case ScalarType::uint32:
+        return static_cast<float>(field<std::uint32_t>(i, intensity_offset));
+      case ScalarType::float64:
+        return static_cast<float>(field<double>(i, intensity_offset));
+      default:
+        return field<float>(i, intensity_offset);
+    }
+  }
+
+  Rgb colour(std::size_t i) const {
+    return {field<std::uint8_t>(i, colour_offset + 2), field<std::uint8_t>(i, colour_offset + 1),
+            field<std::uint8_t>(i, colour_offset)};
+  }
+
+  template <class T>
+  T field(std::size_t i, int offset) const {
+    T value;
+    std::memcpy(&value, static_cast<const char*>(data) + i * stride + offset, sizeof value);
+    return value;
+  }
+};
+
+}  // namespace changedet

@@ -1,0 +1,35 @@
+// The lidar's part of `Options`.
+#pragma once
+
+#include <string>
+
+namespace changedet {
+
+/// The thesis's three detectors, which neither align nor reason about visibility, and ours.
+enum class Method { occupancy, voxel, segment, full };
+
+struct LidarOptions {
+  // Fixed when a map is made.
+  double voxel_size_m = 0.2;
+  std::string model;  ///< A file from `changedet train`; empty for the built-in model.
+
+  double min_range_m = 0.5;
+  double max_range_m = 40;
+
+  Method method = Method::full;
+  double novelty_threshold = 0.5;  ///< The thesis's gamma.
+  double novelty_radius_m = 0.4;
+  int seed_candidates = 12;  ///< k
+  double smoothness = 0.25;  ///< lambda
+  double vote_share = 0.45;  ///< eta
+  double min_confidence = 0.5;
+
+  // Stages of `full`, which can be switched off to see what each adds.
+  bool alignment = true;
+  bool visibility = true;
+  bool novelty = true;
+  bool similarity = true;
+  bool tracking = true;
+};
+
+}  // namespace changedet

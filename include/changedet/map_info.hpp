@@ -1,0 +1,48 @@
+// What a map says about itself.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "changedet/core/results.hpp"
+
+namespace changedet {
+
+struct AcceptedChange {
+  std::int64_t edit_id = 0;
+  std::string time;  ///< ISO 8601, UTC.
+  Change change;
+};
+
+struct IgnoredRegion {
+  std::int64_t edit_id = 0;
+  std::string time;
+  std::string name;
+  Box box;
+};
+
+struct LidarInfo {
+  double voxel_size_m = 0;  ///< 0 if the map has no lidar part.
+  std::uint64_t tiles = 0;
+  std::uint64_t views = 0;
+  Box bounds;  ///< Of its tiles.
+};
+
+struct CameraInfo {
+  std::string model;  ///< Empty if the map has no camera part.
+  std::uint64_t places = 0;
+  std::uint64_t visits = 0;
+};
+
+struct MapInfo {
+  std::string id;  ///< Ties results and patches to this map.
+  int format = 0;
+  std::uint64_t bytes = 0;
+  LidarInfo lidar;
+  CameraInfo camera;
+  std::vector<AcceptedChange> accepted;
+  std::vector<IgnoredRegion> ignored;
+};
+
+}  // namespace changedet

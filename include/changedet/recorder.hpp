@@ -1,0 +1,47 @@
+// Writes a drive's results as a folder: changes.json, labels, features, masks and report.html.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "changedet/changedet.hpp"
+
+namespace changedet {
+
+enum class PlyColours { none, states, segments };
+
+/// Files that are written only on request.
+struct Exports {
+  PlyColours ply = PlyColours::none;  ///< cloud.ply
+  bool keep_out = false;              ///< keepout.pgm and keepout.yaml, in Nav2's map format
+};
+
+/// The folder changes only when `finish` succeeds.
+class CHANGEDET_EXPORT Recorder {
+ public:
+  Recorder(const std::filesystem::path& folder, const Map& map, const Exports& exports = {});
+  Recorder(Recorder&&) noexcept;
+  Recorder& operator=(Recorder&&) noexcept;
+  ~Recorder();
+
+  /// Call once after each `Detector::detect`, with the wall time that it took.
+  void add(const std::string& name, const Scan& scan, const ScanResult& result,
+           double milliseconds);
+  void add(const std::string& name, const Photo& photo, const PhotoResult& result,
+           double milliseconds);
+
+  void finish(const Detector& detector);
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+/// The patches of some changes in a folder that a `Recorder` wrote. An unknown id throws.
+CHANGEDET_EXPORT std::vector<Patch> read_patches(const std::filesystem::path& folder,
+                                                 const std::vector<std::uint64_t>& change_ids);
+
+}  // namespace changedet

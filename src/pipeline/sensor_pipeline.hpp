@@ -1,0 +1,49 @@
+// What the facade asks of each sensor. It checks the arguments first.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "changedet/core/bytes.hpp"
+#include "changedet/core/results.hpp"
+#include "changedet/options.hpp"
+#include "pipeline/workers.hpp"
+#include "store/blob_store.hpp"
+
+namespace changedet {
+
+/// Hands out change ids, so that the two sensors of one detector never share one.
+class ChangeIds {
+ public:
+  std::uint64_t next() { return ++last_; }
+
+ private:
+  std::uint64_t last_ = 0;
+};
+
+/// A store that already holds the sensor's layers is extended.
+struct MappingContext {
+  BlobStore& store;
+  const Options& options;
+  Workers& workers;
+};
+
+struct DetectionContext {
+  const BlobStore& store;
+  const Overlay& overlay;
+  const Options& options;
+  Workers& workers;
+  ChangeIds& ids;
+};
+
+template <class Frame, class Result>
+class SensorDetector {
+ public:
+  virtual ~SensorDetector() = default;
+  virtual const Result& detect(const Frame& frame) = 0;
+  virtual std::vector<Change> changes() const = 0;
+  /// What comes back in `Overlay::accepted` once one of `changes()` is accepted.
+  virtual Bytes evidence(std::uint64_t change_id) const = 0;
+};
+
+}  // namespace changedet

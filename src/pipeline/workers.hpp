@@ -1,0 +1,36 @@
+// A thread arena of our own, so that the host's use of oneTBB and ours do not disturb each other.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+namespace changedet {
+
+class Workers {
+ public:
+  explicit Workers(int threads);
+  ~Workers();
+
+  /// Calls `body(begin, end)` on consecutive chunks of `chunk` indices. The chunks do not depend
+  /// on the number of threads, so neither does a result that is kept by index or by chunk.
+  void for_chunks(std::size_t count, std::size_t chunk,
+                  const std::function<void(std::size_t, std::size_t)>& body);
+
+  template <class Body>
+  void for_each(std::size_t count, std::size_t chunk, const Body& body) {
+    for_chunks(count, chunk, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) body(i);
+    });
+  }
+
+  void both(const std::function<void()>& first, const std::function<void()>& second) {
+    for_each(2, 1, [&](std::size_t i) { i == 0 ? first() : second(); });
+  }
+
+ private:
+  struct Arena;
+  std::unique_ptr<Arena> arena_;
+};
+
+}  // namespace changedet

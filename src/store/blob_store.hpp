@@ -1,0 +1,60 @@
+// What the sensor pipelines see of a map file: keyed blobs, and the edits laid over them.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "changedet/core/bytes.hpp"
+#include "changedet/core/results.hpp"
+
+namespace changedet {
+
+/// The values are pinned: they are stored.
+enum class Layer {
+  lidar_header = 1,
+  lidar_model = 2,
+  lidar_tile = 3,
+  lidar_view = 4,
+  camera_header = 16,
+  camera_vocabulary = 17,
+  camera_index = 18,
+  camera_place = 19,
+};
+
+struct BlobKey {
+  Layer layer = Layer::lidar_header;
+  std::int64_t x = 0, y = 0, part = 0;
+};
+
+/// Inclusive bounds on a key's x and y.
+struct KeyRange {
+  static constexpr std::int64_t kAny = std::numeric_limits<std::int64_t>::max();
+  std::int64_t min_x = -kAny, max_x = kAny, min_y = -kAny, max_y = kAny;
+};
+
+/// Blobs are compressed and checksummed on the way in. Any thread may call any method.
+class BlobStore {
+ public:
+  virtual ~BlobStore() = default;
+
+  virtual std::optional<Bytes> get(const BlobKey& key) const = 0;
+  /// In order of x, y and part.
+  virtual std::vector<BlobKey> keys(Layer layer, const KeyRange& range) const = 0;
+  virtual void put(const BlobKey& key, ByteView bytes) = 0;
+  virtual void erase(const BlobKey& key) = 0;
+};
+
+struct AcceptedEvidence {
+  Change change;
+  Bytes evidence;  ///< As the sensor's detector gave it.
+};
+
+/// One sensor's edits, oldest first. They never rewrite a blob, so each can be undone exactly.
+struct Overlay {
+  std::vector<AcceptedEvidence> accepted;
+  std::vector<Box> ignored;
+};
+
+}  // namespace changedet

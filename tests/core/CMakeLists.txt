@@ -1,0 +1,1 @@
+changedet_add_test(core SOURCES core_test.cpp)
