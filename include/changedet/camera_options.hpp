@@ -1,6 +1,8 @@
 // The camera's part of `Options`.
 #pragma once
 
+#include "changedet/vision/words_options.hpp"
+
 namespace changedet {
 
 enum class CameraModel { cells, words };
@@ -12,6 +14,7 @@ struct CameraOptions {
   double place_length_m = 3;
 
   Profile profile = Profile::objects;
+  WordsOptions words;
 };
 
 }  // namespace changedet

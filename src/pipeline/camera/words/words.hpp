@@ -1,0 +1,15 @@
+// What the camera pipeline takes from the visual words: a place model, and place recognition.
+#pragma once
+
+#include <memory>
+
+#include "changedet/vision/place_signature.hpp"
+#include "changedet/vision/words_options.hpp"
+#include "pipeline/camera/place_model.hpp"
+
+namespace changedet::camera {
+
+/// Tanaka's model. It reads `store`, which may be empty and must outlive it, only on demand.
+std::unique_ptr<PlaceModel> make_words_model(const BlobStore& store, const WordsOptions& options);
+
+}  // namespace changedet::camera
