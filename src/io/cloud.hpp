@@ -1,0 +1,55 @@
+// Point clouds from files: KITTI, nuScenes and NCLT `.bin`, PCD and PLY.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "changedet/core/limits.hpp"
+#include "changedet/core/point_view.hpp"
+#include "changedet/core/pose.hpp"
+
+namespace changedet::io {
+
+struct CloudPoint {
+  Vec3f position;
+  float intensity = 0;
+  std::uint8_t blue = 0, green = 0, red = 0;
+};
+
+struct Cloud {
+  std::vector<CloudPoint> points;  ///< In the file's order, invalid ones included.
+  /// Add this to a position to get the file's coordinates. It is zero unless those are too large
+  /// for a float, as UTM's are.
+  Vec3d origin;
+  bool has_intensity = false;
+  bool has_colour = false;
+
+  PointView view() const;
+
+  /// Moves the points into another frame, in double precision, and zeroes `origin`.
+  void transform(const Pose& new_from_file);
+};
+
+/// A `.bin` file has no header. `automatic` goes by its name, its folder and its numbers.
+enum class BinLayout { automatic, kitti, nuscenes, nclt };
+
+bool is_cloud_file(const std::filesystem::path& path);
+
+/// Every failure is an `Error` that names the file.
+Cloud read_cloud(const std::filesystem::path& path, BinLayout layout = BinLayout::automatic,
+                 std::size_t max_points = limits::kPointsPerCloud);
+
+/// SemanticKITTI: for each point, its class in the low 16 bits and its instance in the high.
+std::vector<std::uint32_t> read_labels(const std::filesystem::path& path, std::size_t point_count);
+
+Cloud parse_bin(std::string_view bytes, BinLayout layout, std::size_t max_points);
+Cloud parse_pcd(std::string_view bytes, std::size_t max_points);
+Cloud parse_ply(std::string_view bytes, std::size_t max_points);
+
+/// The VIEWPOINT in a PCD's header.
+Pose parse_pcd_viewpoint(std::string_view bytes);
+
+}  // namespace changedet::io

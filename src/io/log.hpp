@@ -1,0 +1,98 @@
+// A recorded drive: a folder of scans, images or both, with their poses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "changedet/core/frames.hpp"
+#include "io/calibration.hpp"
+#include "io/cloud.hpp"
+
+namespace changedet::io {
+
+enum class PoseSource {
+  automatic,
+  sensor,     ///< poses.txt follows the lidar.
+  camera,     ///< poses.txt follows KITTI's camera 0.
+  viewpoint,  ///< Each PCD's header holds its pose.
+};
+
+enum class PointFrame { automatic, sensor, world };
+
+/// Overrides for what a log's files do not say.
+struct LogOptions {
+  PoseSource poses = PoseSource::automatic;
+  PointFrame points = PointFrame::automatic;
+  BinLayout bin_layout = BinLayout::automatic;
+  bool colour = true;  ///< Read image_2/.
+};
+
+struct FrameFile {
+  std::string name;  ///< The file's, without its extension.
+  std::filesystem::path path;
+  std::optional<double> time_s;
+  std::optional<Pose> pose;                          ///< A scan always has one.
+  std::vector<std::filesystem::path> colour_images;  ///< One for each exposure.
+};
+
+/// Owns what a `Scan` borrows.
+struct ScanFrame {
+  std::string name;
+  Cloud cloud;  ///< In the sensor's frame.
+  Pose world_from_sensor;
+  std::vector<Image> images;
+  std::vector<CalibratedImage> calibrated;  ///< Views of `images`.
+
+  ScanFrame() = default;
+  ScanFrame(ScanFrame&&) = default;  // A copy's views would point into the original.
+  ScanFrame& operator=(ScanFrame&&) = default;
+
+  Scan scan() const { return {cloud.view(), world_from_sensor, calibrated}; }
+};
+
+/// Owns what a `Photo` borrows.
+struct PhotoFrame {
+  std::string name;
+  Image image;
+  std::optional<Pose> world_from_camera;
+
+  Photo photo() const { return {image.view(), world_from_camera}; }
+};
+
+/// Opening checks the layout and the poses; frames are read one at a time, on request.
+class Log {
+ public:
+  explicit Log(const std::filesystem::path& folder, const LogOptions& options = {});
+
+  const std::filesystem::path& folder() const { return folder_; }
+  const std::vector<FrameFile>& scans() const { return scans_; }
+  const std::vector<FrameFile>& photos() const { return photos_; }
+
+  ScanFrame read_scan(std::size_t index) const;
+  PhotoFrame read_photo(std::size_t index) const;
+
+  /// labels/NAME.label, as `io::read_labels` gives it.
+  std::vector<std::uint32_t> read_labels(const ScanFrame& frame) const;
+
+  /// For the user: which reading was taken of the poses, and what was left out.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  void open_scans(const std::filesystem::path& frames);
+  void open_photos(const std::filesystem::path& frames);
+  void take_viewpoints();
+  void check_point_frame() const;
+  void pair_colour_images();
+
+  std::filesystem::path folder_;
+  LogOptions options_;
+  std::optional<Calibration> calibration_;
+  std::vector<FrameFile> scans_, photos_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace changedet::io
