@@ -1,0 +1,37 @@
+// Minimum cuts by Boykov and Kolmogorov's maxflow library, which is under the GPL.
+#pragma once
+
+#include <maxflow.h>
+
+#include <algorithm>
+#include <new>
+
+#include "changedet/segment/graph.hpp"
+
+namespace changedet {
+
+struct MaxflowSolver {
+  static CutLabels solve(const FlowNetwork& network) {
+    using Graph = maxflow::Graph<double, double, double>;
+    const auto nodes = static_cast<int>(network.terminals.size());
+    // Out of memory, the library exits unless its handler throws.
+    Graph graph(nodes, static_cast<int>(network.links.size()),
+                [](const char* /*message*/) { throw std::bad_alloc(); });
+    graph.add_node(nodes);
+    for (int node = 0; node < nodes; ++node) {
+      const double terminal = network.terminals[node];
+      graph.add_tweights(node, std::max(terminal, 0.0), std::max(-terminal, 0.0));
+    }
+    for (const auto& [a, b, capacity] : network.links) {
+      graph.add_edge(static_cast<int>(a), static_cast<int>(b), capacity, capacity);
+    }
+    graph.maxflow();
+    CutLabels labels(nodes);
+    for (int node = 0; node < nodes; ++node) {
+      labels[node] = graph.what_segment(node, Graph::SINK) == Graph::SOURCE;
+    }
+    return labels;
+  }
+};
+
+}  // namespace changedet

@@ -1,0 +1,138 @@
+#include "model/lidar_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <utility>
+
+#include "changedet/core/random.hpp"
+#include "kernels/kernels.hpp"
+
+namespace changedet {
+namespace {
+
+constexpr std::array<char, 8> kModelMagic{'c', 'd', 'l', 'i', 'd', 'a', 'r', '\n'};
+constexpr std::uint32_t kModelFormat = 1;
+constexpr std::size_t kModelMaxBytes = 1 << 20;
+constexpr std::size_t kPairSize = 2 * feature::count;
+
+std::uint64_t model_checksum(ByteView bytes) {
+  std::uint64_t sum = bytes.size();
+  for (const std::uint8_t byte : bytes) sum = scramble(sum ^ byte);
+  return sum;
+}
+
+/// Bounded as well as finite, so that no sum or product of a model's numbers overflows.
+bool all_moderate(Span<const float> values) {
+  return std::all_of(values.begin(), values.end(), [](float v) { return std::abs(v) < 1e8F; });
+}
+
+bool is_usable(const LidarModel::Subspace& subspace, const LidarModel::Classifier& classifier) {
+  const RbfSvm& svm = classifier.svm;
+  return all_moderate(subspace.mean) &&
+         std::all_of(subspace.weights.begin(), subspace.weights.end(), all_moderate) &&
+         all_moderate(classifier.mean) && all_moderate(classifier.scale) && svm.gamma > 0 &&
+         all_moderate(std::array{svm.gamma, svm.bias}) && all_moderate(svm.support) &&
+         all_moderate(svm.weights) && svm.dimension == kPairSize &&
+         svm.support.size() == svm.weights.size() * kPairSize;
+}
+
+}  // namespace
+
+LidarModel::LidarModel(const Subspace& subspace, Classifier classifier)
+    : subspace_(subspace), classifier_(std::move(classifier)) {
+  if (!is_usable(subspace_, classifier_)) {
+    throw Error(ErrorCode::invalid_argument, "the lidar model's numbers are out of range");
+  }
+}
+
+// Provisional, until the simulator can train one.
+LidarModel LidarModel::built_in() {
+  Subspace subspace;
+  subspace.weights[feature::coarse_normal_z][0] = 4;
+  subspace.weights[feature::coarse_spherical][1] = 8;
+  subspace.weights[feature::height][2] = 8;
+  subspace.weights[feature::intensity][3] = 4;
+  subspace.weights[feature::red_green][4] = 12;
+  subspace.weights[feature::yellow_blue][4] = 12;
+  Classifier classifier;
+  classifier.svm = {kPairSize, 0.3F, -3, {}, {}};
+  classifier.scale[feature::coarse_normal_z] = 2;
+  classifier.mean[feature::coarse_normal_z] = 0.5F;
+  for (int step = -3; step <= 3; ++step) {
+    std::array<float, kPairSize> row{};
+    row[feature::count + feature::coarse_normal_z] = static_cast<float>(step);
+    classifier.svm.support.insert(classifier.svm.support.end(), row.begin(), row.end());
+    classifier.svm.weights.push_back(1.5F);
+  }
+  return {subspace, classifier};
+}
+
+LidarModel LidarModel::load(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Error(ErrorCode::bad_input, path.string() + ": cannot open the model");
+  Bytes bytes(kModelMaxBytes + 1);
+  file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(bytes.size()));
+  bytes.resize(static_cast<std::size_t>(file.gcount()));
+  try {
+    return decode(bytes);
+  } catch (const Error& error) {
+    throw Error(ErrorCode::bad_input, path.string() + ": " + error.what());
+  }
+}
+
+LidarModel LidarModel::decode(ByteView bytes) {
+  ByteReader reader(bytes, "lidar model");
+  if (bytes.size() < kModelMagic.size() || reader.get<std::array<char, 8>>() != kModelMagic) {
+    throw Error(ErrorCode::damaged_map, "not a lidar model from `changedet train`");
+  }
+  const auto format = reader.get<std::uint32_t>();
+  if (format > kModelFormat) {
+    throw Error(ErrorCode::newer_format, "the lidar model is from a newer changedet");
+  }
+  reader.require(format == kModelFormat && bytes.size() <= kModelMaxBytes &&
+                 reader.get<std::uint32_t>() == feature::count);
+  const auto subspace = reader.get<Subspace>();
+  Classifier classifier;
+  classifier.mean = reader.get<FeatureVector>();
+  classifier.scale = reader.get<FeatureVector>();
+  classifier.svm = {kPairSize, reader.get<float>(), reader.get<float>(), reader.get_all<float>(),
+                    reader.get_all<float>()};
+  const auto checksum = reader.get<std::uint64_t>();
+  reader.require(reader.done() && is_usable(subspace, classifier) &&
+                 checksum == model_checksum({bytes.data(), bytes.size() - sizeof checksum}));
+  return {subspace, std::move(classifier)};
+}
+
+Bytes LidarModel::encode() const {
+  ByteWriter writer;
+  writer.put(kModelMagic);
+  writer.put(kModelFormat);
+  writer.put<std::uint32_t>(feature::count);
+  writer.put(subspace_);
+  writer.put(classifier_.mean);
+  writer.put(classifier_.scale);
+  writer.put(classifier_.svm.gamma);
+  writer.put(classifier_.svm.bias);
+  writer.put_all(classifier_.svm.support);
+  writer.put_all(classifier_.svm.weights);
+  writer.put(model_checksum(ByteWriter(writer).take()));
+  return writer.take();
+}
+
+void LidarModel::similarity(const FeatureVector& seed, Span<const FeatureVector> others,
+                            Span<float> out) const {
+  constexpr std::size_t kBatch = 64;
+  std::array<float, kBatch * kPairSize> pairs;
+  for (std::size_t start = 0; start < others.size(); start += kBatch) {
+    const Span<float> batch(&out[start], std::min(kBatch, others.size() - start));
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const auto pair = classifier_.describe(seed, others[start + i]);
+      std::copy(pair.begin(), pair.end(), &pairs[i * kPairSize]);
+    }
+    kernels::svm_decisions(classifier_.svm, pairs.data(), batch);
+    for (float& value : batch) value = 2 / (1 + std::exp(-value)) - 1;
+  }
+}
+
+}  // namespace changedet
