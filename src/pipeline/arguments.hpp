@@ -1,0 +1,13 @@
+// The facade's checks on what callers hand it. Each throws `invalid_argument` with the cause.
+#pragma once
+
+#include "changedet/core/frames.hpp"
+
+namespace changedet {
+
+void check_argument(const Scan& scan);
+void check_argument(const Photo& photo);
+void check_argument(const Box& region);
+void check_cloud(const PointView& points, const Pose& world_from_cloud);
+
+}  // namespace changedet

@@ -1,0 +1,40 @@
+// The edits that a person lays over a map, and the patches that ask for one, as bytes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "store/blob_store.hpp"
+
+namespace changedet::store {
+
+struct NamedRegion {
+  std::string name;
+  Box box;
+};
+
+using EditBody = std::variant<AcceptedEvidence, NamedRegion>;
+
+struct Edit {
+  std::int64_t id = 0;
+  std::string time;
+  EditBody body;
+};
+
+Bytes encode_edit(const EditBody& body);
+EditBody decode_edit(ByteView bytes);
+
+/// Regions are in the world's frame, so both sensors get them.
+Overlay overlay_of(const std::vector<Edit>& edits, Sensor sensor);
+
+struct PatchContents {
+  std::string map_id;
+  AcceptedEvidence accepted;
+};
+
+Bytes encode_patch(const PatchContents& contents);
+PatchContents decode_patch(ByteView bytes);
+
+}  // namespace changedet::store

@@ -1,0 +1,54 @@
+// The tables of a map file. docs/maps.md describes them.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "store/blob_store.hpp"
+#include "store/database.hpp"
+#include "store/edit.hpp"
+
+namespace changedet::store {
+
+inline constexpr int kFormat = 1;
+
+void create_tables(const Database& database);
+
+/// Throws `not_a_map` or `newer_format`.
+void check_format(const Database& database);
+
+/// The ids that the map has had, oldest first. It gets a new one whenever its blobs change.
+std::vector<std::string> read_lineage(const Database& database);
+void add_id(const Database& database);
+
+std::vector<Edit> read_edits(const Database& database);
+
+/// Returns an id for each; that of the earlier edit for one that the map already has.
+/// An edit without a time gets the present one.
+std::vector<std::int64_t> add_edits(const Database& database, const std::vector<Edit>& edits);
+
+/// False if there is no such edit.
+bool remove_edit(const Database& database, std::int64_t id);
+
+class BlobTable : public BlobStore {
+ public:
+  explicit BlobTable(const Database& database) : database_(database) {}
+
+  std::optional<Bytes> get(const BlobKey& key) const override;
+  std::vector<BlobKey> keys(Layer layer, const KeyRange& range) const override;
+  void put(const BlobKey& key, ByteView bytes) override;
+  void erase(const BlobKey& key) override;
+
+  /// False once a write has failed, whatever became of its exception.
+  bool whole() const { return unfinished_writes_ == 0; }
+
+ private:
+  const Database& database_;
+  mutable std::mutex mutex_;
+  std::atomic<int> unfinished_writes_ = 0;
+};
+
+}  // namespace changedet::store
