@@ -11,6 +11,7 @@ template <class AnyOptions, class Row>
 void for_each_option(AnyOptions& options, Row&& row) {
   auto& lidar = options.lidar;
   auto& camera = options.camera;
+  auto& words = options.camera.words;
   // clang-format off
   row("threads", options.threads, 1, 256, "Most threads to use");
 
@@ -34,6 +35,15 @@ void for_each_option(AnyOptions& options, Row&& row) {
   row("camera_model", camera.model, {"cells", "words"}, "How a place is stored; fixed when a map is made");
   row("place_length_m", camera.place_length_m, 0.1, 1000, "Length of route in one place; fixed when a map is made");
   row("profile", camera.profile, {"objects", "structure"}, "What the camera looks for");
+
+  row("vocabulary_bits", words.vocabulary_bits, 8, 20, "words: the vocabulary grows to 2^bits words");
+  row("vocabulary_from", words.vocabulary_from, "words: a map whose vocabulary a new map starts with");
+  row("mining", words.mining, {"uniform", "farthest", "nearest"}, "words: how examples of change are drawn");
+  row("exclusion_bits", words.exclusion_bits, 0, 256, "words: a word nearer than this to a known one is no example of change");
+  row("classifier", words.classifier, {"rbf", "linear", "polynomial", "sigmoid", "nearest_neighbour"}, "words: the SVM's kernel, or nearest neighbour");
+  row("common_view", words.common_view, {"box", "horizontal", "none"}, "words: how the part that both images show is bounded");
+  row("object_classifiers", words.objects, "words: one classifier for each object, not one for the image");
+  row("suppression", words.suppression, "words: rank features near a better one lower");
   // clang-format on
 }
 
