@@ -1,0 +1,61 @@
+#include "sim/scene.hpp"
+
+namespace changedet::sim {
+
+ThingId Scene::add(Thing thing, double x, double y, double yaw_rad) {
+  things_[++last_id_].thing = std::move(thing);
+  move(last_id_, x, y, yaw_rad);
+  return last_id_;
+}
+
+void Scene::move(ThingId id, double x, double y, double yaw_rad) {
+  Placed& entry = things_.at(id);
+  entry.world_from_thing = Pose::from_yaw(yaw_rad, {x, y, ground_.height(x, y)}).cast<float>();
+  entry.bounds = {};
+  for (const Solid& solid : entry.thing.solids) {
+    const Boxf box = placed(solid, entry.world_from_thing).bounds();
+    entry.bounds.extend(box.min);
+    entry.bounds.extend(box.max);
+  }
+}
+
+void Scene::recolour(ThingId id, Rgb colour, std::optional<float> reflectivity) {
+  for (Solid& solid : things_.at(id).thing.solids) {
+    solid.material.colour = colour;
+    solid.material.reflectivity = reflectivity.value_or(solid.material.reflectivity);
+  }
+}
+
+Box Scene::bounds(ThingId id) const {
+  const Boxf& box = things_.at(id).bounds;
+  return {box.min.cast<double>(), box.max.cast<double>()};
+}
+
+bool Scene::is_clear(double x, double y, double radius_m) const {
+  const Vec3f foot = Vec3d{x, y, ground_.height(x, y)}.cast<float>();
+  const auto r = static_cast<float>(radius_m);
+  const Boxf room{foot - Vec3f{r, r, 1}, foot + Vec3f{r, r, 2}};
+  for (const auto& [id, entry] : things_) {
+    if (!entry.bounds.overlaps(room)) continue;
+    for (const Solid& solid : entry.thing.solids) {
+      if (placed(solid, entry.world_from_thing).bounds().overlaps(room)) return false;
+    }
+  }
+  return true;
+}
+
+Pose Scene::vehicle_pose(double x, double y, double yaw_rad) const {
+  constexpr double kWheelM = 0.6;  // From the centre.
+  const auto axis = [&](double angle) {
+    const double dx = kWheelM * std::cos(angle), dy = kWheelM * std::sin(angle);
+    const Vec3d v{dx, dy, (ground_.height(x + dx, y + dy) - ground_.height(x - dx, y - dy)) / 2};
+    return v / norm(v);
+  };
+  const Vec3d forward = axis(yaw_rad), across = cross(forward, axis(yaw_rad + kPi / 2));
+  const Vec3d up = across / norm(across);
+  Pose pose = Pose{{forward, cross(up, forward), up}, {}}.inverse();
+  pose.translation = {x, y, ground_.height(x, y)};
+  return pose;
+}
+
+}  // namespace changedet::sim

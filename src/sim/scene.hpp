@@ -1,0 +1,66 @@
+// A site: the ground, and things that stand on it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/ground.hpp"
+#include "sim/solid.hpp"
+
+namespace changedet::sim {
+
+/// Solids about an origin on the ground.
+struct Thing {
+  std::string name;
+  std::vector<Solid> solids;
+};
+
+/// From 1. The ground, the sky, rain and the robot have id 0.
+using ThingId = std::uint32_t;
+
+class Scene {
+ public:
+  struct Placed {
+    Thing thing;
+    Posef world_from_thing;
+    Boxf bounds;
+  };
+
+  /// Bare ground: by default the plane z = 0.
+  explicit Scene(const Terrain& terrain = Terrain::flat(), std::uint64_t seed = 0)
+      : ground_(terrain, seed) {}
+
+  /// Stands a thing on the ground.
+  ThingId add(Thing thing, double x, double y, double yaw_rad = 0);
+  void move(ThingId id, double x, double y, double yaw_rad = 0);
+  void remove(ThingId id) { things_.erase(id); }
+
+  /// Paints all of a thing. The lidar's intensity stays, unless a `reflectivity` is given.
+  void recolour(ThingId id, Rgb colour, std::optional<float> reflectivity = {});
+
+  Box bounds(ThingId id) const;
+
+  /// Whether nothing below head height comes within `radius_m` of the spot.
+  bool is_clear(double x, double y, double radius_m) const;
+
+  /// A vehicle standing on the ground and tilted with it: x forward, z up, its origin on the
+  /// ground.
+  Pose vehicle_pose(double x, double y, double yaw_rad = 0) const;
+
+  const Ground& ground() const { return ground_; }
+  const std::map<ThingId, Placed>& things() const { return things_; }
+
+ private:
+  Ground ground_;
+  std::map<ThingId, Placed> things_;
+  ThingId last_id_ = 0;
+};
+
+inline Solid placed(Solid solid, const Posef& world_from_thing) {
+  solid.parent_from_solid = world_from_thing * solid.parent_from_solid;
+  return solid;
+}
+
+}  // namespace changedet::sim
