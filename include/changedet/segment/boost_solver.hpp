@@ -45,7 +45,7 @@ class BoostSolver {
     std::vector<Graph::edge_descriptor> reverses;
 
     explicit Arcs(const FlowNetwork& network) {
-      std::vector<std::size_t> next(network.terminals.size() + 3);
+      std::vector<Index> next(network.terminals.size() + 3);
       for_each_link(network, [&](Index a, Index b, double, double) {
         ++next[a + 1];
         ++next[b + 1];
@@ -55,7 +55,7 @@ class BoostSolver {
       capacities.resize(next.back());
       reverses.resize(next.back());
       for_each_link(network, [&](Index a, Index b, double forward, double backward) {
-        const std::size_t there = next[a]++, back = next[b]++;
+        const Index there = next[a]++, back = next[b]++;
         ends[there] = {a, b};
         ends[back] = {b, a};
         capacities[there] = forward;

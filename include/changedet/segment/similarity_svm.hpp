@@ -1,5 +1,5 @@
 // The classifier c(x, y) that says whether two voxels belong to one object (Neuman 4.3).
-// `similarity_training.hpp` makes one.
+// `similarity_training.hpp` trains one.
 #pragma once
 
 #include <array>

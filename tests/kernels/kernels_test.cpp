@@ -1,0 +1,89 @@
+#include "kernels/kernels.hpp"
+
+#include <hwy/targets.h>
+
+#include <vector>
+
+#include "changedet/core/random.hpp"
+#include "changedet/novelty/kernel_novelty.hpp"
+#include "changedet/segment/svm_training.hpp"
+#include "support/catch.hpp"
+
+using namespace changedet;
+
+namespace {
+
+/// Runs `check` for each instruction set of this CPU, at sizes on both sides of each vector width.
+template <class Check>
+void for_each_target_and_size(const Check& check) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    INFO(hwy::TargetName(target));
+    for (const std::size_t size : {0, 1, 3, 4, 9, 16, 17, 50}) check(size);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+template <std::size_t N>
+std::vector<std::array<float, N>> random_rows(std::size_t count, Random& random) {
+  std::vector<std::array<float, N>> rows(count);
+  for (auto& row : rows) {
+    for (float& value : row) value = static_cast<float>(random.normal());
+  }
+  return rows;
+}
+
+}  // namespace
+
+TEST_CASE("Point transforms match the pose's own product, also in place") {
+  Random random(5);
+  const Posef pose = Posef::from_quaternion(0.1F, -0.4F, 0.3F, 0.8F, {5, -2, 1});
+  for_each_target_and_size([&](std::size_t size) {
+    std::vector<Vec3f> points, moved(size);
+    for (const auto& [x, y, z] : random_rows<3>(size, random)) points.push_back({x, y, z});
+    kernels::transform_points(pose, points, moved);
+    for (std::size_t i = 0; i < size; ++i) REQUIRE(norm(moved[i] - pose * points[i]) < 1e-5);
+    kernels::transform_points(pose, points, points);
+    REQUIRE((points == moved));
+  });
+}
+
+TEST_CASE("Kernel sums match the plain kernel") {
+  Random random(6);
+  for_each_target_and_size([&](std::size_t size) {
+    const auto sample = random_rows<5>(1, random)[0];
+    auto others = random_rows<5>(size, random);
+    if (size > 1) others[1][0] = 1e6;
+    double sum = 0;
+    for (const auto& other : others) sum += GaussianKernel{0.3F}(sample, other);
+    REQUIRE(kernels::kernel_sum(sample, others, 0.3F) == Approx(sum).margin(1e-5));
+  });
+}
+
+TEST_CASE("SVM decisions match the plain version and libsvm's own") {
+  Random random(7);
+  SvmExamples examples;
+  examples.add(std::array<float, 7>{}, false);  // libsvm's sign can follow the first label.
+  for (const auto& row : random_rows<7>(150, random)) examples.add(row, row[0] * row[1] > 0);
+  const SvmParameters parameters{10, 0.2};
+  const RbfSvm svm = train_svm(examples, parameters);
+  const detail::LibsvmFit libsvm(examples, parameters);
+  CHECK(accuracy(svm, examples) > 0.95);
+
+  for_each_target_and_size([&](std::size_t size) {
+    const auto queries = random_rows<7>(size, random);
+    std::vector<float> decisions(size);
+    kernels::svm_decisions(svm, reinterpret_cast<const float*>(queries.data()), decisions);
+    for (std::size_t i = 0; i < size; ++i) {
+      std::vector<svm_node> nodes(8, {-1, 0});
+      for (int d = 0; d < 7; ++d) nodes[d] = {d + 1, queries[i][d]};
+      double expected = 0;
+      svm_predict_values(&libsvm.model(), nodes.data(), &expected);
+      float alone = 0;
+      kernels::svm_decisions(svm, queries[i].data(), {&alone, 1});
+      REQUIRE(svm.decision(queries[i]) == Approx(expected).margin(1e-4));
+      REQUIRE(decisions[i] == Approx(expected).margin(1e-4));
+      REQUIRE(decisions[i] == alone);
+    }
+  });
+}

@@ -1,0 +1,1 @@
+changedet_add_test(novelty SOURCES novelty_test.cpp)
