@@ -1,0 +1,25 @@
+add_executable(changedet_command
+  command.cpp
+  config.cpp
+  detect.cpp
+  drive.cpp
+  edit.cpp
+  info.cpp
+  main.cpp
+  map.cpp
+  progress.cpp
+  terminal.cpp
+)
+changedet_configure(changedet_command)
+set_target_properties(changedet_command PROPERTIES OUTPUT_NAME changedet)
+target_link_libraries(changedet_command PRIVATE
+  changedet
+  changedet_io
+  CLI11::CLI11
+  nlohmann_json::nlohmann_json
+  tomlplusplus::tomlplusplus
+)
+
+# These run once, and optimising their libraries' templates would triple the time to compile them.
+set_source_files_properties(command.cpp config.cpp info.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)

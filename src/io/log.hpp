@@ -11,6 +11,7 @@
 #include "changedet/core/frames.hpp"
 #include "io/calibration.hpp"
 #include "io/cloud.hpp"
+#include "io/frames.hpp"
 
 namespace changedet::io {
 
@@ -29,14 +30,6 @@ struct LogOptions {
   PointFrame points = PointFrame::automatic;
   BinLayout bin_layout = BinLayout::automatic;
   bool colour = true;  ///< Read image_2/.
-};
-
-struct FrameFile {
-  std::string name;  ///< The file's, without its extension.
-  std::filesystem::path path;
-  std::optional<double> time_s;
-  std::optional<Pose> pose;                          ///< A scan always has one.
-  std::vector<std::filesystem::path> colour_images;  ///< One for each exposure.
 };
 
 /// Owns what a `Scan` borrows.
@@ -84,8 +77,14 @@ class Log {
  private:
   void open_scans(const std::filesystem::path& frames);
   void open_photos(const std::filesystem::path& frames);
+  std::optional<std::filesystem::path> find_beside(
+      const std::filesystem::path& frames, std::initializer_list<std::string_view> names) const;
+  void take_pose_file(const std::filesystem::path& file);
   void take_viewpoints();
+  bool follows_camera(const std::filesystem::path& poses_file) const;
+  void drop_unposed_scans();
   void check_point_frame() const;
+  void check_level();
   void pair_colour_images();
 
   std::filesystem::path folder_;

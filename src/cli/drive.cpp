@@ -1,0 +1,173 @@
+#include "cli/drive.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <iostream>
+
+#include "cli/interrupt.hpp"
+#include "cli/progress.hpp"
+#include "cli/terminal.hpp"
+#include "io/file.hpp"
+
+namespace changedet::cli {
+namespace {
+
+struct DriveFrame {
+  std::uint32_t log = 0;
+  std::size_t index = 0;
+  double order = 0;
+};
+
+// The frames of one sensor from all logs: by time, or spread evenly if some log has no times.
+std::vector<DriveFrame> interleave(const std::vector<io::Log>& logs,
+                                   const std::vector<io::FrameFile>& (io::Log::*files_of)() const) {
+  const bool timed =
+      logs.size() > 1 && std::all_of(logs.begin(), logs.end(), [&](const io::Log& log) {
+        return (log.*files_of)().empty() || (log.*files_of)().front().time_s;
+      });
+  std::vector<DriveFrame> frames;
+  for (std::uint32_t log = 0; log < logs.size(); ++log) {
+    const std::vector<io::FrameFile>& files = (logs[log].*files_of)();
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      frames.push_back({log, i, timed ? *files[i].time_s : static_cast<double>(i) / files.size()});
+    }
+  }
+  std::stable_sort(frames.begin(), frames.end(),
+                   [](auto& a, auto& b) { return a.order < b.order; });
+  return frames;
+}
+
+// The library does not know which file a frame came from.
+template <class Action>
+void blaming(const std::filesystem::path& file, const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    throw Error(error.code(), file.string() + ": " + error.what());
+  }
+}
+
+// Calls `take(name, scan)` for each scan, and then `take(name, photo)` for each photo.
+template <class Take>
+void play(const std::vector<io::Log>& logs, const char* label, const Take& take) {
+  const std::vector<DriveFrame> scans = interleave(logs, &io::Log::scans);
+  const std::vector<DriveFrame> photos = interleave(logs, &io::Log::photos);
+  Progress progress(label, scans.size() + photos.size());
+  const auto hand_over = [&](const DriveFrame& at, const io::FrameFile& file, const auto& frame) {
+    const std::string prefix = logs.size() > 1 ? "log" + std::to_string(at.log) + '-' : "";
+    blaming(file.path, [&] { take(prefix + file.name, frame); });
+    progress.step();
+    throw_if_interrupted();
+  };
+  for (const DriveFrame& at : scans) {
+    const io::ScanFrame frame = logs[at.log].read_scan(at.index);
+    Scan scan = frame.scan();
+    scan.lidar = at.log;
+    hand_over(at, logs[at.log].scans()[at.index], scan);
+  }
+  for (const DriveFrame& at : photos) {
+    const io::PhotoFrame frame = logs[at.log].read_photo(at.index);
+    hand_over(at, logs[at.log].photos()[at.index], frame.photo());
+  }
+}
+
+void add_merged_cloud(const std::filesystem::path& file, io::BinLayout layout, Mapper& mapper) {
+  const io::Cloud cloud = io::read_cloud(file, layout);
+  if (cloud.points.empty()) io::fail(file, "the cloud has no points");
+  say(file.string() + ": read as a merged cloud in the world frame");
+  blaming(file, [&] { mapper.add_cloud(cloud.view(), Pose::from_translation(cloud.origin)); });
+}
+
+std::vector<std::string> describe_change(const Change& change, const Detection& detection) {
+  const Vec3d centre = change.box.centre(), size = change.box.size();
+  const bool lidar = change.sensor == Sensor::lidar;
+  return {
+      std::to_string(change.id), name_of(change.kind), fixed(change.confidence, 2),
+      lidar ? fixed(size, 1, " x ") + " m" : fixed(size.x, 0) + " x " + fixed(size.y, 0) + " px",
+      lidar ? fixed(centre, 1)
+            : fixed(centre.x, 0) + ", " + fixed(centre.y, 0) + " in " +
+                  detection.photo_names.at(change.frame)};
+}
+
+void print_surest_changes(const Detection& detection) {
+  constexpr std::size_t kShown = 15;
+  std::vector<Change> changes = detection.changes;
+  std::stable_sort(changes.begin(), changes.end(),
+                   [](auto& a, auto& b) { return a.confidence > b.confidence; });
+  Table table{{"id", "kind", "confidence", "size", "at"}};
+  for (std::size_t i = 0; i < std::min(kShown, changes.size()); ++i) {
+    table.push_back(describe_change(changes[i], detection));
+  }
+  print_table(table);
+  if (changes.size() > kShown) std::cout << "and " << changes.size() - kShown << " more\n";
+}
+
+}  // namespace
+
+io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& options) {
+  io::Log log(folder, options);
+  for (const std::string& note : log.notes()) say(folder.string() + ": " + note);
+  return log;
+}
+
+Map make_map(const std::vector<std::filesystem::path>& sources, const std::filesystem::path& path,
+             const Options& options, WriteMode mode, const io::LogOptions& log_options) {
+  const InterruptGuard guard;
+  Mapper mapper(path, options, mode);
+  std::vector<io::Log> logs;
+  for (const std::filesystem::path& source : sources) {
+    if (std::filesystem::is_directory(source)) {
+      logs.push_back(open_log(source, log_options));
+    } else {
+      add_merged_cloud(source, log_options.bin_layout, mapper);
+    }
+  }
+  play(logs, "mapping", [&](const std::string&, const auto& frame) { mapper.add(frame); });
+  throw_if_interrupted();
+  return mapper.finish();
+}
+
+Detection detect_changes(const Map& map, const std::vector<std::filesystem::path>& logs,
+                         const std::filesystem::path& folder, const Options& options,
+                         const Exports& exports, const io::LogOptions& log_options) {
+  const InterruptGuard guard;
+  std::vector<io::Log> opened;
+  for (const std::filesystem::path& log : logs) {
+    if (std::filesystem::is_regular_file(log))
+      io::fail(log, "not a log: that is a folder of frames with their poses");
+    opened.push_back(open_log(log, log_options));
+  }
+  Detector detector(map, options);
+  Recorder recorder(folder, map, exports);
+  Detection detection;
+  play(opened, "detecting", [&](const std::string& name, const auto& frame) {
+    const auto start = std::chrono::steady_clock::now();
+    const auto& result = detector.detect(frame);
+    const std::chrono::duration<double, std::milli> taken =
+        std::chrono::steady_clock::now() - start;
+    recorder.add(name, frame, result, taken.count());
+    if (std::is_same_v<decltype(frame), const Photo&>) detection.photo_names.push_back(name);
+    ++detection.frames;
+    detection.lost += result.status == FrameStatus::lost;
+    detection.unmapped += result.status == FrameStatus::unmapped;
+  });
+  recorder.finish(detector);
+  detection.changes = detector.changes();
+  return detection;
+}
+
+void print_detection(const Detection& detection, const std::filesystem::path& folder) {
+  if (!detection.changes.empty()) print_surest_changes(detection);
+  const std::size_t blind = detection.lost + detection.unmapped;
+  if (blind < detection.frames) {
+    std::cout << counted(detection.changes.size(), "change") << " in "
+              << counted(detection.frames - blind, "frame") << '\n';
+  }
+  if (blind > 0) {
+    std::cout << "NOT COMPARED: " << blind << " of " << counted(detection.frames, "frame") << " ("
+              << detection.lost << " lost, " << detection.unmapped << " unmapped)\n";
+  }
+  std::cout << "Report: " << printable(folder / "report.html") << '\n';
+}
+
+}  // namespace changedet::cli

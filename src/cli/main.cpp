@@ -1,0 +1,24 @@
+// The `changedet` command. Each subcommand is declared in a file of its own.
+#include "cli/command.hpp"
+
+namespace changedet::cli {
+
+void add_map(Command root);
+void add_detect(Command root);
+void add_info(Command root);
+void add_edits(Command root);
+void add_merge(Command root);
+
+void add_commands(Command root) {
+  add_map(root);
+  add_detect(root);
+  add_info(root);
+  add_edits(root);
+  add_merge(root);
+}
+
+}  // namespace changedet::cli
+
+int main(int argc, char** argv) {
+  return changedet::cli::Command::main(argc, argv, changedet::cli::add_commands);
+}

@@ -1,0 +1,135 @@
+#include "io/image.hpp"
+
+#include <algorithm>
+
+#include "io/file.hpp"
+
+#if CHANGEDET_WITH_OPENCV
+#include <fcntl.h>
+#include <turbojpeg.h>
+#include <unistd.h>
+
+#include <climits>
+#include <memory>
+#include <opencv2/imgcodecs.hpp>
+
+#include "changedet/core/limits.hpp"
+#include "io/fields.hpp"
+#endif
+
+namespace changedet::io {
+
+bool is_image_file(const std::filesystem::path& path) {
+  constexpr std::string_view kKnown[] = {".png", ".jpg", ".jpeg", ".bmp",
+                                         ".pgm", ".ppm", ".tif",  ".tiff"};
+  return std::count(std::begin(kKnown), std::end(kKnown), lower_case(path.extension().string())) >
+         0;
+}
+
+#if CHANGEDET_WITH_OPENCV
+namespace {
+
+void require_image_limit(double width, double height) {
+  if (std::max(width, height) <= limits::kImageSide && width * height <= limits::kImagePixels)
+    return;
+  fail("the image is past the limit of " + std::to_string(limits::kImageSide) +
+       " pixels a side or " + std::to_string(limits::kImagePixels) + " in all");
+}
+
+// Not through imgcodecs, which passes a truncated JPEG as whole and fills the rest with grey.
+Image decode_jpeg(std::string_view bytes) {
+  const std::unique_ptr<void, decltype(&tjDestroy)> jpeg(tjInitDecompress(), tjDestroy);
+  const auto check = [&](int status) {
+    const std::string_view cause = tjGetErrorStr2(jpeg.get());
+    // Many webcams pad their frames, which does no harm.
+    const bool padded = cause.find("extraneous bytes before marker 0xd9") != cause.npos;
+    if (status != 0 && !padded) fail("truncated or damaged JPEG: " + std::string(cause));
+  };
+  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+  Image image;
+  int sampling = 0, space = 0;
+  check(tjDecompressHeader3(jpeg.get(), data, bytes.size(), &image.width, &image.height, &sampling,
+                            &space));
+  if (image.width < 1 || image.height < 1) fail("truncated JPEG: it holds no image");
+  require_image_limit(image.width, image.height);
+  const bool grey = space == TJCS_GRAY;
+  image.format = grey ? PixelFormat::grey8 : PixelFormat::bgr8;
+  image.bytes.resize(image.view().stride * image.height);
+  check(tjDecompress2(jpeg.get(), data, bytes.size(), image.bytes.data(), image.width, 0,
+                      image.height, grey ? TJPF_GRAY : TJPF_BGR,
+                      TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS));
+  return image;
+}
+
+// The codecs print their own complaints, and a failure is to be one line.
+class MutedStderr {
+ public:
+  MutedStderr() : saved_(dup(STDERR_FILENO)) {
+    const int sink = open("/dev/null", O_WRONLY);
+    dup2(sink, STDERR_FILENO);
+    close(sink);
+  }
+  ~MutedStderr() {
+    dup2(saved_, STDERR_FILENO);
+    close(saved_);
+  }
+
+ private:
+  int saved_;
+};
+
+cv::Mat decode_quietly(std::string_view bytes) {
+  const MutedStderr muted;
+  try {
+    return cv::imdecode({bytes.data(), static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
+  } catch (const cv::Exception&) {
+    return {};
+  }
+}
+
+PixelFormat format_of(const cv::Mat& pixels) {
+  switch (pixels.type()) {
+    case CV_8UC1:
+      return PixelFormat::grey8;
+    case CV_8UC3:
+      return PixelFormat::bgr8;
+    case CV_8UC4:
+      return PixelFormat::bgra8;
+    case CV_16UC1:
+      return PixelFormat::grey16;
+    case CV_16UC3:
+      return PixelFormat::bgr16;
+    case CV_16UC4:
+      return PixelFormat::bgra16;
+    default:
+      fail("the pixels are not 8- or 16-bit grey or colour");
+  }
+}
+
+Image decode_image(std::string_view bytes) {
+  if (bytes.size() > INT_MAX) fail("the file is too large to be an image");
+  if (bytes.substr(0, 2) == "\xFF\xD8") return decode_jpeg(bytes);
+  if (bytes.size() >= 24 && bytes.substr(0, 4) == "\x89PNG") {
+    require_image_limit(read_scalar(&bytes[16], Scalar::u32, true),
+                        read_scalar(&bytes[20], Scalar::u32, true));
+  }
+  const cv::Mat pixels = decode_quietly(bytes);
+  if (pixels.empty()) fail("truncated, damaged or not an image");
+  require_image_limit(pixels.cols, pixels.rows);
+  return {pixels.cols, pixels.rows, format_of(pixels), {pixels.datastart, pixels.dataend}};
+}
+
+}  // namespace
+
+Image read_image(const std::filesystem::path& path) { return parse_file(path, decode_image); }
+
+#else
+
+Image read_image(const std::filesystem::path& path) {
+  throw Error(ErrorCode::unsupported,
+              path.string() + ": this build has no OpenCV and reads no images");
+}
+
+#endif
+
+}  // namespace changedet::io

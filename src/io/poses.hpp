@@ -1,0 +1,49 @@
+// Trajectories and frame times from text: KITTI matrices and TUM rows.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "changedet/core/pose.hpp"
+#include "io/text.hpp"
+
+namespace changedet::io {
+
+struct Trajectory {
+  std::vector<Pose> poses;
+  std::vector<double> times_s;  ///< Rising; empty for KITTI matrices, which have none.
+};
+
+/// Rows of 12 or 16 numbers, matrices of three or four lines, or `time x y z qx qy qz qw`.
+Trajectory parse_poses(std::string_view text);
+
+/// One time a row, in seconds.
+std::vector<double> parse_times(std::string_view text);
+
+/// A Unix time may be in seconds, milliseconds, microseconds or nanoseconds: its size tells.
+double to_seconds(double time);
+
+/// A trajectory's pose at any time.
+class Interpolator {
+ public:
+  explicit Interpolator(const Trajectory& trajectory);
+
+  /// Empty before the first pose, after the last, and where the robot moved during a drop-out.
+  std::optional<Pose> at(double time_s) const;
+
+ private:
+  const Trajectory& trajectory_;
+  double longest_step_s_ = 1;
+};
+
+enum class QuaternionOrder { xyzw, wxyz };
+
+/// A position and a quaternion, from column `first` of the current row.
+Pose read_quaternion_pose(const Rows& rows, std::size_t first, QuaternionOrder order);
+
+/// From a row-major 3x4 or 4x4 matrix, with its rounding removed. `rows` is for errors.
+Pose to_pose(const std::vector<double>& matrix, const Rows& rows);
+
+}  // namespace changedet::io

@@ -1,0 +1,133 @@
+#include "io/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "changedet/core/limits.hpp"
+#include "io/file.hpp"
+
+namespace changedet::io {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// Quotes come from spreadsheets, and brackets from printed arrays.
+bool is_gap(char c) {
+  return c == ' ' || c == '\t' || c == ';' || c == '"' || c == '[' || c == ']';
+}
+
+// True of "1,5 2,5" and "1,5;2", but not of "1,5,2", "1, 5" or "1.5,2".
+bool has_decimal_commas(std::string_view line) {
+  if (line.find(',') == line.npos || line.find('.') != line.npos) return false;
+  bool field_has_comma = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (is_gap(line[i])) field_has_comma = false;
+    if (line[i] != ',') continue;
+    const bool in_number =
+        i > 0 && i + 1 < line.size() && is_digit(line[i - 1]) && is_digit(line[i + 1]);
+    if (field_has_comma || !in_number) return false;
+    field_has_comma = true;
+  }
+  return true;
+}
+
+std::optional<double> parse_double(std::string_view field) {
+  if (field.size() > 1 && field.front() == '+') field.remove_prefix(1);
+  double value = 0;
+  const char* end = field.data() + field.size();
+  const auto [stop, error] = std::from_chars(field.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+std::optional<double> to_number(std::string_view field) {
+  const std::size_t comma = field.find(',');
+  if (comma == field.npos) return parse_double(field);
+  return parse_double(std::string(field).replace(comma, 1, "."));
+}
+
+std::string in_quotes(std::string_view field) {
+  constexpr std::size_t kLongest = 32;
+  std::string shown(field.substr(0, kLongest));
+  std::replace_if(
+      shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  return "'" + shown + (field.size() > kLongest ? "...'" : "'");
+}
+
+Rows::Rows(std::string_view text) : rest_(text) {
+  if (rest_.substr(0, 3) == "\xEF\xBB\xBF") rest_.remove_prefix(3);
+}
+
+bool Rows::next() {
+  fields_.clear();
+  while (fields_.empty() && !rest_.empty()) {
+    const std::string_view line = take_line();
+    if (line.find('\0') != line.npos) fail("this is not UTF-8 text");
+    split(line.substr(0, line.find('#')));
+  }
+  return !fields_.empty();
+}
+
+std::string_view Rows::take_line() {
+  ++line_;
+  const std::size_t most = std::min(rest_.size(), limits::kLineBytes + 1);
+  std::size_t length = 0;
+  while (length < most && rest_[length] != '\n' && rest_[length] != '\r') ++length;
+  if (length > limits::kLineBytes) {
+    fail("longer than the limit of " + std::to_string(limits::kLineBytes) + " bytes");
+  }
+  const std::string_view line = rest_.substr(0, length);
+  const std::size_t ending = rest_.substr(length, 2) == "\r\n" ? 2 : 1;
+  rest_.remove_prefix(std::min(rest_.size(), length + ending));
+  return line;
+}
+
+void Rows::split(std::string_view line) {
+  const bool commas_separate = !has_decimal_commas(line);
+  std::size_t start = 0;
+  for (std::size_t i = 0; i <= line.size(); ++i) {
+    if (i < line.size() && !is_gap(line[i]) && !(commas_separate && line[i] == ',')) continue;
+    if (i > start) fields_.push_back(line.substr(start, i - start));
+    start = i + 1;
+  }
+}
+
+std::string_view Rows::operator[](std::size_t column) const {
+  if (column >= size()) fail("a value is missing");
+  return fields_[column];
+}
+
+double Rows::number(std::size_t column) const {
+  const std::optional<double> value = to_number((*this)[column]);
+  if (!value) fail(in_quotes(fields_[column]) + " is not a number");
+  return *value;
+}
+
+double Rows::finite(std::size_t column) const {
+  const double value = number(column);
+  if (!std::isfinite(value)) fail(in_quotes(fields_[column]) + " is not a finite number");
+  return value;
+}
+
+std::size_t Rows::count(std::size_t column) const {
+  const double value = finite(column);
+  if (value < 0 || value > 1e15 || value != std::floor(value)) {
+    fail(in_quotes(fields_[column]) + " is not a possible count");
+  }
+  return static_cast<std::size_t>(value);
+}
+
+bool Rows::is_heading() const {
+  const std::size_t numbers = std::count_if(
+      fields_.begin(), fields_.end(), [](std::string_view f) { return to_number(f).has_value(); });
+  return 2 * numbers <= size();
+}
+
+void Rows::fail(const std::string& cause) const {
+  io::fail("line " + std::to_string(line_) + ": " + cause);
+}
+
+}  // namespace changedet::io

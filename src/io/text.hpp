@@ -1,0 +1,50 @@
+// Reads text as rows of fields, however it was saved: any line ending, a BOM, blank and comment
+// lines, spaces, tabs, commas or semicolons, and decimal commas.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace changedet::io {
+
+std::optional<double> to_number(std::string_view field);
+
+/// For a message: shortened, and with nothing that a terminal would act on.
+std::string in_quotes(std::string_view field);
+
+class Rows {
+ public:
+  explicit Rows(std::string_view text);
+
+  /// Moves to the next line that has a field. False at the end.
+  bool next();
+
+  std::size_t size() const { return fields_.size(); }
+  std::string_view operator[](std::size_t column) const;
+
+  double number(std::size_t column) const;
+  double finite(std::size_t column) const;
+  std::size_t count(std::size_t column) const;
+
+  /// Mostly words, as a title or a line of column names is.
+  bool is_heading() const;
+
+  /// What follows the current line.
+  std::string_view rest() const { return rest_; }
+
+  /// Throws, naming the current line.
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  std::string_view take_line();
+  void split(std::string_view line);
+
+  std::string_view rest_;
+  std::size_t line_ = 0;
+  std::vector<std::string_view> fields_;
+};
+
+}  // namespace changedet::io
