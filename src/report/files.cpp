@@ -1,21 +1,30 @@
 #include "report/files.hpp"
 
 #include <cerrno>
-#include <fstream>
 
 namespace changedet::report {
 
-void write_bytes(const std::filesystem::path& path, const void* data, std::size_t size) {
+OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
   std::error_code error;
-  std::filesystem::create_directories(path.parent_path(), error);
-  if (!error) {
-    std::ofstream file(path, std::ios::binary);
-    file.write(static_cast<const char*>(data), static_cast<std::streamsize>(size));
-    file.close();
-    if (file) return;
-    error.assign(errno, std::generic_category());
-  }
-  throw Error(ErrorCode::io, path.string() + ": cannot be written: " + error.message());
+  std::filesystem::create_directories(path_.parent_path(), error);  // Opening reports a failure.
+  stream_.open(path_, std::ios::binary);
+  check();
+}
+
+void OutputFile::write(const void* data, std::size_t size) {
+  stream_.write(static_cast<const char*>(data), static_cast<std::streamsize>(size));
+  check();
+}
+
+void OutputFile::close() {
+  stream_.close();
+  check();
+}
+
+void OutputFile::check() const {
+  if (stream_) return;
+  const std::string cause = std::generic_category().message(errno);
+  throw Error(ErrorCode::io, path_.string() + ": cannot be written: " + cause);
 }
 
 Bytes read_file(const std::filesystem::path& path) {

@@ -12,8 +12,9 @@ Bytes encode_png(const Image& image) {
   png.version = PNG_IMAGE_VERSION;
   png.width = image.width;
   png.height = image.height;
-  png.format = image.format == PixelFormat::grey8 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB;
-  png.flags = PNG_IMAGE_FLAG_FAST;
+  const bool grey = image.format == PixelFormat::grey8;
+  png.format = grey ? PNG_FORMAT_GRAY : PNG_FORMAT_RGBA;
+  png.flags = grey ? PNG_IMAGE_FLAG_FAST : 0;  // A mask is written for every frame.
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
   Bytes bytes(size);
   if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.bytes.data(), 0, nullptr) ==
@@ -24,15 +25,12 @@ Bytes encode_png(const Image& image) {
 }
 
 Bytes encode_jpeg(const Image& image, int quality) {
-  const bool grey = image.format == PixelFormat::grey8;
-  const int sampling = grey ? TJSAMP_GRAY : TJSAMP_420;
   const std::unique_ptr<void, int (*)(tjhandle)> codec(tjInitCompress(), tjDestroy);
-  unsigned long size = tjBufSize(image.width, image.height, sampling);
+  unsigned long size = tjBufSize(image.width, image.height, TJSAMP_420);
   Bytes bytes(size);
   unsigned char* output = bytes.data();
-  if (tjCompress2(codec.get(), image.bytes.data(), image.width, 0, image.height,
-                  grey ? TJPF_GRAY : TJPF_RGB, &output, &size, sampling, quality,
-                  TJFLAG_NOREALLOC) != 0) {
+  if (tjCompress2(codec.get(), image.bytes.data(), image.width, 0, image.height, TJPF_RGB, &output,
+                  &size, TJSAMP_420, quality, TJFLAG_NOREALLOC) != 0) {
     throw Error(ErrorCode::invalid_argument,
                 std::string("cannot encode a JPEG: ") + tjGetErrorStr2(codec.get()));
   }

@@ -1,4 +1,4 @@
-// Encodes grey8 and rgb8 images.
+// Encodes images.
 #pragma once
 
 #include "changedet/core/bytes.hpp"
@@ -6,7 +6,10 @@
 
 namespace changedet::report {
 
+/// Of a grey8 or rgba8 image.
 Bytes encode_png(const Image& image);
+
+/// Of an rgb8 image.
 Bytes encode_jpeg(const Image& image, int quality);
 
 }  // namespace changedet::report

@@ -1,0 +1,31 @@
+// changes.json and report.html: the two files that hold JSON.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+
+#include "report/close_ups.hpp"
+#include "report/findings.hpp"
+#include "report/top_view.hpp"
+
+namespace changedet::report {
+
+/// JPEGs. `before` is empty if the map keeps no picture.
+struct PhotoPair {
+  Bytes before, after;
+};
+
+struct Illustrations {
+  std::vector<ViewTile> top_view;
+  std::map<std::uint64_t, CloseUp> close_ups;  ///< By change id.
+  std::map<std::uint64_t, PhotoPair> photos;   ///< By frame.
+};
+
+void write_changes_json(const std::filesystem::path& path, const Findings& findings);
+
+/// `folder` is where the result will lie, for the command that accepts a change.
+void write_report_html(const std::filesystem::path& path, const std::filesystem::path& folder,
+                       const Findings& findings, const Illustrations& illustrations);
+
+}  // namespace changedet::report

@@ -1,0 +1,109 @@
+#include "report/exports.hpp"
+
+#include <array>
+
+namespace changedet::report {
+namespace {
+
+constexpr std::uint8_t kGone = 4;  // Follows the values of PointState.
+
+Rgb vertex_colour(std::uint8_t state, std::uint16_t change, PlyColours colours) {
+  constexpr Rgb kStates[] = {
+      {85, 85, 95}, {190, 190, 190}, {224, 72, 16}, {156, 54, 181}, {24, 112, 214}};
+  if (colours == PlyColours::states) return kStates[state];
+  if (change == 0) return kStates[std::min<int>(state, 1)];
+  // Steps of the golden angle keep neighbouring ids far apart in hue.
+  const auto channel = [&](double phase) {
+    return static_cast<std::uint8_t>(140 + 115 * std::cos(2.39996 * change + phase * 2 * kPi / 3));
+  };
+  return {channel(0), channel(1), channel(2)};
+}
+
+/// CloudCompare loads properties named scalar_* as scalar fields.
+std::string ply_header(std::size_t vertices) {
+  return "ply\nformat binary_little_endian 1.0\nelement vertex " + text_of(vertices) +
+         "\nproperty double x\nproperty double y\nproperty double z\n"
+         "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+         "property uchar scalar_state\nproperty ushort scalar_change\nend_header\n";
+}
+
+struct MaskGrid {
+  double cell_m = 0.05;
+  double min_x = 0, min_y = 0;
+  std::int64_t width = 1, height = 1;
+};
+
+/// Covers `extent` with a free border. A wide site gets larger cells, so the mask stays loadable.
+MaskGrid grid_over(const Box& extent) {
+  constexpr double kMostCells = 32e6;
+  MaskGrid grid;
+  if (extent.empty()) return grid;
+  const Vec3d size = extent.size();
+  while ((size.x / grid.cell_m + 4) * (size.y / grid.cell_m + 4) > kMostCells) grid.cell_m *= 2;
+  grid.min_x = (std::floor(extent.min.x / grid.cell_m) - 1) * grid.cell_m;
+  grid.min_y = (std::floor(extent.min.y / grid.cell_m) - 1) * grid.cell_m;
+  grid.width = static_cast<std::int64_t>(size.x / grid.cell_m) + 4;
+  grid.height = static_cast<std::int64_t>(size.y / grid.cell_m) + 4;
+  return grid;
+}
+
+std::string keep_out_yaml(const std::string& image, const MaskGrid& grid) {
+  const auto metres = [](double v) { return text_of(v, std::chars_format::fixed, 3); };
+  return "image: " + image + "\nmode: trinary\nresolution: " + metres(grid.cell_m) + "\norigin: [" +
+         metres(grid.min_x) + ", " + metres(grid.min_y) +
+         ", 0.0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.25\n";
+}
+
+}  // namespace
+
+void write_ply(const std::filesystem::path& path, const Findings& findings,
+               const PointSpool& points, PlyColours colours) {
+  std::vector<std::pair<Vec3d, std::uint16_t>> gone;
+  for (const Change& change : findings.changes) {
+    if (change.sensor != Sensor::lidar || change.kind != ChangeKind::disappeared) continue;
+    for (const Vec3d& point : findings.map.points(change.box)) gone.emplace_back(point, change.id);
+  }
+  OutputFile file(path);
+  file.append(ply_header(points.size() + gone.size()));
+  const auto put = [&](const Vec3d& point, std::uint8_t state, std::uint16_t change) {
+    const Rgb colour = vertex_colour(state, change, colours);
+    file.append(std::array{point.x, point.y, point.z});
+    file.append(std::array{colour.r, colour.g, colour.b, state});
+    file.append(std::array{change});
+  };
+  points.for_each([&](const Vec3d& point, PointLabel label) {
+    put(point, static_cast<std::uint8_t>(label.state), label.change);
+  });
+  for (const auto& [point, change] : gone) put(point, kGone, change);
+  file.close();
+}
+
+void write_keep_out(const std::filesystem::path& pgm, const std::filesystem::path& yaml,
+                    const std::vector<Change>& changes) {
+  constexpr std::uint8_t kFree = 254, kKeepOut = 0;
+  std::vector<Box> boxes;
+  Box extent;
+  for (const Change& change : changes) {
+    if (change.sensor != Sensor::lidar) continue;
+    boxes.push_back(change.box);
+    extent.extend(change.box.min);
+    extent.extend(change.box.max);
+  }
+  const MaskGrid grid = grid_over(extent);
+  Bytes cells(grid.width * grid.height, kFree);
+  for (const Box& box : boxes) {
+    const Vec3d origin{grid.min_x, grid.min_y, 0};
+    const auto low = ((box.min - origin) / grid.cell_m).cast<std::int64_t>();
+    const auto high = ((box.max - origin) / grid.cell_m).cast<std::int64_t>();
+    for (auto y = low.y; y <= high.y; ++y) {  // The image's first row has the highest y.
+      std::fill_n(&cells[(grid.height - 1 - y) * grid.width + low.x], high.x - low.x + 1, kKeepOut);
+    }
+  }
+  OutputFile image(pgm);
+  image.append("P5\n" + text_of(grid.width) + ' ' + text_of(grid.height) + "\n255\n");
+  image.append(cells);
+  image.close();
+  write_file(yaml, keep_out_yaml(pgm.filename(), grid));
+}
+
+}  // namespace changedet::report

@@ -1,0 +1,175 @@
+// The site from above, with x to the right and y up. It pans and zooms.
+
+class SiteView {
+  /** `stretches` are runs of frames of one status, with a `path`. Changes have a `spot`. */
+  constructor(canvas, tiles, stretches, onPick) {
+    Object.assign(this, { canvas, stretches, changes: [], selected: null });
+    Object.assign(this, { centre: [0, 0], scale: 1 });
+    this.tiles = tiles.map((t) => ({ ...t, image: loadImage("png", t.png, () => this.redraw()) }));
+    onDrag(canvas, (dx, dy) => this.pan(dx, dy), (x, y) => onPick(this.changeAt(x, y)));
+    canvas.onwheel = (event) => {
+      event.preventDefault();
+      this.zoom(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
+    };
+    new ResizeObserver(() => this.redraw()).observe(canvas);
+  }
+
+  toScreen([x, y]) {
+    const [width, height] = this.size;
+    return [
+      width / 2 + (x - this.centre[0]) * this.scale,
+      height / 2 - (y - this.centre[1]) * this.scale,
+    ];
+  }
+
+  measure() {
+    return (this.size = [this.canvas.clientWidth, this.canvas.clientHeight]);
+  }
+
+  pan(dx, dy) {
+    this.centre = [this.centre[0] - dx / this.scale, this.centre[1] + dy / this.scale];
+    this.redraw();
+  }
+
+  zoom(factor, x, y) {
+    const [width, height] = this.measure();
+    this.pan(width / 2 - x, height / 2 - y);
+    this.scale = Math.min(this.scale * factor, 200);
+    this.pan(x - width / 2, y - height / 2);
+  }
+
+  fit(points) {
+    if (points.length === 0) return this.redraw();
+    const marginM = 4;
+    const extents = [0, 1].map((axis) => [
+      points.reduce((low, p) => Math.min(low, p[axis]), Infinity) - marginM,
+      points.reduce((high, p) => Math.max(high, p[axis]), -Infinity) + marginM,
+    ]);
+    const size = this.measure();
+    this.centre = extents.map(([low, high]) => (low + high) / 2);
+    this.scale = 0.9 * Math.min(...extents.map(([low, high], axis) => size[axis] / (high - low)));
+    this.redraw();
+  }
+
+  fitAll() {
+    const spots = this.changes.flatMap((c) => (c.sensor === "lidar" ? [c.min, c.max] : []));
+    this.fit([...this.stretches.flatMap((stretch) => stretch.path), ...spots]);
+  }
+
+  /** Moves the view only if the change would be out of sight, or lost in the crowd. */
+  reveal({ spot, sensor }) {
+    if (!spot) return;
+    const size = this.measure();
+    const inSight = this.toScreen(spot).every((v, axis) => v > 30 && v < size[axis] - 30);
+    const leastScale = sensor === "lidar" ? 6 : 0;
+    if (inSight && this.scale >= leastScale) return;
+    this.centre = spot;
+    this.scale = Math.max(this.scale, 2 * leastScale);
+  }
+
+  changeAt(x, y) {
+    const distance = ({ spot }) => {
+      const [u, v] = this.toScreen(spot);
+      return Math.hypot(u - x, v - y);
+    };
+    const reach = ({ sensor, min, max }) =>
+      14 + (sensor === "lidar" ? (Math.hypot(max[0] - min[0], max[1] - min[1]) * this.scale) / 2 : 0);
+    const near = this.changes.filter((change) => change.spot && distance(change) < reach(change));
+    return near.sort((a, b) => distance(a) - distance(b))[0];
+  }
+
+  /** Many calls in one turn draw once. */
+  redraw() {
+    this.pending ??= setTimeout(() => {
+      this.pending = null;
+      this.draw();
+    });
+  }
+
+  draw() {
+    const [width, height] = this.measure();
+    const { pen } = freshPen(this.canvas);
+    if (!this.stretches.some(({ path }) => path.length > 0)) {
+      const text = "No frame has a position, so there is no top view.";
+      return drawText(pen, text, width / 2, height / 2, PALETTE.quiet, "center");
+    }
+    this.drawTiles(pen);
+    this.drawRoute(pen);
+    const inSight = ({ spot }) =>
+      spot && this.toScreen(spot).every((v, axis) => v > -200 && v < this.size[axis] + 200);
+    const shown = this.changes.filter(inSight).reverse();
+    for (const change of shown) this.drawChange(pen, change);
+    if (this.selected?.spot) this.drawChange(pen, this.selected, true);
+    this.drawIds(pen, shown.reverse());
+    this.drawScale(pen, height);
+  }
+
+  drawTiles(pen) {
+    for (const { x, y, side, image } of this.tiles) {
+      const [left, top] = this.toScreen([x, y + side]).map(Math.round);
+      const [right, bottom] = this.toScreen([x + side, y]).map(Math.round);
+      pen.imageSmoothingEnabled = right - left < 2 * image.width;
+      if (image.complete) pen.drawImage(image, left, top, right - left, bottom - top);
+    }
+  }
+
+  drawRoute(pen) {
+    const placed = this.stretches.filter(({ path }) => path.length > 0);
+    const onScreen = ({ path }) => path.map((point) => this.toScreen(point));
+    for (const stretch of placed.filter(({ status }) => status === "ok")) {
+      strokePath(pen, onScreen(stretch), PALETTE.route, 3);
+    }
+    const [x, y] = this.toScreen(placed[0].path[0]);
+    strokePath(pen, [[x, y]], PALETTE.route, 11);
+    drawText(pen, "start", x - 9, y + 4, PALETTE.route, "right");
+    for (const stretch of placed.filter(({ status }) => status !== "ok")) {
+      strokePath(pen, onScreen(stretch), PALETTE.ink, 11);
+      strokePath(pen, onScreen(stretch), PALETTE.gap, 8);
+    }
+  }
+
+  /** A lidar change is its footprint, never too small to see. A photo's is a dot where it was taken. */
+  outlineOf(change) {
+    const [x, y] = this.toScreen(change.spot);
+    const half = (axis) =>
+      change.sensor === "lidar" ? Math.max(4, ((change.max[axis] - change.min[axis]) * this.scale) / 2) : 6;
+    return [x - half(0), y - half(1), 2 * half(0), 2 * half(1)];
+  }
+
+  drawChange(pen, change, selected = false) {
+    const [x, y, width, height] = this.outlineOf(change);
+    const rounding = change.sensor === "lidar" ? 1 : 12;
+    pen.beginPath();
+    pen.roundRect(x, y, width, height, rounding);
+    pen.fillStyle = `${PALETTE[change.kind].trim()}99`;
+    pen.strokeStyle = PALETTE[change.kind];
+    pen.lineWidth = 2;
+    pen.fill();
+    pen.stroke();
+    if (!selected) return;
+    pen.beginPath();
+    pen.roundRect(x - 5, y - 5, width + 10, height + 10, rounding + 4);
+    pen.strokeStyle = PALETTE.ink;
+    pen.lineWidth = 2.5;
+    pen.stroke();
+  }
+
+  /** The selected and the most confident first; an id that would overlap another is left out. */
+  drawIds(pen, changes) {
+    const taken = [];
+    for (const change of this.selected?.spot ? [this.selected, ...changes] : changes) {
+      const [left, top, width] = this.outlineOf(change);
+      const [x, y] = [left + width / 2, top - 9];
+      if (taken.some(([u, v]) => Math.abs(u - x) < 30 && Math.abs(v - y) < 14)) continue;
+      drawText(pen, change.id, x, y, PALETTE[change.kind], "center");
+      if (taken.push([x, y]) === 60) return;
+    }
+  }
+
+  drawScale(pen, height) {
+    const decade = 10 ** Math.floor(Math.log10(140 / this.scale));
+    const metres = [5, 2, 1].map((k) => k * decade).find((m) => m * this.scale <= 140) ?? decade;
+    strokePath(pen, [[16, height - 16], [16 + metres * this.scale, height - 16]], PALETTE.ink, 2);
+    drawText(pen, `${metres} m`, 16, height - 23, PALETTE.ink);
+  }
+}

@@ -1,0 +1,57 @@
+#include "report/point_spool.hpp"
+
+#include <utility>
+
+#include "changedet/core/random.hpp"
+
+namespace changedet::report {
+namespace {
+
+constexpr std::size_t kRecentCubes = 1 << 22;
+constexpr float kFarthestM = 200;
+
+}  // namespace
+
+bool PointSpool::is_new(const Record& record) {
+  const double cubes_per_m = record.label.changed() ? 20 : 10;
+  const auto index = [&](float v) {  // The bias makes truncation a floor.
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(v * cubes_per_m + 0x1p32));
+  };
+  const auto& [x, y, z] = record.offset;
+  const auto state = static_cast<std::uint64_t>(record.label.state);
+  const std::uint64_t hash =
+      scramble((index(x) << 42) + (index(y) << 20) + (index(z) << 2) + state);
+  const auto tag = static_cast<std::uint16_t>(hash >> 48 | 1);
+  return std::exchange(recent_[hash % kRecentCubes], tag) != tag;
+}
+
+void PointSpool::add(const PointView& points, const ScanResult& result) {
+  if (recent_.empty()) {
+    recent_.resize(kRecentCubes);
+    origin_ = result.map_from_sensor.translation;
+  }
+  const Posef pose = (Pose::from_translation(-origin_) * result.map_from_sensor).cast<float>();
+  std::vector<Record> records;
+  for (std::size_t i = 0; i < points.count; ++i) {
+    const Vec3f point = points.position(i);
+    const bool valid = squared_norm(point) > 0 && squared_norm(point) < square(kFarthestM);
+    const Record record{pose * point, result.labels[i]};
+    if (valid && is_new(record)) records.push_back(record);
+  }
+  file_.append(records);
+  size_ += records.size();
+}
+
+void PointSpool::for_each(const std::function<void(const Vec3d&, PointLabel)>& visit) const {
+  std::ifstream file(path_, std::ios::binary);
+  std::vector<Record> batch;
+  for (std::size_t left = size_; left > 0; left -= batch.size()) {
+    batch.resize(std::min<std::size_t>(left, 1 << 16));
+    file.read(reinterpret_cast<char*>(batch.data()),
+              static_cast<std::streamsize>(batch.size() * sizeof(Record)));
+    if (!file) throw Error(ErrorCode::io, path_.string() + ": cannot be read back");
+    for (const auto& [offset, label] : batch) visit(origin_ + offset.cast<double>(), label);
+  }
+}
+
+}  // namespace changedet::report

@@ -1,0 +1,139 @@
+#include "report/result_writer.hpp"
+
+#include "report/documents.hpp"
+#include "report/exports.hpp"
+#include "report/pictures.hpp"
+#include "report/snapshot.hpp"
+
+namespace changedet::report {
+namespace {
+
+constexpr const char* kReportName = "report.html";
+constexpr const char* kPlyName = "cloud.ply";
+constexpr const char* kMaskName = "keepout.pgm";
+constexpr const char* kMaskYamlName = "keepout.yaml";
+constexpr std::size_t kMostFeatures = 2'000;
+constexpr std::size_t kLongestName = 240;  // With an extension, it fits a file's 255 bytes.
+constexpr std::size_t kPhotoBudgetBytes = 48 << 20;
+
+void require(bool condition, const std::string& name, const char* complaint) {
+  if (!condition) throw Error(ErrorCode::invalid_argument, "frame \"" + name + "\": " + complaint);
+}
+
+std::string features_csv(const std::vector<RankedFeature>& features) {
+  std::string text = "x,y,probability,score\n";
+  for (std::size_t i = 0; i < std::min(features.size(), kMostFeatures); ++i) {
+    const auto& [x, y, probability, score] = features[i];
+    text +=
+        text_of(x) + ',' + text_of(y) + ',' + text_of(probability) + ',' + text_of(score) + '\n';
+  }
+  return text;
+}
+
+std::string snapshot_name(std::size_t frame) { return text_of(frame) + ".jpg"; }
+
+/// For the most confident changes, until the budget is spent.
+std::map<std::uint64_t, PhotoPair> gather_photos(const Findings& findings,
+                                                 const FolderDraft& draft) {
+  std::map<std::uint64_t, PhotoPair> photos;
+  std::size_t bytes = 0;
+  for (const Change& change : findings.changes) {
+    if (change.sensor != Sensor::camera || photos.count(change.frame) > 0) continue;
+    const std::filesystem::path saved = draft.scratch(snapshot_name(change.frame));
+    if (bytes > kPhotoBudgetBytes || !std::filesystem::exists(saved)) continue;
+    const Image mapped = findings.map.picture(findings.frame_of(change).place);
+    PhotoPair pair{mapped.bytes.empty() ? Bytes{} : snapshot(mapped.view()), read_file(saved)};
+    bytes += pair.before.size() + pair.after.size();
+    photos[change.frame] = std::move(pair);
+  }
+  return photos;
+}
+
+}  // namespace
+
+std::filesystem::path patch_name(std::uint64_t change_id) {
+  return "patches/" + text_of(change_id) + ".patch";
+}
+
+ResultWriter::ResultWriter(const std::filesystem::path& folder, MapSource map,
+                           const Exports& exports)
+    : draft_(folder),
+      exports_(exports),
+      findings_{std::move(map), {}, {}, {}},
+      points_(draft_.scratch("points")) {
+  // A file that is in the way is better met now than after the drive.
+  for (const char* name : {kChangesName, kReportName}) draft_.stage(name);
+  if (exports.ply != PlyColours::none) draft_.stage(kPlyName);
+  if (exports.keep_out) {
+    for (const char* name : {kMaskName, kMaskYamlName}) draft_.stage(name);
+  }
+}
+
+std::filesystem::path ResultWriter::stage_frame(const char* folder, const std::string& name,
+                                                const char* extension) const {
+  require(!name.empty() && name.size() <= kLongestName, name, "a name has 1 to 240 bytes");
+  require(name.find_first_of({'/', '\0'}) == std::string::npos, name,
+          "a name must be a file's name, without a slash");
+  std::filesystem::path path = draft_.stage(folder + ('/' + name) + extension);
+  require(!std::filesystem::exists(path), name, "the name was used before");
+  return path;
+}
+
+void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResult& result,
+                       double milliseconds) {
+  require(result.labels.size() == scan.points.count, name, "the result is another scan's");
+  write_file(stage_frame("labels", name, ".label"), result.labels);
+  const bool aligned = result.status == FrameStatus::ok;
+  if (aligned) points_.add(scan.points, result);
+  const Pose& pose = aligned ? result.map_from_sensor : scan.world_from_sensor;
+  findings_.scans.push_back({name, result.status, milliseconds, pose.translation});
+}
+
+void ResultWriter::add(const std::string& name, const Photo& photo, const PhotoResult& result,
+                       double milliseconds) {
+  const int width = photo.image.width, height = photo.image.height;
+  Image mask = result.mask;
+  if (mask.bytes.empty()) mask = {width, height, PixelFormat::grey8, Bytes(width * height)};
+  require(mask.width == width && mask.height == height, name, "the result is another photo's");
+  const std::filesystem::path mask_path = stage_frame("masks", name, ".png");
+  write_file(stage_frame("features", name, ".csv"), features_csv(result.features));
+  write_file(mask_path, encode_png(mask));
+  if (!result.changes.empty()) {
+    write_file(draft_.scratch(snapshot_name(findings_.photos.size())), snapshot(photo.image, mask));
+  }
+  std::optional<Vec3d> position;
+  if (photo.world_from_camera) position = photo.world_from_camera->translation;
+  findings_.photos.push_back(
+      {name, result.status, milliseconds, position, result.place, width, height});
+}
+
+void ResultWriter::write_report() const {
+  write_report_html(draft_.stage(kReportName), draft_.folder(), findings_,
+                    {draw_top_view(findings_, points_), take_close_ups(findings_, points_),
+                     gather_photos(findings_, draft_)});
+}
+
+void ResultWriter::finish(std::vector<Change> changes,
+                          const std::function<Patch(std::uint64_t)>& patch_of) {
+  for (const Change& change : changes) {
+    require(change.frame < findings_.frames(change.sensor).size(), text_of(change.frame),
+            "it shows a change, but was not recorded");
+    write_file(draft_.stage(patch_name(change.id)), patch_of(change.id).bytes);
+  }
+  std::stable_sort(changes.begin(), changes.end(),
+                   [](const Change& a, const Change& b) { return a.confidence > b.confidence; });
+  findings_.changes = std::move(changes);
+  points_.close();
+
+  write_changes_json(draft_.stage(kChangesName), findings_);
+  write_report();
+  if (exports_.ply != PlyColours::none) {
+    write_ply(draft_.stage(kPlyName), findings_, points_, exports_.ply);
+  }
+  if (exports_.keep_out) {
+    write_keep_out(draft_.stage(kMaskName), draft_.stage(kMaskYamlName), findings_.changes);
+  }
+  draft_.commit(kChangesName);
+}
+
+}  // namespace changedet::report
