@@ -7,6 +7,7 @@ option(CHANGEDET_BOOST_SOLVER "Cut graphs with Boost.Graph in place of the GPL m
 option(CHANGEDET_BUILD_COMMAND "Build the changedet command" ${PROJECT_IS_TOP_LEVEL})
 option(CHANGEDET_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(CHANGEDET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(CHANGEDET_BUILD_FUZZERS "Build the libFuzzer targets; see tests/fuzz/run" OFF)
 option(CHANGEDET_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,0 +1,45 @@
+"""Writes valid inputs for the cloud and text fuzzers to start from: seeds.py TARGET FOLDER."""
+
+import struct
+import sys
+from pathlib import Path
+
+POINTS = struct.pack("<8f", 1, 2, 3, 0.5, -4, 5.5, 6, 0.25)
+PCD = (
+    b"# .PCD v0.7\nVERSION 0.7\nFIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\n"
+    b"WIDTH 2\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 2\nDATA "
+)
+PLY = (
+    b"ply\nformat %s 1.0\ncomment c\nelement camera 1\nproperty uchar id\nelement vertex 2\n"
+    b"property double x\nproperty short y\nproperty float z\nproperty uchar red\n"
+    b"property ushort green\nproperty float blue\nproperty int intensity\n"
+    b"element face 0\nproperty list uchar int vertex_indices\nend_header\n"
+)
+MATRIX = b"0 -1 0 5 1 0 0 6.5 0 0 1 7e0"
+
+# Each is the parser's number in its target, and the file.
+SEEDS = {
+    "clouds": [
+        (0, PCD + b"ascii\n1 2 3 255\n500000.25 nan 6 0\n"),
+        (0, PCD + b"binary\n" + POINTS),
+        (0, PCD + b"binary_compressed\n" + struct.pack("<IIB", 33, 32, 31) + POINTS),
+        (1, PLY % b"ascii" + b"7\n1 2 3 4 5 0.5 7\n1,2,3,4,5,1,7\n"),
+        (1, PLY % b"binary_little_endian" + 2 * POINTS),
+        (1, PLY % b"binary_big_endian" + 2 * POINTS),
+        (2, POINTS),
+        (2, struct.pack("<5f", 1.5, 2, 3, 4, 5)),
+        (3, POINTS),
+    ],
+    "text": [
+        (0, b"\xef\xbb\xbfposes\r\n" + MATRIX + b"\r\n" + MATRIX),
+        (0, MATRIX + b" 0 0 0 1\n"),
+        (0, b"1;0;0;1,5\n0;1;0;0\n0;0;1;0\n0;0;0;1\n"),
+        (0, b"# t x y z qw qx qy qz\n1 0 0 0 1 0 0 0\n1.1 1 0 0 0.6 0 0 0.8\n9 5 0 0 0 1 0 0\n"),
+        (1, b"time\n0.1\n1326652795280148\n"),
+        (2, b"P2: 700 0 600 45 0 700 170 0.2 0 0 1 0.003\nTr: " + MATRIX),
+    ],
+}
+
+if __name__ == "__main__":
+    for index, (parser, content) in enumerate(SEEDS[sys.argv[1]]):
+        Path(sys.argv[2], f"seed{index}").write_bytes(bytes([parser]) + content)

@@ -1,0 +1,40 @@
+// The text readers: poses, times and calib.txt.
+#include <cmath>
+
+#include "fuzz/fuzz.hpp"
+#include "io/calibration.hpp"
+#include "io/poses.hpp"
+
+namespace changedet::fuzz {
+namespace {
+
+void read_poses(std::string_view text) {
+  const io::Trajectory trajectory = io::parse_poses(text);
+  expect(!trajectory.poses.empty());
+  for (const Pose& pose : trajectory.poses) expect(pose.is_rigid(1e-9));
+  const io::Interpolator interpolator(trajectory);
+  for (const double time_s : trajectory.times_s) {
+    expect(interpolator.at(time_s).has_value());
+    if (const auto between = interpolator.at(time_s + 0.01)) expect(between->is_rigid(1e-9));
+  }
+}
+
+void read_times(std::string_view text) {
+  for (const double time_s : io::parse_times(text)) expect(std::isfinite(time_s));
+}
+
+void read_calibration(std::string_view text) {
+  const io::Calibration calibration = io::parse_calibration(text);
+  expect(calibration.camera_from_lidar.is_rigid(1e-9));
+  if (calibration.colour_camera) expect(calibration.colour_camera->camera_from_sensor.is_rigid(1e-9));
+}
+
+constexpr Parser kTextParsers[] = {read_poses, read_times, read_calibration};
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  return run_one(kTextParsers, data, size);
+}
+
+}  // namespace changedet::fuzz

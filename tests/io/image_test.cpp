@@ -1,0 +1,65 @@
+#include "io/image.hpp"
+
+#include "io/refusal.hpp"
+#include "report/pictures.hpp"
+#include "support/files.hpp"
+#include "support/temp_dir.hpp"
+
+namespace changedet::test {
+namespace {
+
+Image image_from(const std::string& name, const std::string& content) {
+  const TempDir folder;
+  return io::read_image(save(folder / name, content));
+}
+
+}  // namespace
+
+#if CHANGEDET_WITH_OPENCV
+namespace {
+
+template <class Range>
+std::string as_text(const Range& bytes) {
+  return {bytes.begin(), bytes.end()};
+}
+
+Image orange_ramp() {
+  Image image{64, 48, PixelFormat::rgb8, {}};
+  for (int i = 0; i < 64 * 48; ++i) image.bytes.insert(image.bytes.end(), {200, 100, static_cast<std::uint8_t>(i % 64)});
+  return image;
+}
+
+}  // namespace
+
+TEST_CASE("PNG and JPEG are read whole or not at all") {
+  const Image ramp = orange_ramp();
+  for (const std::string& file : {as_text(report::encode_png(ramp.view())), as_text(report::encode_jpeg(ramp.view(), 95))}) {
+    const Image image = image_from("a.img", file);
+    REQUIRE((image.width == 64 && image.height == 48 && image.format == PixelFormat::bgr8));
+    CHECK(std::abs(image.view().row(47)[2] - 200) < 4);
+    for (const std::size_t kept : {std::size_t{10}, file.size() / 2, file.size() - 30}) {
+      check_refused([&] { image_from("a.img", file.substr(0, kept)); }, "a.img: truncated");
+    }
+  }
+}
+
+TEST_CASE("16-bit samples are kept") {
+  const Image image = image_from("a.pgm", "P5 1 1 65535 \x0F\xA1");
+  CHECK((image.format == PixelFormat::grey16 && as_text(image.bytes) == bytes_of<std::uint16_t>({0x0FA1})));
+}
+
+TEST_CASE("an image past the limit is refused from its header") {
+  std::string png = as_text(report::encode_png(orange_ramp().view()));
+  png[17] = 1;
+  check_refused([&] { image_from("a.png", png); }, "past the limit");
+  std::string jpeg = as_text(report::encode_jpeg(orange_ramp().view(), 95));
+  jpeg[jpeg.find("\xFF\xC0") + 5] = 0x70;
+  check_refused([&] { image_from("a.jpg", jpeg); }, "past the limit");
+}
+#else
+TEST_CASE("a build without OpenCV says that it reads no images") {
+  CHECK_THROWS_WITH(image_from("a.pgm", "P5 1 1 255 a"), Catch::Matchers::EndsWith("reads no images"));
+}
+#endif
+
+}  // namespace changedet::test

@@ -1,0 +1,98 @@
+#include "io/calibration.hpp"
+#include "io/poses.hpp"
+#include "io/refusal.hpp"
+
+namespace changedet::test {
+namespace {
+
+bool same_pose(const Pose& a, const Pose& b) {
+  return norm(a.translation - b.translation) < 1e-6 && (a.inverse() * b).angle_rad() < 1e-6;
+}
+
+void check_poses_refused(const std::string& text, const std::string& cause) {
+  check_refused([&] { io::parse_poses(text); }, cause);
+}
+
+}  // namespace
+
+TEST_CASE("a pose reads the same however it was saved") {
+  const std::string spellings[] = {
+      "0 -1 0 5.5 1 0 0 6 0 0 1 7\n",
+      "\xEF\xBB\xBF" "0\t-1\t0\t5.5\t1\t0\t0\t6\t0\t0\t1\t7\r\n\r\n",
+      "Drive 3\n\nr11,r12,r13,x,r21,r22,r23,y,r31,r32,r33,z\n0,-1,0,5.5,1,0,0,6,0,0,1,7\n,,,,\n",
+      "# poses\r0, -1, 0, 5.5, 1, 0, 0, 6, 0, 0, 1, 7, 0, 0, 0, 1 # first\r",
+      "0;-1;0;5,5;1;0;0;6;0;0;1;7;\n",
+      "\"0\",\"-1\",\"0\",\"5,5\",\"1\",\"0\",\"0\",\"6\",\"0\",\"0\",\"1\",\"7\"\n",
+      "[[0. -1. 0. 5.5]\n [1. 0. 0. 6.]\n [0. 0. 1. 7.]\n [0. 0. 0. 1.]]\n",
+      "0 -1 0 5.5\n1 0 0 6\n0 0 1 +7e0\n",
+      "3.5 5.5 6 7 0 0 0.7071 0.7071\n",
+      "# t x y z qx qy qz qw\n3.5 5.5 6 7 0 0 0.7071 0.7071\n",
+      "#time,px,py,pz,qw,qx,qy,qz\n3.5,5.5,6,7,0.7071,0,0,0.7071\n"};
+  for (const std::string& text : spellings) {
+    INFO(text);
+    const std::vector<Pose> poses = io::parse_poses(text).poses;
+    REQUIRE(poses.size() == 1);
+    CHECK(same_pose(poses[0], Pose::from_yaw(radians(90), {5.5, 6, 7})));
+  }
+}
+
+TEST_CASE("a rounded matrix comes out rigid") {
+  CHECK(io::parse_poses("0.87 -0.5 0 0 0.5 0.87 0 0 0 0 1 0").poses.at(0).is_rigid(1e-12));
+}
+
+TEST_CASE("poses that are wrong or ambiguous are refused by line") {
+  const std::string good = "1 0 0 0 0 1 0 0 0 0 1 0\n";
+  check_poses_refused("# nothing\n", "no poses");
+  check_poses_refused("1 2 3 0 0 0 1\n", "line 1: 7 values");
+  check_poses_refused(good + "1 0 0 0 0 1 0 0 0 0 1\n", "line 2: 11 values");
+  check_poses_refused(good + "1 0 0 nan 0 1 0 0 0 0 1 0\n", "line 2: 'nan' is not a finite");
+  check_poses_refused("1 0 0 O 0 1 0 0 0 0 1 0\n" + good, "line 1: 'O' is not a number");
+  check_poses_refused("2 0 0 0 0 2 0 0 0 0 2 0\n", "not a rotation");
+  check_poses_refused("1 0 0 0 0 1 0 0 0 0 -1 0\n", "not a rotation");
+  check_poses_refused("1 0 0 0 0 1 0 0 0 0 1 0 5 6 7 1\n", "row-major");
+  check_poses_refused("1 0 0 1e9 0 1 0 0 0 0 1 0\n", "past the limit");
+  check_poses_refused("1 0 0 0\n0 1 0 0\n", "incomplete");
+  check_poses_refused("0 1 2 3 0 0 0 0\n", "quaternion");
+  check_poses_refused("2 0 0 0 0 0 0 1\n1 0 0 0 0 0 0 1\n", "line 2: the time goes backwards");
+  check_poses_refused("t qx qy qz qw x y z\n0 0 0 0 1 0 0 1\n", "columns must be");
+  check_poses_refused(std::string("\xFF\xFE" "1\0 \0", 6), "not UTF-8");
+}
+
+TEST_CASE("poses are interpolated along the shorter turn, and not across a drop-out") {
+  io::Trajectory trajectory;
+  for (const double time_s : {0., 1., 2., 3., 60.}) {
+    trajectory.times_s.push_back(time_s);
+    trajectory.poses.push_back(Pose::from_yaw(radians(100 * time_s), {2 * time_s, 0, 1}));
+  }
+  const io::Interpolator interpolator(trajectory);
+  for (const double time_s : {0., 0.25, 1.9, 3., 60.}) {
+    CHECK(same_pose(interpolator.at(time_s).value(), Pose::from_yaw(radians(100 * time_s), {2 * time_s, 0, 1})));
+  }
+  for (const double time_s : {-0.1, 30., 60.1}) CHECK_FALSE(interpolator.at(time_s));
+}
+
+TEST_CASE("Unix times may be in any unit") {
+  const auto times_s = io::parse_times("time\n1326652795.25\n1326652795250\n1326652795250000\n1326652795250000000");
+  CHECK(times_s.size() == 4);
+  for (const double time_s : times_s) CHECK(std::abs(time_s - 1326652795.25) < 1e-6);
+  check_refused([] { io::parse_times("0 0.1\n"); }, "one time");
+}
+
+TEST_CASE("a calibration projects as P2 * Tr does, however it was saved") {
+  const std::string spellings[] = {
+      "P0: 1 2\nP2: 700 0 600 70 0 700 170 0 0 0 1 0\nTr: 0 -1 0 0 0 0 -1 0.5 1 0 0 0\n",
+      "Rig 2\r\ntr:0,-1,0,0,0,0,-1,0.5,1,0,0,0,0,0,0,1\r\np2,700,0,600,70,0,700,170,0,0,0,1,0\r\n",
+      "P2 :\n700 0 600 70\n0 700 170 0\n0 0 1 0\nTr :\n0 -1 0 0\n0 0 -1 0.5\n1 0 0 0\n0 0 0 1\n"};
+  for (const std::string& text : spellings) {
+    INFO(text);
+    const CalibratedImage camera = io::parse_calibration(text).colour_camera.value();
+    const Vec3d p = camera.camera_from_sensor * Vec3d{10, 2, 1};  // Tr takes it to (-2, -0.5, 10).
+    CHECK(camera.intrinsics.fx * p.x / p.z + camera.intrinsics.cx == Approx((-1400 + 6000 + 70) / 10.));
+    CHECK(camera.intrinsics.fy * p.y / p.z + camera.intrinsics.cy == Approx((-350 + 1700) / 10.));
+  }
+  check_refused([] { io::parse_calibration("P0: 1\n"); }, "no 'Tr:'");
+  check_refused([] { io::parse_calibration("Tr: 1 0 0\n"); }, "3 values");
+  check_refused([&] { io::parse_calibration(spellings[0] + spellings[0]); }, "twice");
+}
+
+}  // namespace changedet::test
