@@ -29,12 +29,15 @@ add_library(changedet::modules ALIAS changedet_modules)
 target_compile_features(changedet_modules INTERFACE cxx_std_17)
 target_include_directories(changedet_modules INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(changedet_modules INTERFACE Eigen3::Eigen tsl::robin_map nanoflann::nanoflann)
+target_link_libraries(changedet_modules INTERFACE ${changedet_module_dependencies})
+target_compile_definitions(changedet_modules INTERFACE
+  $<$<BOOL:${CHANGEDET_BOOST_SOLVER}>:CHANGEDET_BOOST_SOLVER>)
 
 # The facade and the C ABI. Each folder below adds its own sources.
 add_library(changedet SHARED)
 add_library(changedet::changedet ALIAS changedet)
 changedet_configure(changedet)
+target_include_directories(changedet INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 add_subdirectory(src/kernels)
 add_subdirectory(src/store)
@@ -53,3 +56,5 @@ if(CHANGEDET_BUILD_COMMAND)
     add_subdirectory(examples)
   endif()
 endif()
+
+include(cmake/install.cmake)

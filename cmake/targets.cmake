@@ -11,6 +11,8 @@ function(changedet_configure target)
     CHANGEDET_WITH_OPENCV=$<BOOL:${CHANGEDET_WITH_OPENCV}>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno
     $<$<BOOL:${CHANGEDET_WERROR}>:-Werror>)
+  # A parent project with no build type would otherwise get a library too slow to use.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2 -DNDEBUG>)
 endfunction()
 
 # changedet_add_part(NAME SOURCES ... LINK ...) makes changedet_NAME, an internal static library.

@@ -16,6 +16,14 @@ function(changedet_add_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CHANGEDET_TEST_DATA=${CHANGEDET_TEST_DATA})
 endfunction()
 
+# Runs the cases of test_NAME that are tagged [.data]. Without the data, CTest lists them as skipped.
+function(changedet_add_data_test name)
+  add_test(NAME ${name}_data COMMAND sh -c [[test -d "$CHANGEDET_TEST_DATA" || exit 77 && "$@"]]
+           sh $<TARGET_FILE:test_${name}> [data])
+  set_tests_properties(${name}_data PROPERTIES
+    SKIP_RETURN_CODE 77 ENVIRONMENT CHANGEDET_TEST_DATA=${CHANGEDET_TEST_DATA})
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)

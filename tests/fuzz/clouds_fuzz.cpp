@@ -16,8 +16,12 @@ void read_bin(std::string_view bytes) {
 }
 
 constexpr Parser kCloudParsers[] = {
-    [](std::string_view bytes) { check_cloud(io::parse_pcd(bytes, limits::kPointsPerCloud), bytes); },
-    [](std::string_view bytes) { check_cloud(io::parse_ply(bytes, limits::kPointsPerCloud), bytes); },
+    [](std::string_view bytes) {
+      check_cloud(io::parse_pcd(bytes, limits::kPointsPerCloud), bytes);
+    },
+    [](std::string_view bytes) {
+      check_cloud(io::parse_ply(bytes, limits::kPointsPerCloud), bytes);
+    },
     read_bin<io::BinLayout::automatic>,
     read_bin<io::BinLayout::nclt>,
 };

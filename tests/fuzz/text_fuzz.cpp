@@ -26,7 +26,8 @@ void read_times(std::string_view text) {
 void read_calibration(std::string_view text) {
   const io::Calibration calibration = io::parse_calibration(text);
   expect(calibration.camera_from_lidar.is_rigid(1e-9));
-  if (calibration.colour_camera) expect(calibration.colour_camera->camera_from_sensor.is_rigid(1e-9));
+  if (calibration.colour_camera)
+    expect(calibration.colour_camera->camera_from_sensor.is_rigid(1e-9));
 }
 
 constexpr Parser kTextParsers[] = {read_poses, read_times, read_calibration};

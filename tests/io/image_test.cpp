@@ -25,7 +25,8 @@ std::string as_text(const Range& bytes) {
 
 Image orange_ramp() {
   Image image{64, 48, PixelFormat::rgb8, {}};
-  for (int i = 0; i < 64 * 48; ++i) image.bytes.insert(image.bytes.end(), {200, 100, static_cast<std::uint8_t>(i % 64)});
+  for (int i = 0; i < 64 * 48; ++i)
+    image.bytes.insert(image.bytes.end(), {200, 100, static_cast<std::uint8_t>(i % 64)});
   return image;
 }
 
@@ -33,7 +34,8 @@ Image orange_ramp() {
 
 TEST_CASE("PNG and JPEG are read whole or not at all") {
   const Image ramp = orange_ramp();
-  for (const std::string& file : {as_text(report::encode_png(ramp.view())), as_text(report::encode_jpeg(ramp.view(), 95))}) {
+  for (const std::string& file :
+       {as_text(report::encode_png(ramp)), as_text(report::encode_jpeg(ramp, 95))}) {
     const Image image = image_from("a.img", file);
     REQUIRE((image.width == 64 && image.height == 48 && image.format == PixelFormat::bgr8));
     CHECK(std::abs(image.view().row(47)[2] - 200) < 4);
@@ -45,20 +47,22 @@ TEST_CASE("PNG and JPEG are read whole or not at all") {
 
 TEST_CASE("16-bit samples are kept") {
   const Image image = image_from("a.pgm", "P5 1 1 65535 \x0F\xA1");
-  CHECK((image.format == PixelFormat::grey16 && as_text(image.bytes) == bytes_of<std::uint16_t>({0x0FA1})));
+  CHECK((image.format == PixelFormat::grey16 &&
+         as_text(image.bytes) == bytes_of<std::uint16_t>({0x0FA1})));
 }
 
 TEST_CASE("an image past the limit is refused from its header") {
-  std::string png = as_text(report::encode_png(orange_ramp().view()));
+  std::string png = as_text(report::encode_png(orange_ramp()));
   png[17] = 1;
   check_refused([&] { image_from("a.png", png); }, "past the limit");
-  std::string jpeg = as_text(report::encode_jpeg(orange_ramp().view(), 95));
+  std::string jpeg = as_text(report::encode_jpeg(orange_ramp(), 95));
   jpeg[jpeg.find("\xFF\xC0") + 5] = 0x70;
   check_refused([&] { image_from("a.jpg", jpeg); }, "past the limit");
 }
 #else
 TEST_CASE("a build without OpenCV says that it reads no images") {
-  CHECK_THROWS_WITH(image_from("a.pgm", "P5 1 1 255 a"), Catch::Matchers::EndsWith("reads no images"));
+  CHECK_THROWS_WITH(image_from("a.pgm", "P5 1 1 255 a"),
+                    Catch::Matchers::EndsWith("reads no images"));
 }
 #endif
 

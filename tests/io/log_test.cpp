@@ -12,14 +12,16 @@ std::string pose_at(double x, double z = 0) {
 }
 
 std::string one_point_pcd(const std::string& viewpoint, const std::string& point) {
-  return "FIELDS x y z\nSIZE 8 8 8\nTYPE F F F\nVIEWPOINT " + viewpoint + "\nPOINTS 1\nDATA ascii\n" + point;
+  return "FIELDS x y z\nSIZE 8 8 8\nTYPE F F F\nVIEWPOINT " + viewpoint +
+         "\nPOINTS 1\nDATA ascii\n" + point;
 }
 
 struct HandMadeLog {
   TempDir scratch;
   std::filesystem::path folder = scratch / "première visite";
 
-  void add(const std::string& name, const std::string& content = bytes_of<float>({1, 2, 3, 4})) const {
+  void add(const std::string& name,
+           const std::string& content = bytes_of<float>({1, 2, 3, 4})) const {
     save(folder / name, content);
   }
   io::Log open(const io::LogOptions& options = {}) const { return io::Log(folder, options); }
@@ -28,7 +30,8 @@ struct HandMadeLog {
   }
   bool notes(const std::string& text) const {
     const std::vector<std::string> all = open().notes();
-    return std::any_of(all.begin(), all.end(), [&](auto& note) { return note.find(text) != note.npos; });
+    return std::any_of(all.begin(), all.end(),
+                       [&](auto& note) { return note.find(text) != note.npos; });
   }
   std::string names() const {
     const io::Log log = open();
@@ -41,7 +44,8 @@ struct HandMadeLog {
 }  // namespace
 
 TEST_CASE_METHOD(HandMadeLog, "frames come in natural order, among stray files and in any case") {
-  for (const char* name : {"pose10.BIN", "Pose2.bin", "pose1.bin", "._pose1.bin", "Thumbs.db", "old.bin/x"}) {
+  for (const char* name :
+       {"pose10.BIN", "Pose2.bin", "pose1.bin", "._pose1.bin", "Thumbs.db", "old.bin/x"}) {
     add(std::string("Scans/") + name);
   }
   add("POSES.TXT", pose_at(0) + pose_at(1) + pose_at(2));
@@ -75,10 +79,12 @@ TEST_CASE_METHOD(HandMadeLog, "a log that is incomplete or ambiguous is refused"
 TEST_CASE_METHOD(HandMadeLog, "TUM poses are taken at the frames' times") {
   add("poses.txt", "1700000001 0 0 0 0 0 0 1\n1700000002 8 0 0 0 0 0 1\n");
   SECTION("from their names") {
-    for (const char* name : {"1700000001.5", "1700000001.25", "1700000002.5"}) add("scans/" + std::string(name) + ".bin");
+    for (const char* name : {"1700000001.5", "1700000001.25", "1700000002.5"})
+      add("scans/" + std::string(name) + ".bin");
   }
   SECTION("from names in microseconds") {
-    for (const char* name : {"1700000001250000", "1700000001500000", "1700000002500000"}) add("scans/cloud_" + std::string(name) + ".bin");
+    for (const char* name : {"1700000001250000", "1700000001500000", "1700000002500000"})
+      add("scans/cloud_" + std::string(name) + ".bin");
   }
   SECTION("from times.txt") {
     for (const char* name : {"scans/0.bin", "scans/1.bin", "scans/2.bin"}) add(name);
@@ -104,7 +110,8 @@ TEST_CASE_METHOD(HandMadeLog, "KITTI's camera poses give a world with z up") {
 }
 
 TEST_CASE_METHOD(HandMadeLog, "world-frame PCDs are brought into the frame of their VIEWPOINT") {
-  add("pcd/0.pcd", one_point_pcd("500000 5000000 10 0.70710678 0 0 0.70710678", "500000.001 5000003 11"));
+  add("pcd/0.pcd",
+      one_point_pcd("500000 5000000 10 0.70710678 0 0 0.70710678", "500000.001 5000003 11"));
   const io::ScanFrame frame = open().read_scan(0);
   CHECK(norm(frame.cloud.points.at(0).position - Vec3f{3, -0.001F, 1}) < 1e-4);
   CHECK(notes("VIEWPOINT"));
@@ -113,17 +120,24 @@ TEST_CASE_METHOD(HandMadeLog, "world-frame PCDs are brought into the frame of th
   CHECK(open({io::PoseSource::viewpoint}).scans()[0].pose->translation.z == 10);
 }
 
-TEST_CASE_METHOD(HandMadeLog, "points in the other frame than assumed are refused, with the flag to use") {
+TEST_CASE_METHOD(HandMadeLog,
+                 "points in the other frame than assumed are refused, with the flag to use") {
   SECTION("sensor") {
     add("scans/0.pcd", one_point_pcd("100 0 0 1 0 0 0", "1 2 3"));
     check_fails("use --points sensor");
-    CHECK(open({io::PoseSource::automatic, io::PointFrame::sensor}).read_scan(0).cloud.points[0].position.x == 1);
+    CHECK(open({io::PoseSource::automatic, io::PointFrame::sensor})
+              .read_scan(0)
+              .cloud.points[0]
+              .position.x == 1);
   }
   SECTION("world") {
     add("scans/0.pcd", one_point_pcd("0 0 0 1 0 0 0", "101 2 3"));
     add("poses.txt", pose_at(100));
     check_fails("use --points world");
-    CHECK(open({io::PoseSource::automatic, io::PointFrame::world}).read_scan(0).cloud.points[0].position.x == 1);
+    CHECK(open({io::PoseSource::automatic, io::PointFrame::world})
+              .read_scan(0)
+              .cloud.points[0]
+              .position.x == 1);
   }
   SECTION("millimetres") {
     add("scans/0.pcd", one_point_pcd("0 0 0 1 0 0 0", "10000 2000 300"));
@@ -144,7 +158,8 @@ TEST_CASE_METHOD(HandMadeLog, "images may have no poses, the log's or their own"
   CHECK(open().scans().at(0).pose->translation.x == 1);
 }
 
-TEST_CASE_METHOD(HandMadeLog, "each image_2 folder is an exposure that colours the scan of its name") {
+TEST_CASE_METHOD(HandMadeLog,
+                 "each image_2 folder is an exposure that colours the scan of its name") {
   add("scans/0.bin");
   add("poses.txt", pose_at(0));
   add("image_2/0.pgm", "P5 1 1 255 a");
@@ -154,7 +169,8 @@ TEST_CASE_METHOD(HandMadeLog, "each image_2 folder is an exposure that colours t
   const io::ScanFrame frame = open().read_scan(0);
   const Span<const CalibratedImage> images = frame.scan().images;
   REQUIRE(images.size() == 2);
-  CHECK((*images[0].image.row(0) == 'a' && *images[1].image.row(0) == 'A' && images[1].intrinsics.fx == 700));
+  CHECK((*images[0].image.row(0) == 'a' && *images[1].image.row(0) == 'A' &&
+         images[1].intrinsics.fx == 700));
 }
 #endif
 

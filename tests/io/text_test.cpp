@@ -18,7 +18,8 @@ void check_poses_refused(const std::string& text, const std::string& cause) {
 TEST_CASE("a pose reads the same however it was saved") {
   const std::string spellings[] = {
       "0 -1 0 5.5 1 0 0 6 0 0 1 7\n",
-      "\xEF\xBB\xBF" "0\t-1\t0\t5.5\t1\t0\t0\t6\t0\t0\t1\t7\r\n\r\n",
+      "\xEF\xBB\xBF"
+      "0\t-1\t0\t5.5\t1\t0\t0\t6\t0\t0\t1\t7\r\n\r\n",
       "Drive 3\n\nr11,r12,r13,x,r21,r22,r23,y,r31,r32,r33,z\n0,-1,0,5.5,1,0,0,6,0,0,1,7\n,,,,\n",
       "# poses\r0, -1, 0, 5.5, 1, 0, 0, 6, 0, 0, 1, 7, 0, 0, 0, 1 # first\r",
       "0;-1;0;5,5;1;0;0;6;0;0;1;7;\n",
@@ -55,7 +56,10 @@ TEST_CASE("poses that are wrong or ambiguous are refused by line") {
   check_poses_refused("0 1 2 3 0 0 0 0\n", "quaternion");
   check_poses_refused("2 0 0 0 0 0 0 1\n1 0 0 0 0 0 0 1\n", "line 2: the time goes backwards");
   check_poses_refused("t qx qy qz qw x y z\n0 0 0 0 1 0 0 1\n", "columns must be");
-  check_poses_refused(std::string("\xFF\xFE" "1\0 \0", 6), "not UTF-8");
+  check_poses_refused(std::string("\xFF\xFE"
+                                  "1\0 \0",
+                                  6),
+                      "not UTF-8");
 }
 
 TEST_CASE("poses are interpolated along the shorter turn, and not across a drop-out") {
@@ -66,13 +70,15 @@ TEST_CASE("poses are interpolated along the shorter turn, and not across a drop-
   }
   const io::Interpolator interpolator(trajectory);
   for (const double time_s : {0., 0.25, 1.9, 3., 60.}) {
-    CHECK(same_pose(interpolator.at(time_s).value(), Pose::from_yaw(radians(100 * time_s), {2 * time_s, 0, 1})));
+    CHECK(same_pose(interpolator.at(time_s).value(),
+                    Pose::from_yaw(radians(100 * time_s), {2 * time_s, 0, 1})));
   }
   for (const double time_s : {-0.1, 30., 60.1}) CHECK_FALSE(interpolator.at(time_s));
 }
 
 TEST_CASE("Unix times may be in any unit") {
-  const auto times_s = io::parse_times("time\n1326652795.25\n1326652795250\n1326652795250000\n1326652795250000000");
+  const auto times_s =
+      io::parse_times("time\n1326652795.25\n1326652795250\n1326652795250000\n1326652795250000000");
   CHECK(times_s.size() == 4);
   for (const double time_s : times_s) CHECK(std::abs(time_s - 1326652795.25) < 1e-6);
   check_refused([] { io::parse_times("0 0.1\n"); }, "one time");
@@ -87,7 +93,8 @@ TEST_CASE("a calibration projects as P2 * Tr does, however it was saved") {
     INFO(text);
     const CalibratedImage camera = io::parse_calibration(text).colour_camera.value();
     const Vec3d p = camera.camera_from_sensor * Vec3d{10, 2, 1};  // Tr takes it to (-2, -0.5, 10).
-    CHECK(camera.intrinsics.fx * p.x / p.z + camera.intrinsics.cx == Approx((-1400 + 6000 + 70) / 10.));
+    CHECK(camera.intrinsics.fx * p.x / p.z + camera.intrinsics.cx ==
+          Approx((-1400 + 6000 + 70) / 10.));
     CHECK(camera.intrinsics.fy * p.y / p.z + camera.intrinsics.cy == Approx((-350 + 1700) / 10.));
   }
   check_refused([] { io::parse_calibration("P0: 1\n"); }, "no 'Tr:'");

@@ -1,0 +1,41 @@
+# The install, whose every path is relative so that it can be moved, and the Debian package.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/changedet)
+
+set_target_properties(changedet_modules PROPERTIES EXPORT_NAME modules)
+install(TARGETS changedet EXPORT libraryTargets)
+install(TARGETS changedet_modules EXPORT modulesTargets)
+install(EXPORT libraryTargets NAMESPACE changedet:: DESTINATION ${package_dir})
+install(EXPORT modulesTargets NAMESPACE changedet:: DESTINATION ${package_dir})
+install(DIRECTORY include/changedet TYPE INCLUDE)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/changedet)
+
+configure_package_config_file(cmake/changedetConfig.cmake.in package/changedetConfig.cmake
+  INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(package/changedetConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion)
+install(FILES cmake/module_dependencies.cmake ${PROJECT_BINARY_DIR}/package/changedetConfig.cmake
+              ${PROJECT_BINARY_DIR}/package/changedetConfigVersion.cmake
+        DESTINATION ${package_dir})
+
+file(RELATIVE_PATH prefix_from_pc /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconfig /prefix)
+string(REGEX REPLACE "/$" "" prefix_from_pc ${prefix_from_pc})
+configure_file(cmake/changedet.pc.in package/changedet.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/changedet.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(CHANGEDET_BUILD_COMMAND)
+  file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(changedet_command PROPERTIES INSTALL_RPATH $ORIGIN/${lib_from_bin})
+  install(TARGETS changedet_command)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The changedet authors")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  include(CPack)
+endif()
