@@ -35,11 +35,14 @@ QuaternionOrder order_named_in(std::string_view headings) {
   std::replace(names.begin(), names.end(), '#', ' ');
   for (Rows rows(names); rows.next();) {
     std::string axes;
+    std::vector<std::string_view> stems;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (rows[i].back() >= 'w' && rows[i].back() <= 'z') axes += rows[i].back();
+      if (rows[i].back() < 'w' || rows[i].back() > 'z') continue;
+      axes += rows[i].back();
+      stems.push_back(rows[i].substr(0, rows[i].size() - 1));
     }
     if (axes.size() != 7 || axes == "xyzxyzw") continue;
-    if (axes == "xyzwxyz") return QuaternionOrder::wxyz;
+    if (axes == "xyzwxyz" && stems[3] == stems[4]) return QuaternionOrder::wxyz;
     rows.fail("the columns must be: time x y z qx qy qz qw");
   }
   return QuaternionOrder::xyzw;
@@ -82,7 +85,7 @@ Trajectory read_matrices(Rows& rows) {
     trajectory.poses.push_back(to_pose(matrix, rows));
     matrix.clear();
   } while (rows.next());
-  if (!matrix.empty()) rows.fail("the last matrix is incomplete");
+  if (!matrix.empty() || trajectory.poses.empty()) rows.fail("the last matrix is incomplete");
   return trajectory;
 }
 

@@ -17,16 +17,18 @@ bool is_gap(char c) {
   return c == ' ' || c == '\t' || c == ';' || c == '"' || c == '[' || c == ']';
 }
 
+bool between_digits(std::string_view line, std::size_t i) {
+  return i > 0 && i + 1 < line.size() && is_digit(line[i - 1]) && is_digit(line[i + 1]);
+}
+
 // True of "1,5 2,5" and "1,5;2", but not of "1,5,2", "1, 5" or "1.5,2".
 bool has_decimal_commas(std::string_view line) {
   if (line.find(',') == line.npos || line.find('.') != line.npos) return false;
   bool field_has_comma = false;
   for (std::size_t i = 0; i < line.size(); ++i) {
     if (is_gap(line[i])) field_has_comma = false;
-    if (line[i] != ',') continue;
-    const bool in_number =
-        i > 0 && i + 1 < line.size() && is_digit(line[i - 1]) && is_digit(line[i + 1]);
-    if (field_has_comma || !in_number) return false;
+    if (line[i] != ',' || (i > 0 && line[i - 1] == '"')) continue;
+    if (field_has_comma || !between_digits(line, i)) return false;
     field_has_comma = true;
   }
   return true;
@@ -86,10 +88,13 @@ std::string_view Rows::take_line() {
 }
 
 void Rows::split(std::string_view line) {
-  const bool commas_separate = !has_decimal_commas(line);
+  const bool decimal_commas = has_decimal_commas(line);
+  const auto separates = [&](std::size_t i) {
+    return line[i] == ',' ? !(decimal_commas && between_digits(line, i)) : is_gap(line[i]);
+  };
   std::size_t start = 0;
   for (std::size_t i = 0; i <= line.size(); ++i) {
-    if (i < line.size() && !is_gap(line[i]) && !(commas_separate && line[i] == ',')) continue;
+    if (i < line.size() && !separates(i)) continue;
     if (i > start) fields_.push_back(line.substr(start, i - start));
     start = i + 1;
   }

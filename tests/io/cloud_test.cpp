@@ -105,7 +105,7 @@ TEST_CASE("colours are read packed or apart") {
   };
   const std::pair<std::string, std::string> files[] = {
       {"u.pcd", packed("U", "ascii\n1 2 3 4294914867")},
-      {"f.pcd", packed("F", "ascii\n1 2 3 2.34362602e-38")},
+      {"f.pcd", packed("F", "ascii\n1 2 3 2.34364183e-38")},
       {"b.pcd", packed("F", "binary\n" + bytes_of<float>({1, 2, 3}) + bytes_of({0xFFFF3333}))},
       {"8.ply", apart("uchar", "255 51 51")},
       {"16.ply", apart("ushort", "65535 13107 13107")},

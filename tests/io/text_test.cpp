@@ -53,6 +53,7 @@ TEST_CASE("poses that are wrong or ambiguous are refused by line") {
   check_poses_refused("1 0 0 0 0 1 0 0 0 0 1 0 5 6 7 1\n", "row-major");
   check_poses_refused("1 0 0 1e9 0 1 0 0 0 0 1 0\n", "past the limit");
   check_poses_refused("1 0 0 0\n0 1 0 0\n", "incomplete");
+  check_poses_refused("0;0;0;1\n", "incomplete");
   check_poses_refused("0 1 2 3 0 0 0 0\n", "quaternion");
   check_poses_refused("2 0 0 0 0 0 0 1\n1 0 0 0 0 0 0 1\n", "line 2: the time goes backwards");
   check_poses_refused("t qx qy qz qw x y z\n0 0 0 0 1 0 0 1\n", "columns must be");

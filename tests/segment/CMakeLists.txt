@@ -1,5 +1,4 @@
-changedet_add_test(segment SOURCES graph_cut_test.cpp segmenter_test.cpp colouring_test.cpp
-                   LINK changedet_solver)
+changedet_add_test(segment SOURCES graph_cut_test.cpp segmenter_test.cpp colouring_test.cpp)
 
 # Where Boost is at hand, the default build tests its solver too.
 find_package(Boost QUIET)
