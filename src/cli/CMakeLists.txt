@@ -9,12 +9,15 @@ add_executable(changedet_command
   map.cpp
   progress.cpp
   terminal.cpp
+  train_proposals.cpp
 )
 changedet_configure(changedet_command)
 set_target_properties(changedet_command PROPERTIES OUTPUT_NAME changedet)
 target_link_libraries(changedet_command PRIVATE
   changedet
   changedet_io
+  changedet_sim
+  changedet_dep::svm
   CLI11::CLI11
   nlohmann_json::nlohmann_json
   tomlplusplus::tomlplusplus

@@ -8,6 +8,7 @@ void add_detect(Command root);
 void add_info(Command root);
 void add_edits(Command root);
 void add_merge(Command root);
+void add_train_proposals(Command root);
 
 void add_commands(Command root) {
   add_map(root);
@@ -15,6 +16,7 @@ void add_commands(Command root) {
   add_info(root);
   add_edits(root);
   add_merge(root);
+  add_train_proposals(root);
 }
 
 }  // namespace changedet::cli

@@ -1,0 +1,3 @@
+if(CHANGEDET_WITH_OPENCV)
+  add_subdirectory(words)
+endif()

@@ -6,6 +6,7 @@
 #include "changedet/vision/place_signature.hpp"
 #include "changedet/vision/words_options.hpp"
 #include "pipeline/camera/place_model.hpp"
+#include "pipeline/camera/words/bit_kernels.hpp"
 
 namespace changedet::camera {
 

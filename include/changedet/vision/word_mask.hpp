@@ -1,0 +1,53 @@
+// Flags the areas where most features are new. Single features are too noisy to report.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "changedet/core/image_view.hpp"
+#include "changedet/vision/region.hpp"
+
+namespace changedet::words {
+
+struct JudgedFeature {
+  Pixel pixel;
+  float probability = 0;  ///< Of change.
+  bool is_new = false;
+};
+
+/// grey8, in cells of about 4 x 4 pixels: 255 times the mean probability of the new features near
+/// a flagged cell, and 0 elsewhere.
+inline Image flag_new_areas(Span<const JudgedFeature> features, int width, int height) {
+  constexpr int kCell = 4, kLeastFeatures = 6;
+  constexpr float kLeastShare = 0.6F;
+  struct Votes {
+    int all = 0, fresh = 0;
+    float probability = 0;
+  };
+  const Region grid{0, 0, (width + kCell - 1) / kCell, (height + kCell - 1) / kCell};
+  const int reach = std::max(2, static_cast<int>(std::sqrt(grid.area()) / 20));
+  std::vector<Votes> votes(grid.area());
+  for (const JudgedFeature& feature : features) {
+    const int column = feature.pixel.x / kCell, row = feature.pixel.y / kCell;
+    const Region near = intersection(grid, Region{column, row, column + 1, row + 1}.grown(reach));
+    for (int y = near.top; y < near.bottom; ++y) {
+      for (int x = near.left; x < near.right; ++x) {
+        if (square(x - column) + square(y - row) > square(reach)) continue;
+        Votes& cell = votes[y * grid.right + x];
+        ++cell.all;
+        cell.fresh += feature.is_new ? 1 : 0;
+        cell.probability += feature.is_new ? feature.probability : 0;
+      }
+    }
+  }
+  Image mask{grid.right, grid.bottom, PixelFormat::grey8, {}};
+  for (const auto& [all, fresh, probability] : votes) {
+    const bool flagged = fresh >= kLeastFeatures && fresh >= kLeastShare * all;
+    mask.bytes.push_back(flagged ? static_cast<std::uint8_t>(255 * probability / fresh) : 0);
+  }
+  return mask;
+}
+
+}  // namespace changedet::words

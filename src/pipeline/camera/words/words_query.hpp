@@ -1,0 +1,25 @@
+// Holds a photo against a decompressed place of the `words` model (Tanaka, II-B).
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "changedet/vision/place_classifiers.hpp"
+#include "pipeline/camera/place_model.hpp"
+
+namespace changedet::camera {
+
+struct WordsPlace final : Place {
+  struct Visit {
+    Bytes signature;
+    words::PlaceClassifiers classifiers;
+  };
+  std::vector<Visit> visits;
+
+  std::size_t memory_bytes() const override;
+};
+
+/// It takes only a `WordsPlace`.
+std::unique_ptr<Query> make_words_query(const ImageView& photo, const WordsOptions& options);
+
+}  // namespace changedet::camera
