@@ -1,6 +1,7 @@
 add_executable(changedet_command
   command.cpp
   config.cpp
+  demo.cpp
   detect.cpp
   drive.cpp
   edit.cpp
@@ -8,6 +9,7 @@ add_executable(changedet_command
   main.cpp
   map.cpp
   progress.cpp
+  simulate.cpp
   terminal.cpp
   train_proposals.cpp
 )
@@ -16,6 +18,7 @@ set_target_properties(changedet_command PROPERTIES OUTPUT_NAME changedet)
 target_link_libraries(changedet_command PRIVATE
   changedet
   changedet_io
+  changedet_sim
   changedet_sim
   changedet_dep::svm
   CLI11::CLI11

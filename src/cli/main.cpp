@@ -3,6 +3,8 @@
 
 namespace changedet::cli {
 
+void add_demo(Command root);
+void add_simulate(Command root);
 void add_map(Command root);
 void add_detect(Command root);
 void add_info(Command root);
@@ -11,11 +13,13 @@ void add_merge(Command root);
 void add_train_proposals(Command root);
 
 void add_commands(Command root) {
+  add_demo(root);
   add_map(root);
   add_detect(root);
   add_info(root);
   add_edits(root);
   add_merge(root);
+  add_simulate(root);
   add_train_proposals(root);
 }
 

@@ -57,7 +57,7 @@ std::filesystem::path patch_name(std::uint64_t change_id) {
 
 ResultWriter::ResultWriter(const std::filesystem::path& folder, MapSource map,
                            const Exports& exports)
-    : draft_(folder),
+    : draft_(folder, "result"),
       exports_(exports),
       findings_{std::move(map), {}, {}, {}},
       points_(draft_.scratch("points")) {
