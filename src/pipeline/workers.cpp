@@ -29,4 +29,8 @@ void Workers::for_chunks(std::size_t count, std::size_t chunk,
   arena_->execute([&] { tbb::parallel_for(std::size_t{0}, chunks, run); });
 }
 
+void Workers::offer(std::function<void()> job) {
+  if (arena_->max_concurrency() > 1) arena_->enqueue(std::move(job));
+}
+
 }  // namespace changedet

@@ -28,6 +28,9 @@ class Workers {
     for_each(2, 1, [&](std::size_t i) { i == 0 ? first() : second(); });
   }
 
+  /// Runs `job` later on a spare thread, or never if there is none. It must not throw.
+  void offer(std::function<void()> job);
+
  private:
   struct Arena;
   std::unique_ptr<Arena> arena_;

@@ -21,6 +21,9 @@ enum class Layer {
   camera_vocabulary = 17,
   camera_index = 18,
   camera_place = 19,
+  camera_record = 20,
+  camera_signature = 21,
+  camera_weights = 22,
 };
 
 struct BlobKey {

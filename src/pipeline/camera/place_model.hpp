@@ -11,6 +11,7 @@
 
 #include "changedet/core/bytes.hpp"
 #include "changedet/core/results.hpp"
+#include "changedet/vision/view_shift.hpp"
 #include "pipeline/workers.hpp"
 #include "store/blob_store.hpp"
 
@@ -18,12 +19,10 @@ namespace changedet::camera {
 
 inline constexpr int kSmallestSide = 64;
 
-/// Carries a point between two images, as x' = scale_x * x + shift_x, and the same for y.
-/// Coordinates are shares of each image's width and height, so sizes need not agree.
-struct ViewShift {
-  float scale_x = 1, scale_y = 1;
-  float shift_x = 0, shift_y = 0;
-};
+/// Marks on the scale of `Query::likeness`.
+inline constexpr float kUnrelated = 0.45F;  ///< What a photo of another place usually scores.
+inline constexpr float kAlike = 1.1F;       ///< It reaches this about one time in fifty.
+inline constexpr float kUnmistakable = 2.5F;
 
 struct Comparison {
   ViewShift photo_from_place;           ///< From the place's first visit.
@@ -31,6 +30,8 @@ struct Comparison {
   /// grey8 of any size, stretched over the photo: 0 where nothing is flagged, elsewhere 255 times
   /// the probability of change, and at least 1.
   Image flagged;
+  /// A `ChangeKind` for each pixel of `flagged`; empty if the model sees only what appeared.
+  std::vector<ChangeKind> kinds{};
 };
 
 /// A place that is ready for comparing.
@@ -45,7 +46,7 @@ class Query {
  public:
   virtual ~Query() = default;
 
-  /// How alike the two look, from 0 to 1. It chooses among the places that might be meant.
+  /// How alike the two look, from 0 up. It chooses among the places that might be meant.
   virtual float likeness(const Place& place) const = 0;
 
   /// Nothing if the photo cannot be fitted to the place.
