@@ -14,22 +14,37 @@ namespace changedet::words {
 struct JudgedFeature {
   Pixel pixel;
   float probability = 0;  ///< Of change.
-  bool is_new = false;
+  int nearest_bits = 0;   ///< To any of the place's words, of which an SVM has seen only some.
 };
+
+/// How far from the place's words a new feature lies. Other light or a coarse vocabulary moves all
+/// features away from them, so the bar rises with the nearest quarter.
+inline int novelty_bar_bits(Span<const JudgedFeature> features) {
+  constexpr int kLeastBits = 32, kAboveQuartileBits = 16;
+  if (features.empty()) return kLeastBits;
+  std::vector<int> bits;
+  for (const JudgedFeature& feature : features) bits.push_back(feature.nearest_bits);
+  const auto quartile = bits.begin() + bits.size() / 4;
+  std::nth_element(bits.begin(), quartile, bits.end());
+  return std::max(kLeastBits, *quartile + kAboveQuartileBits);
+}
 
 /// grey8, in cells of about 4 x 4 pixels: 255 times the mean probability of the new features near
 /// a flagged cell, and 0 elsewhere.
 inline Image flag_new_areas(Span<const JudgedFeature> features, int width, int height) {
   constexpr int kCell = 4, kLeastFeatures = 6;
   constexpr float kLeastShare = 0.6F;
+  constexpr float kLeastProbability = 0.1F;  // A minimum over several classifiers runs low.
   struct Votes {
     int all = 0, fresh = 0;
     float probability = 0;
   };
   const Region grid{0, 0, (width + kCell - 1) / kCell, (height + kCell - 1) / kCell};
   const int reach = std::max(2, static_cast<int>(std::sqrt(grid.area()) / 20));
+  const int bar = novelty_bar_bits(features);
   std::vector<Votes> votes(grid.area());
   for (const JudgedFeature& feature : features) {
+    const bool is_new = feature.nearest_bits > bar && feature.probability > kLeastProbability;
     const int column = feature.pixel.x / kCell, row = feature.pixel.y / kCell;
     const Region near = intersection(grid, Region{column, row, column + 1, row + 1}.grown(reach));
     for (int y = near.top; y < near.bottom; ++y) {
@@ -37,8 +52,8 @@ inline Image flag_new_areas(Span<const JudgedFeature> features, int width, int h
         if (square(x - column) + square(y - row) > square(reach)) continue;
         Votes& cell = votes[y * grid.right + x];
         ++cell.all;
-        cell.fresh += feature.is_new ? 1 : 0;
-        cell.probability += feature.is_new ? feature.probability : 0;
+        cell.fresh += is_new ? 1 : 0;
+        cell.probability += is_new ? feature.probability : 0;
       }
     }
   }

@@ -11,9 +11,6 @@
 namespace changedet::camera {
 namespace {
 
-// An SVM has seen only some of a place's words. A feature this near to any of them is not new.
-constexpr int kFamiliarBits = 40;
-
 struct RegisteredVisit {
   const words::PlaceClassifiers& classifiers;
   words::Registration registration;
@@ -64,17 +61,16 @@ class WordsQuery final : public Query {
     const auto sees = [&](const RegisteredVisit& visit) {
       return visit.registration.visible(pixel, options_.common_view);
     };
-    const auto knows = [&](const RegisteredVisit& visit) {
-      const auto& known = visit.classifiers.features().descriptors;
-      return words::nearest(features().descriptors[i], known, fast_hamming).bits <= kFamiliarBits;
-    };
     if (std::none_of(visits.begin(), visits.end(), sees)) return std::nullopt;
-    double least = 1;
+    double probability = 1;
+    int bits = words::kDescriptorBits;
     for (const auto& [classifiers, registration] : visits) {
-      least = std::min(least, classifiers.change_probability(features(), i, registration));
+      const words::Descriptors known = classifiers.features().descriptors;
+      bits = std::min(bits, words::nearest(features().descriptors[i], known, fast_hamming).bits);
+      probability =
+          std::min(probability, classifiers.change_probability(features(), i, registration));
     }
-    return words::JudgedFeature{pixel, static_cast<float>(least),
-                                least > 0.5 && std::none_of(visits.begin(), visits.end(), knows)};
+    return words::JudgedFeature{pixel, static_cast<float>(probability), bits};
   }
 
   std::vector<words::JudgedFeature> judge_visible(const std::vector<RegisteredVisit>& visits,
@@ -100,7 +96,7 @@ class WordsQuery final : public Query {
     const float scale_y = static_cast<float>(photo_.height) / features().height;
     std::vector<GroupedFeature> grouped;
     grouped.reserve(judged.size());
-    for (const auto& [pixel, probability, is_new] : judged) {
+    for (const auto& [pixel, probability, bits] : judged) {
       const int group = options_.suppression ? object_at(pixel) : 0;
       grouped.push_back({scale_x * pixel.x, scale_y * pixel.y, probability, group});
     }
