@@ -5,13 +5,19 @@ add_executable(changedet_command
   detect.cpp
   drive.cpp
   edit.cpp
+  eval.cpp
+  eval_case.cpp
+  eval_files.cpp
+  eval_plot.cpp
   info.cpp
   main.cpp
   map.cpp
+  output.cpp
   progress.cpp
   simulate.cpp
   terminal.cpp
   train_proposals.cpp
+  tune.cpp
 )
 changedet_configure(changedet_command)
 set_target_properties(changedet_command PROPERTIES OUTPUT_NAME changedet)
@@ -27,5 +33,5 @@ target_link_libraries(changedet_command PRIVATE
 )
 
 # These run once, and optimising their libraries' templates would triple the time to compile them.
-set_source_files_properties(command.cpp config.cpp info.cpp PROPERTIES
+set_source_files_properties(command.cpp config.cpp eval_files.cpp info.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)

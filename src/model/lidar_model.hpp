@@ -31,6 +31,11 @@ class LidarModel {
   /// Throws `bad_input`, naming the file, if it is not a whole model.
   static LidarModel load(const std::filesystem::path& path);
 
+  /// What the `model` option names.
+  static LidarModel load_or_built_in(const std::filesystem::path& path) {
+    return path.empty() ? built_in() : load(path);
+  }
+
   /// Throws `damaged_map` or `newer_format`.
   static LidarModel decode(ByteView bytes);
   Bytes encode() const;

@@ -25,6 +25,13 @@ struct Parameter {
   }
 };
 
+inline std::vector<double> values_of(const std::vector<Parameter>& parameters) {
+  std::vector<double> values;
+  values.reserve(parameters.size());
+  for (const Parameter& parameter : parameters) values.push_back(parameter.value);
+  return values;
+}
+
 /// Moves `parameters` to the best values found for `score(values)`, and returns that score. Steps
 /// double or halve a value in the first round and are finer in each later one. No values are scored
 /// twice, and a step that gains nothing is not taken.
@@ -32,9 +39,7 @@ template <class Score>
 double coordinate_descent(std::vector<Parameter>& parameters, int rounds, const Score& score) {
   std::map<std::vector<double>, double> known;
   const auto current_score = [&] {
-    std::vector<double> values;
-    values.reserve(parameters.size());
-    for (const Parameter& parameter : parameters) values.push_back(parameter.value);
+    const std::vector<double> values = values_of(parameters);
     const auto found = known.find(values);
     return found != known.end() ? found->second : known[values] = score(values);
   };

@@ -1,21 +1,15 @@
 // Trains the similarity classifier from pairs of voxels, over any difference function (Neuman 4.3).
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <vector>
 
 #include "changedet/segment/similarity_svm.hpp"
 #include "changedet/segment/svm_reduction.hpp"
 #include "changedet/segment/svm_training.hpp"
+#include "changedet/segment/voxel_pair.hpp"
 
 namespace changedet {
-
-template <std::size_t N>
-struct VoxelPair {
-  std::array<float, N> x, y;
-  bool alike = false;
-};
 
 struct SimilarityTraining {
   std::size_t search_pairs = 2000;  ///< libsvm's time grows with the square of these two.

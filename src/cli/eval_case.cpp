@@ -1,0 +1,166 @@
+#include "cli/eval_case.hpp"
+
+#include <cmath>
+
+#include "cli/drive.hpp"
+#include "cli/eval_files.hpp"
+#include "cli/interrupt.hpp"
+#include "io/file.hpp"
+#include "io/folder.hpp"
+#include "io/image.hpp"
+#include "io/poses.hpp"
+
+namespace changedet::cli {
+namespace {
+
+std::filesystem::path part_of_case(const std::filesystem::path& folder,
+                                   std::initializer_list<std::string_view> names) {
+  const auto found = io::find_entry(folder, names);
+  if (!found) io::fail(folder, "not a case: it has no " + std::string(*names.begin()) + '/');
+  return *found;
+}
+
+std::optional<SceneTruth> read_scene_truth(const std::filesystem::path& folder,
+                                           const io::Log& after) {
+  const auto objects = io::find_entry(folder, {"objects.json"});
+  if (!objects) return std::nullopt;
+  SceneTruth truth = io::parse_file(*objects, parse_true_objects);
+  if (const auto poses = io::find_entry(folder, {"poses.txt"})) {
+    for (const Pose& pose : io::parse_file(*poses, io::parse_poses).poses) {
+      truth.route.push_back(pose.translation);
+    }
+  } else {
+    for (const io::FrameFile& scan : after.scans()) truth.route.push_back(scan.pose->translation);
+  }
+  return truth;
+}
+
+bool has_scan_truth(const std::filesystem::path& folder) {
+  const std::vector<std::filesystem::path> files = io::list_folder(folder);
+  return std::none_of(files.begin(), files.end(), io::is_image_file) ||
+         std::any_of(files.begin(), files.end(), [](auto& f) { return f.extension() == ".label"; });
+}
+
+}  // namespace
+
+Case::Case(const std::filesystem::path& folder, const io::LogOptions& log_options)
+    : folder_(folder),
+      truth_folder_(part_of_case(folder, {"truth"})),
+      name_((std::filesystem::absolute(folder) / "").lexically_normal().parent_path().filename()),
+      log_options_(log_options),
+      after_(open_log(part_of_case(folder, {"after"}), log_options)),
+      sensor_(!after_.scans().empty() && has_scan_truth(truth_folder_) ? Sensor::lidar
+                                                                       : Sensor::camera),
+      objects_(read_scene_truth(truth_folder_, after_)) {}
+
+void Case::map(const std::filesystem::path& path, const Options& options) {
+  const auto before = part_of_case(folder_, {"before", "before.pcd", "before.ply", "before.bin"});
+  map_ = make_map({before}, path, options, WriteMode::create, log_options_);
+}
+
+LidarScore Case::score_scans(const Options& options) const {
+  Detector detector(map_.value(), options);
+  Confusion voxels;
+  for (std::size_t i = 0; i < after_.scans().size(); ++i, throw_if_interrupted()) {
+    const io::ScanFrame frame = after_.read_scan(i);
+    voxels += score_scan(frame, detector.detect(frame.scan()).labels);
+  }
+  return with_objects(voxels, detector.changes());
+}
+
+LidarScore Case::score_scans(const std::filesystem::path& results) const {
+  Confusion voxels;
+  for (std::size_t i = 0; i < after_.scans().size(); ++i, throw_if_interrupted()) {
+    const io::ScanFrame frame = after_.read_scan(i);
+    std::vector<PointLabel> labels;
+    for (const std::uint32_t label :
+         io::read_labels(results / "labels" / (frame.name + ".label"), frame.cloud.points.size())) {
+      labels.push_back({static_cast<PointState>(label & 0xFFFF)});
+    }
+    voxels += score_scan(frame, labels);
+  }
+  return with_objects(voxels, io::parse_file(results / "changes.json", parse_lidar_changes));
+}
+
+std::vector<RankedQuery> Case::rank_photos(const Options& options) const {
+  Detector detector(map_.value(), options);
+  std::vector<RankedQuery> queries;
+  for (std::size_t i = 0; i < after_.photos().size(); ++i, throw_if_interrupted()) {
+    const io::PhotoFrame frame = after_.read_photo(i);
+    queries.push_back(rank_photo(frame.name, detector.detect(frame.photo()).features));
+  }
+  return queries;
+}
+
+std::vector<RankedQuery> Case::rank_photos(const std::filesystem::path& results) const {
+  std::vector<RankedQuery> queries;
+  for (const io::FrameFile& photo : after_.photos()) {
+    const auto file = results / "features" / (photo.name + ".csv");
+    queries.push_back(rank_photo(photo.name, io::parse_file(file, parse_features)));
+  }
+  return queries;
+}
+
+Confusion Case::score_scan(const io::ScanFrame& frame, Span<const PointLabel> labels) const {
+  const auto file = truth_folder_ / (frame.name + ".label");
+  const std::vector<std::uint32_t> truth = io::read_labels(file, frame.cloud.points.size());
+  for (const std::uint32_t label : truth) {
+    if ((label & 0xFFFF) > 2)
+      io::fail(file, "a truth must be 0 (same), 1 (changed) or 2 (ignored)");
+  }
+  return score_voxels(frame.cloud.view(), truth, labels);
+}
+
+LidarScore Case::with_objects(const Confusion& voxels, Span<const Change> changes) const {
+  if (!objects_) return {voxels, {}, 0};
+  return {voxels, score_objects(*objects_, changes), 1};
+}
+
+RankedQuery Case::rank_photo(const std::string& name, Span<const RankedFeature> features) const {
+  constexpr std::uint8_t kChanged = 255, kIgnored = 128;
+  constexpr std::size_t kCounted = 2000;
+  const auto file = truth_folder_ / (name + ".png");
+  const Image truth = io::read_image(file);
+  const auto is_truth = [](std::uint8_t v) { return v == 0 || v == kChanged || v == kIgnored; };
+  if (truth.format != PixelFormat::grey8 ||
+      !std::all_of(truth.bytes.begin(), truth.bytes.end(), is_truth)) {
+    io::fail(file, "a truth must be 8-bit grey: 0 (same), 255 (changed) or 128 (ignored)");
+  }
+  RankedQuery query;
+  query.has_change = std::count(truth.bytes.begin(), truth.bytes.end(), kChanged) > 0;
+  for (std::size_t i = 0; i < std::min(features.size(), kCounted); ++i) {
+    const auto [x, y, probability, score] = features[i];
+    if (!(x >= 0 && y >= 0 && x <= truth.width && y <= truth.height)) {
+      io::fail(file, "smaller than its image: a feature lies outside it");
+    }
+    const long column = std::min<long>(std::lrint(x), truth.width - 1);
+    const long row = std::min<long>(std::lrint(y), truth.height - 1);
+    const std::uint8_t value = truth.bytes[row * truth.width + column];
+    if (value != kIgnored) query.add(score, value == kChanged);
+  }
+  return query;
+}
+
+Cases::Cases(const std::vector<std::filesystem::path>& folders, const io::LogOptions& log_options) {
+  for (const std::filesystem::path& folder : folders) cases_.emplace_back(folder, log_options);
+}
+
+void Cases::require_lidar(const std::string& purpose) const {
+  for (const Case& one : cases_) {
+    if (one.sensor() != Sensor::lidar) io::fail(one.name(), purpose + " is for lidar cases");
+  }
+}
+
+void Cases::map(const Options& options) {
+  for (std::size_t i = 0; i < cases_.size(); ++i) {
+    cases_[i].map(scratch_ / (std::to_string(i) + ".cdmap"), options);
+  }
+}
+
+LidarScore Cases::total(const Options& options) const {
+  LidarScore sum;
+  for (const Case& one : cases_) sum += one.score_scans(options);
+  return sum;
+}
+
+}  // namespace changedet::cli

@@ -1,0 +1,77 @@
+// A case: two visits and the truth about the second. docs/training.md gives its layout.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "changedet/changedet.hpp"
+#include "changedet/eval/object_score.hpp"
+#include "changedet/eval/success_ratio.hpp"
+#include "cli/output.hpp"
+#include "io/log.hpp"
+
+namespace changedet::cli {
+
+struct LidarScore {
+  Confusion voxels;
+  ObjectScore objects;
+  std::uint64_t cases_with_objects = 0;
+
+  LidarScore& operator+=(const LidarScore& other) {
+    voxels += other.voxels;
+    objects += other.objects;
+    cases_with_objects += other.cases_with_objects;
+    return *this;
+  }
+};
+
+class Case {
+ public:
+  Case(const std::filesystem::path& folder, const io::LogOptions& log_options);
+
+  const std::string& name() const { return name_; }
+  Sensor sensor() const { return sensor_; }
+
+  /// Maps the first visit into `path`.
+  void map(const std::filesystem::path& path, const Options& options);
+
+  /// These detect the second visit against that map.
+  LidarScore score_scans(const Options& options) const;
+  std::vector<RankedQuery> rank_photos(const Options& options) const;
+
+  /// These read what `detect`, or another detector, wrote.
+  LidarScore score_scans(const std::filesystem::path& results) const;
+  std::vector<RankedQuery> rank_photos(const std::filesystem::path& results) const;
+
+ private:
+  Confusion score_scan(const io::ScanFrame& frame, Span<const PointLabel> labels) const;
+  LidarScore with_objects(const Confusion& voxels, Span<const Change> changes) const;
+  RankedQuery rank_photo(const std::string& name, Span<const RankedFeature> features) const;
+
+  std::filesystem::path folder_, truth_folder_;
+  std::string name_;
+  io::LogOptions log_options_;
+  io::Log after_;
+  Sensor sensor_;
+  std::optional<SceneTruth> objects_;
+  std::optional<Map> map_;
+};
+
+/// Cases, and the maps made of them, which last as long as this does.
+class Cases {
+ public:
+  Cases(const std::vector<std::filesystem::path>& folders, const io::LogOptions& log_options);
+
+  const std::vector<Case>& all() const { return cases_; }
+  void require_lidar(const std::string& purpose) const;
+  void map(const Options& options);
+  LidarScore total(const Options& options) const;
+
+ private:
+  ScratchFolder scratch_;
+  std::vector<Case> cases_;
+};
+
+}  // namespace changedet::cli

@@ -1,0 +1,117 @@
+#include "cli/train_sources.hpp"
+
+#include "cli/drive.hpp"
+#include "cli/progress.hpp"
+#include "cli/terminal.hpp"
+#include "io/file.hpp"
+#include "pipeline/lidar/scan_describer.hpp"
+#include "sim/scenario.hpp"
+
+namespace changedet::cli {
+namespace {
+
+constexpr std::size_t kTrainingPairs = 40'000, kHeldOutPairs = 10'000;
+constexpr std::size_t kMostPairsOfAScan = 4000;
+
+/// Draws from the scans of one drive in turn.
+class DriveSampler {
+ public:
+  DriveSampler(const Options& options, std::size_t pairs, std::size_t scans, std::uint64_t seed)
+      : describer_(options),
+        pairs_each_(std::clamp<std::size_t>(pairs / scans, 2, kMostPairsOfAScan)),
+        random_(seed) {}
+
+  void add(const Scan& scan, const std::vector<std::uint32_t>& labels, TrainingSet& set) {
+    const lidar::DescribedScan voxels = describer_.describe(scan);
+    set.add_scan(voxels.centres, voxels.features,
+                 voxel_labels(labels, voxels.voxel_of_point, voxels.centres.size()), pairs_each_,
+                 random_);
+  }
+
+ private:
+  lidar::ScanDescriber describer_;
+  std::size_t pairs_each_;
+  Random random_;
+};
+
+/// The last fifth of each log goes to `tail`, which may be `head`.
+void sample_logs(const std::vector<std::filesystem::path>& folders, std::size_t pairs,
+                 const Options& options, const io::LogOptions& log_options, TrainingSet& head,
+                 TrainingSet& tail) {
+  for (const std::filesystem::path& folder : folders) {
+    const io::Log log = open_log(folder, log_options);
+    const std::size_t scans = log.scans().size();
+    if (scans == 0) io::fail(folder, "the log has no lidar scans");
+    DriveSampler sampler(options, pairs / folders.size(), scans, head.pairs.size());
+    Progress progress("describing", scans);
+    for (std::size_t i = 0; i < scans; ++i, progress.step()) {
+      const io::ScanFrame frame = log.read_scan(i);
+      sampler.add(frame.scan(), log.read_labels(frame), i > 0 && i >= scans * 4 / 5 ? tail : head);
+    }
+  }
+}
+
+/// A short street crowded with things. Sensor, ground and wind vary from site to site.
+sim::Drive simulated_site(std::uint64_t site) {
+  const std::array lidars{sim::Lidar::beams16(), sim::Lidar::beams32(), sim::Lidar::beams64(),
+                          sim::Lidar::rosette()};
+  Random random(site);
+  sim::ScenarioOptions options;
+  options.seed = 7000 + site;  // Apart from the sites of the demo and the tests.
+  options.length_m = 24;
+  options.spacing_m = 3;
+  options.farthest_m = 14;
+  options.appeared = options.disappeared = options.replaced = 0;
+  options.stayed = 28;
+  options.before.lidar = lidars[site % lidars.size()];
+  options.before.lidar.range_noise_m = random.uniform(0.01, 0.035);
+  options.before.weather.wind_m = random.uniform(0, 0.08);
+  return sim::make_scenario(options).before;
+}
+
+void sample_sites(std::uint64_t first, std::size_t sites, std::size_t pairs, const Options& options,
+                  TrainingSet& set) {
+  Progress progress("simulating", sites);
+  for (std::uint64_t site = first; site < first + sites; ++site, progress.step()) {
+    const sim::Drive drive = simulated_site(site);
+    DriveSampler sampler(options, pairs / sites, drive.size(), site);
+    for (std::size_t frame = 0; frame < drive.size(); ++frame) {
+      const sim::Sweep sweep = drive.sweep(frame);
+      std::vector<std::uint32_t> labels;
+      labels.reserve(sweep.points.size());
+      for (const sim::Return& point : sweep.points) {
+        labels.push_back(point.thing << 16 | static_cast<std::uint32_t>(point.kind));
+      }
+      sampler.add(sweep.scan(true), labels, set);
+    }
+  }
+}
+
+}  // namespace
+
+TrainingData labelled_voxels(const std::vector<std::filesystem::path>& logs,
+                             const std::vector<std::filesystem::path>& held_out,
+                             const Options& options, const io::LogOptions& log_options) {
+  TrainingData data;
+  if (held_out.empty()) {
+    say("holding out the last fifth of each log; --held-out with another place is a harder test");
+  }
+  sample_logs(logs, kTrainingPairs, options, log_options, data.training,
+              held_out.empty() ? data.held_out : data.training);
+  sample_logs(held_out, kHeldOutPairs, options, log_options, data.held_out, data.held_out);
+  return data;
+}
+
+TrainingData simulated_voxels(const std::vector<std::filesystem::path>& held_out,
+                              const Options& options, const io::LogOptions& log_options) {
+  constexpr std::size_t kTrainingSites = 16, kHeldOutSites = 4;
+  TrainingData data;
+  sample_logs(held_out, kHeldOutPairs, options, log_options, data.held_out, data.held_out);
+  sample_sites(0, kTrainingSites, kTrainingPairs, options, data.training);
+  if (held_out.empty()) {
+    sample_sites(kTrainingSites, kHeldOutSites, kHeldOutPairs, options, data.held_out);
+  }
+  return data;
+}
+
+}  // namespace changedet::cli

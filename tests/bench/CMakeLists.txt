@@ -1,0 +1,19 @@
+if(NOT CHANGEDET_BUILD_BENCHMARKS)
+  return()
+endif()
+find_package(benchmark REQUIRED)
+find_package(octomap REQUIRED)
+
+# changedet_add_benchmark(NAME SOURCES ... LINK ...) makes the program bench_NAME. Add
+# benchmark::benchmark_main to LINK unless it has a main of its own.
+function(changedet_add_benchmark name)
+  cmake_parse_arguments(BENCH "" "" "SOURCES;LINK" ${ARGN})
+  add_executable(bench_${name} ${BENCH_SOURCES})
+  changedet_configure(bench_${name})
+  target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(bench_${name} PRIVATE changedet_modules ${BENCH_LINK} benchmark::benchmark)
+endfunction()
+
+changedet_add_benchmark(lidar SOURCES lidar_bench.cpp LINK changedet changedet_io octomap)
+changedet_add_benchmark(kernels SOURCES kernels_bench.cpp
+                        LINK changedet_kernels changedet_sim benchmark::benchmark_main)
