@@ -1,0 +1,141 @@
+// A sparse voxel grid: a hash of 4x4x4 blocks, whose cells lie in one array in order of insertion.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "changedet/core/geometry.hpp"
+
+namespace changedet {
+
+/// A voxel's whole-number position in the world. At 20 cm it reaches 400,000 km.
+using VoxelKey = Vec3i;
+using KeyBox = Box3<int>;
+
+inline KeyBox keys_around(const VoxelKey& key, int radius) { return KeyBox{key, key}.grown(radius); }
+
+struct KeyHash {
+  std::size_t operator()(const VoxelKey& key) const {
+    const auto wide = key.cast<std::uint64_t>();
+    return (wide.x * 0x9e3779b97f4a7c15 + wide.y * 0xc2b2ae3d27d4eb4f + wide.z * 0x165667b19e3779f9) >> 36;
+  }
+};
+
+struct KeyOrder {
+  bool operator()(const VoxelKey& a, const VoxelKey& b) const {
+    return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
+  }
+};
+
+template <class Cell>
+class VoxelGrid {
+ public:
+  using Index = std::uint32_t;
+  static constexpr Index kNone = ~Index{0};
+
+  std::size_t size() const { return cells_.size(); }
+  bool empty() const { return cells_.empty(); }
+  const VoxelKey& key(std::size_t index) const { return keys_[index]; }
+  const Cell& operator[](std::size_t index) const { return cells_[index]; }
+  Cell& operator[](std::size_t index) { return cells_[index]; }
+
+  /// The index of the cell at `key`, which is made if it is new. Indices never change.
+  Index insert(const VoxelKey& key) {
+    Block& block = block_for(block_of(key));
+    const int slot = slot_of(key);
+    if ((block.mask >> slot & 1) == 0) {
+      block.mask |= std::uint64_t{1} << slot;
+      block.index[slot] = static_cast<Index>(cells_.size());
+      keys_.push_back(key);
+      cells_.emplace_back();
+    }
+    return block.index[slot];
+  }
+
+  Cell& at(const VoxelKey& key) { return cells_[insert(key)]; }
+
+  Index find(const VoxelKey& key) const {
+    const auto found = lookup_.find(block_of(key));
+    if (found == lookup_.end()) return kNone;
+    const Block& block = blocks_[found->second];
+    return (block.mask >> slot_of(key) & 1) != 0 ? block.index[slot_of(key)] : kNone;
+  }
+
+  bool contains(const VoxelKey& key) const { return find(key) != kNone; }
+
+  /// Calls `visit(key, index)` for each cell in `box`, in an order that insertion does not affect.
+  template <class Visit>
+  void for_each_in(const KeyBox& box, Visit&& visit) const {
+    const VoxelKey low = block_of(box.min), high = block_of(box.max);
+    for (int z = low.z; z <= high.z; ++z) {
+      const std::uint64_t z_mask = slab<16>(box.min.z - z * 4, box.max.z - z * 4, 1);
+      for (int y = low.y; y <= high.y; ++y) {
+        const std::uint64_t yz_mask =
+            z_mask & slab<4>(box.min.y - y * 4, box.max.y - y * 4, 0x0001000100010001);
+        for (int x = low.x; x <= high.x; ++x) {
+          const auto found = lookup_.find({x, y, z});
+          if (found == lookup_.end()) continue;
+          const std::uint64_t mask =
+              yz_mask & slab<1>(box.min.x - x * 4, box.max.x - x * 4, 0x1111111111111111);
+          visit_block(blocks_[found->second], VoxelKey{x, y, z} * 4, mask, visit);
+        }
+      }
+    }
+  }
+
+  /// Keeps the memory, for the next scan.
+  void clear() {
+    lookup_.clear();
+    blocks_.clear();
+    keys_.clear();
+    cells_.clear();
+    last_block_ = kNone;
+  }
+
+ private:
+  struct Block {
+    std::uint64_t mask = 0;
+    std::array<Index, 64> index{};
+  };
+
+  static VoxelKey block_of(const VoxelKey& key) { return {key.x >> 2, key.y >> 2, key.z >> 2}; }
+  static int slot_of(const VoxelKey& key) { return (key.x & 3) | (key.y & 3) << 2 | (key.z & 3) << 4; }
+
+  /// The slots whose coordinate on one axis is within `low..high`; a step along it is `kBits` slots.
+  template <int kBits>
+  static std::uint64_t slab(int low, int high, std::uint64_t repeat) {
+    const int first = std::max(low, 0) * kBits, end = (std::min(high, 3) + 1) * kBits;
+    return ((~std::uint64_t{0} >> (64 - end)) & (~std::uint64_t{0} << first)) * repeat;
+  }
+
+  template <class Visit>
+  static void visit_block(const Block& block, const VoxelKey& corner, std::uint64_t mask, Visit& visit) {
+    for (mask &= block.mask; mask != 0; mask &= mask - 1) {
+      const int slot = __builtin_ctzll(mask);
+      visit(corner + VoxelKey{slot & 3, slot >> 2 & 3, slot >> 4}, block.index[slot]);
+    }
+  }
+
+  Block& block_for(const VoxelKey& block_key) {
+    // A scan's consecutive points mostly share a block.
+    if (last_block_ == kNone || last_block_key_ != block_key) {
+      const auto [entry, is_new] = lookup_.try_emplace(block_key, static_cast<Index>(blocks_.size()));
+      if (is_new) blocks_.emplace_back();
+      last_block_ = entry->second;
+      last_block_key_ = block_key;
+    }
+    return blocks_[last_block_];
+  }
+
+  tsl::robin_map<VoxelKey, Index, KeyHash> lookup_;
+  std::vector<Block> blocks_;
+  std::vector<VoxelKey> keys_;
+  std::vector<Cell> cells_;
+  Index last_block_ = kNone;
+  VoxelKey last_block_key_;
+};
+
+}  // namespace changedet
