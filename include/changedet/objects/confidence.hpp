@@ -40,8 +40,9 @@ Cues cues_of(const Voxels& voxels) {
 
 inline float confidence_of(ChangeKind kind, const Cues& cues) {
   (void)kind;
-  const float log_odds = -5.5F + 1.8F * std::log(cues.mass + 1e-3F) + 6 * cues.gap_m - 5 * cues.kinship +
-                         1.5F * cues.novelty - 8 * cues.refuted + 0.5F * std::log(static_cast<float>(cues.sightings));
+  const float log_odds = -5.5F + 1.8F * std::log(cues.mass + 1e-3F) + 6 * cues.gap_m -
+                         5 * cues.kinship + 1.5F * cues.novelty - 8 * cues.refuted +
+                         0.5F * std::log(static_cast<float>(cues.sightings));
   return 1 / (1 + std::exp(-log_odds));
 }
 

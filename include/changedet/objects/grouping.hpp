@@ -12,15 +12,17 @@ namespace changedet {
 struct Reach {
   int across = 1, up = 1;
 
-  KeyBox around(const VoxelKey& key) const {
+  KeyBox around(const KeyBox& box) const {
     const Vec3i step{across, across, up};
-    return {key - step, key + step};
+    return {box.min - step, box.max + step};
   }
+  KeyBox around(const VoxelKey& key) const { return around(KeyBox{key, key}); }
 };
 
 /// The indices of each connected group. `linked(a, b)` is asked of the cells within `reach(a)`.
 template <class Cell, class ReachOf, class Linked>
-std::vector<std::vector<std::uint32_t>> connected_groups(const VoxelGrid<Cell>& grid, ReachOf reach, Linked linked) {
+std::vector<std::vector<std::uint32_t>> connected_groups(const VoxelGrid<Cell>& grid, ReachOf reach,
+                                                         Linked linked) {
   std::vector<std::vector<std::uint32_t>> groups;
   std::vector<std::uint8_t> taken(grid.size());
   for (std::uint32_t first = 0; first < grid.size(); ++first) {
@@ -29,11 +31,12 @@ std::vector<std::vector<std::uint32_t>> connected_groups(const VoxelGrid<Cell>& 
     std::vector<std::uint32_t>& group = groups.emplace_back(1, first);
     for (std::size_t next = 0; next < group.size(); ++next) {
       const std::uint32_t from = group[next];
-      grid.for_each_in(reach(grid[from]).around(grid.key(from)), [&](const VoxelKey&, std::uint32_t to) {
-        if (taken[to] || !linked(grid[from], grid[to])) return;
-        taken[to] = 1;
-        group.push_back(to);
-      });
+      grid.for_each_in(reach(grid[from]).around(grid.key(from)),
+                       [&](const VoxelKey&, std::uint32_t to) {
+                         if (taken[to] || !linked(grid[from], grid[to])) return;
+                         taken[to] = 1;
+                         group.push_back(to);
+                       });
     }
   }
   return groups;
@@ -41,7 +44,8 @@ std::vector<std::vector<std::uint32_t>> connected_groups(const VoxelGrid<Cell>& 
 
 template <class Cell>
 std::vector<std::vector<std::uint32_t>> connected_groups(const VoxelGrid<Cell>& grid, Reach reach) {
-  return connected_groups(grid, [&](const Cell&) { return reach; }, [](const Cell&, const Cell&) { return true; });
+  return connected_groups(
+      grid, [&](const Cell&) { return reach; }, [](const Cell&, const Cell&) { return true; });
 }
 
 }  // namespace changedet

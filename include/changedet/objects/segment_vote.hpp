@@ -24,7 +24,8 @@ inline std::vector<std::uint8_t> vote_by_segment(const Segmentation& segments,
   }
   for (std::size_t i = 0; i < changed.size(); ++i) {
     const std::int32_t segment = segments.segment_of[i];
-    if (segment != Segmentation::kNone) changed[i] = carries_vote(votes[segment], sizes[segment], eta);
+    if (segment != Segmentation::kNone)
+      changed[i] = carries_vote(votes[segment], sizes[segment], eta);
   }
   return changed;
 }

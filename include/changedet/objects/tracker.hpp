@@ -18,6 +18,7 @@ struct TrackedVoxel : ChangedVoxel {
 
 struct Track {
   std::uint64_t id = 0;  ///< For the owner to give, once it reports the track.
+  float confidence = 0;  ///< For the owner to keep up.
   ChangeKind kind = ChangeKind::appeared;
   VoxelGrid<TrackedVoxel> voxels;
   KeyBox box;
@@ -101,7 +102,8 @@ class Tracker {
   static bool touches(const Track& track, const Piece& piece) {
     bool found = false;
     for (std::size_t i = 0; i < piece.keys.size() && !found; ++i) {
-      track.voxels.for_each_in(piece.reach.around(piece.keys[i]), [&](const VoxelKey&, std::uint32_t) { found = true; });
+      track.voxels.for_each_in(piece.reach.around(piece.keys[i]),
+                               [&](const VoxelKey&, std::uint32_t) { found = true; });
     }
     return found;
   }
@@ -116,7 +118,8 @@ class Tracker {
   }
 
   static void record(Track& track, const Piece& piece, std::uint64_t scan) {
-    for (std::size_t i = 0; i < piece.keys.size(); ++i) track.add(piece.keys[i], piece.voxels[i], 1);
+    for (std::size_t i = 0; i < piece.keys.size(); ++i)
+      track.add(piece.keys[i], piece.voxels[i], 1);
     if (piece.kind == ChangeKind::altered) track.kind = piece.kind;
     if (track.sightings == 0 || track.last_scan != scan) ++track.sightings;
     track.last_scan = scan;
@@ -135,7 +138,8 @@ class Tracker {
       if (track.voxels[i].support > 0) left.at(track.voxels.key(i)) = track.voxels[i];
     }
     auto parts = connected_groups(left, kSplitReach);
-    std::stable_sort(parts.begin(), parts.end(), [](const auto& a, const auto& b) { return a.size() > b.size(); });
+    std::stable_sort(parts.begin(), parts.end(),
+                     [](const auto& a, const auto& b) { return a.size() > b.size(); });
     track.voxels.clear();
     track.box = {};
     const Track blank = track;

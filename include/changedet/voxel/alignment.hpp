@@ -29,7 +29,8 @@ inline Pose fit_to_planes(Span<const Vec3f> points, Span<const std::optional<Pla
   for (int iteration = 0; iteration < iterations; ++iteration) {
     const Posef pose = target_from_sensor.cast<float>();
     Matrix6 information = Matrix6::Zero();
-    information.diagonal() << Eigen::Vector3d::Constant(kDamping), Eigen::Vector3d::Constant(kDamping * square(kLeverM));
+    information.diagonal() << Eigen::Vector3d::Constant(kDamping),
+        Eigen::Vector3d::Constant(kDamping * square(kLeverM));
     Vector6 gradient = Vector6::Zero();
     for (std::size_t i = 0; i < points.size(); ++i) {
       if (!planes[i]) continue;

@@ -14,10 +14,12 @@ namespace changedet {
 
 /// Brightness, and a chromaticity that shade and exposure leave alone. Each lies in 0..1.
 inline Vec3f opponent_colour(const Rgb& colour) {
-  const Vec3f c{static_cast<float>(colour.r), static_cast<float>(colour.g), static_cast<float>(colour.b)};
+  const Vec3f c{static_cast<float>(colour.r), static_cast<float>(colour.g),
+                static_cast<float>(colour.b)};
   const float sum = c.x + c.y + c.z;
   const float steadied = sum + 40;  // Dark pixels have no reliable hue.
-  return {sum / 765, 0.5F + 0.5F * (c.x - c.y) / steadied, 0.5F + 0.5F * (c.x + c.y - 2 * c.z) / (2 * steadied)};
+  return {sum / 765, 0.5F + 0.5F * (c.x - c.y) / steadied,
+          0.5F + 0.5F * (c.x + c.y - 2 * c.z) / (2 * steadied)};
 }
 
 /// Each neighbour counts as one point at its mean, so features do not follow the beam pattern or
@@ -99,10 +101,12 @@ class Neighbourhood {
 
 /// `surface.for_each_voxel(box, visit)` must call `visit(key, voxel)` for each voxel in a `KeyBox`.
 template <class Surface>
-FeatureVector describe_voxel(const Surface& surface, const VoxelKey& key, float voxel_size_m, float height_m) {
+FeatureVector describe_voxel(const Surface& surface, const VoxelKey& key, float voxel_size_m,
+                             float height_m) {
   Neighbourhood neighbourhood(key, voxel_size_m);
-  surface.for_each_voxel(keys_around(key, Neighbourhood::kRadius),
-                         [&](const VoxelKey& at, const Voxel& voxel) { neighbourhood.add(at, voxel); });
+  surface.for_each_voxel(
+      keys_around(key, Neighbourhood::kRadius),
+      [&](const VoxelKey& at, const Voxel& voxel) { neighbourhood.add(at, voxel); });
   return neighbourhood.features(height_m);
 }
 

@@ -24,7 +24,10 @@ class GroundGrid {
     lowest_.assign(static_cast<std::size_t>(stride_) * stride_, kUnknown);
   }
 
+  /// A point outside the square is left out.
   void add(const Vec3f& point) {
+    const Vec3f at = (point - corner_) * per_metre_;
+    if (std::min(at.x, at.y) < 0 || std::max(at.x, at.y) >= static_cast<float>(side_)) return;
     float& lowest = lowest_[cell_of(point)];
     lowest = std::min(lowest, point.z);
   }

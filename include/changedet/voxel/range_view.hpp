@@ -53,7 +53,8 @@ class RangeView {
     for (const Bearing& b : returns) {
       if (b.range_m == 0) continue;
       const int column = wrapped(static_cast<int>(b.column)), row = static_cast<int>(b.row);
-      const auto steps = static_cast<std::uint16_t>(1 + std::min(b.range_m, range_cap_m) * (1 / kRangeStepM));
+      const auto steps =
+          static_cast<std::uint16_t>(1 + std::min(b.range_m, range_cap_m) * (1 / kRangeStepM));
       const std::uint16_t before = steps_at(column, row);
       if (before == 0 || steps < before) set(column, row, steps);
     }
@@ -62,7 +63,8 @@ class RangeView {
   /// Folds in a scan from the same pose. What moved away is replaced by what lay behind it.
   void keep_farthest(const RangeView& other) {
     for (int column = 0; column < kColumns; ++column) {
-      for (int row = std::max(first_row_, other.first_row_); row < std::min(end_row(), other.end_row()); ++row) {
+      for (int row = std::max(first_row_, other.first_row_);
+           row < std::min(end_row(), other.end_row()); ++row) {
         const std::uint16_t steps = other.steps_at(column, row);
         if (steps > steps_at(column, row)) set(column, row, steps);
       }
@@ -77,7 +79,9 @@ class RangeView {
   /// 0 for no return; otherwise the range in steps, rounded up.
   std::uint16_t steps_at(int column, int row) const { return steps_[cell(column, row)]; }
   /// The return lies at least this far away.
-  float range_at(int column, int row) const { return static_cast<float>(steps_at(column, row) - 1) * kRangeStepM; }
+  float range_at(int column, int row) const {
+    return static_cast<float>(steps_at(column, row) - 1) * kRangeStepM;
+  }
 
   void set(int column, int row, std::uint16_t steps) {
     steps_[cell(column, row)] = steps;

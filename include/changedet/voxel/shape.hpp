@@ -33,8 +33,8 @@ class Scatter {
   Shape shape(float noise_m) const {
     Eigen::SelfAdjointEigenSolver<Eigen::Matrix3f> solver;
     solver.computeDirect(covariance());
-    const Vec3f spread = position_of(Eigen::Vector3f(
-        (solver.eigenvalues().array().max(0) + square(noise_m)).sqrt()));
+    const Vec3f spread = position_of(
+        Eigen::Vector3f((solver.eigenvalues().array().max(0) + square(noise_m)).sqrt()));
     return {(spread.z - spread.y) / spread.z,
             (spread.y - spread.x) / spread.z,
             spread.x / spread.z,

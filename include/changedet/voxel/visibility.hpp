@@ -37,10 +37,12 @@ inline RayPair nearest_rays(const RangeView& view, const Bearing& bearing, int f
   RayPair pair;
   for (int at = first; at != first + 3 * step; at += step) {
     const int column = RangeView::wrapped(at);
-    const float across = square((static_cast<float>(at) + 0.5F - bearing.column) * RangeView::kColumnRad);
+    const float across =
+        square((static_cast<float>(at) + 0.5F - bearing.column) * RangeView::kColumnRad);
     if (across > std::max(pair.above.squared_miss_rad, pair.below.squared_miss_rad)) break;
     const auto offer = [&](Ray& best, int row) {
-      const float miss = across + square((static_cast<float>(row) + 0.5F - bearing.row) * RangeView::kRowRad);
+      const float miss =
+          across + square((static_cast<float>(row) + 0.5F - bearing.row) * RangeView::kRowRad);
       if (row >= 0 && miss < best.squared_miss_rad) best = {miss, column, row};
     };
     offer(pair.above, view.above(column, split));
@@ -92,7 +94,8 @@ inline bool may_see_past(const RangeView& view, const Bearing& bearing) {
   const int column = RangeView::wrapped(static_cast<int>(bearing.column));
   const int above = view.above(column, row), below = view.below(column, row);
   const int nearest = below < 0 || (above >= 0 && above - row <= row - below) ? above : below;
-  return nearest < 0 || view.range_at(column, nearest) > bearing.range_m + clearance_m(bearing.range_m);
+  return nearest < 0 ||
+         view.range_at(column, nearest) > bearing.range_m + clearance_m(bearing.range_m);
 }
 
 /// Tallies several views of one point.
@@ -105,7 +108,8 @@ class Sightings {
   float emptiness() const {
     const auto n = [&](Sight sight) { return static_cast<float>(count(sight)); };
     const float votes = n(Sight::clear) + 0.5F * n(Sight::pierced) +
-                        std::min(0.4F * n(Sight::bridged), 0.6F) + std::min(0.15F * n(Sight::open), 0.3F);
+                        std::min(0.4F * n(Sight::bridged), 0.6F) +
+                        std::min(0.15F * n(Sight::open), 0.3F);
     return votes == 0 ? 0 : std::min(votes, 1.0F) * votes / (votes + n(Sight::touched));
   }
 

@@ -45,8 +45,10 @@ class VoxelMean {
 
   Voxel mean() const {
     const auto colour = rounded(colour_, colour_count_);
-    return {rounded(offset_, count_), rounded({intensity_, 0, 0}, intensity_count_).x,
-            {colour.x, colour.y, colour.z}, colour_count_ > 0};
+    return {rounded(offset_, count_),
+            rounded({intensity_, 0, 0}, intensity_count_).x,
+            {colour.x, colour.y, colour.z},
+            colour_count_ > 0};
   }
 
  private:
@@ -54,7 +56,8 @@ class VoxelMean {
 
   static Vec3<std::uint8_t> rounded(const Vec3<std::uint32_t>& sum, std::uint32_t count) {
     if (count == 0) return {};
-    return (sum.cast<float>() * (1 / static_cast<float>(count)) + Vec3f{0.5F, 0.5F, 0.5F}).cast<std::uint8_t>();
+    return (sum.cast<float>() * (1 / static_cast<float>(count)) + Vec3f{0.5F, 0.5F, 0.5F})
+        .cast<std::uint8_t>();
   }
 
   Vec3<std::uint32_t> offset_, colour_;
@@ -71,8 +74,11 @@ class Lattice {
 
   static Lattice near(double voxel_size_m, const Vec3d& world) {
     const Vec3d key = world / voxel_size_m;
-    return {voxel_size_m, Vec3d{std::floor(key.x), std::floor(key.y), std::floor(key.z)}.cast<int>()};
+    return {voxel_size_m,
+            Vec3d{std::floor(key.x), std::floor(key.y), std::floor(key.z)}.cast<int>()};
   }
+
+  Lattice anchored_at(const VoxelKey& anchor) const { return {size_, anchor}; }
 
   float voxel_size_m() const { return static_cast<float>(size_); }
   const VoxelKey& anchor() const { return anchor_; }

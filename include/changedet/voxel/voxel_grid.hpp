@@ -15,12 +15,16 @@ namespace changedet {
 using VoxelKey = Vec3i;
 using KeyBox = Box3<int>;
 
-inline KeyBox keys_around(const VoxelKey& key, int radius) { return KeyBox{key, key}.grown(radius); }
+inline KeyBox keys_around(const VoxelKey& key, int radius) {
+  return KeyBox{key, key}.grown(radius);
+}
 
 struct KeyHash {
   std::size_t operator()(const VoxelKey& key) const {
     const auto wide = key.cast<std::uint64_t>();
-    return (wide.x * 0x9e3779b97f4a7c15 + wide.y * 0xc2b2ae3d27d4eb4f + wide.z * 0x165667b19e3779f9) >> 36;
+    return (wide.x * 0x9e3779b97f4a7c15 + wide.y * 0xc2b2ae3d27d4eb4f +
+            wide.z * 0x165667b19e3779f9) >>
+           36;
   }
 };
 
@@ -102,9 +106,12 @@ class VoxelGrid {
   };
 
   static VoxelKey block_of(const VoxelKey& key) { return {key.x >> 2, key.y >> 2, key.z >> 2}; }
-  static int slot_of(const VoxelKey& key) { return (key.x & 3) | (key.y & 3) << 2 | (key.z & 3) << 4; }
+  static int slot_of(const VoxelKey& key) {
+    return (key.x & 3) | (key.y & 3) << 2 | (key.z & 3) << 4;
+  }
 
-  /// The slots whose coordinate on one axis is within `low..high`; a step along it is `kBits` slots.
+  /// The slots whose coordinate on one axis is within `low..high`; a step along it is `kBits`
+  /// slots.
   template <int kBits>
   static std::uint64_t slab(int low, int high, std::uint64_t repeat) {
     const int first = std::max(low, 0) * kBits, end = (std::min(high, 3) + 1) * kBits;
@@ -112,7 +119,8 @@ class VoxelGrid {
   }
 
   template <class Visit>
-  static void visit_block(const Block& block, const VoxelKey& corner, std::uint64_t mask, Visit& visit) {
+  static void visit_block(const Block& block, const VoxelKey& corner, std::uint64_t mask,
+                          Visit& visit) {
     for (mask &= block.mask; mask != 0; mask &= mask - 1) {
       const int slot = __builtin_ctzll(mask);
       visit(corner + VoxelKey{slot & 3, slot >> 2 & 3, slot >> 4}, block.index[slot]);
@@ -122,7 +130,8 @@ class VoxelGrid {
   Block& block_for(const VoxelKey& block_key) {
     // A scan's consecutive points mostly share a block.
     if (last_block_ == kNone || last_block_key_ != block_key) {
-      const auto [entry, is_new] = lookup_.try_emplace(block_key, static_cast<Index>(blocks_.size()));
+      const auto [entry, is_new] =
+          lookup_.try_emplace(block_key, static_cast<Index>(blocks_.size()));
       if (is_new) blocks_.emplace_back();
       last_block_ = entry->second;
       last_block_key_ = block_key;

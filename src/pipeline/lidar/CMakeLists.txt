@@ -1,3 +1,6 @@
 changedet_add_part(lidar
-  SOURCES format.cpp scan_describer.cpp sweep.cpp
+  SOURCES
+    builder.cpp contents.cpp detector.cpp evidence.cpp format.cpp labels.cpp
+    landmarks.cpp ledger.cpp local_map.cpp localiser.cpp map_planes.cpp merge.cpp movers.cpp
+    open_tiles.cpp scan_describer.cpp segmentation.cpp sweep.cpp thesis_methods.cpp views.cpp
   LINK changedet_kernels changedet_model changedet_workers)

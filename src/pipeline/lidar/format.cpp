@@ -16,7 +16,9 @@ void put_varint(Bytes& out, std::uint64_t value) {
 }
 
 std::uint32_t zigzag(int value) { return value < 0 ? -2 * value - 1 : 2 * value; }
-int unzigzag(std::uint32_t code) { return static_cast<int>(code >> 1) ^ -static_cast<int>(code & 1); }
+int unzigzag(std::uint32_t code) {
+  return static_cast<int>(code >> 1) ^ -static_cast<int>(code & 1);
+}
 
 std::uint64_t get_varint(ByteReader& reader) {
   std::uint64_t value = 0;
@@ -31,11 +33,13 @@ std::uint64_t get_varint(ByteReader& reader) {
 /// Numbers a tile's voxels along x, then y, then z.
 std::uint64_t raster_of(const VoxelKey& key) {
   const auto level = static_cast<std::uint64_t>(std::int64_t{key.z} + kMaxKey);
-  return (level << kTileShift | (key.y & (kTileSide - 1))) << kTileShift | (key.x & (kTileSide - 1));
+  return (level << kTileShift | (key.y & (kTileSide - 1))) << kTileShift |
+         (key.x & (kTileSide - 1));
 }
 
 VoxelKey key_at_raster(std::uint64_t raster, const TileKey& tile) {
-  return tile * kTileSide + VoxelKey{static_cast<int>(raster % kTileSide), static_cast<int>(raster / kTileSide % kTileSide),
+  return tile * kTileSide + VoxelKey{static_cast<int>(raster % kTileSide),
+                                     static_cast<int>(raster / kTileSide % kTileSide),
                                      static_cast<int>(raster >> 2 * kTileShift) - kMaxKey};
 }
 
@@ -44,7 +48,8 @@ struct VoxelPlanes {
   Bytes across, up, colours;
 
   void pack(const Voxel& v) {
-    across.push_back(static_cast<std::uint8_t>(v.offset.x >> 5 | v.offset.y >> 5 << 3 | static_cast<int>(v.coloured) << 6));
+    across.push_back(static_cast<std::uint8_t>(v.offset.x >> 5 | v.offset.y >> 5 << 3 |
+                                               static_cast<int>(v.coloured) << 6));
     up.push_back(static_cast<std::uint8_t>(v.offset.z >> 4 | (v.intensity + 16) / 17 << 4));
     if (!v.coloured) return;
     for (const int channel : {v.colour.r, v.colour.g, v.colour.b}) colours.push_back(channel >> 3);
@@ -53,7 +58,9 @@ struct VoxelPlanes {
   Voxel unpack(std::size_t i, ByteReader& colour_reader) const {
     const int rank = up[i] >> 4;
     Voxel v;
-    v.offset = Vec3i{(across[i] & 7) * 32 + 16, (across[i] >> 3 & 7) * 32 + 16, (up[i] & 15) * 16 + 8}.cast<std::uint8_t>();
+    v.offset =
+        Vec3i{(across[i] & 7) * 32 + 16, (across[i] >> 3 & 7) * 32 + 16, (up[i] & 15) * 16 + 8}
+            .cast<std::uint8_t>();
     v.intensity = static_cast<std::uint8_t>(rank == 0 ? 0 : rank * 17 - 8);
     v.coloured = (across[i] & 64) != 0;
     if (!v.coloured) return v;
@@ -68,7 +75,8 @@ struct VoxelPlanes {
   }
 
   static VoxelPlanes read(ByteReader& reader) {
-    VoxelPlanes planes{reader.get_all<std::uint8_t>(), reader.get_all<std::uint8_t>(), reader.get_all<std::uint8_t>()};
+    VoxelPlanes planes{reader.get_all<std::uint8_t>(), reader.get_all<std::uint8_t>(),
+                       reader.get_all<std::uint8_t>()};
     reader.require(planes.across.size() == planes.up.size());
     return planes;
   }

@@ -17,8 +17,12 @@ inline constexpr int kTileSide = 1 << kTileShift;  ///< In voxels. A tile has no
 /// z is 0.
 using TileKey = Vec3i;
 
-inline TileKey tile_of(const VoxelKey& key) { return {key.x >> kTileShift, key.y >> kTileShift, 0}; }
-inline TileKey tile_of(const BlobKey& key) { return {static_cast<int>(key.x), static_cast<int>(key.y), 0}; }
+inline TileKey tile_of(const VoxelKey& key) {
+  return {key.x >> kTileShift, key.y >> kTileShift, 0};
+}
+inline TileKey tile_of(const BlobKey& key) {
+  return {static_cast<int>(key.x), static_cast<int>(key.y), 0};
+}
 
 inline BlobKey tile_blob(const TileKey& tile) { return {Layer::lidar_tile, tile.x, tile.y}; }
 inline BlobKey stations_blob(const TileKey& tile) { return {Layer::lidar_view, tile.x, tile.y}; }

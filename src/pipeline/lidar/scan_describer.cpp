@@ -34,7 +34,8 @@ DescribedScan ScanDescriber::describe(const Scan& scan) {
   s.workers.for_each(hit.size(), 512, [&](std::size_t i) {
     const Vec3f position = lattice.position(hit.key(i), hit.voxels[i]);
     described.centres[i] = lattice.to_world(position);
-    described.features[i] = describe_voxel(s.window, hit.key(i), lattice.voxel_size_m(), s.ground.height_of(position));
+    described.features[i] =
+        describe_voxel(s.window, hit.key(i), lattice.voxel_size_m(), s.ground.height_of(position));
   });
   return described;
 }

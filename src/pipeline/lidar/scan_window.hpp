@@ -30,9 +30,11 @@ class ScanWindow {
     const int half = lattice.voxels_in(range_m) / 2 + 2;
     const float cell_m = 2 * lattice.voxel_size_m();
     // Cells keep to even keys, so that they stay put as the anchor moves.
-    const Vec3i corner{-2 * half - (lattice.anchor().x & 1), -2 * half - (lattice.anchor().y & 1), 0};
+    const Vec3i corner{-2 * half - (lattice.anchor().x & 1), -2 * half - (lattice.anchor().y & 1),
+                       0};
     ground.reset(corner.cast<float>() * lattice.voxel_size_m(), cell_m, 2 * half);
-    for (std::size_t i = 0; i < newest().size(); ++i) ground.add(lattice.position(newest().key(i), newest().voxels[i]));
+    for (std::size_t i = 0; i < newest().size(); ++i)
+      ground.add(lattice.position(newest().key(i), newest().voxels[i]));
   }
 
  private:

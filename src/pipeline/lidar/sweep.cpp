@@ -12,7 +12,8 @@ constexpr std::size_t kPointChunk = 8192;
 constexpr float kMaxReturnM = 1e4F;  // Farther than any lidar sees: a corrupt value.
 constexpr float kViewMarginM = 3;
 
-void read_colours(const Scan& scan, const std::vector<Vec3f>& points, std::vector<PointColour>& colours) {
+void read_colours(const Scan& scan, const std::vector<Vec3f>& points,
+                  std::vector<PointColour>& colours) {
   colours.clear();
   if (!scan.images.empty()) {
     colours = colour_points(points, scan.images);
@@ -27,7 +28,8 @@ void read_colours(const Scan& scan, const std::vector<Vec3f>& points, std::vecto
 std::vector<std::uint8_t> rank_intensities(const PointView& points) {
   if (!points.has_intensity()) return {};
   std::vector<std::uint16_t> bins(points.count);
-  for (std::size_t i = 0; i < bins.size(); ++i) bins[i] = IntensityRank::bin_of(points.intensity(i));
+  for (std::size_t i = 0; i < bins.size(); ++i)
+    bins[i] = IntensityRank::bin_of(points.intensity(i));
   const IntensityRank rank(bins);
   std::vector<std::uint8_t> ranks(bins.size());
   std::transform(bins.begin(), bins.end(), ranks.begin(), std::cref(rank));
@@ -47,18 +49,21 @@ void Sweep::read(const Scan& scan, const LidarOptions& options, Workers& workers
     }
     for (std::size_t i = begin; i < end; ++i) bearings[i] = RangeView::bearing_of(points[i]);
   });
-  workers.both([&] { intensities = rank_intensities(scan.points); }, [&] { read_colours(scan, points, colours); });
+  workers.both([&] { intensities = rank_intensities(scan.points); },
+               [&] { read_colours(scan, points, colours); });
 }
 
 void Sweep::fill(RangeView& view) const { view.assign(bearings, max_range_m + kViewMarginM); }
 
-void VoxelisedScan::assign(const Sweep& sweep, const Lattice& lattice, const Posef& local_from_sensor) {
+void VoxelisedScan::assign(const Sweep& sweep, const Lattice& lattice,
+                           const Posef& local_from_sensor) {
   sums.clear();
   voxel_of_point.assign(sweep.points.size(), kNoVoxel);
   std::array<Vec3f, 512> local;
   for (std::size_t begin = 0; begin < sweep.points.size(); begin += local.size()) {
     const std::size_t count = std::min(local.size(), sweep.points.size() - begin);
-    kernels::transform_points(local_from_sensor, {&sweep.points[begin], count}, {local.data(), count});
+    kernels::transform_points(local_from_sensor, {&sweep.points[begin], count},
+                              {local.data(), count});
     for (std::size_t i = begin; i < begin + count; ++i) {
       if (!sweep.in_range(i)) continue;
       const auto [key, offset] = lattice.place_of(local[i - begin]);

@@ -23,7 +23,9 @@ struct Sweep {
 
   void read(const Scan& scan, const LidarOptions& options, Workers& workers);
 
-  bool in_range(std::size_t i) const { return bearings[i].range_m > 0 && bearings[i].range_m <= max_range_m; }
+  bool in_range(std::size_t i) const {
+    return bearings[i].range_m > 0 && bearings[i].range_m <= max_range_m;
+  }
   void fill(RangeView& view) const;
 };
 

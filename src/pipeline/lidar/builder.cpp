@@ -1,0 +1,132 @@
+// Builds the lidar part of a map, or extends it with a further drive.
+#include "changedet/core/limits.hpp"
+#include "model/lidar_model.hpp"
+#include "pipeline/lidar/lidar.hpp"
+#include "pipeline/lidar/localiser.hpp"
+#include "pipeline/lidar/open_tiles.hpp"
+#include "pipeline/lidar/view_keeper.hpp"
+
+namespace changedet::lidar {
+namespace {
+
+/// A further drive has a pose error of its own, which would otherwise double every wall.
+class DriveAligner {
+ public:
+  DriveAligner(const BlobStore& store, double voxel_size_m)
+      : voxel_size_m_(voxel_size_m),
+        amendments_(no_edits_, voxel_size_m),
+        map_(store, amendments_) {}
+
+  Pose align(const Sweep& sweep, const Pose& world_from_sensor, Workers& workers) {
+    const Vec3d position = localiser_.predict(world_from_sensor).translation;
+    map_.focus(Lattice::near(voxel_size_m_, position), sweep.max_range_m, workers);
+    const Fix fix = localiser_.locate(sweep, world_from_sensor, map_, workers);
+    has_fitted_ |= fix.status == FrameStatus::ok;
+    if (fix.status == FrameStatus::lost && !has_fitted_ && is_on_route(position)) {
+      throw Error(ErrorCode::mismatch,
+                  "a scan does not fit the map that it is to extend; is it of this site, and in "
+                  "the same world frame?");
+    }
+    return fix.map_from_sensor;
+  }
+
+ private:
+  /// At the map's fringe, too little is mapped to tell a wrong drive from a right one.
+  bool is_on_route(const Vec3d& position) const {
+    const VoxelKey here = Lattice::near(voxel_size_m_, position).anchor();
+    const int away = map_.lattice().voxels_in(6);
+    return map_.covers(here + VoxelKey{away, 0, 0}) && map_.covers(here - VoxelKey{away, 0, 0}) &&
+           map_.covers(here + VoxelKey{0, away, 0}) && map_.covers(here - VoxelKey{0, away, 0});
+  }
+
+  double voxel_size_m_;
+  Overlay no_edits_;
+  Amendments amendments_;
+  LocalMap map_;
+  Localiser localiser_;
+  bool has_fitted_ = false;
+};
+
+class Builder : public MapBuilder {
+ public:
+  Builder(const MappingContext& context, const std::optional<Header>& existing)
+      : store_(context.store),
+        options_(context.options.lidar),
+        workers_(context.workers),
+        voxel_size_m_(existing ? existing->voxel_size_m : options_.voxel_size_m),
+        views_(store_, voxel_size_m_),
+        keeper_(store_, views_),
+        tiles_(store_, views_, workers_, Lattice(voxel_size_m_, {}),
+               static_cast<float>(options_.max_range_m)) {
+    if (existing) {
+      aligner_.emplace(store_, voxel_size_m_);
+    } else {
+      model_ = options_.model.empty() ? LidarModel::built_in() : LidarModel::load(options_.model);
+    }
+  }
+
+  void add(const Scan& scan) override {
+    sweep_.read(scan, options_, workers_);
+    const Pose pose = aligner_ ? aligner_->align(sweep_, scan.world_from_sensor, workers_)
+                               : scan.world_from_sensor;
+    const Lattice lattice = Lattice::near(voxel_size_m_, pose.translation);
+    const auto add_voxels = [&] {
+      voxelised_.assign(sweep_, lattice, lattice.to_local(pose));
+      for (std::size_t i = 0; i < voxelised_.size(); ++i)
+        tiles_.add(voxelised_.key(i), voxelised_.voxels[i], false);
+    };
+    workers_.both(add_voxels, [&] { keeper_.offer(sweep_, pose, scan.lidar); });
+    has_points_ |= voxelised_.size() > 0;
+    tiles_.close_behind(lattice.anchor());
+  }
+
+  void add_cloud(const PointView& points, const Pose& world_from_cloud) override {
+    const std::vector<std::uint8_t> intensities = rank_intensities(points);
+    for (std::size_t i = 0; i < points.count; ++i) {
+      const Vec3f point = points.position(i);
+      const Vec3d world = world_from_cloud * point.cast<double>();
+      if (point == Vec3f{} || !Box{{}, {}}.grown(limits::kCoordinateM).contains(world)) continue;
+      const Lattice lattice = Lattice::near(voxel_size_m_, world);
+      const auto [key, offset] = lattice.place_of(lattice.to_local(world));
+      const std::uint8_t intensity = intensities.empty() ? 0 : intensities[i];
+      tiles_.add(
+          key,
+          {offset, intensity, points.has_colour() ? points.colour(i) : Rgb{}, points.has_colour()},
+          true);
+      has_points_ = true;
+    }
+  }
+
+  void finish() override {
+    if (!has_points_)
+      throw Error(ErrorCode::bad_input,
+                  "no valid point lay within range, so there is nothing to map");
+    keeper_.flush();
+    tiles_.close_all();
+    if (!model_) return;
+    store_.put({Layer::lidar_header}, encode(Header{voxel_size_m_}));
+    store_.put({Layer::lidar_model}, model_->encode());
+  }
+
+ private:
+  BlobStore& store_;
+  const LidarOptions& options_;
+  Workers& workers_;
+  double voxel_size_m_;
+  ViewLibrary views_;
+  ViewKeeper keeper_;
+  OpenTiles tiles_;
+  std::optional<LidarModel> model_;      // For a new map.
+  std::optional<DriveAligner> aligner_;  // For an existing one.
+  Sweep sweep_;
+  VoxelisedScan voxelised_;
+  bool has_points_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<MapBuilder> make_builder(const MappingContext& context) {
+  return std::make_unique<Builder>(context, read_header(context.store));
+}
+
+}  // namespace changedet::lidar

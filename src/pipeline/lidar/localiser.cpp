@@ -1,0 +1,167 @@
+#include "pipeline/lidar/localiser.hpp"
+
+#include <algorithm>
+
+#include "pipeline/lidar/landmarks.hpp"
+#include "pipeline/lidar/map_planes.hpp"
+#include "pipeline/lidar/nearest.hpp"
+
+namespace changedet::lidar {
+namespace {
+
+constexpr std::size_t kLeastLandmarks = 30;
+constexpr std::size_t kCoarseLandmarks = 700;
+constexpr float kLeastOverlap = 0.35F;
+constexpr float kLeastShare = 0.5F;
+constexpr float kSuddenDrop = 0.85F;  // Of the usual share: the given pose has jumped.
+constexpr double kMaxShiftM = 5, kMaxTurnRad = radians(10);
+
+/// A pose in the map's lattice, and how well the landmarks lie on the map under it.
+struct Fit {
+  Pose pose;
+  float overlap = 0;  ///< The share of landmarks over mapped ground.
+  float share = 0;    ///< The share of those that lie on the map.
+  float closeness = 0;
+};
+
+class Fitter {
+ public:
+  Fitter(const Landmarks& landmarks, const LocalMap& map, Workers& workers)
+      : landmarks_(landmarks),
+        map_(map),
+        workers_(workers),
+        scale_(std::max(1.0F, map.lattice().voxel_size_m() / 0.2F)) {}
+
+  /// From a pose that is within a few decimetres.
+  Fit refine(Pose pose) const {
+    const auto find = [&](const Vec3f& point, float gate_m) {
+      return nearest_plane(map_, point, gate_m);
+    };
+    for (const float gate_m : {0.45F * scale_, 0.3F * scale_, 0.3F * scale_, 0.3F * scale_}) {
+      const Pose before = std::exchange(pose, step(pose, landmarks_.points.size(), gate_m, find));
+      const Pose moved = before.inverse() * pose;
+      if (norm(moved.translation) + 20 * moved.angle_rad() < 0.05) break;
+    }
+    return judge(pose);
+  }
+
+  /// From poses that may be metres off. A street fits itself when slid along, so each is tried
+  /// from several sides.
+  Fit search(const std::vector<Pose>& guesses) const {
+    const CoarsePlanes planes(map_, workers_);
+    const auto find = [&](const Vec3f& point, float gate_m) {
+      return planes.nearest(point, gate_m);
+    };
+    Fit best{guesses.front(), 0, 0, -1};
+    for (const Pose& guess : guesses) {
+      for (const Vec3d& shift : {Vec3d{}, {1.5, 0, 0}, {-1.5, 0, 0}, {0, 1.5, 0}, {0, -1.5, 0}}) {
+        Pose pose{guess.rotation, guess.translation + shift};
+        for (const float gate_m : {4.F, 4.F, 3.F, 2.5F, 2.F, 1.5F, 1.2F, 1.F, 0.8F})
+          pose = step(pose, kCoarseLandmarks, gate_m, find);
+        const Fit fit = refine(pose);
+        const Pose moved = guess.inverse() * fit.pose;
+        if (norm(moved.translation) > kMaxShiftM || moved.angle_rad() > kMaxTurnRad) continue;
+        // Where nothing tells two fits apart, as on a bare field, the given pose stands.
+        if (fit.closeness > 1.03F * best.closeness + 1) best = fit;
+      }
+    }
+    return best;
+  }
+
+  Fit judge(const Pose& pose) const {
+    const std::size_t count = landmarks_.points.size();
+    const Posef local_from_sensor = pose.cast<float>();
+    const float radius_m = 0.4F * scale_;
+    std::vector<float> distances(count, -1);
+    workers_.for_each(count, 256, [&](std::size_t i) {
+      const Vec3f point = local_from_sensor * landmarks_.points[i];
+      if (!map_.covers(map_.lattice().key_of(point))) return;
+      const Nearest nearest = nearest_voxel(map_, map_.lattice(), point, radius_m);
+      distances[i] = nearest.found ? nearest.distance_m / radius_m : 1;
+    });
+
+    // Ground fits almost anywhere, so it counts for little, but enough to carry an empty yard.
+    float covered = 0, weights = 0, fitting = 0, closeness = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (distances[i] < 0) continue;
+      const float weight = landmarks_.raised[i] ? 1 : 0.1F;
+      covered += 1;
+      weights += weight;
+      fitting += distances[i] < 1 ? weight : 0;
+      closeness += landmarks_.raised[i] ? 1 - square(distances[i]) : 0;
+    }
+    return {pose, covered / static_cast<float>(count), fitting / std::max(weights, 1.0F),
+            closeness};
+  }
+
+ private:
+  template <class Find>
+  Pose step(const Pose& pose, std::size_t most, float gate_m, const Find& find) const {
+    const Span<const Vec3f> points(landmarks_.points.data(),
+                                   std::min(most, landmarks_.points.size()));
+    const Posef local_from_sensor = pose.cast<float>();
+    std::vector<std::optional<Plane>> planes(points.size());
+    workers_.for_each(points.size(), 128, [&](std::size_t i) {
+      planes[i] = find(local_from_sensor * points[i], gate_m);
+    });
+    return fit_to_planes(points, planes, pose, gate_m / 3);
+  }
+
+  const Landmarks& landmarks_;
+  const LocalMap& map_;
+  Workers& workers_;
+  float scale_;
+};
+
+/// Products of rounded rotations drift from rigid, scan after scan.
+Pose orthonormalised(Pose pose) {
+  auto& [x, y, z] = pose.rotation;
+  x = x / norm(x);
+  z = cross(x, y) / norm(cross(x, y));
+  y = cross(z, x);
+  return pose;
+}
+
+}  // namespace
+
+Fix Localiser::take_as_given(const Sweep& sweep, const Pose& world_from_sensor,
+                             const LocalMap& map) {
+  const Posef local_from_sensor = map.lattice().to_local(world_from_sensor);
+  const std::vector<Vec3f> points = pick_landmarks(sweep, local_from_sensor).points;
+  if (points.size() < kLeastLandmarks) return {FrameStatus::lost, world_from_sensor};
+  float covered = 0;
+  for (const Vec3f& point : points)
+    covered += static_cast<float>(map.covers(map.lattice().key_of(local_from_sensor * point)));
+  const bool mapped = covered >= kLeastOverlap * static_cast<float>(points.size());
+  return {mapped ? FrameStatus::ok : FrameStatus::unmapped, world_from_sensor};
+}
+
+Fix Localiser::locate(const Sweep& sweep, const Pose& world_from_sensor, const LocalMap& map,
+                      Workers& workers) {
+  const Pose given = orthonormalised(world_from_sensor), predicted = predict(given);
+  if (map.tiles().empty()) return {FrameStatus::unmapped, predicted};
+  const Landmarks landmarks = pick_landmarks(sweep, predicted.cast<float>());
+  if (landmarks.points.size() < kLeastLandmarks) return {FrameStatus::lost, predicted};
+
+  const Fitter fitter(landmarks, map, workers);
+  const auto local = [&](const Pose& pose) { return map.lattice().to_local(pose).cast<double>(); };
+  Fit fit = usual_share_ ? fitter.refine(local(predicted)) : fitter.judge(local(predicted));
+  if (fit.overlap > kLeastOverlap / 2 &&
+      (!usual_share_ || fit.share < kSuddenDrop * *usual_share_)) {
+    std::vector<Pose> guesses{local(predicted)};
+    if (norm(predicted.translation - given.translation) > 1) guesses.push_back(local(given));
+    const Fit found = fitter.search(guesses);
+    if (found.closeness >= 0 && (!usual_share_ || found.closeness > fit.closeness)) fit = found;
+    usual_share_.reset();
+  }
+  if (fit.overlap < kLeastOverlap || fit.share < kLeastShare) {
+    distrust();
+    return {fit.overlap < kLeastOverlap ? FrameStatus::unmapped : FrameStatus::lost, predicted};
+  }
+  usual_share_ = 0.7F * usual_share_.value_or(fit.share) + 0.3F * fit.share;
+  const Pose map_from_sensor = orthonormalised(map.lattice().to_world(fit.pose));
+  map_from_world_ = map_from_sensor * given.inverse();
+  return {FrameStatus::ok, map_from_sensor};
+}
+
+}  // namespace changedet::lidar

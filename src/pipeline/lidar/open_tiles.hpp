@@ -1,0 +1,42 @@
+// The tiles that a mapping drive is still adding to.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "pipeline/lidar/views.hpp"
+
+namespace changedet::lidar {
+
+class OpenTiles {
+ public:
+  OpenTiles(BlobStore& store, ViewLibrary& views, Workers& workers, const Lattice& lattice,
+            float range_m)
+      : store_(store), views_(views), workers_(workers), lattice_(lattice), range_m_(range_m) {}
+
+  void add(const VoxelKey& key, const Voxel& voxel, bool from_cloud);
+
+  /// Writes the tiles that a lidar at `sensor` can no longer reach.
+  void close_behind(const VoxelKey& sensor);
+  void close_all();
+
+ private:
+  struct Open {
+    VoxelGrid<VoxelMean> sums;
+    bool from_cloud = false;
+  };
+
+  Open& open(const TileKey& key);
+  void close(const std::vector<TileKey>& keys);
+
+  BlobStore& store_;
+  ViewLibrary& views_;
+  Workers& workers_;
+  Lattice lattice_;
+  float range_m_;
+  std::map<TileKey, Open, KeyOrder> tiles_;
+  TileKey last_key_;
+  Open* last_ = nullptr;
+};
+
+}  // namespace changedet::lidar

@@ -1,0 +1,79 @@
+// Today's scan and the map side by side, aligned and in one lattice: what every later stage reads.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "changedet/objects/grouping.hpp"
+#include "model/lidar_model.hpp"
+#include "pipeline/lidar/local_map.hpp"
+#include "pipeline/lidar/scan_window.hpp"
+#include "pipeline/lidar/views.hpp"
+
+namespace changedet::lidar {
+
+/// Anything lower is ground, where beams graze and see through what is really there.
+inline constexpr float kStandingM = 0.13F;
+
+/// A voxel of either visit, and how it compares with the other.
+struct Node {
+  VoxelKey key;
+  Voxel voxel;
+  Vec3f position;
+  float height_m = 0;
+  bool matched = false;  ///< The other visit has a voxel at the same spot.
+  float evidence = 0;    ///< How surely the other visit differs here, 0..1.
+  float gap_m = 0;       ///< To the other visit's nearest standing voxel, if there is evidence.
+
+  bool standing() const { return height_m > kStandingM; }
+};
+
+/// In the order of their keys, so that nothing depends on the order of the scan's points.
+inline VoxelGrid<Node> in_key_order(std::vector<Node> nodes) {
+  std::sort(nodes.begin(), nodes.end(),
+            [](const Node& a, const Node& b) { return KeyOrder()(a.key, b.key); });
+  VoxelGrid<Node> grid;
+  for (const Node& node : nodes) grid.at(node.key) = node;
+  return grid;
+}
+
+struct Scene {
+  const LidarOptions& options;
+  const LidarModel& model;
+  const Lattice& lattice;
+  LocalMap& map;
+  const ScanWindow& window;
+  const GroundGrid& ground;
+  const PlacedView& today;  ///< This scan's rays.
+  const ViewPanel& views;   ///< The mapping drive's.
+  const std::vector<Boxf>& ignored;
+  Workers& workers;
+
+  float range_of(const Vec3f& position) const { return norm(position - today.origin); }
+  bool is_standing(const Vec3f& position) const { return ground.height_of(position) > kStandingM; }
+
+  bool is_ignored(const Vec3f& position) const {
+    return std::any_of(ignored.begin(), ignored.end(),
+                       [&](const Boxf& box) { return box.contains(position); });
+  }
+
+  /// Two samplings of one surface give voxel means up to this far apart.
+  float match_radius_m(const Vec3f& position) const {
+    return 0.7F * lattice.voxel_size_m() + 0.0015F * range_of(position);
+  }
+
+  /// A gap wider than this says no more.
+  float wide_gap_m() const { return 3 * lattice.voxel_size_m(); }
+
+  /// Bridges the two degrees between a sparse lidar's beams.
+  Reach reach_at(const Vec3f& position) const {
+    return {2, std::clamp(lattice.voxels_in(0.1F + 0.035F * range_of(position)), 2, 6)};
+  }
+
+  Node node(const VoxelKey& key, const Voxel& voxel) const {
+    const Vec3f position = lattice.position(key, voxel);
+    return {key, voxel, position, ground.height_of(position)};
+  }
+};
+
+}  // namespace changedet::lidar

@@ -1,0 +1,79 @@
+// The range views that a map keeps from its own drive, loaded as they come within reach.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "changedet/voxel/visibility.hpp"
+#include "pipeline/lidar/format.hpp"
+#include "pipeline/workers.hpp"
+
+namespace changedet::lidar {
+
+struct PlacedView {
+  Posef sensor_from_local;
+  Vec3f origin;
+  std::shared_ptr<const RangeView> view;
+
+  Sight look_at(const Vec3f& local) const {
+    return look(*view, RangeView::bearing_of(sensor_from_local * local));
+  }
+};
+
+class ViewLibrary {
+ public:
+  ViewLibrary(const BlobStore& store, double voxel_size_m)
+      : store_(store), voxel_size_m_(voxel_size_m) {}
+
+  /// The `count` views nearest to the lattice's anchor and within `radius_m`, nearest first.
+  std::vector<PlacedView> nearest(const Lattice& lattice, float radius_m, std::size_t count,
+                                  Workers& workers);
+
+  /// The poses of the views within `radius_m` of `world`.
+  std::vector<Pose> stations_near(const Vec3d& world, float radius_m);
+
+  /// `store` is the one that the library reads.
+  void add(BlobStore& store, const Pose& world_from_sensor, ByteView encoded_view);
+
+ private:
+  struct Station {
+    Pose pose;
+    TileKey tile;
+    std::size_t number;
+    double distance_m;
+  };
+  struct Cached {
+    std::shared_ptr<const RangeView> view;
+    std::uint64_t last_use = 0;
+  };
+
+  std::vector<Station> find_stations(const Vec3d& world, float radius_m);
+  std::vector<Pose>& stations_in(const TileKey& tile);
+  void trim();
+
+  const BlobStore& store_;
+  double voxel_size_m_;
+  std::map<TileKey, std::vector<Pose>, KeyOrder> stations_;
+  std::map<VoxelKey, Cached, KeyOrder> cache_;  // By tile, with the station's number as z.
+  std::uint64_t uses_ = 0;
+};
+
+/// Asks a few well-spread views about each point, since asking all would cost more and add little.
+class ViewPanel {
+ public:
+  /// `views` are in order of distance from the local origin.
+  ViewPanel(std::vector<PlacedView> views, float radius_m);
+
+  Sightings look_at(const Vec3f& local) const;
+  float distance_to_nearest(const Vec3f& local) const;
+
+ private:
+  std::vector<std::uint8_t> choose_for(const Vec3f& centre) const;
+
+  std::vector<PlacedView> views_;
+  float radius_m_;
+  std::vector<std::vector<std::uint8_t>> chosen_;
+};
+
+}  // namespace changedet::lidar
