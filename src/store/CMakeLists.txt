@@ -1,3 +1,4 @@
 changedet_add_part(store
-  SOURCES compression.cpp database.cpp draft.cpp edit.cpp map_file.cpp snapshot.cpp write_lock.cpp
+  SOURCES blob_table.cpp compression.cpp database.cpp draft.cpp edit.cpp map_file.cpp snapshot.cpp
+          write_lock.cpp
   LINK SQLite::SQLite3 changedet_dep::zstd)

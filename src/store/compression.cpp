@@ -2,6 +2,7 @@
 
 #include <zstd.h>
 
+#include <algorithm>
 #include <memory>
 #include <new>
 
@@ -15,7 +16,9 @@ bool has_checksum(ByteView frame) { return frame.size() > 4 && (frame[4] & 4) !=
 
 }  // namespace
 
-Bytes compress(ByteView bytes) {
+Bytes compress(ByteView content, ByteView seal) {
+  Bytes bytes(content.size() + seal.size());
+  std::copy(seal.begin(), seal.end(), std::copy(content.begin(), content.end(), bytes.begin()));
   if (bytes.size() > kMaxBlobBytes) {
     throw Error(ErrorCode::bad_input, "one part of the map would pass the limit of 256 MiB");
   }
@@ -32,12 +35,15 @@ Bytes compress(ByteView bytes) {
   return frame;
 }
 
-std::optional<Bytes> decompress(ByteView frame) {
+std::optional<Bytes> decompress(ByteView frame, ByteView seal) {
   // zstd's codes for "unknown" and "invalid" are past the limit too.
   const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size > kMaxBlobBytes || !has_checksum(frame)) return std::nullopt;
+  if (size > kMaxBlobBytes || size < seal.size() || !has_checksum(frame)) return std::nullopt;
   Bytes bytes(size);
   if (ZSTD_decompress(bytes.data(), size, frame.data(), frame.size()) != size) return std::nullopt;
+  const std::size_t end = size - seal.size();
+  if (!std::equal(seal.begin(), seal.end(), bytes.data() + end)) return std::nullopt;
+  bytes.resize(end);
   return bytes;
 }
 

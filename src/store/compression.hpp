@@ -10,9 +10,10 @@ namespace changedet::store {
 
 inline constexpr std::size_t kMaxBlobBytes = std::size_t{256} << 20;
 
-Bytes compress(ByteView bytes);
+/// `seal` says where the bytes belong. It goes under the checksum, after them.
+Bytes compress(ByteView bytes, ByteView seal = {});
 
-/// Nothing if the frame is damaged, has no checksum, or claims more than `kMaxBlobBytes`.
-std::optional<Bytes> decompress(ByteView frame);
+/// Nothing if the frame is damaged, has no checksum or another seal, or claims too many bytes.
+std::optional<Bytes> decompress(ByteView frame, ByteView seal = {});
 
 }  // namespace changedet::store

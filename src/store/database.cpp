@@ -61,6 +61,10 @@ Error Database::error(ErrorCode code, const std::string& cause) const {
   return file_error(code, shown_, cause);
 }
 
+Error Database::damaged(const std::string& symptom) const {
+  return error(ErrorCode::damaged_map, "the map is damaged (" + symptom + ")");
+}
+
 void Database::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   if (status == SQLITE_READONLY_ROLLBACK) {
@@ -86,7 +90,7 @@ void Database::check(int status) const {
       throw error(ErrorCode::io, number != 0 ? std::generic_category().message(number) : message);
     }
     default:  // Our SQL is fixed, so it fails only on tables that are not as we wrote them.
-      throw error(ErrorCode::damaged_map, "the map is damaged (" + message + ")");
+      throw damaged(message);
   }
 }
 

@@ -39,6 +39,7 @@ class Database {
   bool moved() const;
 
   Error error(ErrorCode code, const std::string& cause) const;
+  Error damaged(const std::string& symptom) const;
   void check(int status) const;
 
  private:

@@ -15,15 +15,14 @@ Draft::Draft(const std::filesystem::path& path, WriteMode mode)
     database_.copy_from(Snapshot(path).database());
   } else {
     create_tables(database_);
+    blobs_.start_empty();
   }
   database_.execute("PRAGMA secure_delete = ON; BEGIN");  // A forgotten picture leaves no trace.
   add_id(database_);
 }
 
 void Draft::commit() {
-  if (!blobs_.whole()) {
-    throw database_.error(ErrorCode::io, "an earlier write failed, so the map was left as it was");
-  }
+  blobs_.finish();
   database_.execute("PRAGMA incremental_vacuum; COMMIT");
   refuse_to_overwrite();
   lock_.publish();

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "changedet/changedet.hpp"
+#include "store/blob_table.hpp"
 #include "store/map_file.hpp"
 #include "store/write_lock.hpp"
 

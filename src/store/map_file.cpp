@@ -1,7 +1,5 @@
 #include "store/map_file.hpp"
 
-#include <algorithm>
-#include <array>
 #include <map>
 
 #include "store/compression.hpp"
@@ -11,23 +9,14 @@ namespace {
 
 constexpr std::int64_t kApplicationId = 0x43444d50;  // "CDMP"
 
-// A blob ends with its own key, so that its checksum also shows a row that went astray.
-using Seal = std::array<std::int64_t, 4>;
-Seal seal_of(const BlobKey& key) { return {static_cast<int>(key.layer), key.x, key.y, key.part}; }
-
-Bytes sealed(ByteView bytes, const Seal& seal) {
-  Bytes all(bytes.size() + sizeof seal);
-  std::copy(bytes.begin(), bytes.end(), all.begin());
-  std::memcpy(all.data() + bytes.size(), seal.data(), sizeof seal);
-  return all;
+ByteView seal_of(const std::string& time) {
+  return {reinterpret_cast<const std::uint8_t*>(time.data()), time.size()};
 }
 
-bool unseal(Bytes& bytes, const Seal& seal) {
-  if (bytes.size() < sizeof seal) return false;
-  const std::size_t size = bytes.size() - sizeof seal;
-  if (std::memcmp(bytes.data() + size, seal.data(), sizeof seal) != 0) return false;
-  bytes.resize(size);
-  return true;
+std::string present_time(const Database& database) {
+  auto row = database.prepare("SELECT strftime('%Y-%m-%dT%H:%M:%SZ', 'now')");
+  row.step();
+  return row.text(0);
 }
 
 }  // namespace
@@ -41,7 +30,9 @@ void create_tables(const Database& database) {
     CREATE TABLE blobs (layer INTEGER, x INTEGER, y INTEGER, part INTEGER, data BLOB NOT NULL,
                         PRIMARY KEY (layer, x, y, part));
     CREATE TABLE edits (id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL,
-                        data BLOB NOT NULL);)");
+                        data BLOB NOT NULL);
+    CREATE TABLE tally (edits INTEGER NOT NULL);
+    INSERT INTO tally VALUES (0);)");
   database.execute(("PRAGMA application_id = " + std::to_string(kApplicationId)).c_str());
   database.execute(("PRAGMA user_version = " + std::to_string(kFormat)).c_str());
 }
@@ -59,14 +50,14 @@ void check_format(const Database& database) {
                                                       ", newer than this changedet reads (" +
                                                       std::to_string(kFormat) + ")");
   }
-  if (format < 1) throw database.error(ErrorCode::damaged_map, "the map is damaged (no format)");
+  if (format < 1) throw database.damaged("no format");
 }
 
 std::vector<std::string> read_lineage(const Database& database) {
   std::vector<std::string> ids;
   auto rows = database.prepare("SELECT id FROM lineage ORDER BY serial");
   while (rows.step()) ids.push_back(rows.text(0));
-  if (ids.empty()) throw database.error(ErrorCode::damaged_map, "the map is damaged (no id)");
+  if (ids.empty()) throw database.damaged("no id");
   return ids;
 }
 
@@ -78,18 +69,23 @@ std::vector<Edit> read_edits(const Database& database) {
   std::vector<Edit> edits;
   auto rows = database.prepare("SELECT id, time, data FROM edits ORDER BY id");
   while (rows.step()) {
-    const auto bytes = decompress(rows.blob(2));
-    if (!bytes)
-      throw database.error(ErrorCode::damaged_map, "edit " + rows.text(0) + " is damaged");
-    edits.push_back({rows.integer(0), rows.text(1), decode_edit(*bytes)});
+    const std::int64_t id = rows.integer(0);
+    const std::string time = rows.text(1);
+    const auto bytes = decompress(rows.blob(2), seal_of(time));
+    if (!bytes || (!edits.empty() && id <= edits.back().id)) {
+      throw database.damaged("in edit " + std::to_string(id));
+    }
+    edits.push_back({id, time, decode_edit(*bytes)});
+  }
+  // Damage to a page can hide rows without SQLite noticing.
+  if (database.prepare("SELECT edits FROM tally").scalar() != std::int64_t(edits.size())) {
+    throw database.damaged("edits are missing");
   }
   return edits;
 }
 
 std::vector<std::int64_t> add_edits(const Database& database, const std::vector<Edit>& edits) {
-  constexpr const char* kInsert = R"(
-    INSERT INTO edits (time, data)
-    VALUES (coalesce(nullif(?, ''), strftime('%Y-%m-%dT%H:%M:%SZ', 'now')), ?))";
+  const std::string now = present_time(database);
   std::map<Bytes, std::int64_t> id_of;
   for (const Edit& edit : read_edits(database)) id_of.emplace(encode_edit(edit.body), edit.id);
 
@@ -97,7 +93,10 @@ std::vector<std::int64_t> add_edits(const Database& database, const std::vector<
   for (const Edit& edit : edits) {
     const auto [entry, is_new] = id_of.emplace(encode_edit(edit.body), 0);
     if (is_new) {
-      database.prepare(kInsert, edit.time, compress(entry->first)).step();
+      const std::string& time = edit.time.empty() ? now : edit.time;
+      const Bytes data = compress(entry->first, seal_of(time));
+      database.prepare("INSERT INTO edits (time, data) VALUES (?, ?)", time, data).step();
+      database.execute("UPDATE tally SET edits = edits + 1");
       entry->second = database.prepare("SELECT last_insert_rowid()").scalar();
     }
     ids.push_back(entry->second);
@@ -107,60 +106,9 @@ std::vector<std::int64_t> add_edits(const Database& database, const std::vector<
 
 bool remove_edit(const Database& database, std::int64_t id) {
   database.prepare("DELETE FROM edits WHERE id = ?", id).step();
-  return database.prepare("SELECT changes()").scalar() > 0;
-}
-
-std::optional<Bytes> BlobTable::get(const BlobKey& key) const {
-  const Seal seal = seal_of(key);
-  Bytes frame;
-  {
-    const std::lock_guard lock(mutex_);
-    auto row = database_.prepare("SELECT data FROM blobs WHERE (layer, x, y, part) = (?, ?, ?, ?)",
-                                 seal[0], key.x, key.y, key.part);
-    if (!row.step()) return std::nullopt;
-    const ByteView data = row.blob(0);
-    frame.assign(data.begin(), data.end());
-  }
-  auto bytes = decompress(frame);
-  if (!bytes || !unseal(*bytes, seal)) {
-    throw database_.error(ErrorCode::damaged_map,
-                          "the map is damaged (bad checksum in layer " + std::to_string(seal[0]) +
-                              " at " + std::to_string(key.x) + ", " + std::to_string(key.y) + ")");
-  }
-  return bytes;
-}
-
-std::vector<BlobKey> BlobTable::keys(Layer layer, const KeyRange& range) const {
-  constexpr const char* kSelect = R"(
-    SELECT x, y, part FROM blobs WHERE layer = ? AND x BETWEEN ? AND ? AND y BETWEEN ? AND ?
-    ORDER BY x, y, part)";
-  const std::lock_guard lock(mutex_);
-  auto rows = database_.prepare(kSelect, static_cast<int>(layer), range.min_x, range.max_x,
-                                range.min_y, range.max_y);
-  std::vector<BlobKey> found;
-  while (rows.step()) found.push_back({layer, rows.integer(0), rows.integer(1), rows.integer(2)});
-  return found;
-}
-
-void BlobTable::put(const BlobKey& key, ByteView bytes) {
-  ++unfinished_writes_;
-  const Seal seal = seal_of(key);
-  const Bytes frame = compress(sealed(bytes, seal));
-  const std::lock_guard lock(mutex_);
-  database_
-      .prepare("REPLACE INTO blobs VALUES (?, ?, ?, ?, ?)", seal[0], key.x, key.y, key.part, frame)
-      .step();
-  --unfinished_writes_;
-}
-
-void BlobTable::erase(const BlobKey& key) {
-  ++unfinished_writes_;
-  const std::lock_guard lock(mutex_);
-  database_
-      .prepare("DELETE FROM blobs WHERE (layer, x, y, part) = (?, ?, ?, ?)",
-               static_cast<int>(key.layer), key.x, key.y, key.part)
-      .step();
-  --unfinished_writes_;
+  if (database.prepare("SELECT changes()").scalar() == 0) return false;
+  database.execute("UPDATE tally SET edits = edits - 1");
+  return true;
 }
 
 }  // namespace changedet::store

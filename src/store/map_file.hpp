@@ -1,13 +1,10 @@
 // The tables of a map file. docs/maps.md describes them.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
-#include <mutex>
 #include <string>
 #include <vector>
 
-#include "store/blob_store.hpp"
 #include "store/database.hpp"
 #include "store/edit.hpp"
 
@@ -32,23 +29,5 @@ std::vector<std::int64_t> add_edits(const Database& database, const std::vector<
 
 /// False if there is no such edit.
 bool remove_edit(const Database& database, std::int64_t id);
-
-class BlobTable : public BlobStore {
- public:
-  explicit BlobTable(const Database& database) : database_(database) {}
-
-  std::optional<Bytes> get(const BlobKey& key) const override;
-  std::vector<BlobKey> keys(Layer layer, const KeyRange& range) const override;
-  void put(const BlobKey& key, ByteView bytes) override;
-  void erase(const BlobKey& key) override;
-
-  /// False once a write has failed, whatever became of its exception.
-  bool whole() const { return unfinished_writes_ == 0; }
-
- private:
-  const Database& database_;
-  mutable std::mutex mutex_;
-  std::atomic<int> unfinished_writes_ = 0;
-};
 
 }  // namespace changedet::store

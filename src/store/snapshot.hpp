@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "store/blob_table.hpp"
 #include "store/map_file.hpp"
 
 namespace changedet::store {

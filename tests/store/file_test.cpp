@@ -1,0 +1,184 @@
+// What a map file holds, and what it says when it is not as it was written.
+#include <fstream>
+#include <iterator>
+
+#include "generations.hpp"
+#include "store/compression.hpp"
+#include "support/catch.hpp"
+#include "support/failure.hpp"
+#include "support/temp_dir.hpp"
+
+using namespace changedet;
+using namespace changedet::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string contents_of(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+void overwrite(const fs::path& path, const std::string& bytes) {
+  std::ofstream(path, std::ios::binary) << bytes;
+}
+
+void run_sql(const fs::path& path, const char* sql) {
+  store::Database(path, "mode=rw", path).execute(sql);
+}
+
+Failure reading(const fs::path& path) {
+  return failure_of([&] { generation_at(path); });
+}
+
+}  // namespace
+
+TEST_CASE("Blobs come back as they were put, and keys in order") {
+  const TempDir dir;
+  const auto path = dir / "été 100%?#.cdmap";
+  constexpr std::int64_t kFar = 1'000'000'000'000;
+  store::Draft draft(path, WriteMode::create);
+  draft.blobs().put({Layer::lidar_tile, kFar, 2, 1}, noise(300'000, 1));
+  draft.blobs().put({Layer::lidar_tile, -kFar, 7}, noise(10, 2));
+  draft.blobs().put({Layer::lidar_tile, -kFar, 7}, Bytes{});
+  draft.blobs().put({Layer::lidar_view, 0, 0}, noise(10, 3));
+  draft.blobs().erase({Layer::lidar_view, 0, 0});
+  CHECK_FALSE(fs::exists(path));
+  draft.commit();
+
+  const store::Snapshot map(path);
+  CHECK(map.blobs().get({Layer::lidar_tile, kFar, 2, 1}) == noise(300'000, 1));
+  CHECK(map.blobs().get({Layer::lidar_tile, -kFar, 7}) == Bytes{});
+  CHECK_FALSE(map.blobs().get({Layer::lidar_view, 0, 0}));
+  const auto keys = map.blobs().keys(Layer::lidar_tile, {});
+  REQUIRE(keys.size() == 2);
+  CHECK(keys[0].x == -kFar);
+  CHECK(map.blobs().keys(Layer::lidar_tile, {-kFar, kFar, 3, 7}).size() == 1);
+  CHECK(map.bytes() == fs::file_size(path));
+  CHECK(std::distance(fs::directory_iterator(dir.path()), {}) == 1);
+}
+
+TEST_CASE("Small blobs cost little more than their bytes, even after rewriting") {
+  const TempDir dir;
+  store::Draft draft(dir / "map", WriteMode::create);
+  std::size_t stored = 0;
+  for (int place = 0; place < 100; ++place) {
+    draft.blobs().put({Layer::camera_place, place}, noise(20'000, place));
+  }
+  for (int place = 0; place < 100; ++place) {
+    stored += 7500 + place * 11;
+    draft.blobs().put({Layer::camera_place, place}, noise(7500 + place * 11, place));
+  }
+  draft.commit();
+  CHECK(fs::file_size(dir / "map") < stored * 11 / 10);
+}
+
+TEST_CASE("Each kind of wrong file has its own error") {
+  const TempDir dir;
+  const auto path = dir / "site.cdmap";
+  const auto expect = [&](ErrorCode code, const char* words) {
+    const Failure failure = reading(path);
+    INFO(failure.message);
+    CHECK(failure.code == code);
+    CHECK(failure.says(words));
+    CHECK(failure.says("site.cdmap"));
+  };
+  expect(ErrorCode::bad_input, "No such file");
+  overwrite(path, "");
+  expect(ErrorCode::not_a_map, "empty");
+  run_sql(path, "CREATE TABLE messages (data)");
+  expect(ErrorCode::not_a_map, "SQLite database");
+  overwrite(path, std::string(2000, 'x'));
+  expect(ErrorCode::not_a_map, "not a changedet map");
+
+  write_tiles(path, 1, WriteMode::overwrite);
+  const std::string whole = contents_of(path);
+  run_sql(path, "PRAGMA user_version = 2");
+  expect(ErrorCode::newer_format, "format 2");
+  CHECK(failure_of([&] { write_edits(path, 2); }).code == ErrorCode::newer_format);
+  CHECK(failure_of([&] { write_tiles(path, 2, WriteMode::extend); }).code ==
+        ErrorCode::newer_format);
+  overwrite(path, whole.substr(0, whole.size() / 2));
+  expect(ErrorCode::damaged_map, "damaged");
+  overwrite(path, whole);
+  run_sql(path, "UPDATE blobs SET data = (SELECT data FROM blobs WHERE x = 0) WHERE x = 1");
+  expect(ErrorCode::damaged_map, "checksum");
+  run_sql(path, "DELETE FROM blobs WHERE x = 1");
+  expect(ErrorCode::damaged_map, "missing blob");
+}
+
+TEST_CASE("A flipped bit gives an error or the right answer") {
+  const TempDir dir;
+  const auto path = dir / "map";
+  write_tiles(path, 1, WriteMode::create);
+  write_edits(path, 2);
+  const std::string whole = contents_of(path);
+  Random random(1);
+  int errors = 0;
+  for (int trial = 0; trial < 1500; ++trial) {
+    // The tables' own pages come first, and get most of the flips.
+    const std::size_t at = random.below(trial % 5 == 0 ? whole.size() : 9216);
+    std::string flipped = whole;
+    flipped[at] = static_cast<char>(flipped[at] ^ (1 << random.below(8)));
+    std::fstream(path) << flipped;  // In place: truncating makes some file systems sync.
+    INFO("byte " << at);
+    bool right = false;
+    const Failure failure = failure_of([&] {
+      const store::Snapshot map(path);
+      right = map.blobs().keys(Layer::lidar_tile, {}).size() == kTiles && generation_of(map) == 2;
+    });
+    REQUIRE((right || failure.code));
+    errors += right ? 0 : 1;
+  }
+  CHECK(errors > 200);
+}
+
+TEST_CASE("A frame that claims too much, or has no checksum, is refused") {
+  const Bytes claims_a_terabyte{0x28, 0xb5, 0x2f, 0xfd, 0xe4, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0};
+  CHECK_FALSE(store::decompress(claims_a_terabyte));
+  const Bytes unchecked{0x28, 0xb5, 0x2f, 0xfd, 0x20, 1, 0x09, 0, 0, 'a'};
+  CHECK_FALSE(store::decompress(unchecked));
+}
+
+TEST_CASE("A patch survives its bytes, and no damage to them goes unseen") {
+  const Change change{7, ChangeKind::altered, Sensor::camera, {{1, 2, 0}, {3, 4, 0}}, 0.75F, 9};
+  const Bytes bytes = store::encode_patch({"id", {change, noise(100, 1)}});
+  const auto [map_id, accepted] = store::decode_patch(bytes);
+  CHECK(map_id == "id");
+  CHECK(accepted.evidence == noise(100, 1));
+  CHECK((accepted.change.id == 7 && accepted.change.kind == change.kind &&
+         accepted.change.sensor == change.sensor && accepted.change.box.max == change.box.max &&
+         accepted.change.confidence == 0.75F && accepted.change.frame == 9));
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    Bytes damaged = bytes;
+    damaged[i] ^= 0xff;
+    CHECK(failure_of([&] { store::decode_patch(damaged); }).code == ErrorCode::bad_input);
+    CHECK(failure_of([&] { store::decode_patch({bytes.data(), i}); }).code == ErrorCode::bad_input);
+  }
+}
+
+TEST_CASE("A map is replaced only when asked, and keeps its links and permissions") {
+  const TempDir dir;
+  write_tiles(dir / "map", 1, WriteMode::create);
+  fs::permissions(dir / "map", fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink("map", dir / "link");
+  CHECK(failure_of([&] { write_tiles(dir / "link", 2, WriteMode::create); }).code ==
+        ErrorCode::already_exists);
+  store::Draft(dir / "map", WriteMode::overwrite).blobs().put({}, noise(10, 1));
+  CHECK(generation_at(dir / "map") == 1);
+
+  write_tiles(dir / "link", 2, WriteMode::overwrite);
+  CHECK(generation_at(dir / "map") == 2);
+  CHECK(fs::status(dir / "map").permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+
+  store::Draft late(dir / "other", WriteMode::create);
+  overwrite(dir / "other", "came first");
+  CHECK(failure_of([&] { late.commit(); }).code == ErrorCode::already_exists);
+  CHECK(contents_of(dir / "other") == "came first");
+
+  for (const auto& path : {dir.path(), dir / "no/folder", fs::path()}) {
+    CHECK(failure_of([&] { write_tiles(path, 1, WriteMode::overwrite); }).code ==
+          ErrorCode::bad_input);
+  }
+  CHECK(failure_of([&] { write_tiles(dir / "new", 1, WriteMode::extend); }).says("No such file"));
+}
