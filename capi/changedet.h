@@ -1,0 +1,331 @@
+/* changedet's C interface: a mapper makes a map from one drive, and a detector compares later
+ * drives to it. It runs from the everyday to the rare. docs/c.md walks through it.
+ *
+ * Errors   A call that can fail returns a status, and changedet_last_error() gives the cause.
+ *          A call refused for its arguments leaves its handle usable.
+ * Memory   Input is borrowed for the call. Output is borrowed from the handle, until the next call
+ *          on that handle. Every free function accepts NULL, and handles can be freed in any order.
+ * Threads  One thread at a time may use a handle, and it need not always be the same thread.
+ *          Different handles are independent. A parameter that is const may be shared by threads.
+ * Poses    Sixteen doubles: a rigid 4x4 matrix, row by row, in metres. The world's z is up.
+ */
+#ifndef CHANGEDET_H
+#define CHANGEDET_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* Every enum's values are pinned. Arguments and fields hold them as int32_t, so that a value that
+ * is out of range can be refused. */
+typedef enum changedet_status {
+  CHANGEDET_OK = 0,
+  CHANGEDET_INVALID_ARGUMENT = 1, /* NULL, a zero count, or a bad pose, layout, option or id. */
+  CHANGEDET_BAD_INPUT = 2,        /* A file that is missing, malformed or past a limit. */
+  CHANGEDET_NOT_A_MAP = 3,
+  CHANGEDET_DAMAGED_MAP = 4,
+  CHANGEDET_NEWER_FORMAT = 5,
+  CHANGEDET_ALREADY_EXISTS = 6,
+  CHANGEDET_BUSY = 7,        /* Another writer is at work on the map. */
+  CHANGEDET_MISMATCH = 8,    /* Maps, frames or results that do not belong together. */
+  CHANGEDET_UNSUPPORTED = 9, /* Left out of this build. */
+  CHANGEDET_IO = 10,         /* The disk is full or read-only, or failed. */
+  CHANGEDET_OUT_OF_MEMORY = 11,
+  CHANGEDET_INTERNAL = 12
+} changedet_status;
+
+typedef struct changedet_options changedet_options;
+typedef struct changedet_map changedet_map;
+typedef struct changedet_mapper changedet_mapper;
+typedef struct changedet_detector changedet_detector;
+typedef struct changedet_recorder changedet_recorder;
+
+const char* changedet_version(void);
+
+/* Why this thread's last failed call failed. */
+const char* changedet_last_error(void);
+
+/* Frames. In each struct, a field that is left zero is absent. */
+
+enum changedet_scalar {
+  CHANGEDET_SCALAR_NONE = 0,
+  CHANGEDET_SCALAR_FLOAT32 = 1,
+  CHANGEDET_SCALAR_UINT8 = 2,
+  CHANGEDET_SCALAR_UINT16 = 3,
+  CHANGEDET_SCALAR_UINT32 = 4,
+  CHANGEDET_SCALAR_FLOAT64 = 5
+};
+
+/* Points in any layout, aligned or not, such as a PointCloud2's. */
+typedef struct changedet_points {
+  const void* data;
+  size_t count;
+  size_t stride;                        /* Bytes from one point to the next. */
+  int32_t x_offset, y_offset, z_offset; /* Of float32 fields, in bytes. */
+  int32_t intensity_type;               /* A changedet_scalar, on any scale. */
+  int32_t intensity_offset;
+  int32_t has_colour;
+  int32_t colour_offset; /* Of the bytes blue, green, red, as PCL and ROS pack them. */
+} changedet_points;
+
+/* Views structs that begin with float x, y, z. */
+changedet_points changedet_points_xyz(const void* data, size_t count, size_t stride);
+
+/* 16-bit samples are in the machine's byte order. Alpha is ignored. */
+enum changedet_pixel_format {
+  CHANGEDET_GREY8 = 0,
+  CHANGEDET_RGB8 = 1,
+  CHANGEDET_BGR8 = 2,
+  CHANGEDET_RGBA8 = 3,
+  CHANGEDET_BGRA8 = 4,
+  CHANGEDET_GREY16 = 5,
+  CHANGEDET_RGB16 = 6,
+  CHANGEDET_BGR16 = 7,
+  CHANGEDET_RGBA16 = 8,
+  CHANGEDET_BGRA16 = 9
+};
+
+typedef struct changedet_image {
+  const void* data;
+  int32_t width, height;
+  size_t stride;  /* Bytes from one row to the next. */
+  int32_t format; /* A changedet_pixel_format. */
+} changedet_image;
+
+/* From a rectified pinhole camera that looks along its z, with x to the right and y down. */
+typedef struct changedet_calibrated_image {
+  changedet_image image;
+  double fx, fy, cx, cy;
+  const double* camera_from_sensor;
+} changedet_calibrated_image;
+
+typedef struct changedet_scan {
+  changedet_points points; /* In the sensor's frame. */
+  const double* world_from_sensor;
+  const changedet_calibrated_image* images; /* To colour the points: any cameras and exposures. */
+  size_t image_count;
+  uint32_t lidar; /* Which of the robot's lidars took the scan. */
+} changedet_scan;
+
+typedef struct changedet_photo {
+  changedet_image image;
+  const double* world_from_camera; /* If NULL, the place is recognised by sight. */
+} changedet_photo;
+
+/* Results */
+
+enum changedet_sensor { CHANGEDET_LIDAR = 0, CHANGEDET_CAMERA = 1 };
+
+enum changedet_kind { CHANGEDET_APPEARED = 0, CHANGEDET_DISAPPEARED = 1, CHANGEDET_ALTERED = 2 };
+
+/* Nothing was compared in a frame that is lost or unmapped. */
+enum changedet_frame_status {
+  CHANGEDET_FRAME_OK = 0,
+  CHANGEDET_FRAME_LOST = 1,
+  CHANGEDET_FRAME_UNMAPPED = 2
+};
+
+enum changedet_point_state {
+  CHANGEDET_POINT_UNOBSERVED = 0,
+  CHANGEDET_POINT_UNCHANGED = 1,
+  CHANGEDET_POINT_APPEARED = 2,
+  CHANGEDET_POINT_ALTERED = 3
+};
+
+typedef struct changedet_box {
+  double min[3], max[3];
+} changedet_box;
+
+typedef struct changedet_change {
+  uint64_t id;       /* From 1; stable for the life of a detector. */
+  int32_t kind;      /* A changedet_kind. */
+  int32_t sensor;    /* A changedet_sensor. */
+  changedet_box box; /* Lidar: metres in the map's frame. Camera: pixels of `frame`. */
+  float confidence;  /* The probability that the change is real. */
+  uint64_t frame;    /* The scan or photo that showed it best, counted from 0 by sensor. */
+} changedet_change;
+
+typedef struct changedet_label {
+  uint16_t state;  /* A changedet_point_state. */
+  uint16_t change; /* The change's id, modulo 65,536; 0 for none. */
+} changedet_label;
+
+typedef struct changedet_feature {
+  float x, y, probability;
+  float score; /* Lower ranks first, across images. */
+} changedet_feature;
+
+typedef struct changedet_stage_time {
+  const char* stage;
+  double milliseconds;
+} changedet_stage_time;
+
+/* One frame's answer. The other sensor's arrays are empty. */
+typedef struct changedet_result {
+  int32_t status; /* A changedet_frame_status. */
+  double milliseconds;
+  const changedet_change* changes; /* Those that this frame shows. */
+  size_t change_count;
+
+  double map_from_sensor[16];    /* The scan's pose after alignment. */
+  const changedet_label* labels; /* One for each point, in order. */
+  size_t label_count;
+  const changedet_stage_time* times;
+  size_t time_count;
+
+  int64_t place;                     /* That the photo was compared with, or -1. */
+  const changedet_feature* features; /* Best first. */
+  size_t feature_count;
+  changedet_image mask; /* Grey, in the photo's size; nonzero is flagged. */
+
+  void* owner; /* Private. */
+} changedet_result;
+
+/* Options, by the keys of docs/command.md. Wherever options are taken, NULL means the defaults. */
+
+changedet_status changedet_options_create(changedet_options** options);
+changedet_status changedet_options_set(changedet_options* options, const char* key,
+                                       const char* value);
+changedet_status changedet_options_get(changedet_options* options, const char* key,
+                                       const char** value);
+void changedet_options_free(changedet_options* options);
+
+/* Mapping. The file changes only when changedet_mapper_finish succeeds. */
+
+enum changedet_write_mode {
+  CHANGEDET_CREATE = 0,    /* Refuse a file that exists. */
+  CHANGEDET_OVERWRITE = 1, /* Replace it, once the new map is whole. */
+  CHANGEDET_EXTEND = 2     /* Add to it. */
+};
+
+changedet_status changedet_mapper_create(const char* path, const changedet_options* options,
+                                         int32_t write_mode, changedet_mapper** mapper);
+changedet_status changedet_mapper_add_scan(changedet_mapper* mapper, const changedet_scan* scan);
+changedet_status changedet_mapper_add_photo(changedet_mapper* mapper, const changedet_photo* photo);
+/* A merged cloud with no sensor positions. A NULL pose means that it is in the world's frame. */
+changedet_status changedet_mapper_add_cloud(changedet_mapper* mapper,
+                                            const changedet_points* points,
+                                            const double* world_from_cloud);
+changedet_status changedet_mapper_finish(changedet_mapper* mapper);
+void changedet_mapper_free(changedet_mapper* mapper);
+
+/* Detection */
+
+changedet_status changedet_map_open(const char* path, changedet_map** map);
+void changedet_map_free(changedet_map* map);
+
+changedet_status changedet_detector_create(const changedet_map* map,
+                                           const changedet_options* options,
+                                           changedet_detector** detector);
+changedet_status changedet_detector_detect_scan(changedet_detector* detector,
+                                                const changedet_scan* scan,
+                                                const changedet_result** result);
+changedet_status changedet_detector_detect_photo(changedet_detector* detector,
+                                                 const changedet_photo* photo,
+                                                 const changedet_result** result);
+/* Every change of this drive that still stands, by id. */
+changedet_status changedet_detector_changes(changedet_detector* detector,
+                                            const changedet_change** changes, size_t* count);
+void changedet_detector_free(changedet_detector* detector);
+
+/* A result that is kept stays valid, without a copy, until it has been released as often. Any
+ * thread may do either. */
+void changedet_result_keep(const changedet_result* result);
+void changedet_result_release(const changedet_result* result);
+
+/* The living map. Each edit is one transaction, and holds for detectors that are made after it. */
+
+/* A change with the evidence that folds it into the map it was found on. The bytes can be saved. */
+typedef struct changedet_patch {
+  const void* data;
+  size_t size;
+} changedet_patch;
+
+changedet_status changedet_detector_patch(changedet_detector* detector, uint64_t change_id,
+                                          changedet_patch* patch);
+
+/* `edit_ids` has room for `count` ids, or is NULL. */
+changedet_status changedet_map_accept(changedet_map* map, const changedet_patch* patches,
+                                      size_t count, int64_t* edit_ids);
+/* The same, for changes in a result folder. */
+changedet_status changedet_map_accept_recorded(changedet_map* map, const char* folder,
+                                               const uint64_t* change_ids, size_t count,
+                                               int64_t* edit_ids);
+/* `name` and `edit_id` may be NULL. */
+changedet_status changedet_map_ignore(changedet_map* map, const changedet_box* region,
+                                      const char* name, int64_t* edit_id);
+changedet_status changedet_map_undo(changedet_map* map, int64_t edit_id);
+changedet_status changedet_map_forget_visit(changedet_map* map, int64_t place, int32_t visit);
+
+/* Joins maps that were made in one world frame. */
+changedet_status changedet_map_merge(const char* const* sources, size_t count, const char* path,
+                                     int32_t write_mode);
+
+/* Looking into a map */
+
+typedef struct changedet_accepted {
+  int64_t edit_id;
+  const char* time; /* ISO 8601, UTC. */
+  changedet_change change;
+} changedet_accepted;
+
+typedef struct changedet_ignored {
+  int64_t edit_id;
+  const char* time;
+  const char* name;
+  changedet_box box;
+} changedet_ignored;
+
+typedef struct changedet_info {
+  const char* id;
+  int32_t format;
+  uint64_t bytes;
+  double voxel_size_m; /* 0 if the map has no lidar part. */
+  uint64_t tiles, views;
+  changedet_box bounds;
+  const char* camera_model; /* Empty if the map has no camera part. */
+  uint64_t places, visits;
+  const changedet_accepted* accepted;
+  size_t accepted_count;
+  const changedet_ignored* ignored;
+  size_t ignored_count;
+} changedet_info;
+
+changedet_status changedet_map_info(changedet_map* map, const changedet_info** info);
+/* The mapped lidar surface inside `region`: x, y and z for each of `count` voxels. */
+changedet_status changedet_map_points(changedet_map* map, const changedet_box* region,
+                                      const double** xyz, size_t* count);
+/* What a camera place looked like; of width 0 if its model keeps no picture. */
+changedet_status changedet_map_picture(changedet_map* map, int64_t place, changedet_image* picture);
+
+/* The result folder that the command writes. It changes only when finishing succeeds. */
+
+enum changedet_ply { CHANGEDET_PLY_NONE = 0, CHANGEDET_PLY_STATES = 1, CHANGEDET_PLY_SEGMENTS = 2 };
+
+/* `ply` asks for cloud.ply, and a nonzero `keep_out` for a keep-out mask in Nav2's format. */
+changedet_status changedet_recorder_create(const char* folder, const changedet_map* map,
+                                           int32_t ply, int32_t keep_out,
+                                           changedet_recorder** recorder);
+/* Call one of these after each detection. */
+changedet_status changedet_recorder_add_scan(changedet_recorder* recorder, const char* name,
+                                             const changedet_scan* scan,
+                                             const changedet_result* result);
+changedet_status changedet_recorder_add_photo(changedet_recorder* recorder, const char* name,
+                                              const changedet_photo* photo,
+                                              const changedet_result* result);
+changedet_status changedet_recorder_finish(changedet_recorder* recorder,
+                                           changedet_detector* detector);
+void changedet_recorder_free(changedet_recorder* recorder);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

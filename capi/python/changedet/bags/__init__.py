@@ -1,0 +1,6 @@
+"""Maps and detects straight from ROS bags. It needs the extra `changedet[bags]`, and no ROS."""
+
+from .drive import Findings, detect_in_bag, map_bag
+from .reader import Bag, Frame, SkippedFrames
+
+__all__ = ["Bag", "Findings", "Frame", "SkippedFrames", "detect_in_bag", "map_bag"]

@@ -1,0 +1,153 @@
+"""Making a map, and keeping it up to date."""
+
+import os
+from collections.abc import Iterable, Sequence
+from ctypes import POINTER, byref, c_char_p, c_int64, c_size_t, c_uint64, c_void_p, cast
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _abi
+from ._borrow import Borrower, pose_matrix
+from ._handle import Handle, Options, OptionValue
+from ._points import centred
+from .errors import Error
+from .frames import Photo, Scan
+from .results import AcceptedChange, IgnoredRegion, MapInfo, array_at, change_from, corners
+
+AnyPath = str | os.PathLike[str]
+WriteMode = Literal["create", "overwrite", "extend"]
+
+
+def _mode(mode: WriteMode) -> int:
+    return _abi.choice("mode", mode, ("create", "overwrite", "extend"))
+
+
+def _box(low: Sequence[float], high: Sequence[float]) -> _abi.Box:
+    if len(low) != 3 or len(high) != 3:
+        raise Error("a corner of a region has three coordinates")
+    return _abi.Box(tuple(low), tuple(high))
+
+
+def _info_from(raw: _abi.Info) -> MapInfo:
+    return MapInfo(
+        id=raw.id.decode(),
+        format=raw.format,
+        bytes=raw.bytes,
+        voxel_size_m=raw.voxel_size_m,
+        tiles=raw.tiles,
+        views=raw.views,
+        bounds=corners(raw.bounds) if raw.tiles else None,
+        camera_model=raw.camera_model.decode() or None,
+        places=raw.places,
+        visits=raw.visits,
+        accepted=[
+            AcceptedChange(edit.edit_id, edit.time.decode(), change_from(edit.change))
+            for edit in raw.accepted[: raw.accepted_count]
+        ],
+        ignored=[
+            IgnoredRegion(
+                edit.edit_id, edit.time.decode(), os.fsdecode(edit.name), *corners(edit.box)
+            )
+            for edit in raw.ignored[: raw.ignored_count]
+        ],
+    )
+
+
+class Map(Handle):
+    """A map file. Each edit is one transaction, and holds for detectors that are made after it."""
+
+    def __init__(self, path: AnyPath) -> None:
+        super().__init__("map", "open", _abi.text(path))
+        self.path = Path(path)
+
+    @staticmethod
+    def merge(sources: Sequence[AnyPath], path: AnyPath, mode: WriteMode = "create") -> "Map":
+        """Joins maps that were made in one world frame."""
+        names = (c_char_p * len(sources))(*map(_abi.text, sources))
+        _abi.call("map_merge", names, c_size_t(len(names)), _abi.text(path), _mode(mode))
+        return Map(path)
+
+    def info(self) -> MapInfo:
+        raw = POINTER(_abi.Info)()
+        with self._lock:
+            self._call("info", byref(raw))
+            return _info_from(raw.contents)
+
+    def accept(self, patches: Iterable[bytes]) -> list[int]:
+        """Folds in changes, given as `Detector.patch` gives them. Returns an edit id for each."""
+        held = list(patches)
+        if not held:
+            return []
+        views = [_abi.Patch(cast(c_char_p(patch), c_void_p), len(patch)) for patch in held]
+        edit_ids = (c_int64 * len(held))()
+        self._call("accept", (_abi.Patch * len(held))(*views), c_size_t(len(held)), edit_ids)
+        return list(edit_ids)
+
+    def accept_recorded(self, folder: AnyPath, change_ids: Iterable[int]) -> list[int]:
+        """The same, for changes in a result folder."""
+        ids = [_abi.in_range("a change's id", change_id, 64) for change_id in change_ids]
+        if not ids:
+            return []
+        wanted, edit_ids = (c_uint64 * len(ids))(*ids), (c_int64 * len(ids))()
+        self._call("accept_recorded", _abi.text(folder), wanted, c_size_t(len(ids)), edit_ids)
+        return list(edit_ids)
+
+    def ignore(self, low: Sequence[float], high: Sequence[float], name: str = "") -> int:
+        """Reports nothing in the box between two corners. Returns the edit's id."""
+        edit_id = c_int64()
+        self._call("ignore", byref(_box(low, high)), _abi.text(name), byref(edit_id))
+        return edit_id.value
+
+    def undo(self, edit_id: int) -> None:
+        self._call("undo", c_int64(_abi.in_range("edit_id", edit_id, 63)))
+
+    def forget_visit(self, place: int, visit: int) -> None:
+        """Drops one visit of a camera place, counted from 0."""
+        wide_place = c_int64(_abi.in_range("place", place, 63))
+        self._call("forget_visit", wide_place, _abi.in_range("visit", visit, 31))
+
+    def points(self, low: Sequence[float], high: Sequence[float]) -> NDArray[np.float64]:
+        """The mapped lidar surface between two corners, one row a voxel."""
+        xyz, count = c_void_p(), c_size_t()
+        with self._lock:
+            self._call("points", byref(_box(low, high)), byref(xyz), byref(count))
+            return array_at(xyz.value, count.value * 3, np.float64, self).reshape(-1, 3).copy()
+
+    def picture(self, place: int) -> NDArray[np.uint8] | None:
+        """What a camera place looked like, in RGB, if its model keeps a picture."""
+        raw = _abi.Image()
+        with self._lock:
+            self._call("picture", c_int64(_abi.in_range("place", place, 63)), byref(raw))
+            if raw.width == 0:
+                return None
+            pixels = array_at(raw.data, raw.height * raw.stride, np.uint8, self)
+            return pixels.reshape(raw.height, raw.width, -1).copy()
+
+
+class Mapper(Handle):
+    """Builds a map. The file changes only when `finish` succeeds."""
+
+    def __init__(self, path: AnyPath, mode: WriteMode = "create", **options: OptionValue) -> None:
+        with Options(options) as chosen:
+            super().__init__("mapper", "create", _abi.text(path), chosen._pointer, _mode(mode))
+        self._path = Path(path).absolute()
+
+    def add(self, frame: Scan | Photo) -> None:
+        borrower = Borrower()
+        kind, raw = borrower.frame(frame)
+        self._call(f"add_{kind}", byref(raw))
+
+    def add_cloud(self, points: NDArray[Any], world_from_cloud: ArrayLike | None = None) -> None:
+        """A merged cloud with no sensor positions. In float64 it may have UTM coordinates."""
+        pose = np.eye(4) if world_from_cloud is None else pose_matrix(world_from_cloud)
+        points, cloud_from_points = centred(np.asarray(points))
+        borrower = Borrower()
+        raw_pose = c_void_p(borrower.pose(pose @ cloud_from_points))
+        self._call("add_cloud", byref(borrower.points(points)), raw_pose)
+
+    def finish(self) -> Map:
+        self._call("finish")
+        return Map(self._path)

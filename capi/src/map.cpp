@@ -1,0 +1,130 @@
+#include <algorithm>
+
+#include "handles.hpp"
+
+using namespace changedet;
+using namespace changedet::capi;
+
+namespace {
+
+void accept_patches(changedet_map* map, const std::vector<Patch>& patches, int64_t* edit_ids) {
+  const auto ids = required(map, "map")->map.accept(patches);
+  if (edit_ids != nullptr) std::copy(ids.begin(), ids.end(), edit_ids);
+}
+
+const changedet_info* lend_info(LentInfo& lent) {
+  const MapInfo& info = lent.info;
+  for (const AcceptedChange& edit : info.accepted) {
+    lent.accepted.push_back({edit.edit_id, edit.time.c_str(), to_c(edit.change)});
+  }
+  for (const IgnoredRegion& edit : info.ignored) {
+    lent.ignored.push_back({edit.edit_id, edit.time.c_str(), edit.name.c_str(), to_c(edit.box)});
+  }
+  lent.view = {info.id.c_str(),
+               info.format,
+               info.bytes,
+               info.lidar.voxel_size_m,
+               info.lidar.tiles,
+               info.lidar.views,
+               to_c(info.lidar.bounds),
+               info.camera.model.c_str(),
+               info.camera.places,
+               info.camera.visits,
+               lent.accepted.data(),
+               lent.accepted.size(),
+               lent.ignored.data(),
+               lent.ignored.size()};
+  return &lent.view;
+}
+
+}  // namespace
+
+changedet_status changedet_map_open(const char* path, changedet_map** map) {
+  return guarded([&] {
+    auto& made = output(map, "map");
+    made = new changedet_map{Map::open(required(path, "path"))};
+  });
+}
+
+void changedet_map_free(changedet_map* map) { delete map; }
+
+changedet_status changedet_map_accept(changedet_map* map, const changedet_patch* patches,
+                                      size_t count, int64_t* edit_ids) {
+  return guarded([&] {
+    std::vector<Patch> copies;
+    for (const changedet_patch& patch : span_from(patches, count, "patches")) {
+      const auto* bytes = static_cast<const std::uint8_t*>(required(patch.data, "a patch's data"));
+      copies.push_back({Bytes(bytes, bytes + patch.size)});
+    }
+    accept_patches(map, copies, edit_ids);
+  });
+}
+
+changedet_status changedet_map_accept_recorded(changedet_map* map, const char* folder,
+                                               const uint64_t* change_ids, size_t count,
+                                               int64_t* edit_ids) {
+  return guarded([&] {
+    const auto ids = span_from(change_ids, count, "change_ids");
+    accept_patches(map, read_patches(required(folder, "folder"), {ids.begin(), ids.end()}),
+                   edit_ids);
+  });
+}
+
+changedet_status changedet_map_ignore(changedet_map* map, const changedet_box* region,
+                                      const char* name, int64_t* edit_id) {
+  return guarded([&] {
+    const Box box = from_c(*required(region, "region"));
+    const std::int64_t id = required(map, "map")->map.ignore(box, name != nullptr ? name : "");
+    if (edit_id != nullptr) *edit_id = id;
+  });
+}
+
+changedet_status changedet_map_undo(changedet_map* map, int64_t edit_id) {
+  return guarded([&] { required(map, "map")->map.undo(edit_id); });
+}
+
+changedet_status changedet_map_forget_visit(changedet_map* map, int64_t place, int32_t visit) {
+  return guarded([&] { required(map, "map")->map.forget_visit(place, visit); });
+}
+
+changedet_status changedet_map_merge(const char* const* sources, size_t count, const char* path,
+                                     int32_t write_mode) {
+  return guarded([&] {
+    std::vector<std::filesystem::path> paths;
+    for (const char* source : span_from(sources, count, "sources")) {
+      paths.emplace_back(required(source, "a source"));
+    }
+    Map::merge(paths, required(path, "path"), mode_from(write_mode));
+  });
+}
+
+changedet_status changedet_map_info(changedet_map* map, const changedet_info** info) {
+  return guarded([&] {
+    auto& lent = output(info, "info");
+    auto& self = *required(map, "map");
+    self.info = {{}, self.map.info(), {}, {}};
+    lent = lend_info(self.info);
+  });
+}
+
+changedet_status changedet_map_points(changedet_map* map, const changedet_box* region,
+                                      const double** xyz, size_t* count) {
+  return guarded([&] {
+    output(xyz, "xyz");
+    output(count, "count");
+    auto& self = *required(map, "map");
+    self.points = self.map.points(from_c(*required(region, "region")));
+    *xyz = reinterpret_cast<const double*>(self.points.data());
+    *count = self.points.size();
+  });
+}
+
+changedet_status changedet_map_picture(changedet_map* map, int64_t place,
+                                       changedet_image* picture) {
+  return guarded([&] {
+    auto& lent = output(picture, "picture");
+    auto& self = *required(map, "map");
+    self.picture = self.map.picture(place);
+    lent = to_c(self.picture);
+  });
+}

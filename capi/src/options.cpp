@@ -1,0 +1,29 @@
+#include "handles.hpp"
+
+using namespace changedet::capi;
+
+changedet_status changedet_options_create(changedet_options** options) {
+  return guarded([&] {
+    auto& made = output(options, "options");
+    made = new changedet_options;
+  });
+}
+
+changedet_status changedet_options_set(changedet_options* options, const char* key,
+                                       const char* value) {
+  return guarded([&] {
+    required(options, "options")->options.set(required(key, "key"), required(value, "value"));
+  });
+}
+
+changedet_status changedet_options_get(changedet_options* options, const char* key,
+                                       const char** value) {
+  return guarded([&] {
+    auto& lent = output(value, "value");
+    auto& self = *required(options, "options");
+    self.value = self.options.get(required(key, "key"));
+    lent = self.value.c_str();
+  });
+}
+
+void changedet_options_free(changedet_options* options) { delete options; }
