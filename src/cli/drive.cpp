@@ -12,6 +12,9 @@
 namespace changedet::cli {
 namespace {
 
+// Not on standard error, so that a failure is the only line there.
+void tell(const std::string& reading) { std::cout << printable(reading) << std::endl; }
+
 struct DriveFrame {
   std::uint32_t log = 0;
   std::size_t index = 0;
@@ -74,7 +77,7 @@ void play(const std::vector<io::Log>& logs, const char* label, const Take& take)
 void add_merged_cloud(const std::filesystem::path& file, io::BinLayout layout, Mapper& mapper) {
   const io::Cloud cloud = io::read_cloud(file, layout);
   if (cloud.points.empty()) io::fail(file, "the cloud has no points");
-  say(file.string() + ": read as a merged cloud in the world frame");
+  tell(file.string() + ": read as a merged cloud in the world frame");
   blaming(file, [&] { mapper.add_cloud(cloud.view(), Pose::from_translation(cloud.origin)); });
 }
 
@@ -106,7 +109,7 @@ void print_surest_changes(const Detection& detection) {
 
 io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& options) {
   io::Log log(folder, options);
-  for (const std::string& note : log.notes()) say(folder.string() + ": " + note);
+  for (const std::string& note : log.notes()) tell(folder.string() + ": " + note);
   return log;
 }
 

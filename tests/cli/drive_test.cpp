@@ -1,0 +1,135 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/shell.hpp"
+#include "sim/log_writer.hpp"
+
+namespace changedet::test {
+namespace {
+
+using nlohmann::json;
+
+sim::Scenario short_street() {
+  sim::ScenarioOptions options;
+  options.length_m = 8;
+  options.appeared = 2;
+  options.disappeared = options.replaced = options.stayed = 0;
+  options.farthest_m = 6;
+  options.before.lidar = options.after.lidar = sim::Lidar::beams32();
+  options.before.lidar.columns = options.after.lidar.columns = 600;
+  return sim::make_scenario(options);
+}
+
+Box box_in(const json& change) {
+  const json &min = change["min"], &max = change["max"];
+  return {{min[0], min[1], min[2]}, {max[0], max[1], max[2]}};
+}
+
+// The logs before/ and after/.
+struct Site : Shell {
+  sim::Scenario scenario = short_street();
+
+  explicit Site(sim::LogKind kind = sim::LogKind::lidar) {
+    sim::write_case(scenario, kind, folder.path());
+  }
+
+  json info(const std::string& path) const { return json::parse(succeed("info --json " + path)); }
+
+  json detect(const std::string& arguments) const {
+    CHECK(has(succeed("detect " + arguments + " -o out"), "out/report.html"));
+    return json::parse(load(folder / "out/changes.json"));
+  }
+
+  // The id that a result gives to one of the true changes, or 0.
+  int id_of(std::size_t truth, const json& result) const {
+    for (const json& change : result["changes"]) {
+      if (box_in(change).overlaps(scenario.changes.at(truth).box)) return change["id"];
+    }
+    return 0;
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Site, "a change is found, accepted, restored and ignored") {
+  succeed("map before -o site.cdmap");
+  const json first = detect("site.cdmap after --ply states --keep-out");
+  REQUIRE((id_of(0, first) > 0 && id_of(1, first) > 0));
+  CHECK(first["frames"].size() == scenario.after.size());
+  CHECK(file_size(folder / "out/labels/000000.label") == 4 * scenario.after.sweep(0).points.size());
+  CHECK((exists(folder / "out/cloud.ply") && exists(folder / "out/keepout.yaml")));
+  CHECK(detect("before after --threads 1")["changes"] == first["changes"]);
+  check_refusal("accept site.cdmap out " + std::to_string(id_of(0, first)), "another map");
+
+  detect("site.cdmap after");
+  check_refusal("accept site.cdmap out 999", "999");
+  succeed("accept site.cdmap out " + std::to_string(id_of(0, first)));
+  const json accepted = detect("site.cdmap after");
+  CHECK((id_of(0, accepted) == 0 && id_of(1, accepted) > 0));
+
+  succeed("undo site.cdmap " + info("site.cdmap")["accepted"].at(0)["edit"].dump());
+  const Box bay = scenario.changes[1].box.grown(0.5);
+  std::string corners;
+  for (const double value : {bay.max.x, bay.max.y, bay.min.x, bay.min.y})
+    corners += ' ' + std::to_string(value);
+  succeed("ignore site.cdmap --name 'loading bay'" + corners);
+  const json ignored = detect("site.cdmap after");
+  CHECK((id_of(0, ignored) > 0 && id_of(1, ignored) == 0));
+  CHECK(has(succeed("info site.cdmap"), "loading bay"));
+}
+
+TEST_CASE_METHOD(Site, "a map is replaced, extended or merged only when asked") {
+  save(folder / "a.toml", "\xEF\xBB\xBF# coarse\r\n[lidar]\r\nvoxel-size-m\t=\t0.5\r\n");
+  succeed("map before -o a.cdmap --config a.toml");
+  CHECK(info("a.cdmap")["lidar"]["voxel_size_m"] == 0.5);
+  check_refusal("map before -o a.cdmap", "--force");
+  succeed("map before -o b.cdmap --voxel-size-m 0.4 --config a.toml");
+  CHECK(info("b.cdmap")["lidar"]["voxel_size_m"] == 0.4);
+  check_refusal("merge a.cdmap b.cdmap -o both.cdmap", "voxel");
+
+  std::string far_away;
+  for (std::size_t i = 0; i < scenario.after.size(); ++i) far_away += "1 0 0 500 0 1 0 0 0 0 1 2\n";
+  save(folder / "after/poses.txt", far_away);
+  CHECK(has(succeed("detect a.cdmap after -o out"), "NOT COMPARED"));
+  succeed("map after -o b.cdmap --force --config a.toml");
+  succeed("merge a.cdmap b.cdmap -o both.cdmap");
+  succeed("map after -o a.cdmap --extend");
+  for (const char* map : {"both.cdmap", "a.cdmap"}) {
+    const Box bounds = box_in(info(map)["lidar"]);
+    CHECK((bounds.min.x < 0 && bounds.max.x > 500));
+  }
+}
+
+TEST_CASE_METHOD(Site, "several logs are several lidars of one drive") {
+  const json result = detect("before after after");
+  CHECK(result["frames"].size() == 2 * scenario.after.size());
+  CHECK(result["frames"][1]["name"] == "log1-000000");
+  CHECK(id_of(0, result) > 0);
+}
+
+TEST_CASE_METHOD(Site, "a bad frame late in a log leaves nothing half written") {
+  succeed("map before -o site.cdmap");
+  const std::string map = load(folder / "site.cdmap");
+  std::filesystem::resize_file(folder / "after/scans/000003.bin", 1001);
+  check_refusal("map after -o new.cdmap", "000003.bin: truncated");
+  check_refusal("map after -o site.cdmap --force", "000003.bin: truncated");
+  check_refusal("map after -o site.cdmap --extend", "000003.bin: truncated");
+  check_refusal("detect site.cdmap after -o out", "000003.bin: truncated");
+  const bool unchanged = load(folder / "site.cdmap") == map;
+  CHECK(unchanged);
+}
+
+#if CHANGEDET_WITH_OPENCV
+TEST_CASE("a camera log is mapped and compared, with poses or without") {
+  const Site site(sim::LogKind::camera);
+  site.succeed("map before -o site.cdmap");
+  const int visits = site.info("site.cdmap")["camera"]["visits"];
+  std::filesystem::remove(site.folder / "after/poses.txt");
+  CHECK(site.detect("site.cdmap after")["frames"][0]["status"] == "ok");
+  CHECK((exists(site.folder / "out/masks/000000.png") &&
+         exists(site.folder / "out/features/000000.csv")));
+  site.succeed("forget site.cdmap 0 0");
+  CHECK(site.info("site.cdmap")["camera"]["visits"] == visits - 1);
+}
+#endif
+
+}  // namespace changedet::test
