@@ -110,6 +110,8 @@ void print_surest_changes(const Detection& detection) {
 io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& options) {
   io::Log log(folder, options);
   for (const std::string& note : log.notes()) tell(folder.string() + ": " + note);
+  for (const std::string& warning : log.warnings())
+    say("warning: " + folder.string() + ": " + warning);
   return log;
 }
 

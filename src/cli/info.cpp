@@ -64,6 +64,7 @@ Facts log_facts(const io::Log& log) {
   facts["images"] = log.photos().size();
   facts["route"] = route_facts(log.scans().empty() ? log.photos() : log.scans());
   facts["notes"] = log.notes();
+  facts["warnings"] = log.warnings();
   return facts;
 }
 

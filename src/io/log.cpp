@@ -76,7 +76,7 @@ void Log::open_scans(const std::filesystem::path& frames) {
 
 void Log::open_photos(const std::filesystem::path& frames) {
   if (!CHANGEDET_WITH_OPENCV && !scans_.empty()) {
-    notes_.emplace_back("images/ is not read: this build has no OpenCV");
+    warnings_.emplace_back("images/ is not read: this build has no OpenCV");
     return;
   }
   photos_ = list_frames(frames, is_image_file);
@@ -99,7 +99,7 @@ void Log::open_photos(const std::filesystem::path& frames) {
                                              : *photo.pose * lidar_from_camera;
   }
   if (const std::string share = share_of(photos_, lacks_pose); !share.empty()) {
-    notes_.push_back("images outside the trajectory are recognised by sight: " + share);
+    warnings_.push_back("images outside the trajectory are recognised by sight: " + share);
   }
 }
 
@@ -152,7 +152,7 @@ void Log::take_viewpoints() {
 void Log::drop_unposed_scans() {
   const std::string share = share_of(scans_, lacks_pose);
   if (share.empty()) return;
-  notes_.push_back("warning: scans outside the trajectory are left out: " + share);
+  warnings_.push_back("scans outside the trajectory are left out: " + share);
   scans_.erase(std::remove_if(scans_.begin(), scans_.end(), lacks_pose), scans_.end());
 }
 
@@ -176,8 +176,8 @@ void Log::check_level() {
   for (const FrameFile& scan : scans_) route.extend(scan.pose->translation);
   const Vec3d size = route.size();
   if (size.z > 3 && size.z > std::hypot(size.x, size.y)) {
-    notes_.emplace_back(
-        "warning: the route climbs more than it travels; the world's z must be up, "
+    warnings_.emplace_back(
+        "the route climbs more than it travels; the world's z must be up, "
         "and KITTI camera poses need their calib.txt");
   }
 }
@@ -192,15 +192,16 @@ void Log::pair_colour_images() {
   }
   if (exposures.empty()) return;
   if (!CHANGEDET_WITH_OPENCV || !calibration_ || !calibration_->colour_camera) {
-    notes_.push_back(std::string("image_2/ is not read: ") + (CHANGEDET_WITH_OPENCV
-                                                                  ? "it needs P2 in calib.txt"
-                                                                  : "this build has no OpenCV"));
+    warnings_.push_back(std::string("image_2/ is not read: ") + (CHANGEDET_WITH_OPENCV
+                                                                     ? "it needs P2 in calib.txt"
+                                                                     : "this build has no OpenCV"));
     return;
   }
   for (FrameFile& scan : scans_) scan.colour_images = exposures[scan.name];
   const std::string share =
       share_of(scans_, [](const FrameFile& f) { return f.colour_images.empty(); });
-  if (!share.empty()) notes_.push_back("scans with no image of their name get no colour: " + share);
+  if (!share.empty())
+    warnings_.push_back("scans with no image of their name get no colour: " + share);
 }
 
 ScanFrame Log::read_scan(std::size_t index) const {

@@ -71,8 +71,11 @@ class Log {
   /// labels/NAME.label, as `io::read_labels` gives it.
   std::vector<std::uint32_t> read_labels(const ScanFrame& frame) const;
 
-  /// For the user: which reading was taken of the poses, and what was left out.
+  /// For the user: which reading was taken of the files.
   const std::vector<std::string>& notes() const { return notes_; }
+
+  /// For the user: what was left out, or looks wrong.
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   void open_scans(const std::filesystem::path& frames);
@@ -91,7 +94,7 @@ class Log {
   LogOptions options_;
   std::optional<Calibration> calibration_;
   std::vector<FrameFile> scans_, photos_;
-  std::vector<std::string> notes_;
+  std::vector<std::string> notes_, warnings_;
 };
 
 }  // namespace changedet::io

@@ -29,7 +29,9 @@ struct HandMadeLog {
     check_refused([&] { open().read_scan(0); }, cause);
   }
   bool notes(const std::string& text) const {
-    const std::vector<std::string> all = open().notes();
+    const io::Log log = open();
+    std::vector<std::string> all = log.notes();
+    all.insert(all.end(), log.warnings().begin(), log.warnings().end());
     return std::any_of(all.begin(), all.end(),
                        [&](auto& note) { return note.find(text) != note.npos; });
   }

@@ -14,7 +14,7 @@ get_directory_property(options COMPILE_OPTIONS)
 if(options OR CMAKE_RUNTIME_OUTPUT_DIRECTORY OR NOT type_and_flags STREQUAL "${CMAKE_BUILD_TYPE} ${CMAKE_CXX_FLAGS}")
   message(FATAL_ERROR "changedet changed its parent's settings")
 endif()
-if(TARGET test_core OR TARGET changedet_command)
+if(TARGET test_core OR (TARGET changedet_command AND NOT WITH_COMMAND))
   message(FATAL_ERROR "changedet built more than its library")
 endif()
 
