@@ -40,6 +40,10 @@ void convert(const std::string& name, const std::string& text, T& value) {
   }
 }
 
+std::string with_default(const std::string& help, const std::string& value) {
+  return value.empty() ? help : help + " [" + value + "]";
+}
+
 CLI::Option* add_text_option(CLI::App& app, const std::string& name, const std::string& help,
                              const std::function<void(const std::string&)>& take) {
   const auto take_each = [take](const CLI::results_t& texts) {
@@ -59,8 +63,9 @@ CLI::Option* add_target(CLI::App& app, const std::string& name, T* value, const 
                      }),
                      help);
   if constexpr (kIsList<T>) option->expected(1, -1)->allow_extra_args();
-  if constexpr (std::is_arithmetic_v<T>)
-    option->type_name("N")->default_str(CLI::detail::to_string(*value));
+  if constexpr (std::is_arithmetic_v<T>) {
+    option->type_name("N")->description(with_default(help, CLI::detail::to_string(*value)));
+  }
   if constexpr (std::is_same_v<T, Path>) option->type_name(option->nonpositional() ? "PATH" : "");
   return option;
 }
@@ -81,7 +86,7 @@ Command Command::subcommand(const std::string& name, const std::string& help) {
 
 void Command::required(const std::string& name, Target value, const std::string& help) {
   std::visit(
-      [&](auto* target) { add_target(*app_, name, target, help)->required()->default_str(""); },
+      [&](auto* target) { add_target(*app_, name, target, help)->required()->description(help); },
       value);
 }
 
@@ -104,9 +109,8 @@ void Command::choice(const std::string& name, const std::vector<std::string>& ch
     }
     assign(static_cast<int>(found - choices.begin()));
   };
-  add_text_option(*app_, name, help, take)
-      ->type_name(join(choices, "|"))
-      ->default_str(choices.at(initial));
+  add_text_option(*app_, name, with_default(help, choices.at(initial)), take)
+      ->type_name(join(choices, "|"));
 }
 
 // CLI11 calls back in the order of declaration, so the file is read before any flag is applied.
@@ -117,10 +121,10 @@ void Command::settings(Options* options) {
       ->type_name("PATH")
       ->group(group);
   for (const OptionInfo& info : option_table()) {
-    add_text_option(*app_, flag_of(info), info.help,
+    add_text_option(*app_, flag_of(info), with_default(info.help, options->get(info.key)),
                     [options, key = info.key](const std::string& text) { options->set(key, text); })
         ->type_name(values_of(info))
-        ->default_str(options->get(info.key))
+
         ->group(group);
   }
 }

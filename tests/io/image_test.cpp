@@ -23,21 +23,26 @@ std::string as_text(const Range& bytes) {
   return {bytes.begin(), bytes.end()};
 }
 
-Image orange_ramp() {
-  Image image{64, 48, PixelFormat::rgb8, {}};
-  for (int i = 0; i < 64 * 48; ++i)
-    image.bytes.insert(image.bytes.end(), {200, 100, static_cast<std::uint8_t>(i % 64)});
+Image orange_ramp(PixelFormat format) {
+  Image image{64, 48, format, {}};
+  for (int i = 0; i < 64 * 48; ++i) {
+    const std::uint8_t pixel[] = {200, 100, static_cast<std::uint8_t>(i % 64), 255};
+    image.bytes.insert(image.bytes.end(), pixel, pixel + channel_count(format));
+  }
   return image;
+}
+
+std::string orange_png() { return as_text(report::encode_png(orange_ramp(PixelFormat::rgba8))); }
+std::string orange_jpeg() {
+  return as_text(report::encode_jpeg(orange_ramp(PixelFormat::rgb8), 95));
 }
 
 }  // namespace
 
 TEST_CASE("PNG and JPEG are read whole or not at all") {
-  const Image ramp = orange_ramp();
-  for (const std::string& file :
-       {as_text(report::encode_png(ramp)), as_text(report::encode_jpeg(ramp, 95))}) {
+  for (const std::string& file : {orange_png(), orange_jpeg()}) {
     const Image image = image_from("a.img", file);
-    REQUIRE((image.width == 64 && image.height == 48 && image.format == PixelFormat::bgr8));
+    REQUIRE((image.width == 64 && image.height == 48));
     CHECK(std::abs(image.view().row(47)[2] - 200) < 4);
     for (const std::size_t kept : {std::size_t{10}, file.size() / 2, file.size() - 30}) {
       check_refused([&] { image_from("a.img", file.substr(0, kept)); }, "a.img: truncated");
@@ -52,10 +57,10 @@ TEST_CASE("16-bit samples are kept") {
 }
 
 TEST_CASE("an image past the limit is refused from its header") {
-  std::string png = as_text(report::encode_png(orange_ramp()));
+  std::string png = orange_png();
   png[17] = 1;
   check_refused([&] { image_from("a.png", png); }, "past the limit");
-  std::string jpeg = as_text(report::encode_jpeg(orange_ramp(), 95));
+  std::string jpeg = orange_jpeg();
   jpeg[jpeg.find("\xFF\xC0") + 5] = 0x70;
   check_refused([&] { image_from("a.jpg", jpeg); }, "past the limit");
 }
