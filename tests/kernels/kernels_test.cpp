@@ -33,6 +33,44 @@ std::vector<std::array<float, N>> random_rows(std::size_t count, Random& random)
   return rows;
 }
 
+/// Trains and predicts with nothing but libsvm.
+class Libsvm {
+ public:
+  Libsvm(const SvmExamples& examples, const SvmParameters& parameters) {
+    std::vector<svm_node*> rows;
+    std::vector<double> labels;
+    for (std::size_t i = 0; i < examples.size(); ++i) {
+      rows.push_back(nodes_.emplace_back(nodes_of(examples.row(i))).data());
+      labels.push_back(examples.positive[i] ? 1 : -1);
+    }
+    svm_parameter settings{};
+    settings.kernel_type = RBF;
+    settings.C = parameters.c;
+    settings.gamma = parameters.gamma;
+    settings.eps = 1e-3;
+    settings.cache_size = 1;
+    const svm_problem problem{static_cast<int>(rows.size()), labels.data(), rows.data()};
+    model_ = svm_train(&problem, &settings);
+  }
+  ~Libsvm() { svm_free_and_destroy_model(&model_); }
+
+  double decision(Span<const float> query) const {
+    double value = 0;
+    svm_predict_values(model_, nodes_of(query).data(), &value);
+    return value;
+  }
+
+ private:
+  static std::vector<svm_node> nodes_of(Span<const float> row) {
+    std::vector<svm_node> nodes(row.size() + 1, {-1, 0});
+    for (std::size_t d = 0; d < row.size(); ++d) nodes[d] = {static_cast<int>(d) + 1, row[d]};
+    return nodes;
+  }
+
+  std::vector<std::vector<svm_node>> nodes_;
+  svm_model* model_;
+};
+
 }  // namespace
 
 TEST_CASE("Point transforms match the pose's own product, also in place") {
@@ -67,7 +105,7 @@ TEST_CASE("SVM decisions match the plain version and libsvm's own") {
   for (const auto& row : random_rows<7>(150, random)) examples.add(row, row[0] * row[1] > 0);
   const SvmParameters parameters{10, 0.2};
   const RbfSvm svm = train_svm(examples, parameters);
-  const detail::LibsvmFit libsvm(examples, parameters);
+  const Libsvm libsvm(examples, parameters);
   CHECK(accuracy(svm, examples) > 0.95);
 
   for_each_target_and_size([&](std::size_t size) {
@@ -75,10 +113,7 @@ TEST_CASE("SVM decisions match the plain version and libsvm's own") {
     std::vector<float> decisions(size);
     kernels::svm_decisions(svm, reinterpret_cast<const float*>(queries.data()), decisions);
     for (std::size_t i = 0; i < size; ++i) {
-      std::vector<svm_node> nodes(8, {-1, 0});
-      for (int d = 0; d < 7; ++d) nodes[d] = {d + 1, queries[i][d]};
-      double expected = 0;
-      svm_predict_values(&libsvm.model(), nodes.data(), &expected);
+      const double expected = libsvm.decision(queries[i]);
       float alone = 0;
       kernels::svm_decisions(svm, queries[i].data(), {&alone, 1});
       REQUIRE(svm.decision(queries[i]) == Approx(expected).margin(1e-4));

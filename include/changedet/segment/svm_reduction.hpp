@@ -91,7 +91,8 @@ inline void fit_log_odds(RbfSvm& svm, const SvmExamples& examples, double c) {
 inline RbfSvm reduce_svm(const RbfSvm& svm, std::size_t most_vectors, const SvmExamples& examples,
                          double c) {
   RbfSvm reduced = detail::strongest_support(svm, most_vectors);
-  detail::fit_log_odds(reduced, examples, c);
+  // Log odds run about three times as large as margins, and the penalty is quadratic.
+  detail::fit_log_odds(reduced, examples, 9 * c);
   return reduced;
 }
 

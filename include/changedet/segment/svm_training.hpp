@@ -1,15 +1,12 @@
 // Trains an RBF SVM with libsvm, and searches a grid for its C and gamma (Neuman 4.3.3).
 #pragma once
 
-#include <svm.h>
-
 #include <algorithm>
 #include <cmath>
-#include <memory>
-#include <mutex>
 #include <vector>
 
 #include "changedet/core/error.hpp"
+#include "changedet/segment/libsvm.hpp"
 #include "changedet/segment/rbf_svm.hpp"
 
 namespace changedet {
@@ -49,45 +46,20 @@ struct SvmParameters {
 
 namespace detail {
 
-/// libsvm's model, with the nodes that it points into.
-class LibsvmFit {
- public:
-  LibsvmFit(const SvmExamples& examples, const SvmParameters& parameters) {
-    // libsvm prints its progress unless told otherwise, and has only a process-wide way to be told.
-    static std::once_flag silenced;
-    std::call_once(silenced, [] { svm_set_print_string_function([](const char*) {}); });
-
-    nodes_.reserve(examples.size() * (examples.dimension + 1));
-    std::vector<svm_node*> rows;
-    std::vector<double> labels;
-    for (std::size_t i = 0; i < examples.size(); ++i) {
-      rows.push_back(nodes_.data() + nodes_.size());
-      labels.push_back(examples.positive[i] ? 1 : -1);
-      int index = 0;
-      for (const float value : examples.row(i)) nodes_.push_back({++index, value});
-      nodes_.push_back({-1, 0});
-    }
-    const svm_problem problem{static_cast<int>(rows.size()), labels.data(), rows.data()};
-    svm_parameter settings{};
-    settings.svm_type = C_SVC;
-    settings.kernel_type = RBF;
-    settings.C = parameters.c;
-    settings.gamma = parameters.gamma;
-    settings.cache_size = 200;
-    settings.eps = 1e-2;
-    settings.shrinking = 1;
-    model_.reset(svm_train(&problem, &settings));
+inline DualSolution solve_rbf_svm(const SvmExamples& examples, const SvmParameters& parameters) {
+  std::vector<svm_node> nodes;
+  nodes.reserve(examples.size() * (examples.dimension + 1));
+  std::vector<svm_node*> rows;
+  std::vector<double> labels;
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    rows.push_back(nodes.data() + nodes.size());
+    labels.push_back(examples.positive[i] ? 1 : -1);
+    int index = 0;
+    for (const float value : examples.row(i)) nodes.push_back({++index, value});
+    nodes.push_back({-1, 0});
   }
-
-  const svm_model& model() const { return *model_; }
-
- private:
-  struct Free {
-    void operator()(svm_model* model) const { svm_free_and_destroy_model(&model); }
-  };
-  std::vector<svm_node> nodes_;
-  std::unique_ptr<svm_model, Free> model_;
-};
+  return solve_svm(rows, labels, RBF, parameters.c, parameters.gamma);
+}
 
 }  // namespace detail
 
@@ -100,16 +72,13 @@ inline RbfSvm train_svm(const SvmExamples& examples, const SvmParameters& parame
     throw Error(ErrorCode::invalid_argument,
                 "an SVM needs finite examples of both classes, and a positive C and gamma");
   }
-  const detail::LibsvmFit fit(examples, parameters);
-  const svm_model& model = fit.model();
-  RbfSvm svm;
-  svm.dimension = examples.dimension;
-  svm.gamma = static_cast<float>(parameters.gamma);
-  svm.bias = static_cast<float>(-model.rho[0]);
-  for (int i = 0; i < model.l; ++i) {
-    const Span<const float> row = examples.row(model.sv_indices[i] - 1);
-    svm.support.insert(svm.support.end(), row.begin(), row.end());
-    svm.weights.push_back(static_cast<float>(model.sv_coef[0][i]));
+  const auto [weights, bias] = detail::solve_rbf_svm(examples, parameters);
+  RbfSvm svm{
+      examples.dimension, static_cast<float>(parameters.gamma), static_cast<float>(bias), {}, {}};
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] == 0) continue;
+    svm.support.insert(svm.support.end(), examples.row(i).begin(), examples.row(i).end());
+    svm.weights.push_back(static_cast<float>(weights[i]));
   }
   return svm;
 }

@@ -1,0 +1,1 @@
+changedet_add_test(eval SOURCES scores_test.cpp)
