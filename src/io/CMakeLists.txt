@@ -1,6 +1,6 @@
 changedet_add_part(io
   SOURCES bin.cpp calibration.cpp cloud.cpp fields.cpp file.cpp folder.cpp frames.cpp image.cpp
-          log.cpp pcd.cpp ply.cpp poses.cpp text.cpp
+          log.cpp pcd.cpp ply.cpp pose_columns.cpp poses.cpp text.cpp
   LINK changedet_dep::lzf)
 if(CHANGEDET_WITH_OPENCV)
   target_link_libraries(changedet_io PRIVATE opencv_imgcodecs changedet_dep::turbojpeg)

@@ -67,7 +67,7 @@ PcdHeader read_pcd_header(Rows& rows) {
     } else if (key == "points") {
       points = rows.count(1);
     } else if (key == "viewpoint") {
-      header.viewpoint = read_quaternion_pose(rows, 1, QuaternionOrder::wxyz);
+      header.viewpoint = read_quaternion_pose(rows, {0, {1, 2, 3}, {5, 6, 7, 4}});
     } else if (key == "data") {
       header.encoding = lower_case(rows[1]);
     } else if (key != "version") {

@@ -29,41 +29,23 @@ std::string_view skip_headings(std::string_view text, Rows& rows, const char* wh
   fail(std::string("the file holds no ") + what);
 }
 
-// Column names, even in a comment, are the only sign that a file is not in TUM's order.
-QuaternionOrder order_named_in(std::string_view headings) {
-  std::string names = lower_case(headings);
-  std::replace(names.begin(), names.end(), '#', ' ');
-  for (Rows rows(names); rows.next();) {
-    std::string axes;
-    std::vector<std::string_view> stems;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (rows[i].back() < 'w' || rows[i].back() > 'z') continue;
-      axes += rows[i].back();
-      stems.push_back(rows[i].substr(0, rows[i].size() - 1));
-    }
-    if (axes.size() != 7 || axes == "xyzxyzw") continue;
-    if (axes == "xyzwxyz" && stems[3] == stems[4]) return QuaternionOrder::wxyz;
-    rows.fail("the columns must be: time x y z qx qy qz qw");
-  }
-  return QuaternionOrder::xyzw;
-}
-
 void require_width(const Rows& rows, std::size_t width) {
   if (rows.size() == width) return;
   rows.fail(std::to_string(rows.size()) + " values, where the first row has " +
             std::to_string(width));
 }
 
-Trajectory read_timed_poses(Rows& rows, QuaternionOrder order) {
+Trajectory read_timed_poses(Rows& rows, const PoseColumns& columns) {
   Trajectory trajectory;
+  const std::size_t width = rows.size();
   do {
-    require_width(rows, 8);
-    const double time_s = to_seconds(rows.finite(0));
+    require_width(rows, width);
+    const double time_s = to_seconds(rows.finite(columns.time));
     if (!trajectory.times_s.empty() && time_s < trajectory.times_s.back()) {
       rows.fail("the time goes backwards");
     }
     trajectory.times_s.push_back(time_s);
-    trajectory.poses.push_back(read_quaternion_pose(rows, 1, order));
+    trajectory.poses.push_back(read_quaternion_pose(rows, columns));
   } while (rows.next());
   return trajectory;
 }
@@ -118,15 +100,15 @@ Pose to_pose(const std::vector<double>& matrix, const Rows& rows) {
   return pose;
 }
 
-Pose read_quaternion_pose(const Rows& rows, std::size_t first, QuaternionOrder order) {
-  const auto vector_at = [&](std::size_t i) {
-    return Vec3d{rows.finite(first + i), rows.finite(first + i + 1), rows.finite(first + i + 2)};
+Pose read_quaternion_pose(const Rows& rows, const PoseColumns& columns) {
+  const auto vector_at = [&](const auto& column) {
+    return Vec3d{rows.finite(column[0]), rows.finite(column[1]), rows.finite(column[2])};
   };
-  const bool w_first = order == QuaternionOrder::wxyz;
-  const Vec3d position = vector_at(0), v = vector_at(w_first ? 4 : 3);
-  const double w = rows.finite(first + (w_first ? 3 : 6));
-  if (std::abs(std::hypot(norm(v), w) - 1) > kRounding)
+  const Vec3d position = vector_at(columns.position), v = vector_at(columns.quaternion);
+  const double w = rows.finite(columns.quaternion[3]);
+  if (std::abs(std::hypot(norm(v), w) - 1) > kRounding) {
     rows.fail("the quaternion's length is not 1");
+  }
   require_in_range(position, rows);
   return Pose::from_quaternion(v.x, v.y, v.z, w, position);
 }
@@ -134,7 +116,8 @@ Pose read_quaternion_pose(const Rows& rows, std::size_t first, QuaternionOrder o
 Trajectory parse_poses(std::string_view text) {
   Rows rows(text);
   const std::string_view headings = skip_headings(text, rows, "poses");
-  if (rows.size() == 8) return read_timed_poses(rows, order_named_in(headings));
+  const std::optional<PoseColumns> named = find_pose_columns(headings, rows.size());
+  if (named || rows.size() == 8) return read_timed_poses(rows, named.value_or(PoseColumns{}));
   if (rows.size() == 4 || rows.size() == 12 || rows.size() == 16) return read_matrices(rows);
   rows.fail(std::to_string(rows.size()) +
             " values; a pose has 12 or 16 (a matrix) or 8 (time x y z qx qy qz qw)");

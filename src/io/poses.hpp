@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "changedet/core/pose.hpp"
+#include "io/pose_columns.hpp"
 #include "io/text.hpp"
 
 namespace changedet::io {
@@ -16,7 +17,8 @@ struct Trajectory {
   std::vector<double> times_s;  ///< Rising; empty for KITTI matrices, which have none.
 };
 
-/// Rows of 12 or 16 numbers, matrices of three or four lines, or `time x y z qx qy qz qw`.
+/// Rows of 12 or 16 numbers, matrices of three or four lines, or `time x y z qx qy qz qw`, in
+/// any order and among other columns if a header names them.
 Trajectory parse_poses(std::string_view text);
 
 /// One time a row, in seconds.
@@ -38,10 +40,7 @@ class Interpolator {
   double longest_step_s_ = 1;
 };
 
-enum class QuaternionOrder { xyzw, wxyz };
-
-/// A position and a quaternion, from column `first` of the current row.
-Pose read_quaternion_pose(const Rows& rows, std::size_t first, QuaternionOrder order);
+Pose read_quaternion_pose(const Rows& rows, const PoseColumns& columns);
 
 /// From a row-major 3x4 or 4x4 matrix, with its rounding removed. `rows` is for errors.
 Pose to_pose(const std::vector<double>& matrix, const Rows& rows);

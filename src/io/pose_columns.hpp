@@ -1,0 +1,22 @@
+// Finds a timed pose's columns from their names, which are the only sign of an order not TUM's.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace changedet::io {
+
+/// The defaults are TUM's.
+struct PoseColumns {
+  std::size_t time = 0;
+  std::array<std::size_t, 3> position{1, 2, 3};
+  std::array<std::size_t, 4> quaternion{4, 5, 6, 7};  ///< x, y, z, w
+};
+
+/// From a line of `headings`, commented or not, that names `width` columns, a quaternion among
+/// them.
+std::optional<PoseColumns> find_pose_columns(std::string_view headings, std::size_t width);
+
+}  // namespace changedet::io
