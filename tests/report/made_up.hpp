@@ -1,0 +1,51 @@
+// Findings that no detector made, so that every number in them is known.
+#pragma once
+
+#include <optional>
+
+#include "report/result_writer.hpp"
+
+namespace changedet::test {
+
+/// Its surface is a column of five points in the middle of whatever region is asked for.
+inline report::MapSource made_up_map(const std::filesystem::path& path = "/maps/site.cdmap") {
+  const auto points = [](const Box& region) {
+    std::vector<Vec3d> column;
+    for (int i = -2; i <= 2; ++i) column.push_back(region.centre() + Vec3d{0, 0, 0.2 * i});
+    return column;
+  };
+  return {path, "map-id", points, [](std::int64_t) {
+            return Image{8, 6, PixelFormat::grey8, Bytes(48, 90)};
+          }};
+}
+
+/// Three points: unchanged, appeared as change 1 at (x + 4, y + 2, 0.5), and invalid.
+inline void add_scan(report::ResultWriter& writer, const std::string& name, const Vec3d& position,
+                     FrameStatus status = FrameStatus::ok) {
+  const std::vector<Vec3f> points{{3, 0, 0}, {4, 2, 0.5F}, {NAN, 0, 0}};
+  const Pose pose = Pose::from_translation(position);
+  const ScanResult result{
+      status, pose, {{PointState::unchanged, 0}, {PointState::appeared, 1}, {}}, {}, {}};
+  writer.add(name, Scan{PointView::of(points), pose}, result, 1.5);
+}
+
+inline Change change_at(std::uint64_t id, const Vec3d& centre,
+                        ChangeKind kind = ChangeKind::appeared, float confidence = 0.75F) {
+  return {id, kind, Sensor::lidar, Box{centre, centre}.grown(0.5), confidence, 0};
+}
+
+inline void finish(report::ResultWriter& writer, const std::vector<Change>& changes) {
+  writer.finish(changes, [](std::uint64_t id) { return Patch{Bytes(3, id)}; });
+}
+
+template <class Action>
+std::optional<ErrorCode> error_of(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.code();
+  }
+  return std::nullopt;
+}
+
+}  // namespace changedet::test
