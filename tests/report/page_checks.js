@@ -49,7 +49,7 @@ async function crowdedDrive() {
   await settle();
   const ring = pixelsOf("#map", [29, 37, 48]).filter(([, y]) => y < height - 40);
   const [x, y] = [0, 1].map((axis) => ring.reduce((sum, p) => sum + p[axis], 0) / ring.length);
-  rowOf(705).click();
+  rowOf(707).click();
   find("#map").dispatchEvent(new MouseEvent("click", { clientX: left + x, clientY: top + y }));
   expect("shown on the map", textOf("#title").startsWith("Change 700:"));
 

@@ -11,7 +11,10 @@ class SiteView {
       event.preventDefault();
       this.zoom(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
     };
-    new ResizeObserver(() => this.redraw()).observe(canvas);
+    new ResizeObserver(() => {
+      if (this.fitted) this.fit(this.fitted);
+      this.draw();
+    }).observe(canvas);
   }
 
   toScreen([x, y]) {
@@ -27,6 +30,7 @@ class SiteView {
   }
 
   pan(dx, dy) {
+    this.fitted = null;
     this.centre = [this.centre[0] - dx / this.scale, this.centre[1] + dy / this.scale];
     this.redraw();
   }
@@ -38,7 +42,9 @@ class SiteView {
     this.pan(x - width / 2, y - height / 2);
   }
 
+  /** The points stay fitted as the canvas changes size, until the view is moved. */
   fit(points) {
+    this.fitted = points;
     if (points.length === 0) return this.redraw();
     const marginM = 4;
     const extents = [0, 1].map((axis) => [
@@ -63,6 +69,7 @@ class SiteView {
     const inSight = this.toScreen(spot).every((v, axis) => v > 30 && v < size[axis] - 30);
     const leastScale = sensor === "lidar" ? 6 : 0;
     if (inSight && this.scale >= leastScale) return;
+    this.fitted = null;
     this.centre = spot;
     this.scale = Math.max(this.scale, 2 * leastScale);
   }
@@ -89,16 +96,18 @@ class SiteView {
   draw() {
     const [width, height] = this.measure();
     const { pen } = freshPen(this.canvas);
-    if (!this.stretches.some(({ path }) => path.length > 0)) {
+    const start = this.stretches.find(({ path }) => path.length > 0)?.path[0];
+    if (!start) {
       const text = "No frame has a position, so there is no top view.";
       return drawText(pen, text, width / 2, height / 2, PALETTE.quiet, "center");
     }
     this.drawTiles(pen);
-    this.drawRoute(pen);
+    this.drawRoute(pen, start);
     const inSight = ({ spot }) =>
       spot && this.toScreen(spot).every((v, axis) => v > -200 && v < this.size[axis] + 200);
     const shown = this.changes.filter(inSight).reverse();
     for (const change of shown) this.drawChange(pen, change);
+    this.drawGaps(pen);
     if (this.selected?.spot) this.drawChange(pen, this.selected, true);
     this.drawIds(pen, shown.reverse());
     this.drawScale(pen, height);
@@ -113,18 +122,23 @@ class SiteView {
     }
   }
 
-  drawRoute(pen) {
-    const placed = this.stretches.filter(({ path }) => path.length > 0);
-    const onScreen = ({ path }) => path.map((point) => this.toScreen(point));
-    for (const stretch of placed.filter(({ status }) => status === "ok")) {
-      strokePath(pen, onScreen(stretch), PALETTE.route, 3);
-    }
-    const [x, y] = this.toScreen(placed[0].path[0]);
+  pathsOnScreen(compared) {
+    return this.stretches
+      .filter(({ status, path }) => path.length > 0 && (status === "ok") === compared)
+      .map(({ path }) => path.map((point) => this.toScreen(point)));
+  }
+
+  drawRoute(pen, start) {
+    for (const path of this.pathsOnScreen(true)) strokePath(pen, path, PALETTE.route, 3);
+    const [x, y] = this.toScreen(start);
     strokePath(pen, [[x, y]], PALETTE.route, 11);
     drawText(pen, "start", x - 9, y + 4, PALETTE.route, "right");
-    for (const stretch of placed.filter(({ status }) => status !== "ok")) {
-      strokePath(pen, onScreen(stretch), PALETTE.ink, 11);
-      strokePath(pen, onScreen(stretch), PALETTE.gap, 8);
+  }
+
+  drawGaps(pen) {
+    for (const path of this.pathsOnScreen(false)) {
+      strokePath(pen, path, PALETTE.ink, 11);
+      strokePath(pen, path, PALETTE.gap, 8);
     }
   }
 
