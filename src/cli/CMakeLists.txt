@@ -12,11 +12,14 @@ add_executable(changedet_command
   info.cpp
   main.cpp
   map.cpp
+  novelty.cpp
   output.cpp
   progress.cpp
   simulate.cpp
   terminal.cpp
+  train.cpp
   train_proposals.cpp
+  train_sources.cpp
   tune.cpp
 )
 changedet_configure(changedet_command)
@@ -24,8 +27,9 @@ set_target_properties(changedet_command PROPERTIES OUTPUT_NAME changedet)
 target_link_libraries(changedet_command PRIVATE
   changedet
   changedet_io
+  changedet_lidar
   changedet_sim
-  changedet_sim
+  changedet_training
   changedet_dep::svm
   CLI11::CLI11
   nlohmann_json::nlohmann_json

@@ -10,6 +10,8 @@ void add_detect(Command root);
 void add_info(Command root);
 void add_edits(Command root);
 void add_merge(Command root);
+void add_novelty(Command root);
+void add_train(Command root);
 void add_eval(Command root);
 void add_tune(Command root);
 void add_train_proposals(Command root);
@@ -22,6 +24,8 @@ void add_commands(Command root) {
   add_edits(root);
   add_merge(root);
   add_simulate(root);
+  add_novelty(root);
+  add_train(root);
   add_eval(root);
   add_tune(root);
   add_train_proposals(root);

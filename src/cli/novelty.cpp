@@ -115,7 +115,7 @@ void print_sighting(const std::string& scan, const Sighting& sighting) {
 /// Written as the drive goes, so that nothing piles up in memory.
 class NoveltyFolder {
  public:
-  explicit NoveltyFolder(const Path& folder) : draft_(folder) {
+  explicit NoveltyFolder(const Path& folder) : draft_(folder, "novelty") {
     std::filesystem::create_directories(draft_.stage(kList).parent_path());
     list_.open(draft_.stage(kList));
     list_ << "id,scan,voxels,min_x,min_y,min_z,max_x,max_y,max_z\n";

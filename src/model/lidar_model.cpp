@@ -46,26 +46,11 @@ LidarModel::LidarModel(const Subspace& subspace, Classifier classifier)
   }
 }
 
-// Provisional, until the simulator can train one.
 LidarModel LidarModel::built_in() {
-  Subspace subspace;
-  subspace.weights[feature::coarse_normal_z][0] = 4;
-  subspace.weights[feature::coarse_spherical][1] = 8;
-  subspace.weights[feature::height][2] = 8;
-  subspace.weights[feature::intensity][3] = 4;
-  subspace.weights[feature::red_green][4] = 12;
-  subspace.weights[feature::yellow_blue][4] = 12;
-  Classifier classifier;
-  classifier.svm = {kPairSize, 0.3F, -3, {}, {}};
-  classifier.scale[feature::coarse_normal_z] = 2;
-  classifier.mean[feature::coarse_normal_z] = 0.5F;
-  for (int step = -3; step <= 3; ++step) {
-    std::array<float, kPairSize> row{};
-    row[feature::count + feature::coarse_normal_z] = static_cast<float>(step);
-    classifier.svm.support.insert(classifier.svm.support.end(), row.begin(), row.end());
-    classifier.svm.weights.push_back(1.5F);
-  }
-  return {subspace, classifier};
+  static constexpr std::uint8_t kBytes[] = {
+#include "built_in_model.inc"
+  };
+  return decode(kBytes);
 }
 
 LidarModel LidarModel::load(const std::filesystem::path& path) {
