@@ -1,5 +1,8 @@
 // A change before and after: points that turn when dragged, or two photos.
 
+/** 0 up to `from`, rising to 1 at `to`; 1 throughout if there is no room to rise. */
+const ramp = (v, from, to) => (to > from ? Math.max(0, Math.min(1, (v - from) / (to - from))) : 1);
+
 class CloseUp {
   constructor(before, after, photos) {
     this.canvases = { before, after };
@@ -55,7 +58,7 @@ class CloseUp {
 
   /** From metres about the box's centre to [x, y, depth], looking a little down. */
   projector({ width, height }) {
-    const [sin, cos, tilt] = [Math.sin(this.bearing), Math.cos(this.bearing), 0.42];
+    const [sin, cos, tilt] = [Math.sin(this.bearing), Math.cos(this.bearing), 0.3];
     const [x, y, z] = this.change.size;
     const across = Math.hypot(x, y);
     const scale = Math.min(width / (across + 2.5), height / (z + across * Math.sin(tilt) + 1.2));
@@ -80,8 +83,9 @@ class CloseUp {
     dots.sort((a, b) => a.own - b.own || b.at[2] - a.at[2]);
     const radius = Math.max(1, (dotM * scale) / 2);
     for (const { at, own, rise } of dots) {
-      pen.fillStyle = own ? PALETTE[kind] : `hsl(215 12% ${Math.max(42, Math.min(76, 74 - 22 * rise))}%)`;
-      pen.globalAlpha = own ? 0.8 : 0.6;
+      // Both grow stronger with height, which sets a thing off from the ground in its box.
+      pen.fillStyle = own ? PALETTE[kind] : PALETTE.quiet;
+      pen.globalAlpha = own ? 0.2 + 0.7 * ramp(rise, 0.15, size[2] / 2) : 0.3 + 0.4 * ramp(rise, 0.2, 1);
       pen.beginPath();
       pen.arc(at[0], at[1], own ? radius : 0.7 * radius, 0, 2 * Math.PI);
       pen.fill();

@@ -15,7 +15,7 @@ function element(tag, properties, ...children) {
 }
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const percent = (share) => `${Math.round(100 * share)} %`;
+const percent = (share) => `${Math.min(99, Math.round(100 * share))} %`; // Nothing is certain.
 const quoted = (word) => (/^[\w./+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** Runs of frames with one status. */
