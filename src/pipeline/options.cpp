@@ -24,6 +24,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
 /// Turns each form of row into an `OptionInfo`, and hands that on with its field.
 template <class Visit>
 struct RowReader {
@@ -92,15 +98,18 @@ std::optional<Field> parse_field(const OptionInfo& info, std::string_view text) 
   if constexpr (std::is_same_v<Field, std::string>) {
     return std::string(text);
   } else if constexpr (std::is_same_v<Field, bool>) {
-    const std::string word = lower_case(text);
+    const std::string word = lower_case(trimmed(text));
     if (word == "true" || word == "on" || word == "yes" || word == "1") return true;
     if (word == "false" || word == "off" || word == "no" || word == "0") return false;
     return std::nullopt;
   } else if constexpr (std::is_enum_v<Field>) {
-    const auto found = std::find(info.choices.begin(), info.choices.end(), lower_case(text));
+    const auto found =
+        std::find(info.choices.begin(), info.choices.end(), lower_case(trimmed(text)));
     if (found == info.choices.end()) return std::nullopt;
     return static_cast<Field>(found - info.choices.begin());
   } else {
+    text = trimmed(text);
+    if (text.substr(0, 1) == "+") text.remove_prefix(1);
     Field value{};
     const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (failure != std::errc() || end != text.data() + text.size()) return std::nullopt;
