@@ -18,3 +18,6 @@ changedet_add_benchmark(lidar SOURCES lidar_bench.cpp LINK changedet changedet_i
 changedet_add_benchmark(kernels SOURCES kernels_bench.cpp
                         LINK changedet_kernels changedet_sim benchmark::benchmark_main)
 changedet_add_benchmark(scale SOURCES scale_bench.cpp LINK changedet changedet_sim)
+changedet_add_benchmark(store SOURCES store_bench.cpp LINK changedet_store benchmark::benchmark_main)
+changedet_add_benchmark(bindings SOURCES bindings_bench.cpp
+                        LINK changedet changedet_sim benchmark::benchmark_main)

@@ -1,6 +1,16 @@
 """Maps and detects straight from ROS bags. It needs the extra `changedet[bags]`, and no ROS."""
 
 from .drive import Findings, detect_in_bag, map_bag
+from .messages import pixels_of, points_of
 from .reader import Bag, Frame, SkippedFrames
 
-__all__ = ["Bag", "Findings", "Frame", "SkippedFrames", "detect_in_bag", "map_bag"]
+__all__ = [
+    "Bag",
+    "Findings",
+    "Frame",
+    "SkippedFrames",
+    "detect_in_bag",
+    "map_bag",
+    "pixels_of",
+    "points_of",
+]

@@ -1,0 +1,211 @@
+import ctypes
+import gc
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+
+import changedet
+from changedet import (
+    CalibratedImage,
+    Detector,
+    Error,
+    Map,
+    Mapper,
+    Photo,
+    Recorder,
+    Scan,
+    Status,
+    _abi,
+)
+from changedet._borrow import Borrower
+from samples import BUILD, EXAMPLES, LIDAR, changes_in, labels_in, needs_camera, pattern, scans
+
+
+@pytest.fixture
+def site(tmp_path: Path) -> Map:
+    return Map(shutil.copy(LIDAR / "site.cdmap", tmp_path))
+
+
+def patrol(site: Map) -> Detector:
+    detector = Detector(site)
+    for scan in scans("after"):
+        detector.detect(scan)
+    return detector
+
+
+def test_python_gives_the_commands_result_folder(tmp_path: Path) -> None:
+    mapper = Mapper(tmp_path / "map")
+    for scan in scans("before"):
+        mapper.add(scan)
+    site = mapper.finish()
+    detector, recorder = Detector(site, threads=1), Recorder(tmp_path / "out", site, "states", True)
+    results = []
+    for index, scan in enumerate(scans("after")):
+        results.append(detector.detect(scan))
+        recorder.add(f"{index:06d}", scan, results[-1])
+    recorder.finish(detector)
+    assert changes_in(tmp_path / "out") == changes_in(LIDAR / "result")
+    assert labels_in(tmp_path / "out") == labels_in(LIDAR / "result")
+    assert {"cloud.ply", "keepout.pgm"} <= {file.name for file in (tmp_path / "out").iterdir()}
+
+    change = detector.changes()[0]
+    site.accept_recorded(tmp_path / "out", [change.id])
+    assert site.info().accepted[0].change == change
+
+    # The arrays are the library's own memory, and outlive their results and their detector.
+    labels = [result.labels for result in results]
+    del results, detector
+    gc.collect()
+    assert not any(array.flags.owndata for array in labels)
+    assert [array.tobytes() for array in labels] == labels_in(LIDAR / "result")
+
+
+def test_c_gives_the_commands_changes(tmp_path: Path) -> None:
+    printed = subprocess.check_output([BUILD / "bin/example_c", LIDAR], cwd=tmp_path, text=True)
+    for line, change in zip(printed.splitlines(), changes_in(LIDAR / "result"), strict=True):
+        assert line.split()[:2] == [str(change["id"]), change["kind"]]
+        corners = [float(number) for number in re.findall(r"-?\d+\.\d+", line)]
+        assert corners == pytest.approx(change["min"] + change["max"], abs=0.0011)
+
+
+@pytest.mark.parametrize("example", ["lidar.py", "bag.py"])
+def test_example(example: str, tmp_path: Path) -> None:
+    subprocess.run([sys.executable, "-B", EXAMPLES / example, LIDAR], cwd=tmp_path, check=True)
+
+
+def test_every_layout_gives_one_answer_and_float32_is_not_copied(site: Map) -> None:
+    scan = scans("after")[5]
+    points = scan.points
+    names = ["intensity", "X", "Y", "Z"]
+    layout: Any = {"names": names, "formats": ["f4"] * 4, "offsets": [1, 7, 11, 15], "itemsize": 26}
+    records = np.zeros(len(points), layout)
+    records["X"], records["Y"], records["Z"], records["intensity"] = points.T
+    in_place = [points, np.hstack([points, points])[:, :4], records]
+    converted = [points.astype("f8"), points.astype(">f4"), np.asfortranarray(points)]
+
+    for cloud in in_place:
+        assert 0 <= Borrower().points(cloud).data - cloud.ctypes.data <= 1
+    answers = [Detector(site).detect(replace(scan, points=p)) for p in in_place + converted]
+    assert answers[0].status == "ok"
+    assert all(np.array_equal(answer.labels, answers[0].labels) for answer in answers)
+
+
+def test_the_living_map(site: Map, tmp_path: Path) -> None:
+    detector = patrol(site)
+    first, second, *rest = detector.changes()
+    [accepted] = site.accept([detector.patch(first.id)])
+    site.ignore(np.subtract(second.min, 0.5).tolist(), np.add(second.max, 0.5).tolist(), "quai é")
+    merged = Map.merge([site.path], tmp_path / "merged")
+    assert len(patrol(merged).changes()) == len(rest)
+    site.undo(accepted)
+    info = site.info()
+    assert (info.accepted, info.ignored[0].name, info.camera_model) == ([], "quai é", None)
+    assert info.bytes == site.path.stat().st_size
+
+
+def test_a_cloud_of_doubles_keeps_its_precision_at_utm(tmp_path: Path) -> None:
+    corner = np.array([500_000.05, 5_400_000.05, 100.05])
+    line = corner + np.outer(np.arange(50), [0.2, 0.2, 0])
+    mapper = Mapper(tmp_path / "map")
+    mapper.add_cloud(line.repeat(5, axis=0))
+    mapped = mapper.finish().points((corner - 1).tolist(), (corner + 20).tolist())
+    assert np.sort(mapped, axis=0) == pytest.approx(line, abs=0.02, rel=0)
+
+
+def test_images_reach_the_library_in_place_or_converted() -> None:
+    image = pattern(1)
+    cropped = Borrower().image(image[5:, 7:], "bgr")
+    assert (cropped.data, cropped.stride, cropped.format) == (image[5:, 7:].ctypes.data, 960, 2)
+    for view in (image[..., ::-1], image[::-1], image[..., 0], image[..., :1].astype(">u2")):
+        borrower = Borrower()
+        raw = borrower.image(view, "rgb")
+        native = view.astype(view.dtype.newbyteorder("="))
+        assert ctypes.string_at(raw.data, raw.height * raw.stride) == native.tobytes()
+
+
+def test_images_colour_a_scan(tmp_path: Path) -> None:
+    ahead = [[0, -1, 0, 0], [0, 0, -1, 0], [1, 0, 0, 0]]
+    sizes = []
+    for images in ([], [CalibratedImage(pattern(1), 160, 160, 160, 120, ahead)]):
+        mapper = Mapper(tmp_path / "map", "overwrite")
+        for scan in scans("before")[:4]:
+            mapper.add(replace(scan, images=images))
+        sizes.append(mapper.finish().info().bytes)
+    assert sizes[1] > sizes[0]
+
+
+@needs_camera
+def test_the_camera(tmp_path: Path) -> None:
+    mapper = Mapper(tmp_path / "map")
+    mapper.add(Photo(pattern(1), np.eye(4)))
+    site = mapper.finish()
+    today = pattern(1)
+    today[100:180, 60:140] = pattern(2)[:80, :80]
+    result = Detector(site).detect(Photo(today[..., ::-1], np.eye(4), "bgr"))
+    assert (result.status, result.place) == ("ok", 0)
+    assert result.mask[100:180, 60:140].astype(bool).mean() > 0.5
+    assert not result.mask[:, 200:].any()
+    assert 50 < result.features["x"][0] < 150
+    assert result.changes[0].sensor == "camera"
+    picture = site.picture(0)
+    assert picture is not None
+    assert picture.mean(axis=(0, 1)) == pytest.approx(pattern(1).mean(axis=(0, 1)), abs=3)
+    site.forget_visit(0, 0)
+    assert site.info().visits == 0
+
+
+def test_failures_are_exceptions_with_a_status(site: Map) -> None:
+    scan = scans("after")[0]
+    detector = Detector(site)
+    for words, call in {
+        "unknown option": lambda: Detector(site, speed=1),
+        "not rigid": lambda: detector.detect(Scan(scan.points, np.diag([2, 1, 1, 1]))),
+        "4x4 or 3x4": lambda: detector.detect(Scan(scan.points, np.eye(3))),
+        "columns x, y, z": lambda: detector.detect(Scan(scan.points.T, np.eye(4))),
+        "no points": lambda: detector.detect(Scan(scan.points[:0], np.eye(4))),
+        "uint8 or uint16": lambda: detector.detect(Photo(np.zeros((9, 9)))),
+        "cannot be": lambda: site.undo(2**64 + 1),
+        "null character": lambda: Map(f"{site.path}\0"),
+    }.items():
+        with pytest.raises(Error, match=words) as caught:
+            call()
+        assert caught.value.status == Status.INVALID_ARGUMENT
+    with pytest.raises(Error, match="already exists") as caught:
+        Mapper(site.path)
+    assert caught.value.status == Status.ALREADY_EXISTS
+    assert detector.detect(scan).status == "ok"
+    detector.close()
+    with pytest.raises(Error, match="closed"):
+        detector.changes()
+    assert changedet.__version__ in subprocess.check_output(
+        [BUILD / "bin/changedet", "--version"], text=True
+    )
+
+
+def test_a_call_lets_other_threads_run(tmp_path: Path) -> None:
+    """A second mapper waits for the first one's lock, which only another thread can release."""
+    first = Mapper(tmp_path / "map")
+    threading.Timer(0.05, first.close).start()
+    Mapper(tmp_path / "map").close()
+
+
+def test_the_structs_match_the_header() -> None:
+    claims = ["#include <changedet.h>"]
+    for name, struct in vars(_abi).items():
+        if hasattr(struct, "_fields_"):
+            c_name = "changedet" + re.sub("([A-Z])", r"_\1", name).lower()
+            claims.append(f'_Static_assert(sizeof({c_name}) == {ctypes.sizeof(struct)}, "");')
+            for field, _ in struct._fields_:
+                offset = getattr(struct, field).offset
+                claims.append(f'_Static_assert(offsetof({c_name}, {field}) == {offset}, "");')
+    assert len(claims) > 50
+    compiler = ["cc", "-fsyntax-only", "-xc", f"-I{EXAMPLES.parent / 'capi'}", "-"]
+    subprocess.run(compiler, input="\n".join(claims), text=True, check=True)
