@@ -53,7 +53,7 @@ def test_poses_are_interpolated_and_frames_without_one_are_reported(tmp_path: Pa
     for time in (0.5, 1.25, 2.5):
         bag.cloud(time, POINTS)
     bag.cloud(1.5, POINTS[:0])
-    with pytest.warns(SkippedFrames, match="2 messages lie outside .* and 1 messages are empty"):
+    with pytest.warns(SkippedFrames, match=r"2 messages lie outside .* and 1 messages are empty"):
         [scan] = scans_of(bag.save(tmp_path / "bag").parent)
     assert np.asarray(scan.world_from_sensor) == pytest.approx(pose(1, yaw=0.5) @ MOUNT)
     assert scan.points.tolist() == [tuple(point) for point in POINTS]
@@ -66,7 +66,7 @@ def test_what_is_ambiguous_is_listed(tmp_path: Path) -> None:
     bag.cloud(1, POINTS)
     bag.cloud(1, POINTS, "rear", "/rear")
     path = bag.save(tmp_path / "bag")
-    with pytest.raises(Error, match="bag.mcap: choose the topic from: /points, /rear"):
+    with pytest.raises(Error, match=r"bag\.mcap: choose the topic from: /points, /rear"):
         Bag(path)
     with pytest.raises(Error, match="no topic '/velodyne'; the choices are: /points, /rear"):
         Bag(path, "/velodyne")
@@ -87,7 +87,7 @@ def test_odometry_needs_one_topic_and_the_sensors_mount(tmp_path: Path) -> None:
     path = bag.save(tmp_path / "bag")
     with pytest.raises(Error, match="choose the odometry topic from: /slam, /wheels"):
         Bag(path)
-    with pytest.raises(Error, match="no poses: .* mount"):
+    with pytest.raises(Error, match=r"no poses: .* mount"):
         Bag(path, odometry="/slam")
     [scan] = scans_of(path, odometry="/slam", mount=[0, 0, 2, 0, 0, 0, 1])
     assert np.asarray(scan.world_from_sensor) == pytest.approx(pose(5, 0, 2))
@@ -154,7 +154,7 @@ def test_images_without_poses_are_recognised(tmp_path: Path) -> None:
     ("name", "topic", "frame"),
     [
         ("luminar.bag", "/luminar_pointcloud", "luminar_lidar"),
-        ("ouster.mcap", "OUSTER_TOPIC", "OUSTER_FRAME"),
+        ("ouster.mcap", "/os1_cloud_node/points", "os1_lidar"),
     ],
 )
 def test_real_bags_have_no_poses_but_map_from_a_fixed_frame(

@@ -86,7 +86,8 @@ def _mount(tree: FrameTree, sensor: str, body: str, mount: Sequence[float] | Non
         tree.links[sensor] = Link(body, {0: tuple(mount)})
     if body not in tree.ancestry(sensor):
         raise NoPoses(
-            f"Odometry follows '{body}', and no transform ties '{sensor}' to that; give the sensor's mount"
+            f"Odometry follows '{body}', and no transform ties '{sensor}' to that; "
+            "give the sensor's mount"
         )
 
 
