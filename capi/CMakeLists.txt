@@ -5,6 +5,7 @@ target_include_directories(changedet PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SO
 target_link_options(changedet PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(changedet PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
+install(FILES changedet.h TYPE INCLUDE)
 if(SKBUILD)
   # A wheel cannot hold symbolic links, so its copy of the library has one plain name.
   install(FILES $<TARGET_FILE:changedet> DESTINATION changedet COMPONENT python

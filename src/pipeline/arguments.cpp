@@ -10,25 +10,25 @@
 namespace changedet {
 namespace {
 
-[[noreturn]] void refuse(const std::string& cause) {
+[[noreturn]] void reject(const std::string& cause) {
   throw Error(ErrorCode::invalid_argument, cause);
 }
 
 void check_pose(const Pose& pose, const std::string& name) {
   for (const double value : pose.rows()) {
-    if (!std::isfinite(value)) refuse(name + " is not finite");
+    if (!std::isfinite(value)) reject(name + " is not finite");
   }
-  if (!pose.is_rigid()) refuse(name + " is not rigid: it scales, shears or mirrors");
+  if (!pose.is_rigid()) reject(name + " is not rigid: it scales, shears or mirrors");
   const Vec3d& t = pose.translation;
   if (std::max({std::abs(t.x), std::abs(t.y), std::abs(t.z)}) > limits::kCoordinateM) {
-    refuse(name + " lies past the limit of " +
+    reject(name + " lies past the limit of " +
            std::to_string(static_cast<std::int64_t>(limits::kCoordinateM)) + " m from the origin");
   }
 }
 
 void check_field(const PointView& points, int offset, std::size_t size, const std::string& name) {
   if (offset < 0 || offset + size > points.stride) {
-    refuse("the " + name + " field at offset " + std::to_string(offset) +
+    reject("the " + name + " field at offset " + std::to_string(offset) +
            " does not fit in a stride of " + std::to_string(points.stride) + " bytes");
   }
 }
@@ -45,23 +45,23 @@ std::size_t size_of(ScalarType type) {
     case ScalarType::float64:
       return 8;
   }
-  refuse("unknown intensity type");
+  reject("unknown intensity type");
 }
 
 void check_points(const PointView& points, std::size_t limit) {
   if (points.count == 0) return;
-  if (points.data == nullptr) refuse("the points are null");
+  if (points.data == nullptr) reject("the points are null");
   if (points.count > limit) {
-    refuse(std::to_string(points.count) + " points are past the limit of " + std::to_string(limit));
+    reject(std::to_string(points.count) + " points are past the limit of " + std::to_string(limit));
   }
-  if (points.stride > PTRDIFF_MAX / points.count) refuse("the points' stride is too large");
+  if (points.stride > PTRDIFF_MAX / points.count) reject("the points' stride is too large");
   check_field(points, points.x_offset, sizeof(float), "x");
   check_field(points, points.y_offset, sizeof(float), "y");
   check_field(points, points.z_offset, sizeof(float), "z");
   const auto overlap = [](int a, int b) { return std::abs(a - b) < int{sizeof(float)}; };
   if (overlap(points.x_offset, points.y_offset) || overlap(points.y_offset, points.z_offset) ||
       overlap(points.x_offset, points.z_offset)) {
-    refuse("the x, y and z fields overlap");
+    reject("the x, y and z fields overlap");
   }
   if (points.has_intensity()) {
     check_field(points, points.intensity_offset, size_of(points.intensity_type), "intensity");
@@ -71,20 +71,20 @@ void check_points(const PointView& points, std::size_t limit) {
 
 void check_image(const ImageView& image) {
   const std::string size = std::to_string(image.width) + "x" + std::to_string(image.height);
-  if (image.width <= 0 || image.height <= 0) refuse("an image of " + size + " is empty");
-  if (image.data == nullptr) refuse("the image's pixels are null");
+  if (image.width <= 0 || image.height <= 0) reject("an image of " + size + " is empty");
+  if (image.data == nullptr) reject("the image's pixels are null");
   const auto width = static_cast<std::size_t>(image.width);
   if (std::max(image.width, image.height) > limits::kImageSide ||
       width * image.height > limits::kImagePixels) {
-    refuse("an image of " + size + " is past the limit of " + std::to_string(limits::kImageSide) +
+    reject("an image of " + size + " is past the limit of " + std::to_string(limits::kImageSide) +
            " pixels a side and " + std::to_string(limits::kImagePixels) + " in all");
   }
   if (image.format < PixelFormat::grey8 || image.format > PixelFormat::bgra16) {
-    refuse("unknown pixel format");
+    reject("unknown pixel format");
   }
   if (image.stride < width * bytes_per_pixel(image.format) ||
       image.stride > PTRDIFF_MAX / limits::kImageSide) {
-    refuse("a stride of " + std::to_string(image.stride) + " bytes does not fit an image of " +
+    reject("a stride of " + std::to_string(image.stride) + " bytes does not fit an image of " +
            size);
   }
 }
@@ -92,7 +92,7 @@ void check_image(const ImageView& image) {
 void check_intrinsics(const Pinhole& camera) {
   if (!std::isfinite(camera.fx + camera.fy + camera.cx + camera.cy) || camera.fx <= 0 ||
       camera.fy <= 0) {
-    refuse("a camera's intrinsics must be finite, and its focal lengths positive");
+    reject("a camera's intrinsics must be finite, and its focal lengths positive");
   }
 }
 
@@ -102,9 +102,9 @@ void check_argument(const Scan& scan) {
   check_points(scan.points, limits::kPointsPerScan);
   check_pose(scan.world_from_sensor, "world_from_sensor");
   if (scan.lidar >= limits::kLidars) {
-    refuse("lidars are numbered from 0 to " + std::to_string(limits::kLidars - 1));
+    reject("lidars are numbered from 0 to " + std::to_string(limits::kLidars - 1));
   }
-  if (!scan.images.empty() && scan.images.data() == nullptr) refuse("the scan's images are null");
+  if (!scan.images.empty() && scan.images.data() == nullptr) reject("the scan's images are null");
   for (const CalibratedImage& image : scan.images) {
     check_image(image.image);
     check_intrinsics(image.intrinsics);
@@ -118,8 +118,8 @@ void check_argument(const Photo& photo) {
 }
 
 void check_argument(const Box& region) {
-  if (!is_finite(region.min) || !is_finite(region.max)) refuse("the region is not finite");
-  if (region.empty()) refuse("the region's min lies above its max");
+  if (!is_finite(region.min) || !is_finite(region.max)) reject("the region is not finite");
+  if (region.empty()) reject("the region's min lies above its max");
 }
 
 void check_cloud(const PointView& points, const Pose& world_from_cloud) {

@@ -25,4 +25,4 @@ endif()
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python CHANGEDET_BUILD=${PROJECT_BINARY_DIR}
                 CHANGEDET_TEST_DATA=${CHANGEDET_TEST_DATA})
 set_tests_properties(python PROPERTIES
-  LABELS python FIXTURES_REQUIRED samples SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+  LABELS unsanitized FIXTURES_REQUIRED samples SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")

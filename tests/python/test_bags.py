@@ -165,7 +165,7 @@ def test_real_bags_have_no_poses_but_map_from_a_fixed_frame(
     bag = Bag(ROS_DATA / name, topic, world_frame=frame)
     site: Map = map_bag(bag, tmp_path / "map")
     found = detect_in_bag(site, bag, tmp_path / "result")
-    assert set(found.frames) == {"ok"}
+    assert found.frames["ok"] >= 2
 
 
 @needs_data

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -70,7 +71,8 @@ def test_python_gives_the_commands_result_folder(tmp_path: Path) -> None:
 
 def test_c_gives_the_commands_changes(tmp_path: Path) -> None:
     printed = subprocess.check_output([BUILD / "bin/example_c", LIDAR], cwd=tmp_path, text=True)
-    for line, change in zip(printed.splitlines(), changes_in(LIDAR / "result"), strict=True):
+    by_id = sorted(changes_in(LIDAR / "result"), key=lambda change: change["id"])
+    for line, change in zip(printed.splitlines(), by_id, strict=True):
         assert line.split()[:2] == [str(change["id"]), change["kind"]]
         corners = [float(number) for number in re.findall(r"-?\d+\.\d+", line)]
         assert corners == pytest.approx(change["min"] + change["max"], abs=0.0011)
@@ -165,7 +167,7 @@ def test_the_camera(tmp_path: Path) -> None:
 def test_failures_are_exceptions_with_a_status(site: Map) -> None:
     scan = scans("after")[0]
     detector = Detector(site)
-    for words, call in {
+    calls: dict[str, Callable[[], object]] = {
         "unknown option": lambda: Detector(site, speed=1),
         "not rigid": lambda: detector.detect(Scan(scan.points, np.diag([2, 1, 1, 1]))),
         "4x4 or 3x4": lambda: detector.detect(Scan(scan.points, np.eye(3))),
@@ -174,7 +176,8 @@ def test_failures_are_exceptions_with_a_status(site: Map) -> None:
         "uint8 or uint16": lambda: detector.detect(Photo(np.zeros((9, 9)))),
         "cannot be": lambda: site.undo(2**64 + 1),
         "null character": lambda: Map(f"{site.path}\0"),
-    }.items():
+    }
+    for words, call in calls.items():
         with pytest.raises(Error, match=words) as caught:
             call()
         assert caught.value.status == Status.INVALID_ARGUMENT
