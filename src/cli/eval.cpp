@@ -126,15 +126,33 @@ void trace_curves(const Cases& cases, const EvalArguments& args) {
   print_figures("method", rows, args.json);
 }
 
+/// While it lives, notes on how logs were read go to standard error, clear of the JSON.
+class NotesAside {
+ public:
+  NotesAside() : kept_(std::cout.rdbuf(std::cerr.rdbuf())) {}
+  NotesAside(const NotesAside&) = delete;
+  NotesAside& operator=(const NotesAside&) = delete;
+  ~NotesAside() { std::cout.rdbuf(kept_); }
+
+ private:
+  std::streambuf* kept_;
+};
+
 void evaluate(const EvalArguments& args) {
   const bool roc = !args.plot.empty();
   if (roc && !args.results.empty()) io::fail("--roc runs the detector, so it takes no --results");
   if (!(args.alpha > 0 && std::isfinite(args.alpha))) io::fail("--alpha must be positive");
+  for (const double threshold : args.thresholds) {
+    Options().set("novelty_threshold", report::text_of(threshold));  // Throws if out of range.
+  }
   if (roc) check_output(args.plot, args.force);
   const InterruptGuard guard;
+  std::optional<NotesAside> aside;
+  if (args.json) aside.emplace();
   Cases cases(args.cases, args.log_options);
   if (roc) cases.require_lidar("--roc");
   if (args.results.empty()) cases.map(args.options);
+  aside.reset();
   roc ? trace_curves(cases, args) : score_cases(cases, args);
 }
 

@@ -10,21 +10,20 @@
 namespace changedet::cli {
 namespace {
 
-struct TrainArguments {
-  std::vector<Path> logs, held_out;
+struct TrainArguments : TrainingSources {
   Path output;
   bool simulated = false, compare_differences = false, force = false;
-  Options options;
-  io::LogOptions log_options;
 };
 
 void check_training_arguments(const TrainArguments& args) {
   if (args.logs.empty() != args.simulated) io::fail("train needs labelled logs or --simulated");
   if (args.output.empty()) io::fail("train needs -o, the model file to write");
+  if (args.pairs > 200'000) io::fail("--pairs must be at most 200000");
   check_output(args.output, args.force);
   for (const Path& log : args.logs) {
     for (const Path& held_out : args.held_out) {
-      if (std::filesystem::weakly_canonical(log) == std::filesystem::weakly_canonical(held_out)) {
+      std::error_code missing;  // Opening the log will report that.
+      if (std::filesystem::equivalent(log, held_out, missing)) {
         io::fail(log, "a log that is trained on cannot be held out");
       }
     }
@@ -50,9 +49,7 @@ void print_accuracies(const TrainArguments& args, const TrainingData& data,
 void train_lidar(const TrainArguments& args) {
   check_training_arguments(args);
   const LidarModel current = LidarModel::load_or_built_in(args.options.lidar.model);
-  const TrainingData data =
-      args.simulated ? simulated_voxels(args.held_out, args.options, args.log_options)
-                     : labelled_voxels(args.logs, args.held_out, args.options, args.log_options);
+  const TrainingData data = gather_voxels(args);
   const TrainedModel trained = train_lidar_model(data.training);
   replace_file(args.output, trained.model.encode());
   std::cout << "Trained on " << counted(data.training.pairs.size(), "pair")
@@ -61,6 +58,10 @@ void train_lidar(const TrainArguments& args) {
     std::cout << "No pairs were held out, so the accuracy is unknown\n";
   } else {
     print_accuracies(args, data, trained.model, current);
+    if (!args.simulated && args.held_out.empty()) {
+      std::cout << "Those are the last fifth of each log; --held-out with another place is a "
+                   "harder test\n";
+    }
   }
   std::cout << "Model: " << printable(args.output) << " (give it to `map` with --model)\n";
 }
@@ -73,6 +74,7 @@ void add_train(Command root) {
   command.option("LOG", &args.logs, "Lidar logs with labels/, as SemanticKITTI has them");
   command.option("-o,--output", &args.output, "The model file to write");
   command.option("--held-out", &args.held_out, "Labelled logs of other places, to measure on");
+  command.option("--pairs", &args.pairs, "How many pairs of voxels to train on");
   command.flag("--simulated", &args.simulated, "Train on the simulator, as the built-in model is");
   command.flag("--compare-differences", &args.compare_differences,
                "Also measure each of the six difference functions");

@@ -2,7 +2,6 @@
 
 #include "cli/drive.hpp"
 #include "cli/progress.hpp"
-#include "cli/terminal.hpp"
 #include "io/file.hpp"
 #include "pipeline/lidar/scan_describer.hpp"
 #include "sim/scenario.hpp"
@@ -10,7 +9,7 @@
 namespace changedet::cli {
 namespace {
 
-constexpr std::size_t kTrainingPairs = 40'000, kHeldOutPairs = 10'000;
+constexpr std::size_t kTrainingSites = 16, kHeldOutSites = 4;
 constexpr std::size_t kMostPairsOfAScan = 4000;
 
 /// Draws from the scans of one drive in turn.
@@ -89,27 +88,17 @@ void sample_sites(std::uint64_t first, std::size_t sites, std::size_t pairs, con
 
 }  // namespace
 
-TrainingData labelled_voxels(const std::vector<std::filesystem::path>& logs,
-                             const std::vector<std::filesystem::path>& held_out,
-                             const Options& options, const io::LogOptions& log_options) {
+TrainingData gather_voxels(const TrainingSources& sources) {
+  const auto& [logs, held_out, pairs, options, log_options] = sources;
   TrainingData data;
-  if (held_out.empty()) {
-    say("holding out the last fifth of each log; --held-out with another place is a harder test");
-  }
-  sample_logs(logs, kTrainingPairs, options, log_options, data.training,
-              held_out.empty() ? data.held_out : data.training);
-  sample_logs(held_out, kHeldOutPairs, options, log_options, data.held_out, data.held_out);
-  return data;
-}
-
-TrainingData simulated_voxels(const std::vector<std::filesystem::path>& held_out,
-                              const Options& options, const io::LogOptions& log_options) {
-  constexpr std::size_t kTrainingSites = 16, kHeldOutSites = 4;
-  TrainingData data;
-  sample_logs(held_out, kHeldOutPairs, options, log_options, data.held_out, data.held_out);
-  sample_sites(0, kTrainingSites, kTrainingPairs, options, data.training);
-  if (held_out.empty()) {
-    sample_sites(kTrainingSites, kHeldOutSites, kHeldOutPairs, options, data.held_out);
+  sample_logs(held_out, pairs / 4, options, log_options, data.held_out, data.held_out);
+  if (logs.empty()) {
+    sample_sites(0, kTrainingSites, pairs, options, data.training);
+    if (held_out.empty())
+      sample_sites(kTrainingSites, kHeldOutSites, pairs / 4, options, data.held_out);
+  } else {
+    sample_logs(logs, pairs, options, log_options, data.training,
+                held_out.empty() ? data.held_out : data.training);
   }
   return data;
 }

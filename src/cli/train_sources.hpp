@@ -10,17 +10,19 @@
 
 namespace changedet::cli {
 
+struct TrainingSources {
+  /// Without `logs`, the simulator's sites are trained on. Without `held_out`, other sites or the
+  /// last fifth of each log are held out.
+  std::vector<std::filesystem::path> logs, held_out;
+  std::uint64_t pairs = 40'000;  ///< To train on; a quarter as many are held out.
+  Options options;
+  io::LogOptions log_options;
+};
+
 struct TrainingData {
   TrainingSet training, held_out;
 };
 
-/// With no `held_out` logs, the last fifth of each log is held out.
-TrainingData labelled_voxels(const std::vector<std::filesystem::path>& logs,
-                             const std::vector<std::filesystem::path>& held_out,
-                             const Options& options, const io::LogOptions& log_options);
-
-/// Different sites for the two sets, unless `held_out` logs are given.
-TrainingData simulated_voxels(const std::vector<std::filesystem::path>& held_out,
-                              const Options& options, const io::LogOptions& log_options);
+TrainingData gather_voxels(const TrainingSources& sources);
 
 }  // namespace changedet::cli
