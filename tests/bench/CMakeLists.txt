@@ -21,3 +21,7 @@ changedet_add_benchmark(scale SOURCES scale_bench.cpp LINK changedet changedet_s
 changedet_add_benchmark(store SOURCES store_bench.cpp LINK changedet_store benchmark::benchmark_main)
 changedet_add_benchmark(bindings SOURCES bindings_bench.cpp
                         LINK changedet changedet_sim benchmark::benchmark_main)
+if(CHANGEDET_WITH_OPENCV)
+  changedet_add_benchmark(words SOURCES words_bench.cpp
+                          LINK changedet_words opencv_imgcodecs opencv_saliency)
+endif()

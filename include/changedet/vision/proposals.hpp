@@ -143,7 +143,7 @@ inline std::vector<Pixel> separate_peaks(const GreyPlane& scores, int reach, std
 /// The first stage: each size's best windows, with the filter's own score.
 inline std::vector<Window> best_windows(const GreyPlane& image, const WindowFilter& filter) {
   constexpr std::size_t kPerSize = 130;
-  constexpr int kReach = 1;
+  constexpr int kReach = 2;
   std::vector<Window> windows;
   for (std::size_t size = 0; size < kWindowSizes.size(); ++size) {
     if (!WindowGrid::fits(image, kWindowSizes[size])) continue;

@@ -10,6 +10,10 @@
 
 namespace changedet::camera {
 
+inline SoughtPlace seek_place(const ImageView& photo) {
+  return SoughtPlace(photo, fast_signature_dot);
+}
+
 /// Tanaka's model. It reads `store`, which may be empty and must outlive it, only on demand.
 std::unique_ptr<PlaceModel> make_words_model(const BlobStore& store, const WordsOptions& options);
 

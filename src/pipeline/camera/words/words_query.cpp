@@ -5,11 +5,16 @@
 
 #include "changedet/vision/ranking.hpp"
 #include "changedet/vision/word_mask.hpp"
-#include "pipeline/camera/words/bit_kernels.hpp"
 #include "pipeline/camera/words/orb.hpp"
+#include "pipeline/camera/words/words.hpp"
 
 namespace changedet::camera {
 namespace {
+
+// Unrelated signatures usually correlate at 0.05, and one in fifty at 0.08.
+float on_common_scale(float correlation) {
+  return std::max(0.F, kUnrelated + (kAlike - kUnrelated) * (correlation - 0.05F) / 0.03F);
+}
 
 struct RegisteredVisit {
   const words::PlaceClassifiers& classifiers;
@@ -21,7 +26,7 @@ class WordsQuery final : public Query {
   WordsQuery(const ImageView& photo, WordsOptions options)
       : photo_(photo),
         options_(std::move(options)),
-        sought_(photo, fast_signature_dot),
+        sought_(seek_place(photo)),
         parsed_(parse_photo(photo)) {}
 
   float likeness(const Place& place) const override {
@@ -29,7 +34,7 @@ class WordsQuery final : public Query {
     for (const auto& visit : static_cast<const WordsPlace&>(place).visits) {
       best = std::max(best, sought_.likeness(visit.signature));
     }
-    return best;
+    return on_common_scale(best);
   }
 
   std::optional<Comparison> compare(const Place& place, Workers& workers) const override {
