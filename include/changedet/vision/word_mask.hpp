@@ -20,7 +20,7 @@ struct JudgedFeature {
 /// How far from the place's words a new feature lies. Other light or a coarse vocabulary moves all
 /// features away from them, so the bar rises with the nearest quarter.
 inline int novelty_bar_bits(Span<const JudgedFeature> features) {
-  constexpr int kLeastBits = 32, kAboveQuartileBits = 16;
+  constexpr int kLeastBits = 28, kAboveQuartileBits = 20;
   if (features.empty()) return kLeastBits;
   std::vector<int> bits;
   for (const JudgedFeature& feature : features) bits.push_back(feature.nearest_bits);
@@ -32,8 +32,8 @@ inline int novelty_bar_bits(Span<const JudgedFeature> features) {
 /// grey8, in cells of about 4 x 4 pixels: 255 times the mean probability of the new features near
 /// a flagged cell, and 0 elsewhere.
 inline Image flag_new_areas(Span<const JudgedFeature> features, int width, int height) {
-  constexpr int kCell = 4, kLeastFeatures = 6;
-  constexpr float kLeastShare = 0.6F;
+  constexpr int kCell = 4, kLeastFeatures = 16;
+  constexpr float kLeastShare = 0.8F;
   constexpr float kLeastProbability = 0.1F;  // A minimum over several classifiers runs low.
   struct Votes {
     int all = 0, fresh = 0;
