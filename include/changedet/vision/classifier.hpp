@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "changedet/segment/libsvm.hpp"
 #include "changedet/vision/descriptor.hpp"
-#include "changedet/vision/libsvm.hpp"
 #include "changedet/vision/platt.hpp"
 #include "changedet/vision/words_options.hpp"
 

@@ -9,7 +9,7 @@
 
 #include "changedet/core/error.hpp"
 #include "changedet/core/random.hpp"
-#include "changedet/vision/libsvm.hpp"
+#include "changedet/segment/libsvm.hpp"
 #include "changedet/vision/proposals.hpp"
 
 namespace changedet::words {
