@@ -6,7 +6,7 @@
 
 #include "changedet/vision/proposal_training.hpp"
 #include "cli/command.hpp"
-#include "report/files.hpp"
+#include "cli/output.hpp"
 #include "sim/scenario.hpp"
 
 namespace changedet::cli {
@@ -83,7 +83,7 @@ void train_on_streets(int streets, const Path& output) {
       images.push_back(std::move(image));
     }
   }
-  report::write_file(output, weights_header(words::train_proposals(images), streets));
+  replace_file(output, weights_header(words::train_proposals(images), streets));
   std::cout << "Trained on " << objects << " objects in " << images.size() << " images.\n";
 }
 
@@ -95,12 +95,15 @@ void add_train_proposals(Command root) {
           .subcommand("proposals", "Train the words model's object proposals on simulated streets");
   auto& output = command.state<Path>();
   auto& streets = command.state<int>() = 40;
+  auto& force = command.state<bool>();
   command.required("-o,--output", &output, "A header to replace vision/proposal_weights.hpp");
   command.option("--streets", &streets, "How many streets to simulate");
+  command.flag("--force", &force, "Replace the file if it exists");
   command.run([&] {
     if (streets < 1 || streets > 200) {
       throw Error(ErrorCode::invalid_argument, "--streets must be from 1 to 200");
     }
+    check_output(output, force);
     train_on_streets(streets, output);
   });
 }
