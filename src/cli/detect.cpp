@@ -1,9 +1,7 @@
 // `changedet detect`.
-#include <cstdlib>
-
 #include "cli/command.hpp"
 #include "cli/drive.hpp"
-#include "cli/terminal.hpp"
+#include "cli/output.hpp"
 
 namespace changedet::cli {
 namespace {
@@ -16,25 +14,6 @@ struct DetectArguments {
   io::LogOptions log;
 };
 
-// Holds the map that is made when a log or a cloud is given in place of one.
-class ScratchFolder {
- public:
-  ScratchFolder() : path_(std::filesystem::temp_directory_path() / "changedet-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) throw Error(ErrorCode::io, path_ + ": cannot be made");
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  Path path() const { return path_; }
-
- private:
-  std::string path_;
-};
-
 void detect_on(const Map& map, const DetectArguments& a) {
   print_detection(detect_changes(map, a.logs, a.output, a.options, a.exports, a.log), a.output);
 }
@@ -45,8 +24,7 @@ void run_detect(const DetectArguments& a) {
   for (const Path& log : a.logs)
     io::Log(log, a.log);  // Refuse a bad one before mapping, not after.
   const ScratchFolder scratch;
-  detect_on(make_map({a.map}, scratch.path() / "site.cdmap", a.options, WriteMode::create, a.log),
-            a);
+  detect_on(make_map({a.map}, scratch / "site.cdmap", a.options, WriteMode::create, a.log), a);
 }
 
 }  // namespace

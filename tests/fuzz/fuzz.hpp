@@ -18,14 +18,19 @@ inline void expect(bool condition) {
 }
 
 /// A parser may refuse its input with an `Error`. Any other exception is a finding.
-template <std::size_t N>
-int run_one(const Parser (&parsers)[N], const std::uint8_t* data, std::size_t size) {
-  if (size == 0) return 0;
+template <class Parse>
+void refusable(const Parse& parse) {
   try {
-    parsers[data[0] % N]({reinterpret_cast<const char*>(data) + 1, size - 1});
+    parse();
   } catch (const Error& error) {
     expect(*error.what() != '\0');
   }
+}
+
+template <std::size_t N>
+int run_one(const Parser (&parsers)[N], const std::uint8_t* data, std::size_t size) {
+  if (size == 0) return 0;
+  refusable([&] { parsers[data[0] % N]({reinterpret_cast<const char*>(data) + 1, size - 1}); });
   return 0;
 }
 

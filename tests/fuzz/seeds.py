@@ -17,6 +17,8 @@ PLY = (
 )
 MATRIX = b"0 -1 0 5 1 0 0 6.5 0 0 1 7e0"
 
+THING = b'{"kind": "appeared", "sensor": "lidar", "points": 9, "min": [0, 0, 0], "max": [1, 2, 3]}'
+
 # Each is the parser's number in its target, and the file.
 SEEDS = {
     "clouds": [
@@ -32,14 +34,18 @@ SEEDS = {
     ],
     "text": [
         (0, b"\xef\xbb\xbfposes\r\n" + MATRIX + b"\r\n" + MATRIX),
+        (0, b"id,stamp [s],x,y,z,q_x,q_y,q_z,q_w\n0,1,0,0,0,0,0,0,1\n"),
         (0, MATRIX + b" 0 0 0 1\n"),
         (0, b"1;0;0;1,5\n0;1;0;0\n0;0;1;0\n0;0;0;1\n"),
         (0, b"# t x y z qw qx qy qz\n1 0 0 0 1 0 0 0\n1.1 1 0 0 0.6 0 0 0.8\n9 5 0 0 0 1 0 0\n"),
         (1, b"time\n0.1\n1326652795280148\n"),
         (2, b"P2: 700 0 600 45 0 700 170 0.2 0 0 1 0.003\nTr: " + MATRIX),
+        (3, b'{"objects": [%s], "movers": [[1, 2, 3]]}' % THING),
+        (4, b'{"changes": [%s]}' % THING),
+        (5, b"x,y,probability,score\n1,2,0.5,3\n"),
     ],
 }
 
 if __name__ == "__main__":
-    for index, (parser, content) in enumerate(SEEDS[sys.argv[1]]):
+    for index, (parser, content) in enumerate(SEEDS.get(sys.argv[1], [])):
         Path(sys.argv[2], f"seed{index}").write_bytes(bytes([parser]) + content)

@@ -1,6 +1,7 @@
-// The text readers: poses, times and calib.txt.
+// The text readers: poses, times, calib.txt, and the truth and results that `eval` reads.
 #include <cmath>
 
+#include "cli/eval_files.hpp"
 #include "fuzz/fuzz.hpp"
 #include "io/calibration.hpp"
 #include "io/poses.hpp"
@@ -30,7 +31,14 @@ void read_calibration(std::string_view text) {
     expect(calibration.colour_camera->camera_from_sensor.is_rigid(1e-9));
 }
 
-constexpr Parser kTextParsers[] = {read_poses, read_times, read_calibration};
+constexpr Parser kTextParsers[] = {
+    read_poses,
+    read_times,
+    read_calibration,
+    [](std::string_view text) { cli::parse_true_objects(text); },
+    [](std::string_view text) { cli::parse_lidar_changes(text); },
+    [](std::string_view text) { cli::parse_features(text); },
+};
 
 }  // namespace
 
