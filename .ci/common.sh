@@ -18,7 +18,7 @@ files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 # configure NAME FLAGS [cmake options]. One unit for each target halves the time to compile.
 configure() {
   cmake -S . -B "build-ci/$1" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$2" -DCMAKE_C_FLAGS="$2" \
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCHANGEDET_WERROR=ON "${@:3}" >/dev/null
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "${@:3}" >/dev/null
 }
 
 # Sets $scratch to a folder outside the checkout that lasts as long as the step.

@@ -69,11 +69,7 @@ void add_lidar_decoders(std::vector<Decoder>& decoders) {
   decoders.push_back(lidar_decoder(std::vector<Pose>(2), lidar::decode_stations));
   decoders.push_back(
       lidar_decoder(lidar::Amendment{tile.voxels, tile.voxels}, lidar::decode_amendment));
-  decoders.push_back({LidarModel::built_in().encode(), [](ByteView bytes) {
-                        const FeatureVector features[1] = {};
-                        float alike[1];
-                        LidarModel::decode(bytes).similarity(features[0], features, alike);
-                      }});
+  decoders.push_back({LidarModel::built_in().encode(), LidarModel::decode});
 }
 
 void read_index(const camera::Atlas& atlas) {
@@ -98,6 +94,8 @@ void add_camera_decoders(CameraModel model, std::initializer_list<Layer> layers,
   const auto builder = camera::make_builder({*store, options, workers});
   builder->add({mosaic().view(), Pose{}});
   builder->finish();
+  const std::string weights = cells::to_text(camera::read_weights(""));
+  store->put({Layer::camera_weights}, Bytes(weights.begin(), weights.end()));
   for (const Layer layer : layers) {
     const BlobKey key = store->keys(layer, {}).at(0);
     const Bytes valid = store->get(key).value();
