@@ -31,12 +31,11 @@ std::vector<std::vector<std::uint32_t>> connected_groups(const VoxelGrid<Cell>& 
     std::vector<std::uint32_t>& group = groups.emplace_back(1, first);
     for (std::size_t next = 0; next < group.size(); ++next) {
       const std::uint32_t from = group[next];
-      grid.for_each_in(reach(grid[from]).around(grid.key(from)),
-                       [&](const VoxelKey&, std::uint32_t to) {
-                         if (taken[to] || !linked(grid[from], grid[to])) return;
-                         taken[to] = 1;
-                         group.push_back(to);
-                       });
+      grid.for_each_in(reach(from).around(grid.key(from)), [&](const VoxelKey&, std::uint32_t to) {
+        if (taken[to] || !linked(from, to)) return;
+        taken[to] = 1;
+        group.push_back(to);
+      });
     }
   }
   return groups;
@@ -45,7 +44,8 @@ std::vector<std::vector<std::uint32_t>> connected_groups(const VoxelGrid<Cell>& 
 template <class Cell>
 std::vector<std::vector<std::uint32_t>> connected_groups(const VoxelGrid<Cell>& grid, Reach reach) {
   return connected_groups(
-      grid, [&](const Cell&) { return reach; }, [](const Cell&, const Cell&) { return true; });
+      grid, [&](std::uint32_t) { return reach; },
+      [](std::uint32_t, std::uint32_t) { return true; });
 }
 
 }  // namespace changedet

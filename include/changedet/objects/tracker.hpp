@@ -6,45 +6,9 @@
 #include <list>
 #include <vector>
 
-#include "changedet/objects/confidence.hpp"
-#include "changedet/objects/grouping.hpp"
-#include "changedet/objects/piece.hpp"
+#include "changedet/objects/track.hpp"
 
 namespace changedet {
-
-struct TrackedVoxel : ChangedVoxel {
-  int support = 0;  ///< Each scan that shows it adds one, and each that denies it takes one.
-};
-
-struct Track {
-  std::uint64_t id = 0;  ///< For the owner to give, once it reports the track.
-  float confidence = 0;  ///< For the owner to keep up.
-  ChangeKind kind = ChangeKind::appeared;
-  VoxelGrid<TrackedVoxel> voxels;
-  KeyBox box;
-  int sightings = 0;
-  std::uint64_t last_scan = 0, best_scan = 0;
-  std::size_t best_size = 0;
-  std::size_t refuted = 0;  ///< Voxels lost since the last sighting.
-
-  /// Of today's scene, as against one that only the map has.
-  bool present() const { return kind != ChangeKind::disappeared; }
-
-  Cues cues() const {
-    Cues cues = cues_of(voxels);
-    cues.sightings = sightings;
-    cues.refuted = static_cast<float>(refuted) / static_cast<float>(refuted + voxels.size());
-    return cues;
-  }
-
-  void add(const VoxelKey& key, const ChangedVoxel& voxel, int support) {
-    constexpr int kMaxSupport = 4;
-    TrackedVoxel& kept = voxels.at(key);
-    if (voxel.evidence >= kept.evidence) static_cast<ChangedVoxel&>(kept) = voxel;
-    kept.support = std::min(kept.support + support, kMaxSupport);
-    box.extend(key);
-  }
-};
 
 class Tracker {
  public:
@@ -58,10 +22,12 @@ class Tracker {
     for (const VoxelKey& key : piece.keys) reached.extend(key);
     reached = reached.grown(std::max(piece.reach.across, piece.reach.up));
 
+    const Cues cues = cues_of(piece.voxels);
     Track* home = nullptr;
     for (auto track = tracks_.begin(); track != tracks_.end();) {
       const bool same_side = track->present() == (piece.kind != ChangeKind::disappeared);
-      if (!same_side || !track->box.overlaps(reached) || !touches(*track, piece)) {
+      if (!same_side || !track->box.overlaps(reached) ||
+          !touches(*track, piece, is_doubtful(cues) || is_doubtful(track->cues))) {
         ++track;
       } else if (home == nullptr) {
         home = &*track++;
@@ -73,8 +39,16 @@ class Tracker {
     if (home == nullptr) {
       home = &tracks_.emplace_back();
       home->kind = piece.kind;
+      home->cues = cues;
     }
     record(*home, piece, scan);
+  }
+
+  /// Brings the tracks' cues up to date.
+  void summarise() {
+    for (Track& track : tracks_) {
+      if (track.stale) track.summarise();
+    }
   }
 
   /// Weakens each voxel within `region` for which `denies(track, key, voxel)` holds.
@@ -99,14 +73,21 @@ class Tracker {
   /// Wide enough that a thing seen in patches is not torn apart.
   static constexpr Reach kSplitReach{6, 8};
 
-  static bool touches(const Track& track, const Piece& piece) {
-    bool found = false;
-    for (std::size_t i = 0; i < piece.keys.size() && !found; ++i) {
-      track.voxels.for_each_in(piece.reach.around(piece.keys[i]),
+  /// A doubtful piece must lie right on the track, or stray twigs would chain onto a real change.
+  static bool touches(const Track& track, const Piece& piece, bool doubtful) {
+    const Reach reach = doubtful ? Reach{} : piece.reach;
+    std::size_t touching = 0;
+    for (const VoxelKey& key : piece.keys) {
+      bool found = false;
+      track.voxels.for_each_in(reach.around(key),
                                [&](const VoxelKey&, std::uint32_t) { found = true; });
+      touching += static_cast<std::size_t>(found);
+      if (touching > (doubtful ? piece.keys.size() / 3 : 0)) return true;
     }
-    return found;
+    return false;
   }
+
+  static bool is_doubtful(const Cues& cues) { return cues.evidence < 0.45F || cues.kinship > 0.5F; }
 
   static void absorb(Track& home, const Track& other) {
     for (std::size_t i = 0; i < other.voxels.size(); ++i) {
@@ -114,14 +95,13 @@ class Tracker {
     }
     if (home.id == 0 || (other.id != 0 && other.id < home.id)) home.id = other.id;
     if (other.kind == ChangeKind::altered) home.kind = other.kind;
-    home.sightings = std::max(home.sightings, other.sightings);
   }
 
   static void record(Track& track, const Piece& piece, std::uint64_t scan) {
     for (std::size_t i = 0; i < piece.keys.size(); ++i)
       track.add(piece.keys[i], piece.voxels[i], 1);
     if (piece.kind == ChangeKind::altered) track.kind = piece.kind;
-    if (track.sightings == 0 || track.last_scan != scan) ++track.sightings;
+
     track.last_scan = scan;
     track.refuted = 0;
     if (piece.keys.size() > track.best_size) {

@@ -35,15 +35,20 @@ class GroundGrid {
   void estimate() {
     drop_reflections();
     fronts_.resize(lowest_.size());
-    std::transform(lowest_.begin(), lowest_.end(), fronts_.begin(), [](float z) { return Front{z, z}; });
+    std::transform(lowest_.begin(), lowest_.end(), fronts_.begin(), [](float z) {
+      return Front{z, z};
+    });
     spread(+1);
     spread(-1);
   }
 
   /// Zero where no ground is known at all.
   float height_of(const Vec3f& point) const {
-    const auto along = [&](float metres) { return std::clamp(static_cast<int>(metres * per_metre_), 0, side_ - 1); };
-    const float level = fronts_[cell_at(along(point.x - corner_.x), along(point.y - corner_.y))].level;
+    const auto along = [&](float metres) {
+      return std::clamp(static_cast<int>(metres * per_metre_), 0, side_ - 1);
+    };
+    const float level =
+        fronts_[cell_at(along(point.x - corner_.x), along(point.y - corner_.y))].level;
     return level == kUnknown ? 0 : point.z - level;
   }
 
@@ -87,16 +92,19 @@ class GroundGrid {
     const auto extent = [&](int patch) { return std::min(kPatch, side_ - patch * kPatch); };
     for (int y = 0; y < patches; ++y) {
       for (int x = 0; x < patches; ++x) {
-        levels[(y + 2) * stride + x + 2] = lower_quartile<kPatch>(&lowest_[cell_at(x * kPatch, y * kPatch)], stride_, extent(x), extent(y));
+        levels[(y + 2) * stride + x + 2] = lower_quartile<kPatch>(
+            &lowest_[cell_at(x * kPatch, y * kPatch)], stride_, extent(x), extent(y));
       }
     }
     for (int y = 0; y < patches; ++y) {
       for (int x = 0; x < patches; ++x) {
         if (levels[(y + 2) * stride + x + 2] == kUnknown) continue;
-        const float floor = lower_quartile<5>(&levels[y * stride + x], stride, 5, 5) - kReflectionDepthM;
+        const float floor =
+            lower_quartile<5>(&levels[y * stride + x], stride, 5, 5) - kReflectionDepthM;
         for (int row = 0; row < extent(y); ++row) {
           float* first = &lowest_[cell_at(x * kPatch, y * kPatch + row)];
-          std::replace_if(first, first + extent(x), [&](float z) { return z < floor; }, kUnknown);
+          std::replace_if(
+              first, first + extent(x), [&](float z) { return z < floor; }, kUnknown);
         }
       }
     }
@@ -115,7 +123,8 @@ class GroundGrid {
         inherit(cell, cell + behind + 1, diagonal_m);
       }
       int cell = direction > 0 ? first : first + side_ - 1;
-      for (int column = 0; column < side_; ++column, cell += direction) inherit(cell, cell - direction, cell_m_);
+      for (int column = 0; column < side_; ++column, cell += direction)
+        inherit(cell, cell - direction, cell_m_);
     }
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "changedet/voxel/range_view.hpp"
@@ -51,6 +52,13 @@ inline RayPair nearest_rays(const RangeView& view, const Bearing& bearing, int f
   return pair;
 }
 
+inline std::array<Ray, 4> surrounding_rays(const RangeView& view, const Bearing& bearing) {
+  const int left_column = static_cast<int>(bearing.column - 0.5F);
+  const RayPair left = nearest_rays(view, bearing, left_column, -1);
+  const RayPair right = nearest_rays(view, bearing, left_column + 1, +1);
+  return {left.above, left.below, right.above, right.below};
+}
+
 }  // namespace detail
 
 /// How far beyond a point a ray must end to have passed it. It allows for noise and misalignment.
@@ -60,14 +68,10 @@ inline Sight look(const RangeView& view, const Bearing& bearing) {
   constexpr float kCloseM = 0.08F, kTouchM = 0.15F;
   if (!view.covers(static_cast<int>(bearing.row))) return Sight::unseen;
 
-  const int left_column = static_cast<int>(bearing.column - 0.5F);
-  const detail::RayPair left = detail::nearest_rays(view, bearing, left_column, -1);
-  const detail::RayPair right = detail::nearest_rays(view, bearing, left_column + 1, +1);
-
   const float margin = clearance_m(bearing.range_m);
   int found = 0, passed = 0;
   float miss_rad = detail::Ray::kNone, overshoot = 0;
-  for (const detail::Ray& ray : {left.above, left.below, right.above, right.below}) {
+  for (const detail::Ray& ray : detail::surrounding_rays(view, bearing)) {
     if (!ray.found()) continue;
     const float beyond = view.range_at(ray.column, ray.row) - bearing.range_m;
     ++found;
@@ -82,8 +86,22 @@ inline Sight look(const RangeView& view, const Bearing& bearing) {
   if (passed == 4) return miss_m < kCloseM ? Sight::clear : Sight::bridged;
   if (overshoot > margin && miss_m < kCloseM) return Sight::pierced;
   if (std::abs(overshoot) <= margin && miss_m < kTouchM) return Sight::touched;
-  const bool in_view = view.column_used(RangeView::wrapped(left_column));
+  const bool in_view = view.column_used(RangeView::wrapped(static_cast<int>(bearing.column)));
   return passed == found && in_view ? Sight::open : Sight::unseen;
+}
+
+/// The share of the rays around a return of `view` that end with it: all on a wall, half on a pole,
+/// and only its own for a raindrop or a mote of dust.
+inline float solidity(const RangeView& view, const Bearing& bearing) {
+  if (!view.covers(static_cast<int>(bearing.row))) return 0;
+  float ending = 0;
+  for (const detail::Ray& ray : detail::surrounding_rays(view, bearing)) {
+    if (!ray.found()) continue;
+    const float beyond = view.range_at(ray.column, ray.row) - bearing.range_m;
+    ending += static_cast<float>(std::abs(beyond) <
+                                 clearance_m(bearing.range_m) + RangeView::kRangeStepM);
+  }
+  return ending / 4;
 }
 
 /// A cheap first test that rules out most of a scene: false if a ray of the point's own column,

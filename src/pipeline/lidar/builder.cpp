@@ -1,6 +1,7 @@
 // Builds the lidar part of a map, or extends it with a further drive.
 #include "changedet/core/limits.hpp"
 #include "model/lidar_model.hpp"
+#include "pipeline/lidar/body_mask.hpp"
 #include "pipeline/lidar/lidar.hpp"
 #include "pipeline/lidar/localiser.hpp"
 #include "pipeline/lidar/open_tiles.hpp"
@@ -75,7 +76,11 @@ class Builder : public MapBuilder {
       for (std::size_t i = 0; i < voxelised_.size(); ++i)
         tiles_.add(voxelised_.key(i), voxelised_.voxels[i], false);
     };
-    workers_.both(add_voxels, [&] { keeper_.offer(sweep_, pose, scan.lidar); });
+    workers_.both(add_voxels, [&] {
+      keeper_.offer(sweep_, pose, scan.lidar);
+      bodies_.try_emplace(scan.lidar, store_, scan.lidar)
+          .first->second.learn(sweep_, pose.translation);
+    });
     has_points_ |= voxelised_.size() > 0;
     tiles_.close_behind(lattice.anchor());
   }
@@ -103,6 +108,7 @@ class Builder : public MapBuilder {
                   "no valid point lay within range, so there is nothing to map");
     keeper_.flush();
     tiles_.close_all();
+    for (const auto& [lidar, body] : bodies_) body.save(store_);
     if (!model_) return;
     store_.put({Layer::lidar_header}, encode(Header{voxel_size_m_}));
     store_.put({Layer::lidar_model}, model_->encode());
@@ -116,6 +122,7 @@ class Builder : public MapBuilder {
   ViewLibrary views_;
   ViewKeeper keeper_;
   OpenTiles tiles_;
+  std::map<std::uint32_t, BodyMask> bodies_;
   std::optional<LidarModel> model_;      // For a new map.
   std::optional<DriveAligner> aligner_;  // For an existing one.
   Sweep sweep_;

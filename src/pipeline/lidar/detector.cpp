@@ -3,6 +3,7 @@
 #include "pipeline/lidar/labels.hpp"
 #include "pipeline/lidar/lidar.hpp"
 #include "pipeline/lidar/localiser.hpp"
+#include "pipeline/lidar/replacements.hpp"
 #include "pipeline/lidar/segmentation.hpp"
 #include "pipeline/lidar/stopwatch.hpp"
 #include "pipeline/lidar/thesis_methods.hpp"
@@ -22,7 +23,8 @@ std::vector<Node> with_evidence(const std::vector<Node>& nodes) {
 class ScanDetector : public Detector {
  public:
   explicit ScanDetector(const DetectionContext& context)
-      : options_(context.options.lidar),
+      : store_(context.store),
+        options_(context.options.lidar),
         workers_(context.workers),
         voxel_size_m_(decode_header(read_blob(context.store, {Layer::lidar_header})).voxel_size_m),
         model_(LidarModel::decode(read_blob(context.store, {Layer::lidar_model}))),
@@ -41,7 +43,7 @@ class ScanDetector : public Detector {
     watch.lap("load");
     align(scan.world_from_sensor);
     watch.lap("align");
-    if (result_.status == FrameStatus::ok) compare(watch);
+    if (result_.status == FrameStatus::ok) compare(body_of(scan.lidar), watch);
     ++scans_;
     return result_;
   }
@@ -67,13 +69,18 @@ class ScanDetector : public Detector {
     load_around(fix.map_from_sensor.translation);
   }
 
-  void compare(Stopwatch& watch) {
+  BodyMask& body_of(std::uint32_t lidar) {
+    return bodies_.try_emplace(lidar, store_, lidar).first->second;
+  }
+
+  void compare(BodyMask& body, Stopwatch& watch) {
     const Lattice& lattice = map_.lattice();
     const Posef local_from_sensor = lattice.to_local(result_.map_from_sensor);
     std::vector<PlacedView> views;
     workers_.both([&] { window_.advance().assign(sweep_, lattice, local_from_sensor); },
                   [&] {
                     sweep_.fill(*rays_);
+                    body.learn(sweep_, result_.map_from_sensor.translation);
                     if (is_full())
                       views = views_.nearest(lattice, sweep_.max_range_m, kViewsInReach, workers_);
                   });
@@ -86,8 +93,8 @@ class ScanDetector : public Detector {
     const PlacedView rays{local_from_sensor.inverse(), local_from_sensor.translation, rays_};
     const ViewPanel panel(std::move(views), sweep_.max_range_m);
     const std::vector<Boxf> ignored = amendments_.ignored_near(lattice, sweep_.max_range_m);
-    const Scene scene{options_, model_, lattice, map_,    window_,
-                      ground_,  rays,   panel,   ignored, workers_};
+    const Scene scene{options_, model_, lattice, map_,    window_, ground_,
+                      rays,     panel,  body,    ignored, workers_};
     std::vector<Node> today = match_with_map(scene);
     watch.lap("match");
     is_full() ? find_changes(scene, today, watch) : find_changes_by_thesis(scene, today, watch);
@@ -108,6 +115,7 @@ class ScanDetector : public Detector {
     ledger_.refute(scene);
     for (const std::vector<Piece>* pieces : {&appeared, &disappeared, &recoloured})
       ledger_.add(*pieces, scans_);
+    ledger_.add(find_replacements(scene, today, ledger_.gone_near(scene)), scans_);
     const std::vector<Finding> findings = settle(scene);
     watch.lap("track");
     label_findings(scene, sweep_, today, findings, result_.labels);
@@ -128,11 +136,12 @@ class ScanDetector : public Detector {
   std::vector<Finding> settle(const Scene& scene) {
     std::vector<Finding> findings = ledger_.settle(scene, scans_);
     for (const Finding& finding : findings) {
-      if (finding.track->last_scan == scans_) result_.changes.push_back(finding.change);
+      if (finding.seen_in(scans_)) result_.changes.push_back(finding.change);
     }
     return findings;
   }
 
+  const BlobStore& store_;
   const LidarOptions& options_;
   Workers& workers_;
   double voxel_size_m_;
@@ -142,6 +151,7 @@ class ScanDetector : public Detector {
   ViewLibrary views_;
   Localiser localiser_;
   Ledger ledger_;
+  std::map<std::uint32_t, BodyMask> bodies_;
 
   Sweep sweep_;
   ScanWindow window_;

@@ -28,14 +28,27 @@ std::uint8_t* support_of_match(const Scene& scene, const Node& node) {
   return &tile->support[tile->voxels.find(nearest.key)];
 }
 
+/// What this drive has seen: the newest scan, and the mapped voxels that earlier ones confirmed.
+struct SeenToday {
+  const Scene& scene;
+
+  template <class Visit>
+  void for_each_voxel(const KeyBox& box, Visit&& visit) const {
+    scene.window.newest().for_each_voxel(box, visit);
+    scene.map.for_each_entry(box, [&](const VoxelKey& key, const MapTile& tile, std::uint32_t i) {
+      if (tile.support[i] > 0) visit(key, tile.voxels[i]);
+    });
+  }
+};
+
 template <class Surface>
 float gap_to(const Surface& surface, const Scene& scene, const Vec3f& position) {
   const auto standing = [&](const Vec3f& other) { return scene.is_standing(other); };
-  const Nearest near =
+  Nearest nearest =
       nearest_voxel(surface, scene.lattice, position, scene.wide_gap_m() / 2, standing);
-  return near.found ? near.distance_m
-                    : nearest_voxel(surface, scene.lattice, position, scene.wide_gap_m(), standing)
-                          .distance_m;
+  if (!nearest.found)
+    nearest = nearest_voxel(surface, scene.lattice, position, scene.wide_gap_m(), standing);
+  return nearest.distance_m / scene.wide_gap_m();
 }
 
 /// A merged cloud has no rays. But its maker saw the ground here on several sides, and would have
@@ -51,7 +64,7 @@ float emptiness_by_coverage(const Scene& scene, const Node& node) {
         if (!scene.is_standing(at))
           sides |= 1U << (static_cast<int>(at.x > foot.x) + 2 * static_cast<int>(at.y > foot.y));
       });
-  constexpr float kBySides[] = {0, 0.15F, 0.3F, 0.5F, 0.7F};
+  constexpr float kBySides[] = {0, 0, 0.25F, 0.6F, 1};
   return kBySides[__builtin_popcount(sides)];
 }
 
@@ -63,9 +76,14 @@ float emptiness_in_map(const Scene& scene, const Node& node) {
                                              : by_rays;
 }
 
+struct Departures {
+  std::vector<Node> nodes;
+  std::vector<std::uint8_t*> weakened;  ///< Supports, which other threads are still reading.
+};
+
 /// Support wears off first, so a twig that one scan hits and the next misses is never suspected.
 void weigh_departure(const Scene& scene, MapTile& tile, std::size_t i, const Bearing& bearing,
-                     std::vector<Node>& departed) {
+                     Departures& found) {
   Node node = scene.node(tile.voxels.key(i), tile.voxels[i]);
   if (!node.standing() || scene.is_ignored(node.position)) return;
   Sightings sightings;
@@ -73,22 +91,20 @@ void weigh_departure(const Scene& scene, MapTile& tile, std::size_t i, const Bea
   node.evidence = sightings.emptiness();
   if (node.evidence < kLeastEvidence) return;
   if (tile.support[i] > 0) {
-    tile.support[i] -= static_cast<int>(sightings.count(Sight::clear) > 0);
+    if (sightings.count(Sight::clear) > 0) found.weakened.push_back(&tile.support[i]);
     return;
   }
-  if (nearest_voxel(scene.window, scene.lattice, node.position, scene.match_radius_m(node.position))
-          .found)
-    return;
-  node.gap_m = gap_to(scene.window, scene, node.position);
-  departed.push_back(node);
+  node.gap = gap_to(SeenToday{scene}, scene, node.position);
+  if (node.gap * scene.wide_gap_m() < scene.gone_radius_m()) return;
+  found.nodes.push_back(node);
 }
 
-std::vector<Node> departures_in(const Scene& scene, MapTile& tile) {
+Departures departures_in(const Scene& scene, MapTile& tile) {
   const Posef sensor_from_tile =
       scene.today.sensor_from_local * Posef::from_translation(scene.map.origin_of(tile));
   const auto min_range_m = static_cast<float>(scene.options.min_range_m),
              max_range_m = static_cast<float>(scene.options.max_range_m);
-  std::vector<Node> departed;
+  Departures departed;
   std::array<Vec3f, 256> points;
   std::array<Bearing, points.size()> bearings;
   for (std::size_t begin = 0; begin < tile.positions.size(); begin += points.size()) {
@@ -139,22 +155,28 @@ void weigh_arrivals(const Scene& scene, std::vector<Node>& today) {
   scene.workers.for_each(today.size(), kNodeChunk, [&](std::size_t i) {
     Node& node = today[i];
     if (node.matched || !node.standing() || scene.is_ignored(node.position)) return;
-    const float evidence = emptiness_in_map(scene, node);
+    const Vec3f seen_at = scene.today.sensor_from_local * node.position;
+    node.solidity = solidity(*scene.today.view, RangeView::bearing_of(seen_at));
+    const bool alone = node.solidity < 0.5F && scene.window.newest().sums[i].count() < 3;
+    node.stray = alone || scene.body.contains(seen_at);
+    const float evidence = node.stray ? 0 : emptiness_in_map(scene, node);
     if (evidence < kLeastEvidence) return;
     node.evidence = evidence;
-    node.gap_m = gap_to(scene.map, scene, node.position);
+    node.gap = gap_to(scene.map, scene, node.position);
   });
 }
 
 std::vector<Node> weigh_departures(const Scene& scene) {
   if (!scene.options.visibility) return {};
-  std::vector<std::vector<Node>> by_tile(scene.map.tiles().size());
+  std::vector<Departures> by_tile(scene.map.tiles().size());
   scene.workers.for_each(by_tile.size(), 1, [&](std::size_t t) {
     by_tile[t] = departures_in(scene, *scene.map.tiles()[t]);
   });
   std::vector<Node> departed;
-  for (const std::vector<Node>& nodes : by_tile)
-    departed.insert(departed.end(), nodes.begin(), nodes.end());
+  for (const Departures& found : by_tile) {
+    departed.insert(departed.end(), found.nodes.begin(), found.nodes.end());
+    for (std::uint8_t* support : found.weakened) --*support;
+  }
   return departed;
 }
 
@@ -169,6 +191,7 @@ std::vector<Node> weigh_colours(const Scene& scene, const std::vector<Node>& tod
     if (change < kHueChange) continue;
     recoloured.push_back(node);
     recoloured.back().evidence = std::min(change / (2 * kHueChange), 1.0F);
+    recoloured.back().gap = recoloured.back().evidence;
   }
   return recoloured;
 }

@@ -23,6 +23,22 @@ class Familiarity {
   Familiarity(const Scene& scene, const Surface& other) : scene_(scene), other_(other) {}
 
   bool is_novel(const Node& node, const FeatureVector& features) {
+    return kernel_sum(node, features) < scene_.options.novelty_threshold;
+  }
+
+  /// Unlike the sum, this does not grow with the number of voxels near the node.
+  float kernel_mean(const Node& node, const FeatureVector& features) {
+    const float sum = kernel_sum(node, features);
+    return near_.empty() ? 0 : sum / static_cast<float>(near_.size());
+  }
+
+ private:
+  struct Known {
+    FeatureVector features{};
+    std::uint32_t last_query = 0;
+  };
+
+  float kernel_sum(const Node& node, const FeatureVector& features) {
     const auto radius_m = static_cast<float>(scene_.options.novelty_radius_m);
     ++query_;
     near_.clear();
@@ -37,15 +53,8 @@ class Familiarity {
                             if (std::exchange(known.last_query, query_) != query_)
                               near_.push_back(difference(features, known.features));
                           });
-    return kernels::kernel_sum(Embedding{}, near_, GaussianKernel{}.rate) <
-           scene_.options.novelty_threshold;
+    return kernels::kernel_sum(Embedding{}, near_, GaussianKernel{}.rate);
   }
-
- private:
-  struct Known {
-    FeatureVector features{};
-    std::uint32_t last_query = 0;
-  };
 
   /// In the MDA subspace. A camera sees only part of each scan, and a colour that one visit lacks
   /// is no difference.

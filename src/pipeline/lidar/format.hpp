@@ -24,6 +24,7 @@ inline TileKey tile_of(const BlobKey& key) {
   return {static_cast<int>(key.x), static_cast<int>(key.y), 0};
 }
 
+inline BlobKey body_blob(std::uint32_t lidar) { return {Layer::lidar_header, 0, 0, lidar + 1}; }
 inline BlobKey tile_blob(const TileKey& tile) { return {Layer::lidar_tile, tile.x, tile.y}; }
 inline BlobKey stations_blob(const TileKey& tile) { return {Layer::lidar_view, tile.x, tile.y}; }
 inline BlobKey view_blob(const TileKey& tile, std::size_t station) {

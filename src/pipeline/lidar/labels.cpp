@@ -3,7 +3,7 @@
 namespace changedet::lidar {
 namespace {
 
-constexpr float kGroundNoiseM = 0.035F;
+constexpr float kGroundNoiseM = 0.03F;
 constexpr float kNoFloor = -Boxf::kHuge;
 
 /// A voxel's points take `label` if they lie above `floor_m`, and `below` if not.
@@ -27,7 +27,7 @@ std::vector<Verdict> verdicts_without_changes(const Scene& scene, const std::vec
   return verdicts;
 }
 
-/// The top of the mapped ground around a node, which the object hides today.
+/// Just above the mapped ground around a node, which the object hides today.
 float floor_under(const Scene& scene, const Node& node) {
   const Vec3f foot = node.position - Vec3f{0, 0, node.height_m};
   std::vector<float> levels;
@@ -37,14 +37,13 @@ float floor_under(const Scene& scene, const Node& node) {
                              if (!scene.is_standing(at)) levels.push_back(at.z);
                            });
   if (levels.empty()) return foot.z + 2 * kGroundNoiseM;
-  const auto upper_quartile = levels.begin() + static_cast<std::ptrdiff_t>(levels.size() * 3 / 4);
-  std::nth_element(levels.begin(), upper_quartile, levels.end());
-  return *upper_quartile + kGroundNoiseM;
+  const auto median = levels.begin() + static_cast<std::ptrdiff_t>(levels.size() / 2);
+  std::nth_element(levels.begin(), median, levels.end());
+  return *median + kGroundNoiseM;
 }
 
-void mark(const Scene& scene, const std::vector<Node>& today, const Finding& finding,
-          std::vector<Verdict>& verdicts) {
-  const Track& track = *finding.track;
+void mark(const Scene& scene, const std::vector<Node>& today, const Change& change,
+          const Track& track, std::vector<Verdict>& verdicts) {
   const float low_m = kStandingM + scene.lattice.voxel_size_m();
   scene.window.newest().sums.for_each_in(Reach{1, 3}.around(track.box), [&](const VoxelKey& key,
                                                                             std::uint32_t i) {
@@ -55,7 +54,7 @@ void mark(const Scene& scene, const std::vector<Node>& today, const Finding& fin
       track.voxels.for_each_in(beside, [&](const VoxelKey&, std::uint32_t) { belongs = true; });
     }
     if (!belongs || scene.is_ignored(node.position)) return;
-    verdicts[i].label = label_of(finding.change.kind, finding.change.id);
+    verdicts[i].label = label_of(change.kind, change.id);
     if (node.height_m < low_m) verdicts[i].floor_m = floor_under(scene, node);
   });
 }
@@ -66,7 +65,9 @@ void label_findings(const Scene& scene, const Sweep& sweep, const std::vector<No
                     const std::vector<Finding>& findings, std::vector<PointLabel>& labels) {
   std::vector<Verdict> verdicts = verdicts_without_changes(scene, today);
   for (const Finding& finding : findings) {
-    if (finding.track->present()) mark(scene, today, finding, verdicts);
+    for (const Track* track : finding.tracks) {
+      if (track->present()) mark(scene, today, finding.change, *track, verdicts);
+    }
   }
   const Posef local_from_sensor = scene.today.sensor_from_local.inverse();
   const std::vector<std::uint32_t>& voxel_of_point = scene.window.newest().voxel_of_point;
@@ -86,7 +87,7 @@ void label_pieces(const Scene& scene, const std::vector<Node>& today,
   std::vector<Verdict> verdicts = verdicts_without_changes(scene, today);
   for (const Piece& piece : pieces) {
     const auto owner = std::find_if(findings.begin(), findings.end(), [&](const Finding& f) {
-      return f.track->voxels.contains(piece.keys[0]);
+      return f.tracks[0]->voxels.contains(piece.keys[0]);
     });
     const PointLabel label = label_of(piece.kind, owner == findings.end() ? 0 : owner->change.id);
     for (const VoxelKey& key : piece.keys) verdicts[scan.sums.find(key)].label = label;

@@ -1,13 +1,12 @@
 #include "pipeline/lidar/ledger.hpp"
 
-#include <cstdio>
-
 #include "pipeline/lidar/nearest.hpp"
 
 namespace changedet::lidar {
 namespace {
 
 constexpr std::uint64_t kScansToProve = 20;  // For a doubtful track to be seen again.
+constexpr int kFragmentReach = 4;
 constexpr float kLeastThesisVoxels = 5;
 const KeyBox kEverywhere = keys_around({}, std::numeric_limits<int>::max());
 
@@ -24,7 +23,7 @@ bool denies(const Scene& scene, const Track& track, const VoxelKey& key, const V
                          [&](const Vec3f& p) { return scene.is_standing(p); })
         .found;
   };
-  if (!track.present()) return hit_within(scene.match_radius_m(position));
+  if (!track.present()) return hit_within(scene.gone_radius_m());
   // Rays slip past a thin rail, so a voxel stands as long as anything near it is hit.
   const Sight sight = scene.today.look_at(position);
   return (sight == Sight::clear || sight == Sight::pierced) && !hit_within(scene.wide_gap_m());
@@ -43,6 +42,21 @@ bool share_a_place(const KeyBox& a, const KeyBox& b) {
   return area(common) > 0.6 * smaller && larger < 8 * smaller;
 }
 
+bool lies_near(const Track& part, const Track& whole) {
+  bool near = false;
+  whole.voxels.for_each_in(part.box.grown(kFragmentReach),
+                           [&](const VoxelKey&, std::uint32_t) { near = true; });
+  return near;
+}
+
+/// A wheel or a far corner that no voxel joins to the rest, or the thing that `whole` replaced.
+bool is_part_of(const Track& part, const Track& whole) {
+  if (part.present() != whole.present()) return share_a_place(part.box, whole.box);
+  const KeyBox reach = whole.box.grown(kFragmentReach);
+  return 4 * part.voxels.size() < whole.voxels.size() && reach.contains(part.box.min) &&
+         reach.contains(part.box.max) && lies_near(part, whole);
+}
+
 void extend(Box& box, const Track& track, double voxel_size_m) {
   box.extend(track.box.min.cast<double>() * voxel_size_m);
   box.extend((track.box.max + Vec3i{1, 1, 1}).cast<double>() * voxel_size_m);
@@ -56,7 +70,7 @@ void copy_voxels(const Track& track, VoxelGrid<Voxel>& into) {
 }  // namespace
 
 float Ledger::confidence(const Track& track) const {
-  if (options_.method == Method::full) return confidence_of(track.kind, track.cues());
+  if (options_.method == Method::full) return confidence_of(track.kind, track.cues);
   const auto voxels = static_cast<float>(track.best_size);
   return voxels / (voxels + kLeastThesisVoxels);
 }
@@ -71,71 +85,58 @@ void Ledger::refute(const Scene& scene) {
 
 void Ledger::add(const std::vector<Piece>& pieces, std::uint64_t scan) {
   for (const Piece& piece : pieces) tracker_.add(piece, scan);
+  tracker_.summarise();
 }
 
-std::vector<const Track*> Ledger::tracks_near(const Scene& scene) const {
+std::vector<const Track*> Ledger::gone_near(const Scene& scene) const {
   std::vector<const Track*> near;
   const KeyBox region = range_of_scan(scene);
   for (const Track& track : tracker_.tracks()) {
-    if (track.box.overlaps(region)) near.push_back(&track);
+    if (!track.present() && track.box.overlaps(region) && is_believed(track))
+      near.push_back(&track);
   }
   return near;
 }
 
 std::vector<Finding> Ledger::settle(const Scene& scene, std::uint64_t scan) {
-  const KeyBox region = range_of_scan(scene);
-  for (Track& track : tracker_.tracks()) {
-    if (track.box.overlaps(region)) track.confidence = confidence(track);
-    if (track.id == 0 && track.confidence >= options_.min_confidence) track.id = ids_.next();
-  }
   const std::uint64_t patience = options_.tracking ? kScansToProve : 0;
   tracker_.tracks().remove_if([&](const Track& track) {
-    return track.confidence < options_.min_confidence && scan >= track.last_scan + patience;
+    return scan >= track.last_scan + patience && !is_believed(track);
   });
-  return findings(region);
+  for (Track& track : tracker_.tracks()) {
+    if (track.id == 0 && is_believed(track)) track.id = ids_.next();
+  }
+  return findings(range_of_scan(scene));
 }
 
 std::vector<Finding> Ledger::findings(const KeyBox& region) const {
-  std::vector<Finding> present, absent;
+  std::vector<const Track*> believed;
   for (const Track& track : tracker_.tracks()) {
-    if (track.confidence < options_.min_confidence || !track.box.overlaps(region)) continue;
-    Finding finding{
-        {track.id, track.kind, Sensor::lidar, {}, track.confidence, track.best_scan}, &track, {}};
-    extend(finding.change.box, track, voxel_size_m_);
-    (track.present() ? present : absent).push_back(finding);
+    if (track.box.overlaps(region) && is_believed(track)) believed.push_back(&track);
   }
-  std::vector<Finding> gone;
-  for (const Finding& old : absent) {
-    const auto heir = std::find_if(present.begin(), present.end(), [&](const Finding& f) {
-      return share_a_place(f.track->box, old.track->box);
-    });
-    if (heir == present.end()) {
-      gone.push_back(old);
-      continue;
-    }
-    heir->change.kind = ChangeKind::altered;
-    heir->replaced.push_back(old.track);
-    extend(heir->change.box, *old.track, voxel_size_m_);
+  // What is there today comes first, and large before small, so that each can take in the rest.
+  std::stable_sort(believed.begin(), believed.end(), [](const Track* a, const Track* b) {
+    return std::pair(a->present(), a->voxels.size()) > std::pair(b->present(), b->voxels.size());
+  });
+  std::vector<Finding> found;
+  for (const Track* track : believed) {
+    auto whole = std::find_if(found.begin(), found.end(),
+                              [&](const Finding& f) { return is_part_of(*track, *f.tracks[0]); });
+    if (whole == found.end())
+      whole = found.insert(
+          whole, Finding{{track->id, track->kind, Sensor::lidar, {}, 0, track->best_scan}, {}});
+    whole->tracks.push_back(track);
+    Change& change = whole->change;
+    if (track->kind != change.kind) change.kind = ChangeKind::altered;
+    change.id = std::min(change.id, track->id);
+    change.confidence = std::max(change.confidence, confidence(*track));
+    extend(change.box, *track, voxel_size_m_);
   }
-  present.insert(present.end(), gone.begin(), gone.end());
-  return present;
+  return found;
 }
 
 std::vector<Change> Ledger::changes() const {
   std::vector<Change> all;
-  if (const char* dump = getenv("DUMP")) {  // DEBUG
-    FILE* f = fopen(dump, "w");
-    for (const Track& t : tracker_.tracks()) {
-      Box b;
-      extend(b, t, voxel_size_m_);
-      Cues c = t.cues();
-      fprintf(f, "%d %.2f %.2f %.2f %.2f %.2f %.2f %f %zu %f %f %f %f %f %f %f %d %f\n",
-              (int)t.kind, b.min.x, b.min.y, b.min.z, b.max.x, b.max.y, b.max.z, t.confidence,
-              t.voxels.size(), c.mass, c.evidence, c.gap_m, c.novelty, c.kinship, c.bottom_m,
-              c.top_m, c.sightings, c.refuted);
-    }
-    fclose(f);
-  }  // DEBUG
   for (const Finding& finding : findings(kEverywhere)) all.push_back(finding.change);
   return all;
 }
@@ -144,8 +145,8 @@ Amendment Ledger::amendment(std::uint64_t change_id) const {
   Amendment amendment;
   for (const Finding& finding : findings(kEverywhere)) {
     if (finding.change.id != change_id) continue;
-    copy_voxels(*finding.track, finding.track->present() ? amendment.added : amendment.removed);
-    for (const Track* old : finding.replaced) copy_voxels(*old, amendment.removed);
+    for (const Track* track : finding.tracks)
+      copy_voxels(*track, track->present() ? amendment.added : amendment.removed);
   }
   return amendment;
 }

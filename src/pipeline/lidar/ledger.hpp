@@ -10,11 +10,15 @@
 
 namespace changedet::lidar {
 
-/// A track that is reported, with those of the things that it replaced.
+/// A change, and the tracks that it is made of: the main one, its fragments, and what it replaced.
 struct Finding {
   Change change;
-  const Track* track = nullptr;
-  std::vector<const Track*> replaced;
+  std::vector<const Track*> tracks;
+
+  bool seen_in(std::uint64_t scan) const {
+    return std::any_of(tracks.begin(), tracks.end(),
+                       [&](const Track* track) { return track->last_scan == scan; });
+  }
 };
 
 class Ledger {
@@ -26,8 +30,8 @@ class Ledger {
   void refute(const Scene& scene);
   void add(const std::vector<Piece>& pieces, std::uint64_t scan);
 
-  /// The tracks that reach into the scan's range.
-  std::vector<const Track*> tracks_near(const Scene& scene) const;
+  /// The things within the scan's range that have gone.
+  std::vector<const Track*> gone_near(const Scene& scene) const;
 
   /// Ends a scan, and returns the findings within its range.
   std::vector<Finding> settle(const Scene& scene, std::uint64_t scan);
@@ -37,6 +41,9 @@ class Ledger {
 
  private:
   float confidence(const Track& track) const;
+  bool is_believed(const Track& track) const {
+    return confidence(track) >= options_.min_confidence;
+  }
   std::vector<Finding> findings(const KeyBox& region) const;
 
   const LidarOptions& options_;

@@ -29,22 +29,20 @@ class LocalCut {
   std::optional<Piece> piece(ChangeKind kind) {
     const std::vector<std::uint32_t> sample = sample_suspects();
     const float novelty = scene_.options.novelty ? novel_share(sample) : 0.5F;
+    // With the same shape both times, novelty is all that speaks for a change.
+    if (kind == ChangeKind::altered && novelty <= scene_.options.vote_share) return std::nullopt;
     const std::vector<float> likeness = likeness_to(choose_seed(sample));
-    const CutLabels inside = cut(likeness);
     const float kinship = kinship_of(likeness);
+    const CutLabels inside = cut(likeness);
+    // Evidence that is outvoted within its segment does not speak for the rest of it.
+    const std::size_t end = wins_vote(inside) ? window_.size() : suspects_;
 
     Piece piece{kind, scene_.reach_at(window_[0].position), {}, {}};
-    for (std::size_t i = 0; i < window_.size(); ++i) {
-      if (!inside[i]) continue;
+    for (std::size_t i = 0; i < end; ++i) {
       const Node& node = window_[i];
-      piece.keys.push_back(node.key);
-      piece.voxels.push_back({node.voxel, i < suspects_ ? node.evidence : 0, node.gap_m,
-                              node.height_m, novelty, kinship});
-    }
-    // A group that loses the vote is not the whole of what it is part of; it stands alone.
-    if (!carries_vote(suspects_, piece.keys.size(), scene_.options.vote_share / 2)) {
-      piece.keys.resize(suspects_);
-      piece.voxels.resize(suspects_);
+      if (inside[i])
+        piece.add(node.key, {node.voxel, node.height_m, node.evidence, node.gap, node.solidity,
+                             novelty, kinship});
     }
     return piece;
   }
@@ -100,6 +98,15 @@ class LocalCut {
     for (std::size_t i = suspects_; i < window_.size(); ++i)
       kin += window_[i].matched ? (1 + likeness[i]) / 2 : 0;
     return kin / (kin + static_cast<float>(suspects_));
+  }
+
+  bool wins_vote(const CutLabels& inside) const {
+    std::size_t size = 0, votes = 0;
+    for (std::size_t i = 0; i < inside.size(); ++i) {
+      size += inside[i];
+      votes += static_cast<std::size_t>(inside[i] && window_[i].evidence > 0);
+    }
+    return carries_vote(votes, size, scene_.options.vote_share);
   }
 
   /// Eq. 4, with the whole group as its seed. What the other visit could not see goes by likeness.

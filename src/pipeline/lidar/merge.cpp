@@ -95,8 +95,11 @@ void merge(const BlobStore& source, BlobStore& target) {
       throw Error(ErrorCode::mismatch, "the maps were made with different lidar models");
     require_agreement(source, target, ours->voxel_size_m);
   }
-  target.put({Layer::lidar_header}, encode(*ours));
+
   target.put({Layer::lidar_model}, model);
+  for (const BlobKey& key : source.keys(Layer::lidar_header, {})) {
+    if (!target.get(key)) target.put(key, read_blob(source, key));
+  }
   merge_tiles(source, target);
   merge_views(source, target, ours->voxel_size_m);
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "changedet/objects/grouping.hpp"
 #include "model/lidar_model.hpp"
+#include "pipeline/lidar/body_mask.hpp"
 #include "pipeline/lidar/local_map.hpp"
 #include "pipeline/lidar/scan_window.hpp"
 #include "pipeline/lidar/views.hpp"
@@ -22,8 +24,10 @@ struct Node {
   Vec3f position;
   float height_m = 0;
   bool matched = false;  ///< The other visit has a voxel at the same spot.
-  float evidence = 0;    ///< How surely the other visit differs here, 0..1.
-  float gap_m = 0;       ///< To the other visit's nearest standing voxel, if there is evidence.
+  bool stray = false;    ///< A raindrop, or the robot's own body.
+  float solidity = 1;
+  float evidence = 0;  ///< How surely the other visit differs here, 0..1.
+  float gap = 0;       ///< As in `ChangedVoxel`, where there is evidence.
 
   bool standing() const { return height_m > kStandingM; }
 };
@@ -37,6 +41,18 @@ inline VoxelGrid<Node> in_key_order(std::vector<Node> nodes) {
   return grid;
 }
 
+/// The values that `find(i)` gives, in the order of i, found in parallel.
+template <class T, class Find>
+std::vector<T> gather(Workers& workers, std::size_t count, const Find& find) {
+  std::vector<std::optional<T>> found(count);
+  workers.for_each(count, 1, [&](std::size_t i) { found[i] = find(i); });
+  std::vector<T> values;
+  for (std::optional<T>& value : found) {
+    if (value) values.push_back(std::move(*value));
+  }
+  return values;
+}
+
 struct Scene {
   const LidarOptions& options;
   const LidarModel& model;
@@ -46,6 +62,7 @@ struct Scene {
   const GroundGrid& ground;
   const PlacedView& today;  ///< This scan's rays.
   const ViewPanel& views;   ///< The mapping drive's.
+  const BodyMask& body;
   const std::vector<Boxf>& ignored;
   Workers& workers;
 
@@ -61,6 +78,9 @@ struct Scene {
   float match_radius_m(const Vec3f& position) const {
     return 0.7F * lattice.voxel_size_m() + 0.0015F * range_of(position);
   }
+
+  /// A mapped voxel has not gone while anything is seen this near to it.
+  float gone_radius_m() const { return lattice.voxel_size_m(); }
 
   /// A gap wider than this says no more.
   float wide_gap_m() const { return 3 * lattice.voxel_size_m(); }

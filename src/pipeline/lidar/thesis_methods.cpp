@@ -80,8 +80,7 @@ std::vector<Piece> pieces_by_thesis(const Scene& scene, const std::vector<Node>&
     Piece& piece = pieces.emplace_back();
     std::size_t mapped = 0;
     for (const std::uint32_t i : group) {
-      piece.keys.push_back(flagged.key(i));
-      piece.voxels.push_back({flagged[i].voxel, 1});
+      piece.add(flagged.key(i), {flagged[i].voxel});
       mapped += static_cast<std::size_t>(is_mapped(scene, flagged.key(i)));
     }
     piece.kind = 2 * mapped > group.size() ? ChangeKind::altered : ChangeKind::appeared;
