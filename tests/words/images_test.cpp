@@ -99,8 +99,8 @@ TEST_CASE("Registration finds the shift, the zoom and the common view") {
 TEST_CASE("A patch of new features is flagged; a lone one, or other light everywhere, is not") {
   const auto flagged = [](int usual_bits) {
     std::vector<JudgedFeature> features;
-    for (int y = 0; y < 200; y += 4) {
-      for (int x = 0; x < 200; x += 4) {
+    for (int y = 0; y < 200; y += 2) {
+      for (int x = 0; x < 200; x += 2) {
         const bool is_new = Region{40, 40, 80, 80}.contains({x, y}) || (x == 160 && y == 160);
         features.push_back({{x, y}, 0.8F, is_new ? 70 : usual_bits});
       }
