@@ -1,6 +1,8 @@
 // The camera's part of `Options`.
 #pragma once
 
+#include <string>
+
 #include "changedet/vision/words_options.hpp"
 
 namespace changedet {
@@ -13,7 +15,15 @@ struct CameraOptions {
   CameraModel model = CameraModel::cells;
   double place_length_m = 3;
 
+  int min_photos = 1;     ///< That must show a change before it is reported.
+  double memory_mb = 64;  ///< For decompressed places. The one in use is held whatever its size.
+
+  // For the cells model.
   Profile profile = Profile::objects;
+  std::string weights;      ///< From `changedet train cells`. A map that is made with it keeps it.
+  double sensitivity = 0;   ///< In log odds, by which the weights' own thresholds are lowered.
+  double smoothness = 0.5;  ///< Of the graph cut over the cells; 0 leaves the cut out.
+
   WordsOptions words;
 };
 

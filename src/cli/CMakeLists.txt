@@ -35,6 +35,10 @@ target_link_libraries(changedet_command PRIVATE
   nlohmann_json::nlohmann_json
   tomlplusplus::tomlplusplus
 )
+if(CHANGEDET_WITH_OPENCV)
+  target_sources(changedet_command PRIVATE train_cells.cpp)
+  target_link_libraries(changedet_command PRIVATE changedet_camera)
+endif()
 
 # These run once, and optimising their libraries' templates would triple the time to compile them.
 set_source_files_properties(command.cpp config.cpp eval_files.cpp info.cpp PROPERTIES

@@ -15,6 +15,7 @@ void add_train(Command root);
 void add_eval(Command root);
 void add_tune(Command root);
 void add_train_proposals(Command root);
+void add_train_cells(Command root);
 
 void add_commands(Command root) {
   add_demo(root);
@@ -29,6 +30,9 @@ void add_commands(Command root) {
   add_eval(root);
   add_tune(root);
   add_train_proposals(root);
+#if CHANGEDET_WITH_OPENCV
+  add_train_cells(root);
+#endif
 }
 
 }  // namespace changedet::cli

@@ -1,3 +1,19 @@
-if(CHANGEDET_WITH_OPENCV)
-  add_subdirectory(words)
+if(NOT CHANGEDET_WITH_OPENCV)
+  return()
 endif()
+
+add_subdirectory(words)
+
+changedet_add_part(camera
+  SOURCES atlas.cpp builder.cpp cells_model.cpp detector.cpp edits.cpp evidence.cpp jpeg.cpp
+          locator.cpp photo.cpp place_cache.cpp recognition.cpp regions.cpp tracker.cpp
+          vector_kernels.cpp
+  LINK changedet_kernels changedet_words changedet_workers changedet_dep::turbojpeg hwy::hwy)
+# Highway compiles this file once for each instruction set, by including it from itself.
+set_source_files_properties(vector_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# The built-in weights, as a string literal.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cells_weights.txt)
+file(READ cells_weights.txt weights)
+file(CONFIGURE OUTPUT cells_weights.inc CONTENT "R\"(@weights@)\"\n" @ONLY)
+target_include_directories(changedet_camera PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,62 @@
+// The `cells` model: compares a photo densely with small stored pictures of the same place.
+//
+//   using Model = cells::Model<>;
+//   const auto place = Model::appearance(cells::make_thumbnail(before));
+//   const auto photo = Model::appearance(cells::make_thumbnail(after));
+//   const auto outcome = Model::compare(photo, {place}, {weights.objects, weights.still});
+//   const Image flagged = cells::flagged_pixels(outcome.verdict);
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "changedet/vision/cells/findings.hpp"
+#include "changedet/vision/cells/kernels.hpp"
+
+namespace changedet::cells {
+
+struct Outcome {
+  ViewShift photo_from_place;  ///< From the first visit.
+  Verdict verdict;
+};
+
+template <class Kernels = PlainKernels, class Descriptor = GradientDescriptor<Kernels>>
+struct Model {
+  /// A photo is judged against this many of a place's visits at most: those most like it.
+  static constexpr std::size_t kVisitsCompared = 3;
+
+  static Appearance appearance(const Image& thumbnail) {
+    return make_appearance<Descriptor, Kernels>(thumbnail);
+  }
+
+  static Alignment align(const Appearance& photo, const Appearance& visit) {
+    return cells::align<Kernels>(photo.outline, visit.outline);
+  }
+
+  static Pairing pair(const Appearance& photo, const Appearance& visit,
+                      const Alignment& alignment) {
+    return pair_up<Descriptor, Kernels>(photo, visit, alignment);
+  }
+
+  /// There is at least one visit.
+  static Outcome compare(const Appearance& photo, const std::vector<Appearance>& visits,
+                         const Judge& judge) {
+    std::vector<std::pair<Alignment, const Appearance*>> aligned;
+    aligned.reserve(visits.size());
+    for (const Appearance& visit : visits) aligned.emplace_back(align(photo, visit), &visit);
+    const ViewShift from_first = aligned[0].first.photo_from_place;
+    std::stable_sort(aligned.begin(), aligned.end(), [](const auto& a, const auto& b) {
+      return a.first.likeness > b.first.likeness;
+    });
+    aligned.resize(std::min(aligned.size(), kVisitsCompared));
+
+    std::vector<Verdict> verdicts;
+    verdicts.reserve(aligned.size());
+    for (const auto& [alignment, visit] : aligned) {
+      verdicts.push_back(decide<Kernels>(photo, pair(photo, *visit, alignment), judge));
+    }
+    return {from_first, agree(std::move(verdicts))};
+  }
+};
+
+}  // namespace changedet::cells

@@ -1,0 +1,132 @@
+// Finds the zoom and shift between two views of a place, by correlating their coarse layouts.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "changedet/vision/cells/filters.hpp"
+
+namespace changedet::cells {
+
+struct Alignment {
+  ViewShift photo_from_place;
+  float correlation = 0;  ///< 1 for the same picture.
+  /// The correlation times how far it stands out from those at other shifts: about 0.45 for two
+  /// unrelated views, and 10 for the same one.
+  float likeness = 0;
+  bool zoomed = false;
+};
+
+/// What `align` correlates: half the resolution of the cells, without the slow variation.
+template <class Kernels>
+Channels make_outline(const Channels& layout) {
+  return for_each_channel(layout, [](const Plane& plane) {
+    const Plane coarse = pool<2>(plane);
+    return combine(std::minus<>(), coarse, blur<Kernels>(coarse, 4));
+  });
+}
+
+namespace detail {
+
+inline ViewShift zoom_about_centre(float zoom) {
+  return {zoom, zoom, (1 - zoom) / 2, (1 - zoom) / 2};
+}
+
+/// 1 where the result of `resample` comes from inside its plane, falling to 0 outside.
+inline Plane coverage(int width, int height, const ViewShift& plane_from_result) {
+  const Boxf seen = plane_from_result.inverse() * Boxf{{0, 0, 0}, {1, 1, 0}};
+  const auto share = [](int index, int size, float low, float high) {
+    const auto start = static_cast<float>(index), count = static_cast<float>(size);
+    return std::max(std::min(start + 1, high * count) - std::max(start, low * count), 0.0F);
+  };
+  Plane result(width, height);
+  for (int y = 0; y < height; ++y) {
+    const float row = share(y, height, seen.min.y, seen.max.y);
+    for (int x = 0; x < width; ++x) result.at(x, y) = row * share(x, width, seen.min.x, seen.max.x);
+  }
+  return result;
+}
+
+inline float length(const Channels& channels) {
+  float sum = 1e-6F;
+  for (const Plane& plane : channels) {
+    sum = std::inner_product(plane.values.begin(), plane.values.end(), plane.values.begin(), sum);
+  }
+  return std::sqrt(sum);
+}
+
+/// The sum of a(x, y) * b(x + dx, y + dy) for each shift within reach, with zeros around b.
+template <class Kernels>
+Plane cross_correlate(const Channels& a, const Channels& b, int reach_x, int reach_y) {
+  const int width = a[0].width, height = a[0].height;
+  Plane sums(2 * reach_x + 1, 2 * reach_y + 1);
+  std::vector<float> padded(width + 2 * reach_x);
+  for (std::size_t c = 0; c < a.size(); ++c) {
+    for (int y = 0; y < height; ++y) {
+      std::copy_n(b[c].row(y), width, padded.begin() + reach_x);
+      for (int dy = std::max(-reach_y, y - height + 1); dy <= std::min(reach_y, y); ++dy) {
+        Kernels::correlate(padded.data(), 1, {a[c].row(y - dy), static_cast<std::size_t>(width)},
+                           {sums.row(dy + reach_y), static_cast<std::size_t>(sums.width)});
+      }
+    }
+  }
+  return sums;
+}
+
+/// Where a parabola through three values peaks, relative to the middle one.
+inline float peak_offset(float before, float peak, float after) {
+  const float curvature = before - 2 * peak + after;
+  return curvature < 0 ? (before - after) / (2 * curvature) : 0;
+}
+
+template <class Kernels>
+Alignment align_at_zoom(const Channels& photo, const Channels& place, float zoom) {
+  constexpr float kReachX = 0.32F, kReachY = 0.27F;  // Shares of the image.
+  constexpr float kStill = 0.15F;                    // A smaller shift, in samples, is noise.
+  const auto width = static_cast<float>(photo[0].width);
+  const auto height = static_cast<float>(photo[0].height);
+  const int reach_x = static_cast<int>(kReachX * width),
+            reach_y = static_cast<int>(kReachY * height);
+
+  ViewShift shift = zoom_about_centre(zoom);
+  const Plane covered = coverage(photo[0].width, photo[0].height, shift.inverse());
+  const Channels zoomed = for_each_channel(place, [&](const Plane& plane) {
+    return combine(std::multiplies<>(), resample(plane, covered, shift.inverse()), covered);
+  });
+  const Plane sums = cross_correlate<Kernels>(zoomed, photo, reach_x, reach_y);
+  const auto peak = std::max_element(sums.values.begin(), sums.values.end());
+  const int index = static_cast<int>(peak - sums.values.begin());
+  const int x = index % sums.width, y = index / sums.width;
+  const float dx = static_cast<float>(x - reach_x) +
+                   peak_offset(sums.clamped(x - 1, y), *peak, sums.clamped(x + 1, y));
+  const float dy = static_cast<float>(y - reach_y) +
+                   peak_offset(sums.clamped(x, y - 1), *peak, sums.clamped(x, y + 1));
+  if (std::max(std::abs(dx), std::abs(dy)) >= kStill) {
+    shift.shift_x += dx / width;
+    shift.shift_y += dy / height;
+  }
+  const float correlation = std::max(*peak, 0.0F) / (length(photo) * length(zoomed));
+  const float usual = length({sums}) / std::sqrt(static_cast<float>(sums.size()));
+  return {shift, correlation, correlation * *peak / usual, zoom != 1};
+}
+
+}  // namespace detail
+
+/// Both are outlines. They may differ by a third of the image, and by 30 % in size.
+template <class Kernels>
+Alignment align(const Channels& photo, const Channels& place) {
+  constexpr float kZoomPenalty = 1.03F;  // Resampling smooths, which alone raises the correlation.
+  const Alignment plain = detail::align_at_zoom<Kernels>(photo, place, 1);
+  Alignment best = plain;
+  for (const float zoom : {0.92F, 1.09F, 0.84F, 1.19F, 0.77F, 1.3F}) {
+    const Alignment zoomed = detail::align_at_zoom<Kernels>(photo, place, zoom);
+    if (zoomed.correlation > std::max(best.correlation, plain.correlation * kZoomPenalty)) {
+      best = zoomed;
+    }
+  }
+  return best;
+}
+
+}  // namespace changedet::cells

@@ -1,0 +1,179 @@
+// A one-channel float image, and the arithmetic and resampling that the cells model needs.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <vector>
+
+#include "changedet/vision/view_shift.hpp"
+
+namespace changedet::cells {
+
+struct Plane {
+  int width = 0, height = 0;
+  std::vector<float> values;  ///< Row by row.
+
+  Plane() = default;
+  Plane(int columns, int rows, float value = 0)
+      : width(columns), height(rows), values(static_cast<std::size_t>(columns) * rows, value) {}
+
+  std::size_t size() const { return values.size(); }
+  float* row(int y) { return values.data() + static_cast<std::ptrdiff_t>(y) * width; }
+  const float* row(int y) const { return values.data() + static_cast<std::ptrdiff_t>(y) * width; }
+  float& at(int x, int y) { return row(y)[x]; }
+  float at(int x, int y) const { return row(y)[x]; }
+  float clamped(int x, int y) const {
+    return at(std::clamp(x, 0, width - 1), std::clamp(y, 0, height - 1));
+  }
+};
+
+/// Planes of one size.
+using Channels = std::vector<Plane>;
+
+/// `function` of the planes' values, at each position.
+template <class Function, class... Planes>
+Plane combine(const Function& function, const Plane& first, const Planes&... rest) {
+  Plane result(first.width, first.height);
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    result.values[i] = function(first.values[i], rest.values[i]...);
+  }
+  return result;
+}
+
+/// Calls `function(target's value, the others' values...)` at each position.
+template <class Function, class... Planes>
+void update(const Function& function, Plane& target, const Planes&... rest) {
+  for (std::size_t i = 0; i < target.size(); ++i) function(target.values[i], rest.values[i]...);
+}
+
+template <class Function>
+Channels for_each_channel(const Channels& channels, const Function& function) {
+  Channels result;
+  result.reserve(channels.size());
+  for (const Plane& plane : channels) result.push_back(function(plane));
+  return result;
+}
+
+inline Plane squared_lengths(const Channels& vectors) {
+  Plane sum(vectors[0].width, vectors[0].height);
+  for (const Plane& plane : vectors) update([](float& s, float v) { s += v * v; }, sum, plane);
+  return sum;
+}
+
+/// A matrix with a row for each channel and a column for each position.
+inline Plane stack(const Channels& channels) {
+  Plane matrix(static_cast<int>(channels[0].size()), static_cast<int>(channels.size()));
+  for (int row = 0; row < matrix.height; ++row) {
+    std::copy(channels[row].values.begin(), channels[row].values.end(), matrix.row(row));
+  }
+  return matrix;
+}
+
+inline float mean(const Plane& plane) {
+  const double sum = std::accumulate(plane.values.begin(), plane.values.end(), 0.0);
+  return static_cast<float>(sum / static_cast<double>(plane.size()));
+}
+
+inline float deviation(const Plane& plane) {
+  const auto squared = [centre = mean(plane)](float value) { return square(value - centre); };
+  return std::sqrt(mean(combine(squared, plane)));
+}
+
+/// The value below which `share` of them lie. There must be one.
+inline float quantile(std::vector<float> values, float share) {
+  const auto rank = static_cast<std::ptrdiff_t>(share * static_cast<float>(values.size() - 1));
+  std::nth_element(values.begin(), values.begin() + rank, values.end());
+  return values[rank];
+}
+
+inline Plane square_root(const Plane& plane) {
+  return combine([](float value) { return std::sqrt(value); }, plane);
+}
+
+/// The mean of each whole block of `Side` by `Side`.
+template <int Side>
+Plane pool(const Plane& plane) {
+  Plane result(plane.width / Side, plane.height / Side);
+  for (int y = 0; y < result.height * Side; ++y) {
+    const float* in = plane.row(y);
+    float* out = result.row(y / Side);
+    for (int x = 0; x < result.width; ++x) {
+      float sum = 0;
+      for (int i = 0; i < Side; ++i) sum += in[x * Side + i];
+      out[x] += sum * (1.0F / (Side * Side));
+    }
+  }
+  return result;
+}
+
+/// The result at (x, y) is the plane at (x + dx, y + dy), with its edges repeated.
+inline Plane shifted(const Plane& plane, int dx, int dy) {
+  Plane result(plane.width, plane.height);
+  const int begin = std::clamp(-dx, 0, plane.width);
+  const int end = std::clamp(plane.width - dx, begin, plane.width);
+  for (int y = 0; y < plane.height; ++y) {
+    const float* in = plane.row(std::clamp(y + dy, 0, plane.height - 1));
+    float* out = result.row(y);
+    std::fill(out, out + begin, in[0]);
+    if (begin < end) std::copy(in + begin + dx, in + end + dx, out + begin);
+    std::fill(out + end, out + plane.width, in[plane.width - 1]);
+  }
+  return result;
+}
+
+namespace detail {
+
+/// Where one output sample falls between two input samples.
+struct Between {
+  int low = 0, high = 0;
+  float share = 0;
+};
+
+inline std::vector<Between> interpolation(int outputs, int inputs, float scale, float shift) {
+  std::vector<Between> taps(outputs);
+  for (int i = 0; i < outputs; ++i) {
+    const double centre = (scale * (i + 0.5) / outputs + shift) * inputs - 0.5;
+    const double position = std::clamp(centre, 0.0, inputs - 1.0);
+    const int low = static_cast<int>(position);
+    taps[i] = {low, std::min(low + 1, inputs - 1), static_cast<float>(position - low)};
+  }
+  return taps;
+}
+
+}  // namespace detail
+
+/// Bilinear, with the plane's edges repeated.
+inline Plane resample(const Plane& plane, int width, int height,
+                      const ViewShift& plane_from_result = {}) {
+  const auto& [scale_x, scale_y, shift_x, shift_y] = plane_from_result;
+  const auto columns = detail::interpolation(width, plane.width, scale_x, shift_x);
+  const auto rows = detail::interpolation(height, plane.height, scale_y, shift_y);
+  Plane wide(width, plane.height);
+  for (int y = 0; y < plane.height; ++y) {
+    const float* in = plane.row(y);
+    float* out = wide.row(y);
+    for (int x = 0; x < width; ++x) {
+      const auto& [low, high, share] = columns[x];
+      out[x] = in[low] + share * (in[high] - in[low]);
+    }
+  }
+  Plane result(width, height);
+  for (int y = 0; y < height; ++y) {
+    const float* low = wide.row(rows[y].low);
+    const float* high = wide.row(rows[y].high);
+    const float share = rows[y].share;
+    float* out = result.row(y);
+    for (int x = 0; x < width; ++x) out[x] = low[x] + share * (high[x] - low[x]);
+  }
+  return result;
+}
+
+/// Resampled to the size of `like`.
+inline Plane resample(const Plane& plane, const Plane& like,
+                      const ViewShift& plane_from_result = {}) {
+  return resample(plane, like.width, like.height, plane_from_result);
+}
+
+}  // namespace changedet::cells

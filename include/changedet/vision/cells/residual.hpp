@@ -1,0 +1,150 @@
+// Compares two views pixel by pixel, once a robust fit has taken out exposure and white balance.
+// It outlines a change finely, but only where the camera and the light have hardly moved.
+#pragma once
+
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
+#include <cmath>
+#include <vector>
+
+#include "changedet/vision/cells/filters.hpp"
+#include "changedet/vision/cells/thumbnail.hpp"
+
+namespace changedet::cells {
+
+/// An affine map from the place's log colour to the photo's.
+struct ColourFit {
+  Eigen::Matrix<float, 3, 4> photo_from_place = Eigen::Matrix<float, 3, 4>::Identity();
+  Eigen::Array3f noise = Eigen::Array3f::Ones();  ///< What is left in each channel, robustly.
+};
+
+/// The colours are aligned, and `valid` has a value for each cell: nonzero for at least one.
+inline ColourFit fit_colour(const Channels& photo, const Channels& place, const Plane& valid) {
+  std::vector<Eigen::Vector4f> from;
+  std::vector<Eigen::Vector3f> to;
+  for (int row = 0; row < valid.height; ++row) {
+    for (int column = row % 2; column < valid.width; column += 2) {
+      if (valid.at(column, row) == 0) continue;
+      const int x = column * kCellSide + kCellSide / 2, y = row * kCellSide + kCellSide / 2;
+      from.emplace_back(place[0].at(x, y), place[1].at(x, y), place[2].at(x, y), 1);
+      to.emplace_back(photo[0].at(x, y), photo[1].at(x, y), photo[2].at(x, y));
+    }
+  }
+  ColourFit fit;
+  const Eigen::Array3f least_noise(0.02F, 0.01F, 0.01F);
+  std::vector<float> weights(from.size(), 1), errors(from.size());
+  for (int round = 0; round < 4; ++round) {
+    // The ridge keeps a grey picture, whose colour channels are zero, solvable.
+    Eigen::Matrix4d normal = Eigen::Matrix4d::Identity() * 1e-2;
+    Eigen::Matrix<double, 4, 3> target = Eigen::Matrix<double, 4, 3>::Zero();
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      const Eigen::Vector4d weighted = from[i].cast<double>() * weights[i];
+      normal += weighted * from[i].cast<double>().transpose();
+      target += weighted * to[i].cast<double>().transpose();
+    }
+    fit.photo_from_place = normal.llt().solve(target).transpose().cast<float>();
+    for (int c = 0; c < 3; ++c) {
+      for (std::size_t i = 0; i < from.size(); ++i) {
+        errors[i] = std::abs(to[i][c] - fit.photo_from_place.row(c).dot(from[i]));
+      }
+      fit.noise[c] = 1.48F * quantile(errors, 0.5F) + least_noise[c];
+    }
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      const Eigen::Array3f error = (to[i] - fit.photo_from_place * from[i]).array() / fit.noise;
+      weights[i] = 1 / (1 + error.square().sum() / 4);
+    }
+  }
+  return fit;
+}
+
+/// The photo less the fitted place, in one channel.
+inline Plane residual(const Channels& photo, const Channels& place, const ColourFit& fit,
+                      int channel) {
+  const Eigen::Vector4f map = fit.photo_from_place.row(channel);
+  const auto difference = [map](float seen, float a, float b, float c) {
+    return seen - (map[0] * a + map[1] * b + map[2] * c + map[3]);
+  };
+  return combine(difference, photo[channel], place[0], place[1], place[2]);
+}
+
+inline Plane steepness(const Plane& plane) {
+  const auto length = [](float left, float right, float above, float below) {
+    return std::sqrt(square(right - left) + square(below - above)) / 2;
+  };
+  return combine(length, shifted(plane, -1, 0), shifted(plane, 1, 0), shifted(plane, 0, -1),
+                 shifted(plane, 0, 1));
+}
+
+/// About how many pixels apart the two views have the edges that they share best.
+inline float slip(const Plane& brightness_residual, const Plane& shared_edges, const Plane& valid) {
+  std::vector<float> edges, residuals;
+  for (int row = 0; row < valid.height; ++row) {
+    for (int column = 0; column < valid.width; ++column) {
+      if (valid.at(column, row) == 0) continue;
+      edges.push_back(shared_edges.at(column * kCellSide + 1, row * kCellSide + 1));
+      residuals.push_back(brightness_residual.at(column * kCellSide + 1, row * kCellSide + 1));
+    }
+  }
+  const float strong = quantile(edges, 0.85F);
+  std::vector<float> slips;
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    if (edges[i] >= strong) slips.push_back(std::abs(residuals[i]) / (edges[i] + 1e-3F));
+  }
+  return quantile(slips, 0.3F);
+}
+
+inline constexpr int kPixelCues = 4;
+
+struct PixelCues {
+  float stillness = 0;  ///< From 0 to 1: how far a comparison of pixels can be trusted.
+  Plane matrix;         ///< A row for each cue and a column for each pixel; empty at stillness 0.
+  float noise = 0, slip = 0;
+};
+
+namespace detail {
+
+/// 1 up to `low` and 0 from `high`.
+inline float fade(float value, float low, float high) {
+  return std::clamp(std::log(high / std::max(value, low)) / std::log(high / low), 0.0F, 1.0F);
+}
+
+/// Grows with the logarithm of the residuals, so that one glint does not outweigh its surroundings.
+inline Plane surprise(const Plane& squared) {
+  return combine([](float value) { return std::log(1 + value) / 2; }, squared);
+}
+
+}  // namespace detail
+
+/// The colours are aligned. `valid` and `mismatch` have a value for each cell.
+template <class Kernels>
+PixelCues make_pixel_cues(const Channels& photo_colour, const Channels& place_colour,
+                          const Plane& valid, const Plane& mismatch) {
+  const Channels photo = blur<Kernels>(photo_colour, 0.7F),
+                 place = blur<Kernels>(place_colour, 0.7F);
+  const ColourFit fit = fit_colour(photo, place, valid);
+  const float same_light = detail::fade(fit.noise[0], 0.15F, 0.25F);
+  if (same_light == 0) return {0, {}, fit.noise[0], 9};
+  const Plane brightness = residual(photo, place, fit, 0);
+  const Plane edges = combine([](float a, float b) { return std::min(a, b); }, steepness(photo[0]),
+                              steepness(place[0]));
+  const float sl = slip(brightness, edges, valid);
+  const float stillness = same_light * detail::fade(sl, 0.25F, 0.4F);
+  if (stillness == 0) return {0, {}, fit.noise[0], sl};
+
+  // Compression and the last of the shake both err in proportion to an edge's steepness.
+  const auto squared = [&](const Plane& residuals, int channel, float per_edge) {
+    const float noise = fit.noise[channel];
+    return combine(
+        [=](float error, float edge) { return square(error / (noise + per_edge * edge)); },
+        residuals, edges);
+  };
+  const Plane hue = combine(std::plus<>(), squared(residual(photo, place, fit, 1), 1, 0.1F),
+                            squared(residual(photo, place, fit, 2), 2, 0.1F));
+  const Plane all = detail::surprise(combine(std::plus<>(), hue, squared(brightness, 0, 0.3F)));
+  return {stillness,
+          stack({blur<Kernels>(all, 1), blur<Kernels>(all, 4),
+                 blur<Kernels>(detail::surprise(hue), 2), resample(mismatch, all)}),
+          fit.noise[0], sl};
+}
+
+}  // namespace changedet::cells

@@ -1,0 +1,112 @@
+// Shrinks a photo to the size at which the cells model works, and turns that into log colour, in
+// which a change of exposure is an offset.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "changedet/core/image_view.hpp"
+#include "changedet/vision/cells/plane.hpp"
+
+namespace changedet::cells {
+
+inline constexpr int kThumbnailPixels = 512 * 192;
+inline constexpr int kCellSide = 4;  ///< In thumbnail pixels.
+
+namespace detail {
+
+/// The input samples that one output sample averages.
+struct Footprint {
+  int first = 0;
+  std::vector<float> weights;
+};
+
+/// An area average when shrinking, and linear interpolation when enlarging.
+inline std::vector<Footprint> footprints(int outputs, int inputs) {
+  const double step = static_cast<double>(inputs) / outputs;
+  const double length = std::max(step, 1.0);
+  std::vector<Footprint> result(outputs);
+  for (int i = 0; i < outputs; ++i) {
+    const double begin = std::clamp((i + 0.5) * step - length / 2, 0.0, inputs - length);
+    result[i].first = static_cast<int>(begin);
+    for (int j = result[i].first; j < inputs && j < begin + length; ++j) {
+      const double covered = std::min(j + 1.0, begin + length) - std::max(j + 0.0, begin);
+      result[i].weights.push_back(static_cast<float>(covered / length));
+    }
+  }
+  return result;
+}
+
+inline int thumbnail_side(int side, int other_side) {
+  const double exact = std::sqrt(static_cast<double>(kThumbnailPixels) * side / other_side);
+  return std::max(static_cast<int>(std::lround(exact / 8)), 4) * 8;
+}
+
+}  // namespace detail
+
+/// From grey8 or bgr8 to bgr8 of about `kThumbnailPixels`, in a size that only the photo's shape
+/// decides. Values are stored as square roots, so that compression spares the shadows.
+inline Image make_thumbnail(const ImageView& photo) {
+  Image result{detail::thumbnail_side(photo.width, photo.height),
+               detail::thumbnail_side(photo.height, photo.width),
+               PixelFormat::bgr8,
+               {}};
+  result.bytes.resize(static_cast<std::size_t>(result.width) * result.height * 3);
+  const int channels = channel_count(photo.format);
+  const int green = channels / 3, red = 2 * green;
+  const auto columns = detail::footprints(result.width, photo.width);
+  std::vector<float> tall(static_cast<std::size_t>(photo.width) * channels);
+  std::vector<float> small(static_cast<std::size_t>(result.width) * 3);
+  std::uint8_t* out = result.bytes.data();
+  for (const detail::Footprint& rows : detail::footprints(result.height, photo.height)) {
+    std::fill(tall.begin(), tall.end(), 0.0F);
+    int y = rows.first;
+    for (const float weight : rows.weights) {
+      const std::uint8_t* in = photo.row(y++);
+      for (std::size_t i = 0; i < tall.size(); ++i) tall[i] += weight * static_cast<float>(in[i]);
+    }
+    float* pixel = small.data();
+    for (const detail::Footprint& column : columns) {
+      const float* in = tall.data() + column.first * channels;
+      Vec3f sum;
+      for (const float weight : column.weights) {
+        sum += Vec3f{in[0], in[green], in[red]} * weight;
+        in += channels;
+      }
+      for (const float value : {sum.x, sum.y, sum.z}) *pixel++ = value;
+    }
+    out = std::transform(small.begin(), small.end(), out, [](float value) {
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and this form vectorises.
+      return static_cast<std::uint8_t>(std::sqrt(255 * value) + 0.5F);
+    });
+  }
+  return result;
+}
+
+/// A thumbnail as a person would see it.
+inline Image as_picture(Image thumbnail) {
+  for (std::uint8_t& value : thumbnail.bytes) value = (value * value + 127) / 255;
+  return thumbnail;
+}
+
+/// Brightness, red against blue, and green against both.
+inline Channels log_colour(const Image& thumbnail) {
+  constexpr float kDarkNoise = 6;  // Keeps the logarithm from amplifying noise in the shadows.
+  std::array<float, 256> logarithm{};
+  for (int i = 0; i < 256; ++i)
+    logarithm[i] = std::log(static_cast<float>(i * i) / 255 + kDarkNoise);
+  Channels colour(3, Plane(thumbnail.width, thumbnail.height));
+  for (std::size_t i = 0; i < colour[0].size(); ++i) {
+    const std::uint8_t* pixel = &thumbnail.bytes[3 * i];
+    const float blue = logarithm[pixel[0]], green = logarithm[pixel[1]], red = logarithm[pixel[2]];
+    colour[0].values[i] = (blue + 2 * green + red) / 4;
+    colour[1].values[i] = (red - blue) / 2;
+    colour[2].values[i] = (2 * green - blue - red) / 4;
+  }
+  return colour;
+}
+
+}  // namespace changedet::cells
