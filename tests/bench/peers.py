@@ -28,19 +28,21 @@ Points = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.int64]
 Settings = dict[str, float]
+Figures = dict[str, float]
 
 VOXEL_M = 0.2
 MAX_RANGE_M = 40.0
 UNCHANGED, APPEARED = 1, 2
+# The best voxel F1 of a small sweep; docs/figures.md has the ranges.
 SETTINGS: dict[str, Settings] = {
-    "dufomap": {"resolution": 0.1, "d_s": 0.2, "d_p": 1, "least_voxels": 5},
+    "dufomap": {"resolution": 0.3, "d_s": 0.2, "d_p": 1, "least_voxels": 5},
     "m3c2": {
-        "normal_radius": 0.5,
-        "cylinder_radius": 0.25,
-        "max_distance": 2.0,
+        "normal_radius": 1.0,
+        "cylinder_radius": 0.4,
+        "max_distance": 0.4,
         "least_distance": 0.15,
-        "flag_unmatched": 0,
-        "least_voxels": 5,
+        "flag_unmatched": 1,
+        "least_voxels": 10,
     },
 }
 
@@ -168,17 +170,21 @@ def read_before(case: Path, origin: Points) -> list[Scan]:
     return [Scan("merged", points, np.ones(len(points), bool), None)]
 
 
-def run_case(case: Path, result: Path, name: str, settings: Settings, threads: int) -> float:
-    """Write the result folder, and return the peer's median milliseconds for a scan."""
+def clocks_ms() -> Points:
+    return np.array([1000 * time.perf_counter(), 1000 * time.process_time()])
+
+
+def run_case(case: Path, result: Path, name: str, settings: Settings, threads: int) -> Figures:
+    """Write the result folder, and return the peer's median times for a scan."""
     origin = np.loadtxt(case / "truth/poses.txt", ndmin=2)[0, 3::4]  # UTM is too large for floats.
     before = read_before(case, origin)
     peer: Peer = (Dufomap if name == "dufomap" else M3c2)(before, settings, threads)
     (result / "labels").mkdir(parents=True, exist_ok=True)
     least, new, times = settings["least_voxels"], [], []
     for scan in read_log(case / "after", case / "truth/poses.txt", origin):
-        start = time.perf_counter()
+        start = clocks_ms()
         flagged = peer.appeared(scan)
-        times.append(1000 * (time.perf_counter() - start))
+        times.append(clocks_ms() - start)
         flagged[flagged] = groups(scan.points[flagged], least) >= 0
         new.append(scan.points[flagged])
         labels = np.zeros(len(scan.in_range), "<u4")
@@ -188,7 +194,8 @@ def run_case(case: Path, result: Path, name: str, settings: Settings, threads: i
     changes = boxes(np.vstack(new), least, "appeared", origin)
     changes += boxes(old[peer.disappeared(old)], least, "disappeared", origin)
     (result / "changes.json").write_text(json.dumps({"changes": changes}))
-    return float(np.median(times))
+    wall, cpu = np.median(times, axis=0).round(1)
+    return {"wall_ms": wall, "cpu_ms": cpu}
 
 
 def main() -> None:
@@ -208,8 +215,8 @@ def main() -> None:
         settings[key] = float(value)
     for case in args.cases:
         name = case.resolve().name
-        milliseconds = run_case(case, args.output / name, args.peer, settings, args.threads)
-        print(json.dumps({"case": name, "median_ms": round(milliseconds, 1)}), flush=True)
+        times = run_case(case, args.output / name, args.peer, settings, args.threads)
+        print(json.dumps({"case": name, **times}), flush=True)
 
 
 if __name__ == "__main__":
