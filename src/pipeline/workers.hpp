@@ -24,9 +24,13 @@ class Workers {
     });
   }
 
-  void both(const std::function<void()>& first, const std::function<void()>& second) {
-    for_each(2, 1, [&](std::size_t i) { i == 0 ? first() : second(); });
+  /// Runs a few different jobs side by side.
+  template <class... Jobs>
+  void all(const Jobs&... jobs) {
+    const std::function<void()> list[] = {jobs...};
+    for_each(sizeof...(jobs), 1, [&](std::size_t i) { list[i](); });
   }
+
 
   /// Runs `job` later on a spare thread, or never if there is none. It must not throw.
   void offer(std::function<void()> job);

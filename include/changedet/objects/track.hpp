@@ -41,8 +41,7 @@ struct Track {
     constexpr std::size_t kSample = 64;
     float sampled = 0, neighbours = 0, support = 0;
     for (std::size_t i = 0; i < voxels.size(); i += voxels.size() / kSample + 1) {
-      voxels.for_each_in(keys_around(voxels.key(i), 1),
-                         [&](const VoxelKey&, std::uint32_t) { ++neighbours; });
+      neighbours += static_cast<float>(voxels.count_in(keys_around(voxels.key(i), 1)));
       support += static_cast<float>(voxels[i].support);
       ++sampled;
     }

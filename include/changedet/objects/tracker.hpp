@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <list>
+#include <utility>
 #include <vector>
 
 #include "changedet/objects/track.hpp"
@@ -51,37 +52,35 @@ class Tracker {
     }
   }
 
-  /// Weakens each voxel within `region` for which `denies(track, key, voxel)` holds.
-  template <class Denies>
-  void refute(const KeyBox& region, const Denies& denies) {
-    std::list<Track> split_off;
+  /// Weakens each voxel within `region` for which `denies(track, key, voxel)` holds. The tracks
+  /// are shared out by `for_each(count, body)`, which may call `body(i)` in parallel.
+  template <class Denies, class ForEach>
+  void refute(const KeyBox& region, const Denies& denies, const ForEach& for_each) {
+    std::vector<Track*> near;
     for (Track& track : tracks_) {
-      if (!track.box.overlaps(region)) continue;
-      std::size_t lost = 0;
+      if (track.box.overlaps(region)) near.push_back(&track);
+    }
+    std::vector<std::list<Track>> split_off(near.size());
+    for_each(near.size(), [&](std::size_t t) {
+      Track& track = *near[t];
+      const std::size_t before = track.refuted;
       for (std::size_t i = 0; i < track.voxels.size(); ++i) {
         TrackedVoxel& voxel = track.voxels[i];
-        if (denies(track, track.voxels.key(i), voxel) && --voxel.support == 0) ++lost;
+        if (denies(track, track.voxels.key(i), voxel) && --voxel.support == 0) ++track.refuted;
       }
-      track.refuted += lost;
-      if (lost > 0) shed(track, split_off);
-    }
-    tracks_.splice(tracks_.end(), split_off);
+      if (track.refuted > before) shed(track, split_off[t]);
+    });
+    for (std::list<Track>& parts : split_off) tracks_.splice(tracks_.end(), parts);
     tracks_.remove_if([](const Track& track) { return track.voxels.empty(); });
   }
 
  private:
-  /// Wide enough that a thing seen in patches is not torn apart.
-  static constexpr Reach kSplitReach{6, 8};
-
   /// A doubtful piece must lie right on the track, or stray twigs would chain onto a real change.
   static bool touches(const Track& track, const Piece& piece, bool doubtful) {
     const Reach reach = doubtful ? Reach{} : piece.reach;
     std::size_t touching = 0;
     for (const VoxelKey& key : piece.keys) {
-      bool found = false;
-      track.voxels.for_each_in(reach.around(key),
-                               [&](const VoxelKey&, std::uint32_t) { found = true; });
-      touching += static_cast<std::size_t>(found);
+      touching += static_cast<std::size_t>(track.voxels.any_in(reach.around(key)));
       if (touching > (doubtful ? piece.keys.size() / 3 : 0)) return true;
     }
     return false;
@@ -113,20 +112,25 @@ class Tracker {
   /// Drops the voxels without support. If that parts the track, as when a walker leaves a crate
   /// that it brushed, the largest part keeps the id.
   static void shed(Track& track, std::list<Track>& split_off) {
-    VoxelGrid<TrackedVoxel> left;
-    for (std::size_t i = 0; i < track.voxels.size(); ++i) {
-      if (track.voxels[i].support > 0) left.at(track.voxels.key(i)) = track.voxels[i];
+    // Whole blocks are linked, which is coarse enough that a thing seen in patches holds together.
+    VoxelGrid<std::vector<std::uint32_t>> blocks;
+    for (std::uint32_t i = 0; i < track.voxels.size(); ++i) {
+      const VoxelKey& key = track.voxels.key(i);
+      if (track.voxels[i].support > 0) blocks.at({key.x >> 2, key.y >> 2, key.z >> 2}).push_back(i);
     }
-    auto parts = connected_groups(left, kSplitReach);
+    auto parts = connected_groups(blocks, Reach{1, 2});
     std::stable_sort(parts.begin(), parts.end(),
                      [](const auto& a, const auto& b) { return a.size() > b.size(); });
-    track.voxels.clear();
+
+    const VoxelGrid<TrackedVoxel> old = std::exchange(track.voxels, {});
     track.box = {};
-    const Track blank = track;
+    Track blank = track;
+    blank.id = 0;
     for (const auto& part : parts) {
       Track& heir = &part == parts.data() ? track : split_off.emplace_back(blank);
-      if (&heir != &track) heir.id = 0;
-      for (const std::uint32_t i : part) heir.add(left.key(i), left[i], left[i].support);
+      for (const std::uint32_t block : part) {
+        for (const std::uint32_t i : blocks[block]) heir.add(old.key(i), old[i], old[i].support);
+      }
     }
   }
 

@@ -128,7 +128,7 @@ class Sightings {
     const float votes = n(Sight::clear) + 0.5F * n(Sight::pierced) +
                         std::min(0.4F * n(Sight::bridged), 0.6F) +
                         std::min(0.15F * n(Sight::open), 0.3F);
-    return votes == 0 ? 0 : std::min(votes, 1.0F) * votes / (votes + n(Sight::touched));
+    return votes == 0 ? 0 : std::min(votes, 1.0F) * votes / (votes + 2 * n(Sight::touched));
   }
 
  private:

@@ -73,21 +73,24 @@ class VoxelGrid {
   /// Calls `visit(key, index)` for each cell in `box`, in an order that insertion does not affect.
   template <class Visit>
   void for_each_in(const KeyBox& box, Visit&& visit) const {
-    const VoxelKey low = block_of(box.min), high = block_of(box.max);
-    for (int z = low.z; z <= high.z; ++z) {
-      const std::uint64_t z_mask = slab<16>(box.min.z - z * 4, box.max.z - z * 4, 1);
-      for (int y = low.y; y <= high.y; ++y) {
-        const std::uint64_t yz_mask =
-            z_mask & slab<4>(box.min.y - y * 4, box.max.y - y * 4, 0x0001000100010001);
-        for (int x = low.x; x <= high.x; ++x) {
-          const auto found = lookup_.find({x, y, z});
-          if (found == lookup_.end()) continue;
-          const std::uint64_t mask =
-              yz_mask & slab<1>(box.min.x - x * 4, box.max.x - x * 4, 0x1111111111111111);
-          visit_block(blocks_[found->second], VoxelKey{x, y, z} * 4, mask, visit);
-        }
+    find_block(box, [&](const Block& block, const VoxelKey& corner, std::uint64_t slots) {
+      for (; slots != 0; slots &= slots - 1) {
+        const int slot = __builtin_ctzll(slots);
+        visit(corner + VoxelKey{slot & 3, slot >> 2 & 3, slot >> 4}, block.index[slot]);
       }
-    }
+      return false;
+    });
+  }
+
+  bool any_in(const KeyBox& box) const {
+    return find_block(
+        box, [](const Block&, const VoxelKey&, std::uint64_t slots) { return slots != 0; });
+  }
+
+  int count_in(const KeyBox& box) const {
+    int count = 0;
+    for_each_in(box, [&](const VoxelKey&, Index) { ++count; });
+    return count;
   }
 
   /// Keeps the memory, for the next scan.
@@ -118,13 +121,26 @@ class VoxelGrid {
     return ((~std::uint64_t{0} >> (64 - end)) & (~std::uint64_t{0} << first)) * repeat;
   }
 
-  template <class Visit>
-  static void visit_block(const Block& block, const VoxelKey& corner, std::uint64_t mask,
-                          Visit& visit) {
-    for (mask &= block.mask; mask != 0; mask &= mask - 1) {
-      const int slot = __builtin_ctzll(mask);
-      visit(corner + VoxelKey{slot & 3, slot >> 2 & 3, slot >> 4}, block.index[slot]);
+  /// Offers each block that `box` overlaps, with its filled slots inside, until `accept` holds.
+  template <class Accept>
+  bool find_block(const KeyBox& box, const Accept& accept) const {
+    const VoxelKey low = block_of(box.min), high = block_of(box.max);
+    for (int z = low.z; z <= high.z; ++z) {
+      const std::uint64_t in_z = slab<16>(box.min.z - z * 4, box.max.z - z * 4, 1);
+      for (int y = low.y; y <= high.y; ++y) {
+        const std::uint64_t in_yz =
+            in_z & slab<4>(box.min.y - y * 4, box.max.y - y * 4, 0x0001000100010001);
+        for (int x = low.x; x <= high.x; ++x) {
+          const auto found = lookup_.find({x, y, z});
+          if (found == lookup_.end()) continue;
+          const Block& block = blocks_[found->second];
+          const std::uint64_t inside =
+              in_yz & slab<1>(box.min.x - x * 4, box.max.x - x * 4, 0x1111111111111111);
+          if (accept(block, VoxelKey{x, y, z} * 4, block.mask & inside)) return true;
+        }
+      }
     }
+    return false;
   }
 
   Block& block_for(const VoxelKey& block_key) {

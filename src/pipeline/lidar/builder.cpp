@@ -67,16 +67,19 @@ class Builder : public MapBuilder {
   }
 
   void add(const Scan& scan) override {
-    sweep_.read(scan, options_, workers_);
+    sweep_.read_geometry(scan.points, options_, workers_);
+    sweep_.read_appearance(scan);
     const Pose pose = aligner_ ? aligner_->align(sweep_, scan.world_from_sensor, workers_)
                                : scan.world_from_sensor;
     const Lattice lattice = Lattice::near(voxel_size_m_, pose.translation);
     const auto add_voxels = [&] {
       voxelised_.assign(sweep_, lattice, lattice.to_local(pose));
-      for (std::size_t i = 0; i < voxelised_.size(); ++i)
-        tiles_.add(voxelised_.key(i), voxelised_.voxels[i], false);
+      for (std::size_t i = 0; i < voxelised_.size(); ++i) {
+        const Vec3f position = lattice.position(voxelised_.key(i), voxelised_.voxels[i]);
+        tiles_.add(voxelised_.key(i), voxelised_.voxels[i], norm(position));
+      }
     };
-    workers_.both(add_voxels, [&] {
+    workers_.all(add_voxels, [&] {
       keeper_.offer(sweep_, pose, scan.lidar);
       bodies_.try_emplace(scan.lidar, store_, scan.lidar)
           .first->second.learn(sweep_, pose.translation);
@@ -97,7 +100,7 @@ class Builder : public MapBuilder {
       tiles_.add(
           key,
           {offset, intensity, points.has_colour() ? points.colour(i) : Rgb{}, points.has_colour()},
-          true);
+          std::nullopt);
       has_points_ = true;
     }
   }

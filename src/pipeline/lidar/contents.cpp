@@ -35,8 +35,7 @@ std::vector<Vec3d> points_in(const BlobStore& store, const Overlay& overlay, con
   const Amendments amendments(overlay, header->voxel_size_m);
   std::vector<Vec3d> points;
   for (const BlobKey& key : store.keys(Layer::lidar_tile, range)) {
-    Tile tile = read_tile(store, tile_of(key));
-    amendments.apply(tile_of(key), tile);
+    const AmendedTile tile = amendments.apply(tile_of(key), read_tile(store, tile_of(key)));
     for (std::size_t i = 0; i < tile.voxels.size(); ++i) {
       const Vec3d point = world_position(header->voxel_size_m, tile.voxels.key(i), tile.voxels[i]);
       if (region.contains(point)) points.push_back(point);

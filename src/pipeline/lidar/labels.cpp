@@ -51,7 +51,7 @@ void mark(const Scene& scene, const std::vector<Node>& today, const Change& chan
     bool belongs = track.voxels.contains(key);
     if (!belongs && (!node.matched || node.height_m < low_m)) {
       const KeyBox beside{key - Vec3i{1, 1, 1}, key + Vec3i{1, 1, node.height_m < low_m ? 3 : 1}};
-      track.voxels.for_each_in(beside, [&](const VoxelKey&, std::uint32_t) { belongs = true; });
+      belongs = track.voxels.any_in(beside);
     }
     if (!belongs || scene.is_ignored(node.position)) return;
     verdicts[i].label = label_of(change.kind, change.id);

@@ -9,8 +9,8 @@
 namespace changedet::lidar {
 namespace {
 
-constexpr std::size_t kLandmarks = 1500;
-constexpr double kPointsConsidered = 10'000;
+constexpr std::size_t kLandmarks = 1200;
+constexpr double kPointsConsidered = 7'000;
 constexpr double kSpacingM = 0.6;
 constexpr float kRaisedM = 0.5F;
 
@@ -29,8 +29,7 @@ std::uint32_t ticket_of(const Vec3f& point) {
 }
 
 std::vector<Ticketed> one_for_each_cell(const Sweep& sweep) {
-  const double share =
-      std::min(1.0, kPointsConsidered / static_cast<double>(sweep.points.size() + 1));
+  const double share = std::min(1.0, kPointsConsidered / static_cast<double>(sweep.returns + 1));
   const auto last_ticket = static_cast<std::uint32_t>(share * UINT32_MAX);
   const Lattice lattice(kSpacingM, {});
   VoxelGrid<Ticketed> cells;

@@ -1,7 +1,5 @@
 #include "pipeline/lidar/ledger.hpp"
 
-#include "pipeline/lidar/nearest.hpp"
-
 namespace changedet::lidar {
 namespace {
 
@@ -16,12 +14,11 @@ KeyBox range_of_scan(const Scene& scene) {
 }
 
 bool denies(const Scene& scene, const Track& track, const VoxelKey& key, const Voxel& voxel) {
+  if (track.present() && scene.window.newest().sums.contains(key)) return false;
   const Vec3f position = scene.lattice.position(key, voxel);
   if (scene.range_of(position) > scene.options.max_range_m) return false;
   const auto hit_within = [&](float radius_m) {
-    return nearest_voxel(scene.window.newest(), scene.lattice, position, radius_m,
-                         [&](const Vec3f& p) { return scene.is_standing(p); })
-        .found;
+    return scene.nearest_standing(scene.window.newest(), position, radius_m).found;
   };
   if (!track.present()) return hit_within(scene.gone_radius_m());
   // Rays slip past a thin rail, so a voxel stands as long as anything near it is hit.
@@ -42,19 +39,25 @@ bool share_a_place(const KeyBox& a, const KeyBox& b) {
   return area(common) > 0.6 * smaller && larger < 8 * smaller;
 }
 
-bool lies_near(const Track& part, const Track& whole) {
-  bool near = false;
-  whole.voxels.for_each_in(part.box.grown(kFragmentReach),
-                           [&](const VoxelKey&, std::uint32_t) { near = true; });
-  return near;
+bool encloses(const KeyBox& outer, const KeyBox& inner) {
+  return outer.contains(inner.min) && outer.contains(inner.max);
 }
 
-/// A wheel or a far corner that no voxel joins to the rest, or the thing that `whole` replaced.
+bool adjoins(const Track& part, const Track& whole) {
+  if (!whole.box.grown(2).overlaps(part.box)) return false;
+  for (std::size_t i = 0; i < part.voxels.size(); ++i) {
+    if (whole.voxels.any_in(keys_around(part.voxels.key(i), 2))) return true;
+  }
+  return false;
+}
+
+/// A side that was judged apart, a wheel that no voxel joins to the rest, or what `whole` replaced.
 bool is_part_of(const Track& part, const Track& whole) {
   if (part.present() != whole.present()) return share_a_place(part.box, whole.box);
-  const KeyBox reach = whole.box.grown(kFragmentReach);
-  return 4 * part.voxels.size() < whole.voxels.size() && reach.contains(part.box.min) &&
-         reach.contains(part.box.max) && lies_near(part, whole);
+  if (2 * part.voxels.size() > whole.voxels.size()) return false;
+  const bool within = encloses(whole.box.grown(kFragmentReach), part.box) &&
+                      whole.voxels.any_in(part.box.grown(kFragmentReach));
+  return (within && 4 * part.voxels.size() < whole.voxels.size()) || adjoins(part, whole);
 }
 
 void extend(Box& box, const Track& track, double voxel_size_m) {
@@ -77,10 +80,12 @@ float Ledger::confidence(const Track& track) const {
 
 void Ledger::refute(const Scene& scene) {
   if (!options_.tracking || !options_.visibility) return;
-  tracker_.refute(range_of_scan(scene),
-                  [&](const Track& track, const VoxelKey& key, const TrackedVoxel& voxel) {
-                    return denies(scene, track, key, voxel.voxel);
-                  });
+  tracker_.refute(
+      range_of_scan(scene),
+      [&](const Track& track, const VoxelKey& key, const TrackedVoxel& voxel) {
+        return denies(scene, track, key, voxel.voxel);
+      },
+      [&](std::size_t count, const auto& body) { scene.workers.for_each(count, 1, body); });
 }
 
 void Ledger::add(const std::vector<Piece>& pieces, std::uint64_t scan) {
@@ -88,14 +93,16 @@ void Ledger::add(const std::vector<Piece>& pieces, std::uint64_t scan) {
   tracker_.summarise();
 }
 
-std::vector<const Track*> Ledger::gone_near(const Scene& scene) const {
-  std::vector<const Track*> near;
-  const KeyBox region = range_of_scan(scene);
+std::vector<const Track*> Ledger::believed_in(const KeyBox& region) const {
+  std::vector<const Track*> believed;
   for (const Track& track : tracker_.tracks()) {
-    if (!track.present() && track.box.overlaps(region) && is_believed(track))
-      near.push_back(&track);
+    if (track.box.overlaps(region) && is_believed(track)) believed.push_back(&track);
   }
-  return near;
+  return believed;
+}
+
+std::vector<const Track*> Ledger::believed_near(const Scene& scene) const {
+  return believed_in(range_of_scan(scene));
 }
 
 std::vector<Finding> Ledger::settle(const Scene& scene, std::uint64_t scan) {
@@ -110,10 +117,7 @@ std::vector<Finding> Ledger::settle(const Scene& scene, std::uint64_t scan) {
 }
 
 std::vector<Finding> Ledger::findings(const KeyBox& region) const {
-  std::vector<const Track*> believed;
-  for (const Track& track : tracker_.tracks()) {
-    if (track.box.overlaps(region) && is_believed(track)) believed.push_back(&track);
-  }
+  std::vector<const Track*> believed = believed_in(region);
   // What is there today comes first, and large before small, so that each can take in the rest.
   std::stable_sort(believed.begin(), believed.end(), [](const Track* a, const Track* b) {
     return std::pair(a->present(), a->voxels.size()) > std::pair(b->present(), b->voxels.size());

@@ -30,8 +30,8 @@ class Ledger {
   void refute(const Scene& scene);
   void add(const std::vector<Piece>& pieces, std::uint64_t scan);
 
-  /// The things within the scan's range that have gone.
-  std::vector<const Track*> gone_near(const Scene& scene) const;
+  /// The tracks within the scan's range that would be reported.
+  std::vector<const Track*> believed_near(const Scene& scene) const;
 
   /// Ends a scan, and returns the findings within its range.
   std::vector<Finding> settle(const Scene& scene, std::uint64_t scan);
@@ -44,6 +44,7 @@ class Ledger {
   bool is_believed(const Track& track) const {
     return confidence(track) >= options_.min_confidence;
   }
+  std::vector<const Track*> believed_in(const KeyBox& region) const;
   std::vector<Finding> findings(const KeyBox& region) const;
 
   const LidarOptions& options_;

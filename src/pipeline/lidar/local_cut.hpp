@@ -2,6 +2,7 @@
 // cut and the vote of Neuman's Algorithm 3, in a window of their own.
 #pragma once
 
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -27,11 +28,13 @@ class LocalCut {
         suspects_(suspects) {}
 
   std::optional<Piece> piece(ChangeKind kind) {
-    const std::vector<std::uint32_t> sample = sample_suspects();
-    const float novelty = scene_.options.novelty ? novel_share(sample) : 0.5F;
+    const Candidates candidates = draw_suspects();
+    // Today's sparse scans are no fair memory for the map's voxels to be novel against.
+    const bool votes = scene_.options.novelty && kind != ChangeKind::disappeared;
+    const float novelty = votes ? novel_share(candidates) : 0.5F;
     // With the same shape both times, novelty is all that speaks for a change.
     if (kind == ChangeKind::altered && novelty <= scene_.options.vote_share) return std::nullopt;
-    const std::vector<float> likeness = likeness_to(choose_seed(sample));
+    const std::vector<float> likeness = likeness_around(candidates);
     const float kinship = kinship_of(likeness);
     const CutLabels inside = cut(likeness);
     // Evidence that is outvoted within its segment does not speak for the rest of it.
@@ -48,48 +51,74 @@ class LocalCut {
   }
 
  private:
-  static constexpr float kCertain = 100;
+  static constexpr std::size_t kMostVoters = 4, kMostDescribed = 24;
+  static constexpr float kUsualLikeness = 0.4F;
 
-  /// The candidates for the seed, described. They also stand for the group in kernel novelty.
-  std::vector<std::uint32_t> sample_suspects() {
+  /// The candidates for the seed. They also stand for the group in kernel novelty.
+  struct Candidates {
+    std::vector<std::uint32_t> nodes;
+    std::vector<FeatureVector> features;
+  };
+
+  /// A few voxels of a thing that is mostly unchanged have no segment of their own to find.
+  bool uses_similarity() const {
+    const std::size_t around = window_.size() - suspects_;
+    return scene_.options.similarity && around > 0 && (suspects_ >= 12 || around <= 2 * suspects_);
+  }
+
+  Candidates draw_suspects() const {
     std::vector<std::uint32_t> all(suspects_);
     std::iota(all.begin(), all.end(), 0);
     Random random(suspects_);
-    const std::vector<std::uint32_t> sample =
-        draw_candidates(all, scene_.options.seed_candidates, random);
-    features_.resize(window_.size());
-    for (const std::uint32_t i : sample) features_[i] = describe_node(scene_, own_, window_[i]);
-    return sample;
+    const std::size_t count = uses_similarity() ? scene_.options.seed_candidates : 2;
+    Candidates drawn{draw_candidates(all, count, random), {}};
+    for (const std::uint32_t i : drawn.nodes)
+      drawn.features.push_back(describe_node(scene_, own_, window_[i]));
+    return drawn;
   }
 
-  float novel_share(const std::vector<std::uint32_t>& sample) {
+  float novel_share(const Candidates& candidates) {
+    const std::size_t voters = std::min(candidates.nodes.size(), kMostVoters);
     float novel = 0;
-    for (const std::uint32_t i : sample)
-      novel += static_cast<float>(familiarity_.is_novel(window_[i], features_[i]));
-    return novel / static_cast<float>(sample.size());
+    for (std::size_t i = 0; i < voters; ++i) {
+      novel += static_cast<float>(
+          familiarity_.is_novel(window_[candidates.nodes[i]], candidates.features[i]));
+    }
+    return novel / static_cast<float>(voters);
   }
 
-  std::uint32_t choose_seed(const std::vector<std::uint32_t>& sample) const {
-    if (window_.size() == suspects_) return sample[0];
+  const FeatureVector& choose_seed(const std::vector<FeatureVector>& features) const {
+    std::vector<std::uint32_t> all(features.size());
+    std::iota(all.begin(), all.end(), 0);
     std::vector<FeatureVector> gathered;
     const auto similarity = [&](std::uint32_t i, Span<const std::uint32_t> others,
                                 Span<float> out) {
       gathered.clear();
-      for (const std::uint32_t j : others) gathered.push_back(features_[j]);
-      scene_.model.similarity(features_[i], gathered, out);
+      for (const std::uint32_t j : others) gathered.push_back(features[j]);
+      scene_.model.similarity(features[i], gathered, out);
     };
-    return select_seed(sample, similarity).value_or(sample[0]);
+    return features[select_seed(all, similarity).value_or(0)];
   }
 
-  /// For the nodes around the group; positive where they are like the seed.
-  std::vector<float> likeness_to(std::uint32_t seed) {
-    std::vector<float> likeness(window_.size(), 1);
+  /// Positive for the nodes that are like the seed. Neighbours in a large window share one
+  /// description, so that a lorry costs little more than a barrel.
+  std::vector<float> likeness_around(const Candidates& candidates) const {
+    std::vector<float> likeness(window_.size(), kUsualLikeness);
     const std::size_t around = window_.size() - suspects_;
-    if (!scene_.options.similarity || around == 0) return likeness;
-    for (std::size_t i = suspects_; i < window_.size(); ++i)
-      features_[i] = describe_node(scene_, own_, window_[i]);
-    scene_.model.similarity(features_[seed], {&features_[suspects_], around},
-                            {&likeness[suspects_], around});
+    if (!uses_similarity()) return likeness;
+    const int shift = around > 8 * kMostDescribed ? 2 : around > kMostDescribed ? 1 : 0;
+    VoxelGrid<std::uint8_t> patches;
+    std::vector<FeatureVector> features;
+    std::vector<std::uint32_t> patch_of(window_.size());
+    for (std::size_t i = suspects_; i < window_.size(); ++i) {
+      const VoxelKey& key = window_.key(i);
+      patch_of[i] = patches.insert({key.x >> shift, key.y >> shift, key.z >> shift});
+      if (patch_of[i] == features.size())
+        features.push_back(describe_node(scene_, own_, window_[i]));
+    }
+    std::vector<float> of_patch(features.size());
+    scene_.model.similarity(choose_seed(candidates.features), features, of_patch);
+    for (std::size_t i = suspects_; i < window_.size(); ++i) likeness[i] = of_patch[patch_of[i]];
     return likeness;
   }
 
@@ -113,18 +142,27 @@ class LocalCut {
   CutLabels cut(const std::vector<float>& likeness) const {
     CutLabels inside(window_.size());
     std::fill_n(inside.begin(), suspects_, 1);
-    if (!scene_.options.similarity || window_.size() == suspects_) return inside;
-    std::vector<float> confidences(window_.size(), kCertain);
+    if (!uses_similarity()) return inside;
+    // The group is inside whatever happens, so it is one node: number 0, the seed.
+    const auto node_of = [&](std::size_t i) {
+      return static_cast<std::uint32_t>(i < suspects_ ? 0 : i + 1 - suspects_);
+    };
+    std::vector<float> confidences(1);
     std::vector<Edge> edges;
-    for (auto i = static_cast<std::uint32_t>(suspects_); i < window_.size(); ++i) {
-      confidences[i] = window_[i].matched ? likeness[i] / 2 - 0.8F : likeness[i] / 2 + 0.3F;
+    for (std::size_t i = suspects_; i < window_.size(); ++i) {
+      confidences.push_back(likeness[i] / 2 + (window_[i].matched ? -0.8F : 0.3F));
       window_.for_each_in(
           keys_around(window_.key(i), 1), [&](const VoxelKey& key, std::uint32_t j) {
-            if (j < i)
-              edges.push_back({j, i, 1 / static_cast<float>(squared_norm(key - window_.key(i)))});
+            const int steps = squared_norm(key - window_.key(i));
+            if (j < i && steps < 3)
+              edges.push_back({node_of(j), node_of(i), 1 / static_cast<float>(steps)});
           });
     }
-    return kernels::min_cut(confidences, edges, static_cast<float>(scene_.options.smoothness));
+    const CutLabels labels =
+        kernels::min_cut(confidences, edges, static_cast<float>(scene_.options.smoothness), 0);
+    std::copy(labels.begin() + 1, labels.end(),
+              inside.begin() + static_cast<std::ptrdiff_t>(suspects_));
+    return inside;
   }
 
   const Scene& scene_;
@@ -132,7 +170,6 @@ class LocalCut {
   Familiarity<Other> familiarity_;
   const VoxelGrid<Node>& window_;
   std::size_t suspects_;
-  std::vector<FeatureVector> features_;
 };
 
 }  // namespace changedet::lidar

@@ -30,9 +30,8 @@ bool within_reach(const TileKey& tile, const VoxelKey& centre, int radius) {
 
 std::unique_ptr<MapTile> LocalMap::load(const TileKey& key) const {
   auto loaded = std::make_unique<MapTile>();
-  static_cast<Tile&>(*loaded) = read_tile(store_, key);
+  static_cast<AmendedTile&>(*loaded) = amendments_.apply(key, read_tile(store_, key));
   loaded->key = key;
-  loaded->vacated = amendments_.apply(key, *loaded);
   if (loaded->voxels.empty()) return loaded;
 
   loaded->lattice = lattice_.anchored_at(loaded->voxels.key(0));
@@ -85,13 +84,6 @@ bool LocalMap::covers(const VoxelKey& key) const {
     if (found != nullptr && found->covered[MapTile::patch_of(key + step)]) return true;
   }
   return false;
-}
-
-bool LocalMap::vacated(const VoxelKey& key) const {
-  const MapTile* found = tile_at(key);
-  return found != nullptr &&
-         std::any_of(found->vacated.begin(), found->vacated.end(),
-                     [&](const KeyBox& box) { return box.grown(1).contains(key); });
 }
 
 void LocalMap::add_ground(GroundGrid& ground) const {

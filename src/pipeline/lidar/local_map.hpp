@@ -11,7 +11,7 @@
 
 namespace changedet::lidar {
 
-struct MapTile : Tile {
+struct MapTile : AmendedTile {
   static constexpr int kPatchSide = kTileSide / 4;
 
   TileKey key;
@@ -19,7 +19,7 @@ struct MapTile : Tile {
   std::vector<Vec3f> positions;                  ///< Of each voxel.
   std::vector<Vec3f> lowest;                     ///< Of each 2x2 columns.
   std::bitset<kPatchSide * kPatchSide> covered;  ///< Which 4x4 columns hold anything.
-  std::vector<KeyBox> vacated;
+
   std::vector<std::uint8_t> support;  ///< How firmly this drive has seen each voxel still there.
 
   static int patch_of(const VoxelKey& key) {
@@ -48,7 +48,7 @@ class LocalMap {
 
   /// Whether anything is mapped above or below `key`, give or take two voxels.
   bool covers(const VoxelKey& key) const;
-  bool vacated(const VoxelKey& key) const;
+
   void add_ground(GroundGrid& ground) const;
 
   /// Calls `visit(key, tile, index)`.

@@ -28,7 +28,7 @@ std::optional<Plane> plane_through(const LocalMap& map, const VoxelKey& key, con
     const Vec3f aside{seen_at.x - position.x, seen_at.y - position.y, 0};  // A pole or a trunk.
     if (squared_norm(aside) > 1e-6F) return Plane{position, aside / norm(aside), 0.5F};
   }
-  if (is_line(shape, map)) shape = shape_around(map, key, position, 5);
+  if (is_line(shape, map)) shape = shape_around(map, key, position, 4);
   if (is_line(shape, map)) return std::nullopt;
   return Plane{position, shape.normal, 0.05F + square(1 - shape.spread_m.x / shape.spread_m.y)};
 }

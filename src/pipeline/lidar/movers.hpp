@@ -7,8 +7,16 @@
 
 namespace changedet::lidar {
 
+/// Farther than this, nothing is part of the vehicle.
+inline constexpr float kVehicleReachM = 3;
+
+struct MappedVoxel {
+  VoxelMean sums;
+  bool seen_from_afar = false;  ///< From beyond `kVehicleReachM`.
+};
+
 /// `lattice` is anchored at the tile's centre, and `views` are placed in it.
-VoxelGrid<Voxel> without_movers(const VoxelGrid<Voxel>& voxels, const Lattice& lattice,
+VoxelGrid<Voxel> without_movers(const VoxelGrid<MappedVoxel>& mapped, const Lattice& lattice,
                                 const std::vector<PlacedView>& views);
 
 }  // namespace changedet::lidar

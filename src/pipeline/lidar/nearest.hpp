@@ -14,21 +14,24 @@ struct Nearest {
   Vec3f position;
 };
 
-/// Only voxels whose position passes `counts` are considered.
-template <class Surface, class Counts>
-Nearest nearest_voxel(const Surface& surface, const Lattice& lattice, const Vec3f& point,
-                      float radius_m, Counts counts) {
+inline KeyBox keys_within(const Lattice& lattice, const Vec3f& point, float radius_m) {
   const Vec3f reach{radius_m, radius_m, radius_m};
+  return {lattice.key_of(point - reach), lattice.key_of(point + reach)};
+}
+
+/// Only the voxels in `box` whose position passes `counts` are considered.
+template <class Surface, class Counts>
+Nearest nearest_in(const Surface& surface, const Lattice& lattice, const KeyBox& box,
+                   const Vec3f& point, float radius_m, Counts counts) {
   Nearest nearest;
   float least = square(radius_m);
-  surface.for_each_voxel({lattice.key_of(point - reach), lattice.key_of(point + reach)},
-                         [&](const VoxelKey& key, const Voxel& voxel) {
-                           const Vec3f position = lattice.position(key, voxel);
-                           const float squared = squared_norm(position - point);
-                           if (squared >= least || !counts(position)) return;
-                           least = squared;
-                           nearest = {0, true, key, position};
-                         });
+  surface.for_each_voxel(box, [&](const VoxelKey& key, const Voxel& voxel) {
+    const Vec3f position = lattice.position(key, voxel);
+    const float squared = squared_norm(position - point);
+    if (squared >= least || !counts(position)) return;
+    least = squared;
+    nearest = {0, true, key, position};
+  });
   nearest.distance_m = std::sqrt(least);
   return nearest;
 }
@@ -36,7 +39,8 @@ Nearest nearest_voxel(const Surface& surface, const Lattice& lattice, const Vec3
 template <class Surface>
 Nearest nearest_voxel(const Surface& surface, const Lattice& lattice, const Vec3f& point,
                       float radius_m) {
-  return nearest_voxel(surface, lattice, point, radius_m, [](const Vec3f&) { return true; });
+  return nearest_in(surface, lattice, keys_within(lattice, point, radius_m), point, radius_m,
+                    [](const Vec3f&) { return true; });
 }
 
 }  // namespace changedet::lidar

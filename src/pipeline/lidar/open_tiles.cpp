@@ -1,7 +1,6 @@
 #include "pipeline/lidar/open_tiles.hpp"
 
 #include "pipeline/lidar/local_map.hpp"
-#include "pipeline/lidar/movers.hpp"
 
 namespace changedet::lidar {
 namespace {
@@ -18,18 +17,23 @@ OpenTiles::Open& OpenTiles::open(const TileKey& key) {
   const Tile stored = read_tile(store_, key);
   Open& tile = tiles_[key];
   tile.from_cloud = stored.from_cloud;
-  for (std::size_t i = 0; i < stored.voxels.size(); ++i)
-    tile.sums.at(stored.voxels.key(i)).add(stored.voxels[i], kStoredWeight);
+  for (std::size_t i = 0; i < stored.voxels.size(); ++i) {
+    MappedVoxel& mapped = tile.voxels.at(stored.voxels.key(i));
+    mapped.sums.add(stored.voxels[i], kStoredWeight);
+    mapped.seen_from_afar = true;
+  }
   return tile;
 }
 
-void OpenTiles::add(const VoxelKey& key, const Voxel& voxel, bool from_cloud) {
+void OpenTiles::add(const VoxelKey& key, const Voxel& voxel, std::optional<float> range_m) {
   if (last_ == nullptr || last_key_ != tile_of(key)) {
     last_ = &open(tile_of(key));
     last_key_ = tile_of(key);
   }
-  last_->sums.at(key).add(voxel);
-  last_->from_cloud |= from_cloud;
+  MappedVoxel& mapped = last_->voxels.at(key);
+  mapped.sums.add(voxel);
+  mapped.seen_from_afar |= !range_m || *range_m > kVehicleReachM;
+  last_->from_cloud |= !range_m;
 }
 
 void OpenTiles::close_behind(const VoxelKey& sensor) {
@@ -54,21 +58,20 @@ void OpenTiles::close(const std::vector<TileKey>& keys) {
   std::vector<Lattice> lattices;
   std::vector<std::vector<PlacedView>> witnesses;
   for (const TileKey& key : keys) {
-    const VoxelGrid<VoxelMean>& sums = tiles_.at(key).sums;
-    int lowest = sums.key(0).z;
-    for (std::size_t i = 0; i < sums.size(); ++i) lowest = std::min(lowest, sums.key(i).z);
+    const VoxelGrid<MappedVoxel>& voxels = tiles_.at(key).voxels;
+    std::int64_t levels = 0;
+    for (std::size_t i = 0; i < voxels.size(); ++i) levels += voxels.key(i).z;
+    const auto level = static_cast<int>(levels / static_cast<std::int64_t>(voxels.size()));
     lattices.push_back(
-        lattice_.anchored_at(key * kTileSide + VoxelKey{kTileSide / 2, kTileSide / 2, lowest}));
+        lattice_.anchored_at(key * kTileSide + VoxelKey{kTileSide / 2, kTileSide / 2, level}));
     witnesses.push_back(views_.nearest(lattices.back(), range_m_, kWitnesses, workers_));
   }
 
   std::vector<Bytes> blobs(keys.size());
   workers_.for_each(keys.size(), 1, [&](std::size_t t) {
     const Open& tile = tiles_.at(keys[t]);
-    VoxelGrid<Voxel> means;
-    for (std::size_t i = 0; i < tile.sums.size(); ++i)
-      means.at(tile.sums.key(i)) = tile.sums[i].mean();
-    blobs[t] = encode(Tile{without_movers(means, lattices[t], witnesses[t]), tile.from_cloud});
+    blobs[t] =
+        encode(Tile{without_movers(tile.voxels, lattices[t], witnesses[t]), tile.from_cloud});
   });
 
   last_ = nullptr;

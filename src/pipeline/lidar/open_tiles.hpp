@@ -2,9 +2,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
-#include "pipeline/lidar/views.hpp"
+#include "pipeline/lidar/movers.hpp"
 
 namespace changedet::lidar {
 
@@ -14,7 +15,8 @@ class OpenTiles {
             float range_m)
       : store_(store), views_(views), workers_(workers), lattice_(lattice), range_m_(range_m) {}
 
-  void add(const VoxelKey& key, const Voxel& voxel, bool from_cloud);
+  /// `range_m` is from the sensor, and absent for a merged cloud.
+  void add(const VoxelKey& key, const Voxel& voxel, std::optional<float> range_m);
 
   /// Writes the tiles that a lidar at `sensor` can no longer reach.
   void close_behind(const VoxelKey& sensor);
@@ -22,7 +24,7 @@ class OpenTiles {
 
  private:
   struct Open {
-    VoxelGrid<VoxelMean> sums;
+    VoxelGrid<MappedVoxel> voxels;
     bool from_cloud = false;
   };
 

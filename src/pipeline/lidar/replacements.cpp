@@ -11,14 +11,15 @@ namespace {
 constexpr std::size_t kLeastGoneVoxels = 12;
 constexpr std::size_t kMostVoters = 12;
 constexpr float kLessAlike = 0.7F;
-constexpr float kLeastHeirHeightM = 0.3F;
+constexpr float kLeastHeirHeightM = 0.3F, kTallestHeirM = 1.5F;
 constexpr float kMostLopsided = 0.6F;
+
+bool is_small(const Track& track) { return std::max(track.box.size().x, track.box.size().y) <= 7; }
 
 /// A mass, or the shell of something small. What sprawls thinly is a porous thing, half seen.
 bool is_one_thing(const Track& gone) {
-  const Vec3i size = gone.box.size();
-  return (std::max(size.x, size.y) <= 7 && gone.cues.neighbours > 5) ||
-         (gone.cues.neighbours > 10 && gone.cues.kinship < 0.5F);
+  return is_small(gone) ? gone.cues.neighbours > 5
+                        : gone.cues.neighbours > 10 && gone.cues.kinship < 0.5F;
 }
 
 /// Gone voxels lie all around it. A wall that the old thing leant on has them on one side only.
@@ -61,22 +62,50 @@ bool are_novel(const Scene& scene, const VoxelGrid<Node>& heirs) {
   return carries_vote(novel, voters, scene.options.vote_share);
 }
 
-std::optional<Piece> replacement_of(const Scene& scene, const std::vector<Node>& today,
-                                    const Track& gone) {
-  if (gone.voxels.size() < kLeastGoneVoxels || !is_one_thing(gone)) return std::nullopt;
-  VoxelGrid<Node> heirs;
-  std::size_t tall = 0;
-  scene.window.newest().sums.for_each_in(
-      Reach{0, 2}.around(gone.box), [&](const VoxelKey& key, std::uint32_t i) {
-        if (!today[i].standing() || today[i].stray || !is_enclosed(scene, gone, today[i])) return;
-        heirs.at(key) = today[i];
-        tall += static_cast<std::size_t>(today[i].height_m > kLeastHeirHeightM);
-      });
-  const bool is_an_object =
-      tall >= 2 && 2 * tall >= heirs.size() && heirs.size() < gone.voxels.size();
-  if (!is_an_object || !stand_alone(scene, today, heirs) || !are_novel(scene, heirs))
-    return std::nullopt;
+template <class Belongs>
+VoxelGrid<Node> standing_in(const Scene& scene, const std::vector<Node>& today, const KeyBox& box,
+                            const Belongs& belongs) {
+  VoxelGrid<Node> nodes;
+  scene.window.newest().sums.for_each_in(box, [&](const VoxelKey& key, std::uint32_t i) {
+    if (today[i].standing() && !today[i].stray && belongs(today[i])) nodes.at(key) = today[i];
+  });
+  return nodes;
+}
 
+/// What is left standing inside a thing that has gone.
+VoxelGrid<Node> heirs_within(const Scene& scene, const std::vector<Node>& today,
+                             const Track& gone) {
+  if (gone.voxels.size() < kLeastGoneVoxels || !is_one_thing(gone)) return {};
+  VoxelGrid<Node> heirs =
+      standing_in(scene, today, Reach{0, 2}.around(gone.box),
+                  [&](const Node& node) { return is_enclosed(scene, gone, node); });
+  return heirs.size() < gone.voxels.size() ? heirs : VoxelGrid<Node>{};
+}
+
+/// What holds up a newcomer that seems to float: its own legs, if it stands where a barrel stood.
+VoxelGrid<Node> heirs_beneath(const Scene& scene, const std::vector<Node>& today,
+                              const Track& come) {
+  const float bottom_m = come.cues.bottom_m;
+  if (!is_small(come) || bottom_m < kLeastHeirHeightM || bottom_m > kTallestHeirM) return {};
+  KeyBox beneath = Reach{1, 0}.around(come.box);
+  beneath.min.z -= scene.lattice.voxels_in(bottom_m);
+  return standing_in(scene, today, beneath,
+                     [&](const Node& node) { return !come.voxels.contains(node.key); });
+}
+
+bool rise_from_ground(const VoxelGrid<Node>& heirs) {
+  std::size_t tall = 0;
+  for (std::size_t i = 0; i < heirs.size(); ++i)
+    tall += static_cast<std::size_t>(heirs[i].height_m > kLeastHeirHeightM);
+  return tall >= 2 && 2 * tall >= heirs.size();
+}
+
+std::optional<Piece> replacement_at(const Scene& scene, const std::vector<Node>& today,
+                                    const Track& track) {
+  const VoxelGrid<Node> heirs =
+      track.present() ? heirs_beneath(scene, today, track) : heirs_within(scene, today, track);
+  if (!rise_from_ground(heirs) || !stand_alone(scene, today, heirs) || !are_novel(scene, heirs))
+    return std::nullopt;
   Piece piece{ChangeKind::altered, scene.reach_at(heirs[0].position), {}, {}};
   for (std::size_t i = 0; i < heirs.size(); ++i)
     piece.add(heirs.key(i), {heirs[i].voxel, heirs[i].height_m});
@@ -86,10 +115,10 @@ std::optional<Piece> replacement_of(const Scene& scene, const std::vector<Node>&
 }  // namespace
 
 std::vector<Piece> find_replacements(const Scene& scene, const std::vector<Node>& today,
-                                     const std::vector<const Track*>& gone) {
+                                     const std::vector<const Track*>& tracks) {
   if (!scene.options.novelty) return {};
-  return gather<Piece>(scene.workers, gone.size(),
-                       [&](std::size_t i) { return replacement_of(scene, today, *gone[i]); });
+  return gather<Piece>(scene.workers, tracks.size(), 1,
+                       [&](std::size_t i) { return replacement_at(scene, today, *tracks[i]); });
 }
 
 }  // namespace changedet::lidar

@@ -10,6 +10,6 @@
 namespace changedet::lidar {
 
 std::vector<Piece> find_replacements(const Scene& scene, const std::vector<Node>& today,
-                                     const std::vector<const Track*>& gone);
+                                     const std::vector<const Track*>& tracks);
 
 }  // namespace changedet::lidar

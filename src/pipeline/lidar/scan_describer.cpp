@@ -21,7 +21,8 @@ ScanDescriber::~ScanDescriber() = default;
 DescribedScan ScanDescriber::describe(const Scan& scan) {
   Impl& s = *impl_;
   const Lattice lattice = Lattice::near(s.options.voxel_size_m, scan.world_from_sensor.translation);
-  s.sweep.read(scan, s.options, s.workers);
+  s.sweep.read_geometry(scan.points, s.options, s.workers);
+  s.sweep.read_appearance(scan);
   s.window.advance().assign(s.sweep, lattice, lattice.to_local(scan.world_from_sensor));
   s.window.start_ground(s.ground, lattice, s.sweep.max_range_m);
   s.ground.estimate();

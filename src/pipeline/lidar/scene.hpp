@@ -9,6 +9,7 @@
 #include "model/lidar_model.hpp"
 #include "pipeline/lidar/body_mask.hpp"
 #include "pipeline/lidar/local_map.hpp"
+#include "pipeline/lidar/nearest.hpp"
 #include "pipeline/lidar/scan_window.hpp"
 #include "pipeline/lidar/views.hpp"
 
@@ -43,9 +44,9 @@ inline VoxelGrid<Node> in_key_order(std::vector<Node> nodes) {
 
 /// The values that `find(i)` gives, in the order of i, found in parallel.
 template <class T, class Find>
-std::vector<T> gather(Workers& workers, std::size_t count, const Find& find) {
+std::vector<T> gather(Workers& workers, std::size_t count, std::size_t chunk, const Find& find) {
   std::vector<std::optional<T>> found(count);
-  workers.for_each(count, 1, [&](std::size_t i) { found[i] = find(i); });
+  workers.for_each(count, chunk, [&](std::size_t i) { found[i] = find(i); });
   std::vector<T> values;
   for (std::optional<T>& value : found) {
     if (value) values.push_back(std::move(*value));
@@ -88,6 +89,21 @@ struct Scene {
   /// Bridges the two degrees between a sparse lidar's beams.
   Reach reach_at(const Vec3f& position) const {
     return {2, std::clamp(lattice.voxels_in(0.1F + 0.035F * range_of(position)), 2, 6)};
+  }
+
+  template <class Surface>
+  Nearest nearest_standing(const Surface& surface, const Vec3f& position, float radius_m) const {
+    KeyBox box = keys_within(lattice, position, radius_m);
+    const float lowest_m = position.z - ground.height_of(position) + kStandingM;
+    box.min.z = std::clamp(lattice.key_of({0, 0, lowest_m}).z, box.min.z, box.max.z);
+    return nearest_in(surface, lattice, box, position, radius_m,
+                      [&](const Vec3f& p) { return is_standing(p); });
+  }
+
+  /// As `ChangedVoxel::gap`.
+  template <class Surface>
+  float gap_to(const Surface& surface, const Vec3f& position) const {
+    return nearest_standing(surface, position, wide_gap_m()).distance_m / wide_gap_m();
   }
 
   Node node(const VoxelKey& key, const Voxel& voxel) const {

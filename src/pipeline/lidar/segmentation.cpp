@@ -1,22 +1,19 @@
 #include "pipeline/lidar/segmentation.hpp"
 
-#include <numeric>
-
 #include "pipeline/lidar/local_cut.hpp"
 #include "pipeline/lidar/nearest.hpp"
 
 namespace changedet::lidar {
 namespace {
 
+constexpr float kCanopyM = 2;
+
 using Group = std::vector<std::uint32_t>;
 
 /// Far from anything that the other visit has, or amid plenty of evidence.
 bool is_core(const VoxelGrid<Node>& suspects, const Node& node) {
   constexpr int kPlenty = 10;
-  if (node.gap > 0.55F) return true;
-  int around = 0;
-  suspects.for_each_in(keys_around(node.key, 1), [&](const VoxelKey&, std::uint32_t) { ++around; });
-  return around >= kPlenty;
+  return node.gap > 0.55F || suspects.count_in(keys_around(node.key, 1)) >= kPlenty;
 }
 
 /// Cores and fringes are grouped apart, or a hedge's stray evidence would chain onto a real change
@@ -35,51 +32,46 @@ std::vector<Group> groups_of(const Scene& scene, const VoxelGrid<Node>& suspects
 
 /// Foliage and edges give hundreds of specks a scan, each right beside what was there before.
 bool is_speck(const VoxelGrid<Node>& suspects, const Group& group) {
-  float weight = 0;
-  for (const std::uint32_t i : group) weight += suspects[i].evidence * square(suspects[i].gap);
-  return weight < 0.3F && group.size() < 8;
+  float weight = 0, bottom_m = Boxf::kHuge;
+  for (const std::uint32_t i : group) {
+    weight += suspects[i].evidence * square(suspects[i].gap);
+    bottom_m = std::min(bottom_m, suspects[i].height_m);
+  }
+  return weight < (bottom_m > kCanopyM ? 2.5F : 0.45F) && group.size() < 12;
 }
 
-/// The group, then the standing voxels within its reach.
-VoxelGrid<Node> window_on_today(const Scene& scene, const std::vector<Node>& today,
-                                const VoxelGrid<Node>& suspects, const Group& group) {
+/// The group, then what `inspect` makes of the surface's other voxels within its reach.
+template <class Surface, class Inspect>
+VoxelGrid<Node> window_around(const Scene& scene, const VoxelGrid<Node>& suspects,
+                              const Group& group, Reach reach, const Surface& surface,
+                              const Inspect& inspect) {
   VoxelGrid<Node> window;
-  for (const std::uint32_t i : group) window.at(suspects.key(i)) = suspects[i];
+  KeyBox box;
   for (const std::uint32_t i : group) {
-    scene.window.newest().sums.for_each_in(
-        scene.reach_at(suspects[i].position).around(suspects.key(i)),
-        [&](const VoxelKey& key, std::uint32_t j) {
-          if (!today[j].standing() || today[j].stray || scene.is_ignored(today[j].position)) return;
-          const std::size_t before = window.size();
-          if (Node& node = window.at(key); window.size() > before) node = today[j];
-        });
+    window.at(suspects.key(i)) = suspects[i];
+    box.extend(suspects.key(i));
   }
+  std::vector<Node> around;
+  surface.for_each_voxel(reach.around(box), [&](const VoxelKey& key, const Voxel& voxel) {
+    const Vec3f position = scene.lattice.position(key, voxel);
+    if (!scene.is_standing(position) || window.contains(key) || !window.any_in(reach.around(key)))
+      return;
+    const std::uint32_t suspect = suspects.find(key);
+    const Node node = suspect != VoxelGrid<Node>::kNone ? suspects[suspect] : inspect(key, voxel);
+    if (!node.stray && !scene.is_ignored(position)) around.push_back(node);
+  });
+  for (const Node& node : around) window.at(node.key) = node;
   return window;
 }
 
-VoxelGrid<Node> window_on_map(const Scene& scene, const VoxelGrid<Node>& suspects,
-                              const Group& group) {
-  VoxelGrid<Node> window;
-  for (const std::uint32_t i : group) window.at(suspects.key(i)) = suspects[i];
-  for (const std::uint32_t i : group) {
-    scene.map.for_each_entry(
-        keys_around(suspects.key(i), 2),
-        [&](const VoxelKey& key, const MapTile& tile, std::uint32_t j) {
-          if (window.contains(key)) return;
-          if (const std::uint32_t suspect = suspects.find(key); suspect != VoxelGrid<Node>::kNone) {
-            window.at(key) = suspects[suspect];
-            return;
-          }
-          Node node = scene.node(key, tile.voxels[j]);
-          if (!node.standing() || scene.is_ignored(node.position)) return;
-          node.matched =
-              tile.support[j] > 0 || nearest_voxel(scene.window, scene.lattice, node.position,
-                                                   scene.match_radius_m(node.position))
-                                         .found;
-          window.at(key) = node;
-        });
-  }
-  return window;
+Node inspect_mapped(const Scene& scene, const VoxelKey& key, const Voxel& voxel) {
+  Node node = scene.node(key, voxel);
+  const MapTile& tile = *scene.map.tile_at(key);
+  node.matched =
+      tile.support[tile.voxels.find(key)] > 0 ||
+      nearest_voxel(scene.window.newest(), scene.lattice, node.position, scene.gone_radius_m())
+          .found;
+  return node;
 }
 
 std::optional<Piece> piece_around(const Scene& scene, const std::vector<Node>& today,
@@ -87,20 +79,29 @@ std::optional<Piece> piece_around(const Scene& scene, const std::vector<Node>& t
                                   ChangeKind kind) {
   if (is_speck(suspects, group)) return std::nullopt;
   if (kind == ChangeKind::disappeared) {
-    const VoxelGrid<Node> window = window_on_map(scene, suspects, group);
+    const auto inspect = [&](const VoxelKey& key, const Voxel& voxel) {
+      return inspect_mapped(scene, key, voxel);
+    };
+    const VoxelGrid<Node> window =
+        window_around(scene, suspects, group, Reach{2, 2}, scene.map, inspect);
     return LocalCut(scene, scene.map, scene.window, window, group.size()).piece(kind);
   }
-  const VoxelGrid<Node> window = window_on_today(scene, today, suspects, group);
+  const VoxelisedScan& scan = scene.window.newest();
+  const auto inspect = [&](const VoxelKey& key, const Voxel&) {
+    return today[scan.sums.find(key)];
+  };
+  const VoxelGrid<Node> window = window_around(
+      scene, suspects, group, scene.reach_at(suspects[group[0]].position), scan, inspect);
   return LocalCut(scene, scene.window, scene.map, window, group.size()).piece(kind);
 }
 
 }  // namespace
 
 std::vector<Piece> segment(const Scene& scene, const std::vector<Node>& today,
-                           std::vector<Node> suspects, ChangeKind kind) {
-  const VoxelGrid<Node> grid = in_key_order(std::move(suspects));
+                           const std::vector<Node>& suspects, ChangeKind kind) {
+  const VoxelGrid<Node> grid = in_key_order(suspects);
   const std::vector<Group> groups = groups_of(scene, grid);
-  return gather<Piece>(scene.workers, groups.size(), [&](std::size_t g) {
+  return gather<Piece>(scene.workers, groups.size(), 1, [&](std::size_t g) {
     return piece_around(scene, today, grid, groups[g], kind);
   });
 }

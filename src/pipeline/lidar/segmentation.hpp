@@ -10,6 +10,6 @@ namespace changedet::lidar {
 
 /// `suspects` are nodes with evidence: the map's for `disappeared`, and otherwise some of `today`.
 std::vector<Piece> segment(const Scene& scene, const std::vector<Node>& today,
-                           std::vector<Node> suspects, ChangeKind kind);
+                           const std::vector<Node>& suspects, ChangeKind kind);
 
 }  // namespace changedet::lidar

@@ -28,29 +28,37 @@ void read_colours(const Scan& scan, const std::vector<Vec3f>& points,
 std::vector<std::uint8_t> rank_intensities(const PointView& points) {
   if (!points.has_intensity()) return {};
   std::vector<std::uint16_t> bins(points.count);
-  for (std::size_t i = 0; i < bins.size(); ++i)
-    bins[i] = IntensityRank::bin_of(points.intensity(i));
+  for (std::size_t i = 0; i < bins.size(); ++i) {
+    const float squared = squared_norm(points.position(i));
+    const bool valid = squared > 0 && squared < Boxf::kHuge;
+    bins[i] = valid ? IntensityRank::bin_of(points.intensity(i)) : IntensityRank::kLeftOut;
+  }
   const IntensityRank rank(bins);
   std::vector<std::uint8_t> ranks(bins.size());
   std::transform(bins.begin(), bins.end(), ranks.begin(), std::cref(rank));
   return ranks;
 }
 
-void Sweep::read(const Scan& scan, const LidarOptions& options, Workers& workers) {
+void Sweep::read_geometry(const PointView& input, const LidarOptions& options, Workers& workers) {
   max_range_m = static_cast<float>(options.max_range_m);
   const float nearest = std::max(square(static_cast<float>(options.min_range_m)), 1e-6F);
-  points.resize(scan.points.count);
-  bearings.resize(scan.points.count);
+  points.resize(input.count);
+  bearings.resize(input.count);
   workers.for_chunks(points.size(), kPointChunk, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
-      const Vec3f point = scan.points.position(i);
+      const Vec3f point = input.position(i);
       const float squared = squared_norm(point);
       points[i] = squared >= nearest && squared < square(kMaxReturnM) ? point : Vec3f{};
     }
     for (std::size_t i = begin; i < end; ++i) bearings[i] = RangeView::bearing_of(points[i]);
   });
-  workers.both([&] { intensities = rank_intensities(scan.points); },
-               [&] { read_colours(scan, points, colours); });
+  returns = std::count_if(bearings.begin(), bearings.end(),
+                          [](const Bearing& b) { return b.range_m > 0; });
+}
+
+void Sweep::read_appearance(const Scan& scan) {
+  intensities = rank_intensities(scan.points);
+  read_colours(scan, points, colours);
 }
 
 void Sweep::fill(RangeView& view) const { view.assign(bearings, max_range_m + kViewMarginM); }
@@ -60,6 +68,7 @@ void VoxelisedScan::assign(const Sweep& sweep, const Lattice& lattice,
   sums.clear();
   voxel_of_point.assign(sweep.points.size(), kNoVoxel);
   std::array<Vec3f, 512> local;
+  std::uint32_t last = kNoVoxel;
   for (std::size_t begin = 0; begin < sweep.points.size(); begin += local.size()) {
     const std::size_t count = std::min(local.size(), sweep.points.size() - begin);
     kernels::transform_points(local_from_sensor, {&sweep.points[begin], count},
@@ -69,8 +78,9 @@ void VoxelisedScan::assign(const Sweep& sweep, const Lattice& lattice,
       const auto [key, offset] = lattice.place_of(local[i - begin]);
       const PointColour colour = sweep.colours.empty() ? PointColour{} : sweep.colours[i];
       const std::uint8_t intensity = sweep.intensities.empty() ? 0 : sweep.intensities[i];
-      voxel_of_point[i] = sums.insert(key);
-      sums[voxel_of_point[i]].add({offset, intensity, colour.rgb, colour.seen()});
+      if (last == kNoVoxel || key != sums.key(last)) last = sums.insert(key);
+      voxel_of_point[i] = last;
+      sums[last].add({offset, intensity, colour.rgb, colour.seen()});
     }
   }
   voxels.resize(sums.size());

@@ -19,9 +19,12 @@ struct Sweep {
   std::vector<Bearing> bearings;  ///< With a range of zero for an invalid point.
   std::vector<std::uint8_t> intensities;
   std::vector<PointColour> colours;
+  std::size_t returns = 0;  ///< The valid points.
   float max_range_m = 0;
 
-  void read(const Scan& scan, const LidarOptions& options, Workers& workers);
+  void read_geometry(const PointView& input, const LidarOptions& options, Workers& workers);
+  /// After `read_geometry`.
+  void read_appearance(const Scan& scan);
 
   bool in_range(std::size_t i) const {
     return bearings[i].range_m > 0 && bearings[i].range_m <= max_range_m;
@@ -47,7 +50,7 @@ struct VoxelisedScan {
   }
 };
 
-/// Ranks within `points`; empty if they have no intensity.
+/// Ranks among the finite, nonzero `points`; empty if they have no intensity.
 std::vector<std::uint8_t> rank_intensities(const PointView& points);
 
 }  // namespace changedet::lidar

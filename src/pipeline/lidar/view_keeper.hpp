@@ -22,7 +22,7 @@ class ViewKeeper {
       write(held->second);
       held_.erase(held);
     }
-    if (is_covered(world_from_sensor, sweep.points.size())) return;
+    if (is_covered(world_from_sensor, sweep.returns)) return;
     Held& held = held_[lidar];
     held.pose = world_from_sensor;
     sweep.fill(held.view);

@@ -120,10 +120,4 @@ Sightings ViewPanel::look_at(const Vec3f& local) const {
   return sightings;
 }
 
-float ViewPanel::distance_to_nearest(const Vec3f& local) const {
-  float nearest = Boxf::kHuge;
-  for (const PlacedView& view : views_) nearest = std::min(nearest, norm(view.origin - local));
-  return nearest;
-}
-
 }  // namespace changedet::lidar

@@ -66,7 +66,6 @@ class ViewPanel {
   ViewPanel(std::vector<PlacedView> views, float radius_m);
 
   Sightings look_at(const Vec3f& local) const;
-  float distance_to_nearest(const Vec3f& local) const;
 
  private:
   std::vector<std::uint8_t> choose_for(const Vec3f& centre) const;

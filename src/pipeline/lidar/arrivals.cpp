@@ -1,7 +1,7 @@
-#include "pipeline/lidar/evidence.hpp"
+#include "pipeline/lidar/arrivals.hpp"
 
 #include "changedet/voxel/features.hpp"
-#include "kernels/kernels.hpp"
+
 #include "pipeline/lidar/nearest.hpp"
 
 namespace changedet::lidar {
@@ -28,29 +28,6 @@ std::uint8_t* support_of_match(const Scene& scene, const Node& node) {
   return &tile->support[tile->voxels.find(nearest.key)];
 }
 
-/// What this drive has seen: the newest scan, and the mapped voxels that earlier ones confirmed.
-struct SeenToday {
-  const Scene& scene;
-
-  template <class Visit>
-  void for_each_voxel(const KeyBox& box, Visit&& visit) const {
-    scene.window.newest().for_each_voxel(box, visit);
-    scene.map.for_each_entry(box, [&](const VoxelKey& key, const MapTile& tile, std::uint32_t i) {
-      if (tile.support[i] > 0) visit(key, tile.voxels[i]);
-    });
-  }
-};
-
-template <class Surface>
-float gap_to(const Surface& surface, const Scene& scene, const Vec3f& position) {
-  const auto standing = [&](const Vec3f& other) { return scene.is_standing(other); };
-  Nearest nearest =
-      nearest_voxel(surface, scene.lattice, position, scene.wide_gap_m() / 2, standing);
-  if (!nearest.found)
-    nearest = nearest_voxel(surface, scene.lattice, position, scene.wide_gap_m(), standing);
-  return nearest.distance_m / scene.wide_gap_m();
-}
-
 /// A merged cloud has no rays. But its maker saw the ground here on several sides, and would have
 /// seen what stood on it.
 float emptiness_by_coverage(const Scene& scene, const Node& node) {
@@ -69,56 +46,12 @@ float emptiness_by_coverage(const Scene& scene, const Node& node) {
 }
 
 float emptiness_in_map(const Scene& scene, const Node& node) {
-  if (!scene.options.visibility || scene.map.vacated(node.key)) return 1;
-  const float by_rays = scene.views.look_at(node.position).emptiness();
   const MapTile* tile = scene.map.tile_at(node.key);
+  if (tile != nullptr && tile->arrival_is_accepted(node.key)) return 0;
+  if (!scene.options.visibility || (tile != nullptr && tile->is_vacated(node.key))) return 1;
+  const float by_rays = scene.views.look_at(node.position).emptiness();
   return tile != nullptr && tile->from_cloud ? std::max(by_rays, emptiness_by_coverage(scene, node))
                                              : by_rays;
-}
-
-struct Departures {
-  std::vector<Node> nodes;
-  std::vector<std::uint8_t*> weakened;  ///< Supports, which other threads are still reading.
-};
-
-/// Support wears off first, so a twig that one scan hits and the next misses is never suspected.
-void weigh_departure(const Scene& scene, MapTile& tile, std::size_t i, const Bearing& bearing,
-                     Departures& found) {
-  Node node = scene.node(tile.voxels.key(i), tile.voxels[i]);
-  if (!node.standing() || scene.is_ignored(node.position)) return;
-  Sightings sightings;
-  sightings.add(look(*scene.today.view, bearing));
-  node.evidence = sightings.emptiness();
-  if (node.evidence < kLeastEvidence) return;
-  if (tile.support[i] > 0) {
-    if (sightings.count(Sight::clear) > 0) found.weakened.push_back(&tile.support[i]);
-    return;
-  }
-  node.gap = gap_to(SeenToday{scene}, scene, node.position);
-  if (node.gap * scene.wide_gap_m() < scene.gone_radius_m()) return;
-  found.nodes.push_back(node);
-}
-
-Departures departures_in(const Scene& scene, MapTile& tile) {
-  const Posef sensor_from_tile =
-      scene.today.sensor_from_local * Posef::from_translation(scene.map.origin_of(tile));
-  const auto min_range_m = static_cast<float>(scene.options.min_range_m),
-             max_range_m = static_cast<float>(scene.options.max_range_m);
-  Departures departed;
-  std::array<Vec3f, 256> points;
-  std::array<Bearing, points.size()> bearings;
-  for (std::size_t begin = 0; begin < tile.positions.size(); begin += points.size()) {
-    const std::size_t count = std::min(points.size(), tile.positions.size() - begin);
-    kernels::transform_points(sensor_from_tile, {&tile.positions[begin], count},
-                              {points.data(), count});
-    for (std::size_t k = 0; k < count; ++k) bearings[k] = RangeView::bearing_of(points[k]);
-    for (std::size_t k = 0; k < count; ++k) {
-      const bool in_range = bearings[k].range_m > min_range_m && bearings[k].range_m < max_range_m;
-      if (in_range && may_see_past(*scene.today.view, bearings[k]))
-        weigh_departure(scene, tile, begin + k, bearings[k], departed);
-    }
-  }
-  return departed;
 }
 
 /// The least difference in hue from the coloured map voxels beside `node`; 0 if there are none.
@@ -126,7 +59,7 @@ float hue_change(const Scene& scene, const Node& node) {
   const Vec3f now = opponent_colour(node.voxel.colour);
   float least = Boxf::kHuge;
   scene.map.for_each_voxel(keys_around(node.key, 1), [&](const VoxelKey&, const Voxel& voxel) {
-    if (!voxel.coloured) return;
+    if (!voxel.coloured || least < square(kHueChange)) return;
     const Vec3f before = opponent_colour(voxel.colour);
     least = std::min(least, square(now.y - before.y) + square(now.z - before.z));
   });
@@ -140,7 +73,7 @@ std::vector<Node> match_with_map(const Scene& scene) {
   std::vector<Node> today(scan.size());
   std::vector<std::uint8_t*> supports(scan.size());
   scene.workers.for_each(scan.size(), kNodeChunk, [&](std::size_t i) {
-    today[i] = scene.node(scan.key(i), scan.voxels[i]);
+    today[i] = {scan.key(i), scan.voxels[i], scene.lattice.position(scan.key(i), scan.voxels[i])};
     supports[i] = support_of_match(scene, today[i]);
     today[i].matched = supports[i] != nullptr;
   });
@@ -151,7 +84,11 @@ std::vector<Node> match_with_map(const Scene& scene) {
   return today;
 }
 
-void weigh_arrivals(const Scene& scene, std::vector<Node>& today) {
+void measure_heights(const Scene& scene, std::vector<Node>& today) {
+  for (Node& node : today) node.height_m = scene.ground.height_of(node.position);
+}
+
+std::vector<Node> weigh_arrivals(const Scene& scene, std::vector<Node>& today) {
   scene.workers.for_each(today.size(), kNodeChunk, [&](std::size_t i) {
     Node& node = today[i];
     if (node.matched || !node.standing() || scene.is_ignored(node.position)) return;
@@ -162,22 +99,12 @@ void weigh_arrivals(const Scene& scene, std::vector<Node>& today) {
     const float evidence = node.stray ? 0 : emptiness_in_map(scene, node);
     if (evidence < kLeastEvidence) return;
     node.evidence = evidence;
-    node.gap = gap_to(scene.map, scene, node.position);
+    node.gap = scene.gap_to(scene.map, node.position);
   });
-}
-
-std::vector<Node> weigh_departures(const Scene& scene) {
-  if (!scene.options.visibility) return {};
-  std::vector<Departures> by_tile(scene.map.tiles().size());
-  scene.workers.for_each(by_tile.size(), 1, [&](std::size_t t) {
-    by_tile[t] = departures_in(scene, *scene.map.tiles()[t]);
-  });
-  std::vector<Node> departed;
-  for (const Departures& found : by_tile) {
-    departed.insert(departed.end(), found.nodes.begin(), found.nodes.end());
-    for (std::uint8_t* support : found.weakened) --*support;
-  }
-  return departed;
+  std::vector<Node> arrivals;
+  std::copy_if(today.begin(), today.end(), std::back_inserter(arrivals),
+               [](const Node& node) { return node.evidence > 0; });
+  return arrivals;
 }
 
 std::vector<Node> weigh_colours(const Scene& scene, const std::vector<Node>& today) {

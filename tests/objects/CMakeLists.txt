@@ -1,0 +1,1 @@
+changedet_add_test(objects SOURCES tracker_test.cpp)
