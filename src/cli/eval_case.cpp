@@ -20,12 +20,11 @@ std::filesystem::path part_of_case(const std::filesystem::path& folder,
   return *found;
 }
 
-std::optional<SceneTruth> read_scene_truth(const std::filesystem::path& folder,
-                                           const io::Log& after) {
-  const auto objects = io::find_entry(folder, {"objects.json"});
+std::optional<SceneTruth> read_scene_truth(const TruthFolder& folder, const io::Log& after) {
+  const auto objects = folder.find("objects.json");
   if (!objects) return std::nullopt;
   SceneTruth truth = io::parse_file(*objects, parse_true_objects);
-  if (const auto poses = io::find_entry(folder, {"poses.txt"})) {
+  if (const auto poses = folder.find("poses.txt")) {
     for (const Pose& pose : io::parse_file(*poses, io::parse_poses).poses) {
       truth.route.push_back(pose.translation);
     }
@@ -35,23 +34,42 @@ std::optional<SceneTruth> read_scene_truth(const std::filesystem::path& folder,
   return truth;
 }
 
-bool has_scan_truth(const std::filesystem::path& folder) {
-  const std::vector<std::filesystem::path> files = io::list_folder(folder);
-  return std::none_of(files.begin(), files.end(), io::is_image_file) ||
-         std::any_of(files.begin(), files.end(), [](auto& f) { return f.extension() == ".label"; });
+/// A log may hold both sensors, and then the truth decides.
+Sensor sensor_of(const TruthFolder& truth, const io::Log& after) {
+  if (after.scans().empty()) return Sensor::camera;
+  const bool labelled = truth.find(after.scans()[0].name + ".label").has_value();
+  return labelled || after.photos().empty() ? Sensor::lidar : Sensor::camera;
 }
 
 }  // namespace
 
+TruthFolder::TruthFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
+  for (const std::filesystem::path& file : io::list_folder(folder_)) {
+    files_.emplace(io::lower_case(file.filename().string()), file);
+  }
+}
+
+std::optional<std::filesystem::path> TruthFolder::find(const std::string& name) const {
+  const auto [first, last] = files_.equal_range(io::lower_case(name));
+  if (first == last) return std::nullopt;
+  if (std::next(first) != last) io::fail(first->second, "another file differs only in letter case");
+  return first->second;
+}
+
+std::filesystem::path TruthFolder::at(const std::string& name) const {
+  const auto file = find(name);
+  if (!file) io::fail(folder_ / name, "missing; each frame needs its truth");
+  return *file;
+}
+
 Case::Case(const std::filesystem::path& folder, const io::LogOptions& log_options)
     : folder_(folder),
-      truth_folder_(part_of_case(folder, {"truth"})),
+      truth_(part_of_case(folder, {"truth"})),
       name_((std::filesystem::absolute(folder) / "").lexically_normal().parent_path().filename()),
       log_options_(log_options),
       after_(open_log(part_of_case(folder, {"after"}), log_options)),
-      sensor_(!after_.scans().empty() && has_scan_truth(truth_folder_) ? Sensor::lidar
-                                                                       : Sensor::camera),
-      objects_(read_scene_truth(truth_folder_, after_)) {}
+      sensor_(sensor_of(truth_, after_)),
+      objects_(read_scene_truth(truth_, after_)) {}
 
 void Case::map(const std::filesystem::path& path, const Options& options) {
   const auto before = part_of_case(folder_, {"before", "before.pcd", "before.ply", "before.bin"});
@@ -102,7 +120,7 @@ std::vector<RankedQuery> Case::rank_photos(const std::filesystem::path& results)
 }
 
 Confusion Case::score_scan(const io::ScanFrame& frame, Span<const PointLabel> labels) const {
-  const auto file = truth_folder_ / (frame.name + ".label");
+  const auto file = truth_.at(frame.name + ".label");
   const std::vector<std::uint32_t> truth = io::read_labels(file, frame.cloud.points.size());
   for (const std::uint32_t label : truth) {
     if ((label & 0xFFFF) > 2)
@@ -119,7 +137,7 @@ LidarScore Case::with_objects(const Confusion& voxels, Span<const Change> change
 RankedQuery Case::rank_photo(const std::string& name, Span<const RankedFeature> features) const {
   constexpr std::uint8_t kChanged = 255, kIgnored = 128;
   constexpr std::size_t kCounted = 2000;
-  const auto file = truth_folder_ / (name + ".png");
+  const auto file = truth_.at(name + ".png");
   const Image truth = io::read_image(file);
   const auto is_truth = [](std::uint8_t v) { return v == 0 || v == kChanged || v == kIgnored; };
   if (truth.format != PixelFormat::grey8 ||

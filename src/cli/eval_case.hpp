@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,19 @@ struct LidarScore {
   }
 };
 
+/// The files of truth/, whatever their letter case.
+class TruthFolder {
+ public:
+  explicit TruthFolder(std::filesystem::path folder);
+
+  std::optional<std::filesystem::path> find(const std::string& name) const;
+  std::filesystem::path at(const std::string& name) const;
+
+ private:
+  std::filesystem::path folder_;
+  std::multimap<std::string, std::filesystem::path> files_;
+};
+
 class Case {
  public:
   Case(const std::filesystem::path& folder, const io::LogOptions& log_options);
@@ -50,7 +64,8 @@ class Case {
   LidarScore with_objects(const Confusion& voxels, Span<const Change> changes) const;
   RankedQuery rank_photo(const std::string& name, Span<const RankedFeature> features) const;
 
-  std::filesystem::path folder_, truth_folder_;
+  std::filesystem::path folder_;
+  TruthFolder truth_;
   std::string name_;
   io::LogOptions log_options_;
   io::Log after_;

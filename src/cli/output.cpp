@@ -9,10 +9,12 @@
 namespace changedet::cli {
 
 void check_output(const std::filesystem::path& path, bool force) {
-  if (std::filesystem::is_directory(path)) {
-    throw Error(ErrorCode::already_exists, path.string() + ": a folder of that name exists");
+  const std::filesystem::file_status status = std::filesystem::symlink_status(path);
+  const bool exists = std::filesystem::exists(status);
+  if (!path.has_filename() || (exists && !std::filesystem::is_regular_file(status))) {
+    throw Error(ErrorCode::invalid_argument, path.string() + ": the output must be a plain file");
   }
-  if (!force && std::filesystem::exists(path)) {
+  if (exists && !force) {
     throw Error(ErrorCode::already_exists, path.string() + ": exists; --force replaces it");
   }
   ScratchFolder::beside(path);  // Fails now if the place cannot be written.
@@ -32,10 +34,9 @@ ScratchFolder::~ScratchFolder() {
 }
 
 ScratchFolder ScratchFolder::beside(const std::filesystem::path& target) {
-  std::filesystem::path whole = std::filesystem::absolute(target);
-  if (!whole.has_filename()) whole = whole.parent_path();
-  std::filesystem::create_directories(whole.parent_path());
-  return ScratchFolder(whole.parent_path());
+  const std::filesystem::path parent = std::filesystem::absolute(target).parent_path();
+  std::filesystem::create_directories(parent);
+  return ScratchFolder(parent);
 }
 
 }  // namespace changedet::cli

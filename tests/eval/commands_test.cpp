@@ -55,6 +55,7 @@ TEST_CASE_METHOD(Site, "eval scores its own run as it scores the folder that det
     save(entry.path(), labels);
   }
   save(folder / "results/site/changes.json", R"({"changes": []})");
+  std::filesystem::rename(folder / "site/truth/000000.label", folder / "site/truth/000000.LABEL");
   const json perfect = last_row("site --results results");
   CHECK(perfect["f1"] == 1);
   CHECK(perfect["appeared"] == 0);
@@ -96,6 +97,7 @@ TEST_CASE_METHOD(Site, "train writes a model that map takes, the same at any thr
   CHECK(last_row("site --model one.cdmodel")["f1"] > 0.5);
 
   check_refusal(train + "-o one.cdmodel", "--force");
+  check_refusal(train + "-o site --force", "plain file");
   check_refusal("train -o m", "labelled logs or --simulated");
   check_refusal("train site/before --held-out site/./before/ -o m", "cannot be held out");
   check_refusal("train site/before -o m --model site/truth/poses.txt", "not a lidar model");
