@@ -49,10 +49,12 @@ struct ConfidenceWeights {
   float kinship, afloat, small_afloat, flat, porous, refuted;
 };
 
-inline constexpr ConfidenceWeights kArrivalWeights{-11.1F, 3.3F,  0.9F,  3.2F, 3.6F,  0.5F, 2.4F,
-                                                   -2.7F,  -3.0F, -3.5F, 0,    -2.0F, -5};
-inline constexpr ConfidenceWeights kDepartureWeights{-8.1F, 3.7F,  0.7F,  2.5F,  0, 0, 1.0F,
-                                                     -5.9F, -3.0F, -5.3F, -1.8F, 0, -3};
+inline constexpr ConfidenceWeights kArrivalWeights{-10.5F, 1.9F, 1.7F, 3, 3.1F, 0.3F,
+                                                   2.2F,  // The bias, and what speaks for a change.
+                                                   -2.2F,  -2,   -2,   0, -3,   -5};
+inline constexpr ConfidenceWeights kDepartureWeights{
+    -7.9F, 3.9F, 1.2F,  0.3F,  0, 0, 0.9F,  // Gap and novelty are measured against sparse scans.
+    -3,    -3,   -4.8F, -2.2F, 0, -3};
 
 inline float confidence_of(ChangeKind kind, const Cues& cues) {
   const ConfidenceWeights& w =

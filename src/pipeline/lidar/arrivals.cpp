@@ -42,7 +42,11 @@ float emptiness_by_coverage(const Scene& scene, const Node& node) {
           sides |= 1U << (static_cast<int>(at.x > foot.x) + 2 * static_cast<int>(at.y > foot.y));
       });
   constexpr float kBySides[] = {0, 0, 0.25F, 0.6F, 1};
-  return kBySides[__builtin_popcount(sides)];
+  // It may well have missed the back of something that it has, though.
+  const float by_sides = kBySides[__builtin_popcount(sides)];
+  return by_sides == 0
+             ? 0
+             : by_sides * std::min(square(scene.gap_to(scene.map, node.position) / 0.8F), 1.0F);
 }
 
 float emptiness_in_map(const Scene& scene, const Node& node) {
