@@ -28,6 +28,13 @@ std::uint8_t* support_of_match(const Scene& scene, const Node& node) {
   return &tile->support[tile->voxels.find(nearest.key)];
 }
 
+/// Rain and dust give returns that are few, faint, and passed by the rays around them.
+bool is_airborne(const Node& node, std::uint32_t points) {
+  constexpr int kFaintRank = 20;
+  const bool few = points<3, faint = node.voxel.intensity> 0 && node.voxel.intensity < kFaintRank;
+  return node.solidity < 0.5F ? few || faint : node.solidity < 0.75F && few && faint;
+}
+
 /// A merged cloud has no rays. But its maker saw the ground here on several sides, and would have
 /// seen what stood on it.
 float emptiness_by_coverage(const Scene& scene, const Node& node) {
@@ -98,8 +105,8 @@ std::vector<Node> weigh_arrivals(const Scene& scene, std::vector<Node>& today) {
     if (node.matched || !node.standing() || scene.is_ignored(node.position)) return;
     const Vec3f seen_at = scene.today.sensor_from_local * node.position;
     node.solidity = solidity(*scene.today.view, RangeView::bearing_of(seen_at));
-    const bool alone = node.solidity < 0.5F && scene.window.newest().sums[i].count() < 3;
-    node.stray = alone || scene.body.contains(seen_at);
+    node.stray =
+        is_airborne(node, scene.window.newest().sums[i].count()) || scene.body.contains(seen_at);
     const float evidence = node.stray ? 0 : emptiness_in_map(scene, node);
     if (evidence < kLeastEvidence) return;
     node.evidence = evidence;

@@ -3,7 +3,7 @@
 namespace changedet::lidar {
 namespace {
 
-constexpr float kGroundNoiseM = 0.03F;
+constexpr float kGroundNoiseM = 0.035F;
 constexpr float kNoFloor = -Boxf::kHuge;
 
 /// A voxel's points take `label` if they lie above `floor_m`, and `below` if not.
@@ -30,16 +30,16 @@ std::vector<Verdict> verdicts_without_changes(const Scene& scene, const std::vec
 /// Just above the mapped ground around a node, which the object hides today.
 float floor_under(const Scene& scene, const Node& node) {
   const Vec3f foot = node.position - Vec3f{0, 0, node.height_m};
-  std::vector<float> levels;
-  scene.map.for_each_voxel(Reach{2, 1}.around(scene.lattice.key_of(foot)),
-                           [&](const VoxelKey& key, const Voxel& voxel) {
-                             const Vec3f at = scene.lattice.position(key, voxel);
-                             if (!scene.is_standing(at)) levels.push_back(at.z);
-                           });
-  if (levels.empty()) return foot.z + 2 * kGroundNoiseM;
-  const auto median = levels.begin() + static_cast<std::ptrdiff_t>(levels.size() / 2);
-  std::nth_element(levels.begin(), median, levels.end());
-  return *median + kGroundNoiseM;
+  float weights = 0, level = 0;
+  scene.map.for_each_voxel(
+      Reach{2, 1}.around(scene.lattice.key_of(foot)), [&](const VoxelKey& key, const Voxel& voxel) {
+        const Vec3f at = scene.lattice.position(key, voxel);
+        if (scene.is_standing(at)) return;
+        const float weight = 1 / square(square(at.x - foot.x) + square(at.y - foot.y) + 0.02F);
+        weights += weight;
+        level += weight * at.z;
+      });
+  return weights > 0 ? level / weights + kGroundNoiseM : foot.z + 2 * kGroundNoiseM;
 }
 
 void mark(const Scene& scene, const std::vector<Node>& today, const Change& change,
