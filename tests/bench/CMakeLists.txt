@@ -25,3 +25,4 @@ if(CHANGEDET_WITH_OPENCV)
   changedet_add_benchmark(words SOURCES words_bench.cpp
                           LINK changedet_words opencv_imgcodecs opencv_saliency)
 endif()
+changedet_add_benchmark(reach SOURCES reach_bench.cpp LINK changedet changedet_sim)

@@ -22,11 +22,13 @@ sim::Drive drive_with(const sim::Lidar& lidar) {
   return drive;
 }
 
-bool is_found(const test::MappedSite& site, sim::Drive drive, double side_m, double range_m, int trial) {
+bool is_found(const test::MappedSite& site, sim::Drive drive, double side_m, double range_m,
+              int trial) {
   drive.seed += 100 + trial;
   drive.route = sim::straight_route(drive.scene, -4.7, 5.3, 1, 0.1 * trial);
   const Vec3f size = Vec3d{side_m, side_m, side_m}.cast<float>();
-  const sim::ThingId cube = drive.scene.add(sim::make_block(size), 0.7 * trial - 1, range_m + 0.13 * trial, 0.4 * trial);
+  const sim::ThingId cube =
+      drive.scene.add(sim::make_block(size), 0.7 * trial - 1, range_m + 0.13 * trial, 0.4 * trial);
   return !site.detect(drive).kinds_in(drive.scene.bounds(cube)).empty();
 }
 
@@ -43,11 +45,13 @@ double smallest_side_m(const test::MappedSite& site, const sim::Drive& drive, do
 }  // namespace
 
 int main() {  // NOLINT(bugprone-exception-escape)
-  for (const sim::Lidar& lidar : {sim::Lidar::beams16(), sim::Lidar::beams32(), sim::Lidar::beams64()}) {
+  for (const sim::Lidar& lidar :
+       {sim::Lidar::beams16(), sim::Lidar::beams32(), sim::Lidar::beams64()}) {
     const sim::Drive drive = drive_with(lidar);
     const test::MappedSite site(drive);
     for (const double range_m : kRangesM) {
-      std::printf("%d beams, at %2.0f m: %.2f m\n", lidar.beams, range_m, smallest_side_m(site, drive, range_m));
+      std::printf("%d beams, at %2.0f m: %.2f m\n", lidar.beams, range_m,
+                  smallest_side_m(site, drive, range_m));
     }
   }
 }
