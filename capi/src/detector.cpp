@@ -37,8 +37,7 @@ template <class Result, class Frame>
 const changedet_result* detect_and_lend(changedet_detector& self, const Frame& frame) {
   auto owned = std::make_unique<OwnedResult>();
   const auto start = std::chrono::steady_clock::now();
-  const Result& result =
-      owned->result.emplace<Result>(std::move(const_cast<Result&>(self.detector.detect(frame))));
+  const Result& result = owned->result.emplace<Result>(std::move(self.detector.detect(frame)));
   const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
 
   owned->changes = to_c(result.changes);

@@ -93,7 +93,8 @@ class CHANGEDET_EXPORT Mapper {
   std::unique_ptr<Impl> impl_;
 };
 
-/// Compares one drive with a map, frame by frame. A result is valid until the next `detect`.
+/// Compares one drive with a map, frame by frame. A result is valid until the next `detect`;
+/// move from it to keep it.
 class CHANGEDET_EXPORT Detector {
  public:
   explicit Detector(const Map& map, const Options& options = {});
@@ -101,8 +102,8 @@ class CHANGEDET_EXPORT Detector {
   Detector& operator=(Detector&&) noexcept;
   ~Detector();
 
-  const ScanResult& detect(const Scan& scan);
-  const PhotoResult& detect(const Photo& photo);
+  ScanResult& detect(const Scan& scan);
+  PhotoResult& detect(const Photo& photo);
 
   /// Every change of this drive that still stands, by id.
   std::vector<Change> changes() const;

@@ -50,12 +50,12 @@ Detector::Detector(Detector&&) noexcept = default;
 Detector& Detector::operator=(Detector&&) noexcept = default;
 Detector::~Detector() = default;
 
-const ScanResult& Detector::detect(const Scan& scan) {
+ScanResult& Detector::detect(const Scan& scan) {
   check_argument(scan);
   return impl_->lidar().detect(scan);
 }
 
-const PhotoResult& Detector::detect(const Photo& photo) {
+PhotoResult& Detector::detect(const Photo& photo) {
   check_argument(photo);
   return impl_->camera().detect(photo);
 }

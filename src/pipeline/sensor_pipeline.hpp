@@ -40,7 +40,8 @@ template <class Frame, class Result>
 class SensorDetector {
  public:
   virtual ~SensorDetector() = default;
-  virtual const Result& detect(const Frame& frame) = 0;
+  /// The caller may move from the result.
+  virtual Result& detect(const Frame& frame) = 0;
   virtual std::vector<Change> changes() const = 0;
   /// What comes back in `Overlay::accepted` once one of `changes()` is accepted.
   virtual Bytes evidence(std::uint64_t change_id) const = 0;

@@ -25,7 +25,7 @@ class PhotoDetector final : public Detector {
         locator_(atlas_, *model_, workers_, context.options.camera.memory_mb),
         tracker_(context.ids, context.options.camera.min_photos) {}
 
-  const PhotoResult& detect(const Photo& given) override {
+  PhotoResult& detect(const Photo& given) override {
     const PlainPhoto photo(given.image);
     result_ = photo.featureless() ? PhotoResult{} : examine(photo, given.world_from_camera);
     if (result_.mask.bytes.empty()) result_.mask = make_mask({}, photo.size());

@@ -29,7 +29,7 @@ class ScanDetector : public Detector {
         views_(store_, voxel_size_m_),
         ledger_(options_, voxel_size_m_, context.ids) {}
 
-  const ScanResult& detect(const Scan& scan) override {
+  ScanResult& detect(const Scan& scan) override {
     Stopwatch watch(result_.times);
     result_.labels.assign(scan.points.count, {});
     result_.changes.clear();
