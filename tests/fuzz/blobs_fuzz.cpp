@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "changedet/core/random.hpp"
+#include "changedet/vision/cells/weights_text.hpp"
 #include "changedet/vision/place_signature.hpp"
 #include "fuzz/fuzz.hpp"
 #include "model/lidar_model.hpp"
