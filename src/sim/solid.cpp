@@ -70,7 +70,7 @@ Stretch stretch_inside(Shape shape, const Vec3d& o, const Vec3d& d, float limit)
 /// Leaves grow in clumps, with gaps between them.
 std::optional<float> first_leaf(const Vec3f& origin, const Vec3f& direction, const Stretch& inside,
                                 float share) {
-  const auto steps = static_cast<int>((inside.leave - inside.enter) / kLeafM + 0.5F);
+  const auto steps = static_cast<int>(std::lround((inside.leave - inside.enter) / kLeafM));
   for (int step = 0; step < steps; ++step) {
     const float t = inside.enter + (static_cast<float>(step) + 0.5F) * kLeafM;
     const Vec3f p = (origin + direction * t) / kLeafM;
