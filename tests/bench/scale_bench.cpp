@@ -8,13 +8,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <functional>
 #include <iostream>
 #include <map>
 #include <numeric>
 
 #include "bench/endless_drive.hpp"
+#include "bench/timing.hpp"
 #include "changedet/changedet.hpp"
 #include "support/temp_dir.hpp"
 
@@ -31,21 +31,8 @@ struct Figures {
   double mean_ms = 0, peak_mb = 0, map_mb = 0, open_ms = 0, changes = 0, not_compared = 0;
 };
 
-template <class Action>
-double milliseconds_of(const Action& action) {
-  const auto start = std::chrono::steady_clock::now();
-  action();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
-double median_of(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
-
 Figures timed(const std::vector<double>& frame_ms) {
-  return {median_of(frame_ms),
+  return {median(frame_ms),
           std::accumulate(frame_ms.begin(), frame_ms.end(), 0.0) / frame_ms.size()};
 }
 
@@ -96,7 +83,7 @@ Figures detect_along(const fs::path& path, const EndlessDrive& drive, int length
         [&] { not_compared += detector.detect(sweep.scan()).status != FrameStatus::ok; }));
   }
   Figures figures = timed(frame_ms);
-  figures.open_ms = median_of(open_ms);
+  figures.open_ms = median(open_ms);
   figures.changes = static_cast<double>(detector.changes().size());
   figures.not_compared = not_compared;
   return figures;
