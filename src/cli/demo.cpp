@@ -11,10 +11,11 @@ namespace changedet::cli {
 namespace {
 
 /// The second drive has a GPS's error in its poses, and other light.
-sim::ScenarioOptions sample_site() {
+sim::ScenarioOptions sample_site(double spacing_m) {
   sim::ScenarioOptions site;
   site.seed = 1;
   site.length_m = 30;
+  site.spacing_m = spacing_m;
   site.appeared = 4;
   site.disappeared = 2;
   site.farthest_m = 7.5;
@@ -62,10 +63,13 @@ void demonstrate(const sim::Scenario& scenario, sim::LogKind kind, const Path& f
 }
 
 void run_demo(const Path& folder) {
-  const sim::Scenario scenario = sim::make_scenario(sample_site());
+  const sim::Scenario scenario = sim::make_scenario(sample_site(2));
   print_truth(scenario);
   demonstrate(scenario, sim::LogKind::lidar, folder / "lidar");
-  if (CHANGEDET_WITH_OPENCV) demonstrate(scenario, sim::LogKind::camera, folder / "camera");
+  if (CHANGEDET_WITH_OPENCV) {
+    const sim::ScenarioOptions one_photo_a_place = sample_site(CameraOptions{}.place_length_m);
+    demonstrate(sim::make_scenario(one_photo_a_place), sim::LogKind::camera, folder / "camera");
+  }
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace changedet::report {
 namespace {
 
-constexpr int kLongestSide = 720;
+constexpr int kLongestSide = 1024;
 constexpr int kQuality = 75;
 
 Vec3f colour_at(const ImageView& image, int x, int y) {

@@ -5,12 +5,14 @@ const expect = (what, holds) => holds || complaints.push(what);
 const find = (selector) => document.querySelector(selector);
 const textOf = (selector) => find(selector).textContent;
 const settle = () => new Promise((resolve) => setTimeout(resolve, 200));
-const ODD_NAME = "<img src=x onerror=window.ran=1><" + "!--<" + "script>";
+const ODD_NAME = "<img src=x onerror=window.ran=1><" +
+    "!--<" +
+    "script>";
 
 /** The positions of a canvas's pixels that are close to a colour. */
 function pixelsOf(selector, rgb) {
   const canvas = find(selector);
-  const { data: bytes } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  const {data: bytes} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   const found = [];
   for (let i = 0; i < bytes.length; i += 4) {
     if (bytes[i + 3] > 190 && rgb.every((sample, k) => Math.abs(bytes[i + k] - sample) < 8)) {
@@ -34,26 +36,30 @@ async function crowdedDrive() {
 
   rowOf(1).click();
   await settle();
-  expect("selection", textOf("#title") === "Change 1: appeared" && rowOf(1).ariaSelected === "true");
+  expect(
+      "selection", textOf("#title") === "Change 1: appeared" && rowOf(1).ariaSelected === "true");
   expect("one selected", document.querySelectorAll("[aria-selected=true]").length === 1);
   expect("after shows it", pixelsOf("#after", [224, 72, 16]).length > 5);
-  expect("before does not", pixelsOf("#before", [224, 72, 16]).length < pixelsOf("#after", [224, 72, 16]).length);
+  expect(
+      "before does not",
+      pixelsOf("#before", [224, 72, 16]).length < pixelsOf("#after", [224, 72, 16]).length);
   expect("frame name", textOf("#facts").includes(ODD_NAME));
   expect("map name", textOf("#summary").endsWith("<b>$(x).cdmap"));
-  const map = "'/it'\\''s <" + "/script>/<b>$(x).cdmap'";
+  const map = "'/it'\\''s <" +
+      "/script>/<b>$(x).cdmap'";
   expect("command", textOf("#command").startsWith(`changedet accept ${map} /`));
 
   // The dark ring of the selection, less the scale bar, must lie around the change that is picked.
-  const { left, top, height } = find("#map").getBoundingClientRect();
+  const {left, top, height} = find("#map").getBoundingClientRect();
   rowOf(700).click();
   await settle();
   const ring = pixelsOf("#map", [29, 37, 48]).filter(([, y]) => y < height - 40);
   const [x, y] = [0, 1].map((axis) => ring.reduce((sum, p) => sum + p[axis], 0) / ring.length);
   rowOf(707).click();
-  find("#map").dispatchEvent(new MouseEvent("click", { clientX: left + x, clientY: top + y }));
+  find("#map").dispatchEvent(new MouseEvent("click", {clientX: left + x, clientY: top + y}));
   expect("shown on the map", textOf("#title").startsWith("Change 700:"));
 
-  document.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown" }));
+  document.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowDown"}));
   expect("arrow key", rowOf(700).nextSibling.ariaSelected === "true");
   find("#kinds .appeared").click();
   expect("filter", rows.filter((row) => row.offsetHeight > 0).length === 666);

@@ -5,7 +5,7 @@ const ramp = (v, from, to) => (to > from ? Math.max(0, Math.min(1, (v - from) / 
 
 class CloseUp {
   constructor(before, after, photos) {
-    this.canvases = { before, after };
+    this.canvases = {before, after};
     this.photos = new Map(photos.map((photo) => [photo.index, photo]));
     for (const canvas of [before, after]) {
       onDrag(canvas, (dx) => {
@@ -19,10 +19,11 @@ class CloseUp {
   /** Points are first seen from about where the robot saw them. */
   show(change) {
     const photo = change.sensor === "camera" && this.photos.get(change.index);
-    Object.assign(this, { change, photo, content: {} });
+    Object.assign(this, {change, photo, content: {}});
     for (const visit of ["before", "after"]) {
       if (photo?.[visit]) this.content[visit] = loadImage("jpeg", photo[visit], () => this.draw());
-      if (change.reach) this.content[visit] = Int8Array.from(atob(change[visit]), (c) => c.charCodeAt(0));
+      if (change.reach)
+        this.content[visit] = Int8Array.from(atob(change[visit]), (c) => c.charCodeAt(0));
     }
     const [from, to] = [change.seenFrom, change.spot];
     this.bearing = change.reach ? Math.atan2(to[1] - from[1], to[0] - from[0]) + 0.3 : 0;
@@ -33,8 +34,10 @@ class CloseUp {
     for (const [visit, canvas] of Object.entries(this.canvases)) {
       const sheet = freshPen(canvas);
       const content = this.content[visit];
-      if (content instanceof Image) this.drawPhoto(sheet, content);
-      else if (content) this.drawPoints(sheet, content, visit === "before" ? 0.12 : 0.06);
+      if (content instanceof Image)
+        this.drawPhoto(sheet, content);
+      else if (content)
+        this.drawPoints(sheet, content, visit === "before" ? 0.12 : 0.06);
       else {
         const text = this.photo ? "This map keeps no pictures." : "No picture in this report.";
         drawText(sheet.pen, text, sheet.width / 2, sheet.height / 2, PALETTE.quiet, "center");
@@ -42,9 +45,9 @@ class CloseUp {
     }
   }
 
-  drawPhoto({ pen, width, height }, image) {
+  drawPhoto({pen, width, height}, image) {
     if (!image.complete) return;
-    const { min, max, kind } = this.change;
+    const {min, max, kind} = this.change;
     const scale = Math.min(width / this.photo.width, height / this.photo.height);
     const [shownWidth, shownHeight] = [this.photo.width * scale, this.photo.height * scale];
     pen.translate((width - shownWidth) / 2, (height - shownHeight) / 2);
@@ -57,7 +60,7 @@ class CloseUp {
   }
 
   /** From metres about the box's centre to [x, y, depth], looking a little down. */
-  projector({ width, height }) {
+  projector({width, height}) {
     const [sin, cos, tilt] = [Math.sin(this.bearing), Math.cos(this.bearing), 0.3];
     const [x, y, z] = this.change.size;
     const across = Math.hypot(x, y);
@@ -68,24 +71,25 @@ class CloseUp {
       const depth = ahead * Math.cos(tilt) - pz * Math.sin(tilt);
       return [width / 2 + (px * sin - py * cos) * scale, height / 2 - up * scale, depth];
     };
-    return { project, scale };
+    return {project, scale};
   }
 
   drawPoints(sheet, bytes, dotM) {
-    const { pen } = sheet;
-    const { project, scale } = this.projector(sheet);
-    const { reach, kind, size } = this.change;
+    const {pen} = sheet;
+    const {project, scale} = this.projector(sheet);
+    const {reach, kind, size} = this.change;
     const dots = [];
     for (let i = 0; i < bytes.length; i += 4) {
       const [x, y, z] = [0, 1, 2].map((axis) => (bytes[i + axis] * reach) / 127);
-      dots.push({ at: project(x, y, z), own: bytes[i + 3], rise: z + size[2] / 2 });
+      dots.push({at: project(x, y, z), own: bytes[i + 3], rise: z + size[2] / 2});
     }
     dots.sort((a, b) => a.own - b.own || b.at[2] - a.at[2]);
     const radius = Math.max(1, (dotM * scale) / 2);
-    for (const { at, own, rise } of dots) {
+    for (const {at, own, rise} of dots) {
       // Both grow stronger with height, which sets a thing off from the ground in its box.
       pen.fillStyle = own ? PALETTE[kind] : PALETTE.quiet;
-      pen.globalAlpha = own ? 0.2 + 0.7 * ramp(rise, 0.15, size[2] / 2) : 0.3 + 0.4 * ramp(rise, 0.2, 1);
+      pen.globalAlpha =
+          own ? 0.2 + 0.7 * ramp(rise, 0.15, size[2] / 2) : 0.3 + 0.4 * ramp(rise, 0.2, 1);
       pen.beginPath();
       pen.arc(at[0], at[1], own ? radius : 0.7 * radius, 0, 2 * Math.PI);
       pen.fill();
@@ -94,8 +98,9 @@ class CloseUp {
   }
 
   drawBox(pen, project) {
-    const { size, kind } = this.change;
-    const corner = (bits) => project(...size.map((side, axis) => side * (((bits >> axis) & 1) - 0.5)));
+    const {size, kind} = this.change;
+    const corner = (bits) =>
+        project(...size.map((side, axis) => side * (((bits >> axis) & 1) - 0.5)));
     pen.globalAlpha = 0.55;
     for (let bits = 0; bits < 8; bits++) {
       for (const axis of [1, 2, 4].filter((bit) => !(bits & bit))) {

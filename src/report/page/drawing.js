@@ -2,25 +2,26 @@
 
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 const PALETTE = Object.fromEntries(
-  ["appeared", "disappeared", "altered", "route", "gap", "ink", "quiet"].map((n) => [n, colour(n)]),
+    ["appeared", "disappeared", "altered", "route", "gap", "ink", "quiet"].map(
+        (n) => [n, colour(n)]),
 );
 
 /** Clears a canvas, and gives a pen that draws in CSS pixels at the screen's sharpness. */
 function freshPen(canvas) {
-  const { clientWidth: width, clientHeight: height } = canvas;
+  const {clientWidth: width, clientHeight: height} = canvas;
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.font = "600 12px system-ui, sans-serif";
   pen.lineJoin = pen.lineCap = "round";
-  return { pen, width, height };
+  return {pen, width, height};
 }
 
 function strokePath(pen, points, style, lineWidth) {
   pen.beginPath();
   for (const [x, y] of [points[0], ...points]) pen.lineTo(x, y);
-  pen.lineTo(points.at(-1)[0] + 0.01, points.at(-1)[1]); // A path of one point still shows.
+  pen.lineTo(points.at(-1)[0] + 0.01, points.at(-1)[1]);  // A path of one point still shows.
   pen.strokeStyle = style;
   pen.lineWidth = lineWidth;
   pen.stroke();

@@ -3,9 +3,9 @@
 class SiteView {
   /** `stretches` are runs of frames of one status, with a `path`. Changes have a `spot`. */
   constructor(canvas, tiles, stretches, onPick) {
-    Object.assign(this, { canvas, stretches, changes: [], selected: null });
-    Object.assign(this, { centre: [0, 0], scale: 1 });
-    this.tiles = tiles.map((t) => ({ ...t, image: loadImage("png", t.png, () => this.redraw()) }));
+    Object.assign(this, {canvas, stretches, changes: [], selected: null});
+    Object.assign(this, {centre: [0, 0], scale: 1});
+    this.tiles = tiles.map((t) => ({...t, image: loadImage("png", t.png, () => this.redraw())}));
     onDrag(canvas, (dx, dy) => this.pan(dx, dy), (x, y) => onPick(this.changeAt(x, y)));
     canvas.onwheel = (event) => {
       event.preventDefault();
@@ -47,9 +47,10 @@ class SiteView {
     this.fitted = points;
     if (points.length === 0) return this.redraw();
     const marginM = 4;
-    const extents = [0, 1].map((axis) => [
-      points.reduce((low, p) => Math.min(low, p[axis]), Infinity) - marginM,
-      points.reduce((high, p) => Math.max(high, p[axis]), -Infinity) + marginM,
+    const extents = [0, 1].map(
+        (axis) =>
+            [points.reduce((low, p) => Math.min(low, p[axis]), Infinity) - marginM,
+             points.reduce((high, p) => Math.max(high, p[axis]), -Infinity) + marginM,
     ]);
     const size = this.measure();
     this.centre = extents.map(([low, high]) => (low + high) / 2);
@@ -63,7 +64,7 @@ class SiteView {
   }
 
   /** Moves the view only if the change would be out of sight, or lost in the crowd. */
-  reveal({ spot, sensor }) {
+  reveal({spot, sensor}) {
     if (!spot) return;
     const size = this.measure();
     const inSight = this.toScreen(spot).every((v, axis) => v > 30 && v < size[axis] - 30);
@@ -75,12 +76,12 @@ class SiteView {
   }
 
   changeAt(x, y) {
-    const distance = ({ spot }) => {
+    const distance = ({spot}) => {
       const [u, v] = this.toScreen(spot);
       return Math.hypot(u - x, v - y);
     };
-    const reach = ({ sensor, min, max }) =>
-      14 + (sensor === "lidar" ? (Math.hypot(max[0] - min[0], max[1] - min[1]) * this.scale) / 2 : 0);
+    const reach = ({sensor, min, max}) => 14 +
+        (sensor === "lidar" ? (Math.hypot(max[0] - min[0], max[1] - min[1]) * this.scale) / 2 : 0);
     const near = this.changes.filter((change) => change.spot && distance(change) < reach(change));
     return near.sort((a, b) => distance(a) - distance(b))[0];
   }
@@ -95,16 +96,16 @@ class SiteView {
 
   draw() {
     const [width, height] = this.measure();
-    const { pen } = freshPen(this.canvas);
-    const start = this.stretches.find(({ path }) => path.length > 0)?.path[0];
+    const {pen} = freshPen(this.canvas);
+    const start = this.stretches.find(({path}) => path.length > 0)?.path[0];
     if (!start) {
       const text = "No frame has a position, so there is no top view.";
       return drawText(pen, text, width / 2, height / 2, PALETTE.quiet, "center");
     }
     this.drawTiles(pen);
     this.drawRoute(pen, start);
-    const inSight = ({ spot }) =>
-      spot && this.toScreen(spot).every((v, axis) => v > -200 && v < this.size[axis] + 200);
+    const inSight = ({spot}) =>
+        spot && this.toScreen(spot).every((v, axis) => v > -200 && v < this.size[axis] + 200);
     const shown = this.changes.filter(inSight).reverse();
     for (const change of shown) this.drawChange(pen, change);
     this.drawGaps(pen);
@@ -114,7 +115,7 @@ class SiteView {
   }
 
   drawTiles(pen) {
-    for (const { x, y, side, image } of this.tiles) {
+    for (const {x, y, side, image} of this.tiles) {
       const [left, top] = this.toScreen([x, y + side]).map(Math.round);
       const [right, bottom] = this.toScreen([x + side, y]).map(Math.round);
       pen.imageSmoothingEnabled = right - left < 2 * image.width;
@@ -124,15 +125,15 @@ class SiteView {
 
   pathsOnScreen(compared) {
     return this.stretches
-      .filter(({ status, path }) => path.length > 0 && (status === "ok") === compared)
-      .map(({ path }) => path.map((point) => this.toScreen(point)));
+        .filter(({status, path}) => path.length > 0 && (status === "ok") === compared)
+        .map(({path}) => path.map((point) => this.toScreen(point)));
   }
 
   drawRoute(pen, start) {
     for (const path of this.pathsOnScreen(true)) strokePath(pen, path, PALETTE.route, 3);
     const [x, y] = this.toScreen(start);
     strokePath(pen, [[x, y]], PALETTE.route, 11);
-    drawText(pen, "start", x - 9, y + 4, PALETTE.route, "right");
+    drawText(pen, "start", x - 15, y + 4, PALETTE.route, "right");
   }
 
   drawGaps(pen) {
@@ -142,11 +143,15 @@ class SiteView {
     }
   }
 
-  /** A lidar change is its footprint, never too small to see. A photo's is a dot where it was taken. */
+  /**
+   * A lidar change is its footprint, never too small to see. A photo's is a dot where it was
+   * taken.
+   */
   outlineOf(change) {
     const [x, y] = this.toScreen(change.spot);
-    const half = (axis) =>
-      change.sensor === "lidar" ? Math.max(4, ((change.max[axis] - change.min[axis]) * this.scale) / 2) : 6;
+    const half = (axis) => change.sensor === "lidar" ?
+        Math.max(4, ((change.max[axis] - change.min[axis]) * this.scale) / 2) :
+        6;
     return [x - half(0), y - half(1), 2 * half(0), 2 * half(1)];
   }
 
