@@ -22,7 +22,9 @@ struct Site : Shell {
     options.appeared = 3;
     options.disappeared = options.stayed = 1;
     options.replaced = 0;
-    options.before.lidar.columns = options.after.lidar.columns = 360;
+    options.before.lidar.columns = 300;
+    options.before.lidar.max_range_m = 11;
+    options.after.lidar = options.before.lidar;
     write_case(make_scenario(options), sim::LogKind::lidar, folder / "site");
   }
 
