@@ -6,8 +6,8 @@ add_subdirectory(words)
 
 changedet_add_part(camera
   SOURCES atlas.cpp builder.cpp cells_model.cpp detector.cpp edits.cpp evidence.cpp jpeg.cpp
-          locator.cpp photo.cpp place_cache.cpp recognition.cpp regions.cpp tracker.cpp
-          vector_kernels.cpp
+          locator.cpp neighbours.cpp photo.cpp place_cache.cpp recognition.cpp regions.cpp
+          tracker.cpp vector_kernels.cpp
   LINK changedet_kernels changedet_words changedet_workers changedet_dep::turbojpeg hwy::hwy)
 # Highway compiles this file once for each instruction set, by including it from itself.
 set_source_files_properties(vector_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

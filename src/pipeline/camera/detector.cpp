@@ -4,6 +4,7 @@
 #include "pipeline/camera/camera.hpp"
 #include "pipeline/camera/locator.hpp"
 #include "pipeline/camera/models.hpp"
+#include "pipeline/camera/neighbours.hpp"
 #include "pipeline/camera/tracker.hpp"
 
 namespace changedet::camera {
@@ -27,6 +28,10 @@ class PhotoDetector final : public Detector {
 
   PhotoResult& detect(const Photo& given) override {
     const PlainPhoto photo(given.image);
+    if (!known_shape_ || !known_shape_->has_shape_of(photo.size())) {
+      require_shape(atlas_, photo.size());
+      known_shape_ = photo.size();
+    }
     result_ = photo.featureless() ? PhotoResult{} : examine(photo, given.world_from_camera);
     if (result_.mask.bytes.empty()) result_.mask = make_mask({}, photo.size());
     ++frame_;
@@ -45,7 +50,7 @@ class PhotoDetector final : public Detector {
 
     std::optional<Comparison> comparison = query->compare(*location.place, workers_);
     if (!comparison) return {};
-    const Observation observation{frame_, photo.size(), locator_.around(location.record),
+    const Observation observation{frame_, photo.size(), places_around(atlas_, location.record),
                                   comparison->photo_from_place,
                                   [&] { return model_->encode(photo.view()); }};
     const std::vector<Region> regions = unaccepted_regions(*query, observation, *comparison);
@@ -98,6 +103,7 @@ class PhotoDetector final : public Detector {
   const AcceptedChanges accepted_;
   Locator locator_;
   ChangeTracker tracker_;
+  std::optional<PhotoSize> known_shape_;
   std::uint64_t frame_ = 0;
   PhotoResult result_;
 };

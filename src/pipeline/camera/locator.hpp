@@ -8,6 +8,7 @@
 #include "pipeline/camera/atlas.hpp"
 #include "pipeline/camera/place_cache.hpp"
 #include "pipeline/camera/place_model.hpp"
+#include "pipeline/camera/pose_trust.hpp"
 
 namespace changedet::camera {
 
@@ -23,33 +24,28 @@ class Locator {
  public:
   Locator(const Atlas& atlas, const PlaceModel& model, Workers& workers, double budget_mb);
 
-  /// Throws `invalid_argument` if the photo has another shape than the places it could show.
   Location locate(const PlainPhoto& photo, const std::optional<Pose>& pose, const Query& query);
 
   /// By sight alone, among the places before `end`.
   Location recognise(const PlainPhoto& photo, const Query& query, PlaceId end);
 
-  /// The place itself, and those beside it on the route.
-  std::vector<PlaceRecord> around(const PlaceRecord& place) const;
-
  private:
-  std::vector<PlaceRecord> places_at(const Pose& pose, const PhotoSize& size) const;
   Location most_alike(const std::vector<PlaceRecord>& places, const Query& query);
-  Location search(const PlainPhoto& photo, const Query& query, PlaceId end, bool in_part);
-  bool bears_out_pose(float likeness) const;
+  Location by_pose(const std::vector<PlaceRecord>& places, const Query& query);
+  Location by_sight(const PlainPhoto& photo, const Query& query, PlaceId end, bool in_part);
+  Location climb(Location start, const Query& query, PlaceId end);
+  float sameness_of_route(const PlaceRecord& place, const Query& query);
   Location settle(Location location);
-  void look_ahead(const PlaceRecord& place);
-  void require_shape(const PhotoSize& size);
 
   const Atlas& atlas_;
   Workers& workers_;
   PlaceCache cache_;
-  std::optional<PlaceRecord> last_;    // Where the previous photo was, if it was found.
-  float typical_ = kUnrelated;         // A running mean of this drive's likeness.
-  bool poses_hold_ = false;            // The last photo that was found was found by its pose.
+  PoseTrust trust_;
+  bool steady_ = false;                // The previous photo was where its pose said.
+  float sameness_ = 0;                 // As last measured; it is taken off every likeness.
+  Location last_;                      // Of the previous photo, without its place.
   Vec3d direction_;                    // Of travel between places; zero until it is known.
   std::optional<PlaceId> next_slice_;  // Set while searches fail.
-  std::optional<PhotoSize> known_shape_;
 };
 
 }  // namespace changedet::camera

@@ -61,8 +61,9 @@ inline float length(const Channels& channels) {
 template <class Kernels>
 Plane cross_correlate(const Channels& a, const Channels& b, int reach_x, int reach_y) {
   const int width = a[0].width, height = a[0].height;
-  Plane sums(2 * reach_x + 1, 2 * reach_y + 1);
-  std::vector<float> padded(width + 2 * reach_x);
+  // Rows of whole vector registers take less time than shorter ones with a tail.
+  Plane sums((2 * reach_x + 64) / 64 * 64, 2 * reach_y + 1);
+  std::vector<float> padded(width + sums.width);
   for (std::size_t c = 0; c < a.size(); ++c) {
     for (int y = 0; y < height; ++y) {
       std::copy_n(b[c].row(y), width, padded.begin() + reach_x);
@@ -72,7 +73,9 @@ Plane cross_correlate(const Channels& a, const Channels& b, int reach_x, int rea
       }
     }
   }
-  return sums;
+  Plane result(2 * reach_x + 1, sums.height);
+  for (int y = 0; y < result.height; ++y) std::copy_n(sums.row(y), result.width, result.row(y));
+  return result;
 }
 
 /// Where a parabola through three values peaks, relative to the middle one.

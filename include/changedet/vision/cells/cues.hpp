@@ -105,8 +105,7 @@ CellCues make_cues(const Appearance& photo, const Appearance& place, const Descr
   const Channels place_spots = detail::against_surroundings<Kernels>(place_tint);
   const Plane photo_spot = detail::log_length(squared_lengths(photo_spots));
   const Plane place_spot = detail::log_length(squared_lengths(place_spots));
-  const Plane spot_change =
-      detail::log_length(detail::squared_distance(photo_spots, place_spots, 0, 0));
+  const Plane spot_change = detail::log_length(squared_distances(photo_spots, place_spots));
 
   const Plane border = detail::border_distance(valid);
   const float nearest = (mean(matches.photo_nearest) + mean(matches.place_nearest)) / 2;

@@ -16,20 +16,41 @@ struct Matches {
   Plane place_nearest;       ///< The same from the place to the photo.
   Plane typical;             ///< Over all the offsets tried: what a wrong match costs here.
   Plane smooth;              ///< In a small window, at the offset that the surroundings agree on.
-  Plane offset_x, offset_y;  ///< That offset, in cells from the photo to the place.
+  Plane offset_x, offset_y;  ///< That offset in cells, from the photo to the place, by 2x2 blocks.
 };
 
 namespace detail {
 
 inline constexpr int kSearchX = 6, kSearchY = 3;
 
-inline Plane squared_distance(const Channels& a, const Channels& b, int dx, int dy) {
-  Plane sum(a[0].width, a[0].height);
-  for (std::size_t c = 0; c < a.size(); ++c) {
-    update([](float& s, float p, float q) { s += square(p - q); }, sum, a[c],
-           shifted(b[c], dx, dy));
+/// With its edges repeated as far as the search reaches.
+inline Plane with_search_margin(const Plane& plane) {
+  Plane result(plane.width + 2 * kSearchX, plane.height + 2 * kSearchY);
+  for (int y = 0; y < result.height; ++y) {
+    for (int x = 0; x < result.width; ++x)
+      result.at(x, y) = plane.clamped(x - kSearchX, y - kSearchY);
   }
-  return sum;
+  return result;
+}
+
+/// The mean squared distance in each 2x2 block of cells. `place` has the search's margin.
+inline Plane block_distances(const Channels& photo, const Channels& place, int dx, int dy) {
+  const int width = photo[0].width;
+  Plane result(width / 2, photo[0].height / 2);
+  std::vector<float> sums(width);
+  for (int y = 0; y < result.height; ++y) {
+    std::fill(sums.begin(), sums.end(), 0.0F);
+    for (std::size_t c = 0; c < photo.size(); ++c) {
+      const float *a = photo[c].row(2 * y), *below_a = a + width;
+      const float *b = place[c].row(2 * y + kSearchY + dy) + kSearchX + dx,
+                  *below_b = b + place[c].width;
+      for (int x = 0; x < width; ++x)
+        sums[x] += square(a[x] - b[x]) + square(below_a[x] - below_b[x]);
+    }
+    float* out = result.row(y);
+    for (int x = 0; x < result.width; ++x) out[x] = (sums[2 * x] + sums[2 * x + 1]) / 4;
+  }
+  return result;
 }
 
 }  // namespace detail
@@ -39,24 +60,24 @@ template <class Kernels>
 Matches match(const Channels& photo, const Channels& place) {
   constexpr float kOffsetCost = 0.002F;  // For each cell of offset: flat regions stay put.
   constexpr float kOffsets = (2 * detail::kSearchX + 1) * (2 * detail::kSearchY + 1);
-  const Plane zero(photo[0].width, photo[0].height);
+  const Channels sought = for_each_channel(place, detail::with_search_margin);
+  const Plane zero(photo[0].width / 2, photo[0].height / 2);
   const Plane far(zero.width, zero.height, std::numeric_limits<float>::max());
-  const Taps small = gaussian(1.5F), wide = gaussian(1.3F), tall = gaussian(3.2F);
-  const Taps around = gaussian(2);
-  const auto lower = [](float& least, float value) { least = std::min(least, value); };
+  const Taps small = gaussian(0.7F), tall = gaussian(1.6F), around = gaussian(2);
 
   Matches result{far, far, zero, zero, zero, zero};
   Plane least_around = far;
   for (int dy = -detail::kSearchY; dy <= detail::kSearchY; ++dy) {
     for (int dx = -detail::kSearchX; dx <= detail::kSearchX; ++dx) {
       const Plane near =
-          smooth<Kernels>(detail::squared_distance(photo, place, dx, dy), small, small);
-      const Plane window = smooth<Kernels>(near, wide, tall);
-      update(lower, result.photo_nearest, window);
-      update(lower, result.place_nearest, shifted(window, -dx, -dy));
-      update([](float& mean, float value) { mean += value / kOffsets; }, result.typical, window);
+          smooth<Kernels>(detail::block_distances(photo, sought, dx, dy), small, small);
+      const Plane window = smooth<Kernels>(near, small, tall);
+      Kernels::lower(window.row(0), result.photo_nearest.values, 0);
+      Kernels::lower(shifted(window, -dx / 2, -dy / 2).row(0), result.place_nearest.values, 0);
+      update([](float& sum, float value) { sum += value * (1 / kOffsets); }, result.typical,
+             window);
 
-      const Plane surroundings = resample(smooth<Kernels>(pool<4>(near), around, around), zero);
+      const Plane surroundings = resample(smooth<Kernels>(pool<2>(near), around, around), zero);
       const float penalty = kOffsetCost * static_cast<float>(std::abs(dx) + std::abs(dy));
       for (std::size_t i = 0; i < zero.size(); ++i) {
         if (surroundings.values[i] + penalty >= least_around.values[i]) continue;
@@ -69,7 +90,7 @@ Matches match(const Channels& photo, const Channels& place) {
   }
   for (Plane* plane :
        {&result.photo_nearest, &result.place_nearest, &result.typical, &result.smooth}) {
-    *plane = square_root(*plane);
+    *plane = resample(square_root(*plane), photo[0]);
   }
   return result;
 }
@@ -79,8 +100,8 @@ inline Plane follow(const Plane& place, const Matches& matches) {
   Plane result(place.width, place.height);
   for (int y = 0; y < place.height; ++y) {
     for (int x = 0; x < place.width; ++x) {
-      result.at(x, y) = place.clamped(x + static_cast<int>(matches.offset_x.at(x, y)),
-                                      y + static_cast<int>(matches.offset_y.at(x, y)));
+      result.at(x, y) = place.clamped(x + static_cast<int>(matches.offset_x.at(x / 2, y / 2)),
+                                      y + static_cast<int>(matches.offset_y.at(x / 2, y / 2)));
     }
   }
   return result;

@@ -62,11 +62,22 @@ inline Plane squared_lengths(const Channels& vectors) {
   return sum;
 }
 
+inline Plane squared_distances(const Channels& a, const Channels& b) {
+  Plane sum(a[0].width, a[0].height);
+  for (std::size_t c = 0; c < a.size(); ++c) {
+    update([](float& s, float p, float q) { s += square(p - q); }, sum, a[c], b[c]);
+  }
+  return sum;
+}
+
 /// A matrix with a row for each channel and a column for each position.
 inline Plane stack(const Channels& channels) {
-  Plane matrix(static_cast<int>(channels[0].size()), static_cast<int>(channels.size()));
-  for (int row = 0; row < matrix.height; ++row) {
-    std::copy(channels[row].values.begin(), channels[row].values.end(), matrix.row(row));
+  Plane matrix;
+  matrix.width = static_cast<int>(channels[0].size());
+  matrix.height = static_cast<int>(channels.size());
+  matrix.values.reserve(channels[0].size() * channels.size());
+  for (const Plane& plane : channels) {
+    matrix.values.insert(matrix.values.end(), plane.values.begin(), plane.values.end());
   }
   return matrix;
 }
@@ -148,6 +159,8 @@ inline std::vector<Between> interpolation(int outputs, int inputs, float scale, 
 inline Plane resample(const Plane& plane, int width, int height,
                       const ViewShift& plane_from_result = {}) {
   const auto& [scale_x, scale_y, shift_x, shift_y] = plane_from_result;
+  const bool unmoved = scale_x == 1 && scale_y == 1 && shift_x == 0 && shift_y == 0;
+  if (unmoved && width == plane.width && height == plane.height) return plane;
   const auto columns = detail::interpolation(width, plane.width, scale_x, shift_x);
   const auto rows = detail::interpolation(height, plane.height, scale_y, shift_y);
   Plane wide(width, plane.height);

@@ -33,13 +33,14 @@ class PatchSearch {
       : from_lengths_(squared_lengths(from)), from_(stack(from)), weights_(from.size() + 1, 1) {
     to.push_back(squared_lengths(to));
     to_ = stack(to);
+    distances_.resize(to_.width);
   }
 
-  /// To the vectors from `first` on. They are valid until the next call.
-  float* distances_from(int index, int first) {
+  /// To `count` vectors from `first` on. They are valid until the next call.
+  float* distances_from(int index, int first, std::size_t count) {
     for (int d = 0; d < from_.height; ++d) weights_[d] = -2 * from_.at(index, d);
-    distances_.assign(to_.width - first, from_lengths_.values[index]);
-    Kernels::correlate(to_.row(0) + first, to_.width, weights_, distances_);
+    std::fill_n(distances_.begin(), count, from_lengths_.values[index]);
+    Kernels::correlate(to_.row(0) + first, to_.width, weights_, {distances_.data(), count});
     return distances_.data();
   }
 
@@ -69,13 +70,13 @@ Plane rarity(const Channels& cells, int radius) {
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
       // Only this row and those below are searched, since a distance serves both of its ends.
-      float* distances = search.distances_from(y * width + x, y * width);
+      const auto count = static_cast<std::size_t>(height - y) * width;
+      float* distances = search.distances_from(y * width + x, y * width, count);
       for (int row = 0; row <= std::min(kOwnY, height - 1 - y); ++row) {
         std::fill(distances + row * width + std::max(x - kOwnX, 0),
                   distances + row * width + std::min(x + kOwnX + 1, width),
                   std::numeric_limits<float>::infinity());
       }
-      const auto count = static_cast<std::size_t>(height - y) * width;
       least.at(x, y) = Kernels::lower(distances, {least.row(y), count}, least.at(x, y));
     }
   }
@@ -86,11 +87,12 @@ struct Strangeness {
   Plane photo, place;
 };
 
-/// The distance from each patch of either view to the nearest anywhere in the other, with a small
-/// cost for the way there. What parallax has moved out of reach of `match` is still found.
+/// The distance from each patch of either view to the nearest along its rows in the other, with a
+/// small cost for the way there. What parallax has moved out of reach of `match` is still found.
 template <class Kernels>
 Strangeness strangeness(const Channels& photo, const Channels& place) {
   constexpr float kCostX = 0.02F, kCostY = 0.04F;  // For each sample of the way.
+  constexpr int kRows = 4;                         // Searched above and below.
   const int width = photo[0].width / 2, height = photo[0].height / 2;
   Channels position(2, Plane(width, height));
   for (int y = 0; y < height; ++y) {
@@ -107,8 +109,12 @@ Strangeness strangeness(const Channels& photo, const Channels& place) {
   detail::PatchSearch<Kernels> search(placed_patches(photo), placed_patches(place));
   Plane from_photo(width, height, std::numeric_limits<float>::max()), from_place = from_photo;
   for (int i = 0; i < width * height; ++i) {
+    const int top = std::max(i / width - kRows, 0),
+              bottom = std::min(i / width + kRows + 1, height);
+    const auto count = static_cast<std::size_t>(bottom - top) * width;
     float& least = from_photo.values[i];
-    least = Kernels::lower(search.distances_from(i, 0), from_place.values, least);
+    least = Kernels::lower(search.distances_from(i, top * width, count),
+                           {from_place.row(top), count}, least);
   }
   return {detail::to_cells(from_photo, photo[0]), detail::to_cells(from_place, photo[0])};
 }

@@ -98,7 +98,6 @@ inline constexpr int kPixelCues = 4;
 struct PixelCues {
   float stillness = 0;  ///< From 0 to 1: how far a comparison of pixels can be trusted.
   Plane matrix;         ///< A row for each cue and a column for each pixel; empty at stillness 0.
-  float noise = 0, slip = 0;
 };
 
 namespace detail {
@@ -123,13 +122,12 @@ PixelCues make_pixel_cues(const Channels& photo_colour, const Channels& place_co
                  place = blur<Kernels>(place_colour, 0.7F);
   const ColourFit fit = fit_colour(photo, place, valid);
   const float same_light = detail::fade(fit.noise[0], 0.15F, 0.25F);
-  if (same_light == 0) return {0, {}, fit.noise[0], 9};
+  if (same_light == 0) return {};
   const Plane brightness = residual(photo, place, fit, 0);
   const Plane edges = combine([](float a, float b) { return std::min(a, b); }, steepness(photo[0]),
                               steepness(place[0]));
-  const float sl = slip(brightness, edges, valid);
-  const float stillness = same_light * detail::fade(sl, 0.25F, 0.4F);
-  if (stillness == 0) return {0, {}, fit.noise[0], sl};
+  const float stillness = same_light * detail::fade(slip(brightness, edges, valid), 0.25F, 0.4F);
+  if (stillness == 0) return {};
 
   // Compression and the last of the shake both err in proportion to an edge's steepness.
   const auto squared = [&](const Plane& residuals, int channel, float per_edge) {
@@ -141,10 +139,8 @@ PixelCues make_pixel_cues(const Channels& photo_colour, const Channels& place_co
   const Plane hue = combine(std::plus<>(), squared(residual(photo, place, fit, 1), 1, 0.1F),
                             squared(residual(photo, place, fit, 2), 2, 0.1F));
   const Plane all = detail::surprise(combine(std::plus<>(), hue, squared(brightness, 0, 0.3F)));
-  return {stillness,
-          stack({blur<Kernels>(all, 1), blur<Kernels>(all, 4),
-                 blur<Kernels>(detail::surprise(hue), 2), resample(mismatch, all)}),
-          fit.noise[0], sl};
+  return {stillness, stack({blur<Kernels>(all, 1), blur<Kernels>(all, 4),
+                            blur<Kernels>(detail::surprise(hue), 2), resample(mismatch, all)})};
 }
 
 }  // namespace changedet::cells

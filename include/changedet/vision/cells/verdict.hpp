@@ -49,8 +49,10 @@ inline Network mirrored(Network network) {
 inline std::vector<Edge> grid_edges(const Channels& tint) {
   const int width = tint[0].width, height = tint[0].height;
   std::vector<Edge> edges;
-  for (const auto& [dx, dy] : {std::pair(1, 0), std::pair(0, 1)}) {
-    const Plane distance = squared_distance(tint, tint, dx, dy);
+  for (const int dx : {1, 0}) {
+    const int dy = 1 - dx;
+    const auto neighbour = [=](const Plane& plane) { return shifted(plane, dx, dy); };
+    const Plane distance = squared_distances(tint, for_each_channel(tint, neighbour));
     const float usual = mean(distance) + 1e-6F;
     for (int y = 0; y + dy < height; ++y) {
       for (int x = 0; x + dx < width; ++x) {
