@@ -1,6 +1,7 @@
 // `changedet train cells`: fits the cells model's weights to labelled pairs of images.
 #include <algorithm>
 #include <iostream>
+#include <numeric>
 
 #include "changedet/vision/cells/fitting.hpp"
 #include "changedet/vision/cells/thumbnail.hpp"
@@ -111,11 +112,12 @@ bool can_fit(const std::vector<cells::Example>& examples) {
   return std::min(changed, examples.size() - changed) >= kLeastChangedExamples;
 }
 
+/// Probabilities are calibrated, so the one at which a cell is flagged carries over.
 void refit(const char* name, cells::Network& network, const std::vector<cells::Example>& examples) {
+  const float threshold = network.threshold;
   network = cells::fit_network(examples);
-  std::cout << "Fitted `" << name << "` to " << counted(examples.size(), "example")
-            << "; it flags from a probability of " << fixed(cells::logistic(network.threshold), 2)
-            << ".\n";
+  network.threshold = threshold;
+  std::cout << "Fitted `" << name << "` to " << counted(examples.size(), "example") << ".\n";
 }
 
 void train_cells(const CellsArguments& arguments) {

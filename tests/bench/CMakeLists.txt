@@ -22,6 +22,8 @@ changedet_add_benchmark(store SOURCES store_bench.cpp LINK changedet_store bench
 changedet_add_benchmark(bindings SOURCES bindings_bench.cpp
                         LINK changedet changedet_sim benchmark::benchmark_main)
 if(CHANGEDET_WITH_OPENCV)
+  changedet_add_benchmark(camera SOURCES camera_bench.cpp
+                          LINK changedet opencv_features2d opencv_imgcodecs)
   changedet_add_benchmark(words SOURCES words_bench.cpp
                           LINK changedet_words opencv_imgcodecs opencv_saliency)
 endif()

@@ -48,8 +48,7 @@ Location Locator::by_pose(const std::vector<PlaceRecord>& places, const Query& q
     found = climb(found, query, atlas_.header().next_id);
     sameness_ = sameness_of_route(found.record, query);
   }
-  const bool accepted = found.place && trust_.accepts(found.likeness - sameness_);
-  trust_.add(found.likeness - sameness_);
+  const bool accepted = trust_.accept(found.likeness - sameness_);
   steady_ = accepted && found.record.id == named;
   return accepted ? found : Location{};
 }

@@ -1,8 +1,10 @@
 // Whether a drive's photos bear out its poses.
 //
 // Between leaves and snow, one photo of the right place often scores like one of a wrong place. A
-// run of them does not, so a faint photo passes if the drive so far has been faint but steady.
+// run of them does not. So photos that score well earn credit, and faint ones pass while it lasts.
 #pragma once
+
+#include <algorithm>
 
 #include "pipeline/camera/place_model.hpp"
 
@@ -13,20 +15,22 @@ class PoseTrust {
   /// Far below what this drive has scored so far.
   bool is_sudden_drop(float likeness) const { return likeness < mean_ / 4; }
 
-  bool accepts(float likeness) const {
-    constexpr float kFaintDrive = 0.65F;  // A running mean that unrelated places do not keep up.
-    return likeness >= kAlike || (!is_sudden_drop(likeness) && mean_after(likeness) >= kFaintDrive);
-  }
-
   /// Call once for each photo, with its likeness to the place that its pose names.
-  void add(float likeness) {
-    mean_ = is_sudden_drop(likeness) && likeness < kAlike ? kUnrelated : mean_after(likeness);
+  bool accept(float likeness) {
+    constexpr float kCost = 0.6F;  // Of each photo: a little more than an unrelated one earns.
+    constexpr float kMostCredit = 2.5F;
+    if (likeness < kAlike && is_sudden_drop(likeness)) {
+      *this = {};
+      return false;
+    }
+    mean_ += (likeness - mean_) / 5;
+    credit_ = std::clamp(credit_ + likeness - kCost, 0.0F, kMostCredit);
+    return credit_ >= kAlike - kCost;
   }
 
  private:
-  float mean_after(float likeness) const { return mean_ + (likeness - mean_) / 5; }
-
   float mean_ = kUnrelated;
+  float credit_ = 0;
 };
 
 }  // namespace changedet::camera

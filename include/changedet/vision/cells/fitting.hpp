@@ -1,11 +1,10 @@
-// Fits a network to examples: Adam on the log loss, then Platt's calibration, then a threshold.
+// Fits a network to examples: Adam on the log loss, then Platt's calibration.
 #pragma once
 
 #include <Eigen/Core>
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 #include "changedet/vision/cells/examples.hpp"
@@ -16,8 +15,7 @@ namespace changedet::cells {
 struct FitOptions {
   int units = 16;
   int steps = 6000;
-  float decay = 2e-3F;        ///< Of the weights. Few sites need much of it.
-  float recall_weight = 1.5;  ///< The beta of the F-score that the threshold maximises.
+  float decay = 2e-3F;  ///< Of the weights. Few sites need much of it.
 };
 
 namespace detail {
@@ -51,7 +49,8 @@ struct Standardised {
   std::vector<float> centre, spread;
 };
 
-/// A small change matters as much as a large one, and changes make up a tenth of the loss at least.
+/// A small change matters as much as a large one, and changes make up a sixteenth of the loss at
+/// least.
 inline std::vector<float> loss_weights(const std::vector<Example>& examples) {
   double changes = 0, changed = 0, same = 0;
   for (const Example& example : examples) {
@@ -125,27 +124,9 @@ inline Eigen::Vector2d calibrate(const std::vector<float>& logits,
   return fit;
 }
 
-inline float best_threshold(const std::vector<float>& logits, const std::vector<Example>& examples,
-                            float recall_weight) {
-  std::vector<std::size_t> order(logits.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](auto a, auto b) { return logits[a] > logits[b]; });
-  double changed = 0;
-  for (const Example& example : examples) changed += example.changed ? example.share : 0;
-  double found = 0, flagged = 0, best = 0;
-  float threshold = 0;
-  for (const std::size_t i : order) {
-    flagged += examples[i].share;
-    found += examples[i].changed ? examples[i].share : 0;
-    const double score = found / (square(recall_weight) * changed + flagged);
-    if (score > best) std::tie(best, threshold) = std::pair(score, logits[i]);
-  }
-  return threshold;
-}
-
 }  // namespace detail
 
-/// The examples hold both labels. The same ones give the same network.
+/// The examples hold both labels. The same ones give the same network. Its threshold is left at 0.
 inline Network fit_network(const std::vector<Example>& examples, const FitOptions& options = {}) {
   const detail::Standardised data(examples);
   const detail::Layers layers = detail::descend(data.columns, examples, options);
@@ -158,8 +139,6 @@ inline Network fit_network(const std::vector<Example>& examples, const FitOption
 
   Network network;
   network.bias = platt[0] * layers.bias + platt[1];
-  network.threshold =
-      platt[0] * detail::best_threshold(logits, examples, options.recall_weight) + platt[1];
   const auto cues = static_cast<Eigen::Index>(data.centre.size());
   for (Eigen::Index row = 0; row < layers.units.rows(); ++row) {
     if (std::abs(layers.outer()[row]) < 1e-3F && !network.units.empty()) continue;  // Decayed away.

@@ -1,0 +1,175 @@
+// What a detector reports, from one photo to the next, and after the map has been edited.
+#include <fstream>
+
+#include "camera/mural.hpp"
+#include "changedet/vision/cells/weights_text.hpp"
+#include "pipeline/camera/cells_model.hpp"
+#include "sim/scenario.hpp"
+#include "support/catch.hpp"
+#include "support/temp_dir.hpp"
+
+namespace changedet::test {
+namespace {
+
+struct TwoChanges {
+  TwoChanges() { map_drive(store, gallery(1)); }
+
+  MemoryStore store;
+  Image one = painted(mural(0), kLeftSpot, kRed);
+  Image both = painted(one, kRightSpot, kBlue);
+};
+
+Change change_at(const Rectangle& spot, const PhotoResult& result) {
+  const auto found = std::find_if(result.changes.begin(), result.changes.end(),
+                                  [&](const Change& change) { return spot.is(change); });
+  REQUIRE(found != result.changes.end());
+  return *found;
+}
+
+bool is_flagged(const PhotoResult& result, const Rectangle& spot) {
+  return result.mask.view().row((spot.top + spot.bottom) / 2)[(spot.left + spot.right) / 2] != 0;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(TwoChanges, "a change has a box, a mask and the best-ranked feature") {
+  const PhotoResult result = Patrol(store).look(one);
+  CHECK(result.changes.size() == 1);
+  CHECK(change_at(kLeftSpot, result).kind == ChangeKind::appeared);
+  CHECK(is_flagged(result, kLeftSpot));
+  CHECK_FALSE(is_flagged(result, kRightSpot));
+  const RankedFeature& best = result.features.at(0);
+  CHECK(result.changes[0].box.contains({best.x, best.y, 0}));
+  CHECK(result.features.size() <= 2000);
+}
+
+TEST_CASE("what only the map shows has disappeared") {
+  MemoryStore store;
+  map_drive(store, {{painted(mural(0), kLeftSpot, kRed), at(0)}});
+  CHECK(change_at(kLeftSpot, Patrol(store).look(mural(0))).kind == ChangeKind::disappeared);
+}
+
+TEST_CASE_METHOD(TwoChanges, "shake, exposure, resolution and a grey camera are no change") {
+  const Image shaken = mural(0, 3);
+  const bool grey = GENERATE(false, true);
+  Image photo{
+      2 * shaken.width, 2 * shaken.height, grey ? PixelFormat::grey8 : PixelFormat::bgr8, {}};
+  for (int i = 0; i < photo.width * photo.height; ++i) {
+    const std::uint8_t* pixel = shaken.view().row(i / photo.width / 2) + i % photo.width / 2 * 3;
+    for (int c = grey ? 1 : 0; c < (grey ? 2 : 3); ++c) photo.bytes.push_back(pixel[c] * 6 / 10);
+  }
+  const PhotoResult result = Patrol(store).look(photo);
+  CHECK(result.status == FrameStatus::ok);
+  CHECK(result.changes.empty());
+  CHECK(result.mask.width == photo.width);
+}
+
+TEST_CASE_METHOD(TwoChanges, "a change keeps its id, and loses confidence when photos disagree") {
+  Patrol patrol(store);
+  const PhotoResult first = patrol.look(both);
+  const Image turned = painted(mural(0, 20), {40, 60, 80, 130}, kRed);
+  CHECK(change_at({40, 60, 80, 130}, patrol.look(turned)).id == change_at(kLeftSpot, first).id);
+  REQUIRE(patrol.changes().size() == 2);
+  const auto now = [&](const Change& change) {
+    return patrol.changes().at(change.id - 1).confidence;
+  };
+  CHECK(now(change_at(kLeftSpot, first)) > change_at(kLeftSpot, first).confidence);
+  CHECK(now(change_at(kRightSpot, first)) < change_at(kRightSpot, first).confidence);
+}
+
+TEST_CASE_METHOD(TwoChanges, "min_photos holds a change back until photos agree") {
+  Options options;
+  options.camera.min_photos = 2;
+  Patrol patrol(store, {}, options);
+  CHECK_FALSE(is_flagged(patrol.look(both), kLeftSpot));
+  CHECK(patrol.changes().empty());
+  CHECK(change_at(kLeftSpot, patrol.look(one)).id == 1);
+  CHECK(patrol.changes().size() == 1);
+}
+
+TEST_CASE_METHOD(TwoChanges, "an accepted change is silent, and no other") {
+  Patrol first(store);
+  const AcceptedEvidence accepted = first.accept(change_at(kLeftSpot, first.look(both)));
+  Patrol second(store, {{accepted}, {}});
+  const PhotoResult result = second.look(both);
+  CHECK(result.changes.size() == 1);
+  CHECK(is_flagged(result, kRightSpot));
+  CHECK_FALSE(is_flagged(result, kLeftSpot));
+  CHECK(result.features.at(0).x > kRightSpot.left);
+  CHECK(second.look(painted(mural(0, 20), {40, 60, 80, 130}, kRed)).changes.empty());
+  CHECK(is_flagged(second.look(painted(mural(0), kLeftSpot, kBlue)), kLeftSpot));
+}
+
+TEST_CASE_METHOD(TwoChanges, "merged maps share places, and keep what was accepted") {
+  Patrol first(store);
+  std::vector<AcceptedEvidence> accepted{first.accept(change_at(kLeftSpot, first.look(one)))};
+  MemoryStore merged;
+  map_drive(merged, {{mural(1), at(10)}, {mural(0, 4), at(0.5)}});
+  camera::merge(store, merged, accepted);
+  CHECK(camera::describe(merged).places == 2);
+  CHECK(camera::describe(merged).visits == 3);
+  const PhotoResult result = Patrol(merged, {accepted, {}}).look(both);
+  CHECK(result.place == 1);
+  CHECK(is_flagged(result, kRightSpot));
+  CHECK_FALSE(is_flagged(result, kLeftSpot));
+}
+
+TEST_CASE_METHOD(TwoChanges, "nothing is reported from a place in an ignored region") {
+  CHECK(Patrol(store, {{}, {Box{{-1, -1, -1}, {1, 1, 1}}}}).look(one).changes.empty());
+  CHECK(Patrol(store, {{}, {Box{{5, -1, -1}, {9, 1, 1}}}}).look(one).changes.size() == 1);
+}
+
+TEST_CASE_METHOD(TwoChanges, "a map keeps the weights that it was made with") {
+  cells::Weights blind = camera::read_weights("");
+  blind.still.threshold = 1000;
+  const TempDir folder;
+  Options options;
+  options.camera.weights = folder / "weights.txt";
+  std::ofstream(options.camera.weights) << cells::to_text(blind);
+  CHECK(Patrol(store, {}, options).look(one).changes.empty());
+
+  MemoryStore own;
+  map_drive(own, gallery(1), options);
+  std::filesystem::resize_file(options.camera.weights, 5000);
+  CHECK(Patrol(own).look(one).changes.empty());
+  CHECK(error_of([&] { Patrol(own, {}, options).look(one); }) == ErrorCode::bad_input);
+}
+
+TEST_CASE("a drive down a street finds changes, whatever the threads and memory") {
+  sim::ScenarioOptions site;
+  site.seed = 5;
+  site.length_m = 12;
+  site.spacing_m = 3.1;
+  site.farthest_m = 6;
+  site.before.camera.width = site.after.camera.width = 400;
+  site.before.camera.height = site.after.camera.height = 180;
+  const sim::Scenario scenario = sim::make_scenario(site);
+  std::vector<Frame> frames;
+  for (std::size_t i = 0; i < scenario.before.size(); ++i) {
+    const sim::Picture picture = scenario.before.picture(i);
+    frames.push_back({picture.image, picture.world_from_camera});
+  }
+  MemoryStore store;
+  map_drive(store, frames);
+
+  Options frugal;
+  frugal.threads = 1;
+  frugal.camera.memory_mb = 0;
+  Patrol ample(store), tight(store, {}, frugal);
+  double changed = 0, same = 0, found = 0, false_alarms = 0;
+  for (std::size_t i = 0; i < 3; ++i) {
+    const sim::Picture picture = scenario.after.picture(i);
+    const PhotoResult result = ample.look(picture.image, picture.world_from_camera);
+    CHECK(result.place == static_cast<int>(i));
+    CHECK((tight.look(picture.image, picture.world_from_camera).mask.bytes == result.mask.bytes));
+    for (std::size_t pixel = 0; pixel < picture.things.size(); ++pixel) {
+      const bool is_change = scenario.change_of(picture.things[pixel]) != nullptr;
+      ++(is_change ? changed : same);
+      if (result.mask.bytes[pixel] != 0) ++(is_change ? found : false_alarms);
+    }
+  }
+  CHECK(found / changed > 0.5);
+  CHECK(false_alarms / same < 0.08);
+}
+
+}  // namespace changedet::test

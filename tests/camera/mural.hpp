@@ -1,0 +1,111 @@
+// Seeded pictures of overlapping patches, and a camera map and detector that need no file.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "changedet/core/random.hpp"
+#include "pipeline/camera/camera.hpp"
+#include "support/memory_store.hpp"
+
+namespace changedet::test {
+
+struct Rectangle {
+  int left = 0, top = 0, right = 0, bottom = 0;
+
+  /// Whether the change's box is this one, give or take a few pixels.
+  bool is(const Change& change) const {
+    const auto& [low, high] = change.box;
+    return std::max({std::abs(low.x - left), std::abs(low.y - top), std::abs(high.x - right),
+                     std::abs(high.y - bottom)}) <= 8;
+  }
+};
+
+using Bgr = std::array<std::uint8_t, 3>;
+inline constexpr Bgr kRed{20, 20, 240}, kBlue{240, 40, 10};
+inline constexpr Rectangle kLeftSpot{60, 60, 100, 130}, kRightSpot{270, 40, 320, 100};
+
+inline Image painted(Image image, const Rectangle& area, const Bgr& colour) {
+  for (int y = std::max(area.top, 0); y < std::min(area.bottom, image.height); ++y) {
+    for (int x = std::max(area.left, 0); x < std::min(area.right, image.width); ++x) {
+      std::copy(colour.begin(), colour.end(), &image.bytes[(y * image.width + x) * 3]);
+    }
+  }
+  return image;
+}
+
+/// In muted colours. `shift` moves the view to the right, in pixels.
+inline Image mural(std::uint64_t seed, int shift = 0, int width = 384, int height = 192) {
+  Image image{width, height, PixelFormat::bgr8, Bytes(std::size_t{3} * width * height, 110)};
+  Random random(seed);
+  const auto between = [&](int low, int high) {
+    return low + static_cast<int>(random.below(high - low));
+  };
+  for (int patch = 0; patch < 260; ++patch) {
+    const int left = between(-100, width + 100) - shift, top = between(-20, height);
+    const Rectangle area{left, top, left + between(8, 44), top + between(8, 44)};
+    const int grey = between(50, 190);
+    Bgr colour;
+    for (std::uint8_t& channel : colour) channel = grey + between(-12, 12);
+    image = painted(std::move(image), area, colour);
+  }
+  return image;
+}
+
+inline Pose at(double x, double yaw_deg = 0) { return Pose::from_yaw(radians(yaw_deg), {x, 0, 0}); }
+
+struct Frame {
+  Image image;
+  std::optional<Pose> pose;
+};
+
+/// Places ten metres apart that show the murals `first`, `first + 1` and so on.
+inline std::vector<Frame> gallery(int count, int first = 0) {
+  std::vector<Frame> frames;
+  for (int i = first; i < first + count; ++i) frames.push_back({mural(i), at(10.0 * i)});
+  return frames;
+}
+
+inline void map_drive(BlobStore& store, const std::vector<Frame>& frames,
+                      const Options& options = {}) {
+  Workers workers(1);
+  const auto builder = camera::make_builder({store, options, workers});
+  for (const Frame& frame : frames) builder->add({frame.image.view(), frame.pose});
+  builder->finish();
+}
+
+class Patrol {
+ public:
+  explicit Patrol(const BlobStore& store, Overlay overlay = {}, Options options = {})
+      : overlay_(std::move(overlay)),
+        options_(std::move(options)),
+        detector_(camera::make_detector({store, overlay_, options_, workers_, ids_})) {}
+
+  PhotoResult look(const Image& image, const std::optional<Pose>& pose = at(0)) {
+    return detector_->detect({image.view(), pose});
+  }
+  std::vector<Change> changes() const { return detector_->changes(); }
+  AcceptedEvidence accept(const Change& change) const {
+    return {change, detector_->evidence(change.id)};
+  }
+
+ private:
+  Overlay overlay_;
+  Options options_;
+  Workers workers_{options_.threads};
+  ChangeIds ids_;
+  std::unique_ptr<camera::Detector> detector_;
+};
+
+template <class Call>
+std::optional<ErrorCode> error_of(const Call& call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    return error.code();
+  }
+  return std::nullopt;
+}
+
+}  // namespace changedet::test
