@@ -111,6 +111,9 @@ TEST_CASE("A patch of new features is flagged; a lone one, or other light everyw
   CHECK(flagged(10)[0] == Approx(0.8 * 255).margin(1));
   CHECK(flagged(10)[1] == 0);
   CHECK(flagged(60) == std::array{0, 0});
+
+  const Image speckled{5, 3, PixelFormat::grey8, {1, 2, 3, 0, 9, 4, 5, 6, 9, 0, 7, 8, 9, 0, 0}};
+  CHECK(without_specks(speckled).bytes == Bytes{1, 2, 3, 0, 0, 4, 5, 6, 0, 0, 7, 8, 9, 0, 0});
 }
 
 TEST_CASE("A place is recognised after a turn and in dimmer light, and no other place is") {

@@ -29,6 +29,20 @@ inline int novelty_bar_bits(Span<const JudgedFeature> features) {
   return std::max(kLeastBits, *quartile + kAboveQuartileBits);
 }
 
+/// Keeps the cells that are part of a wholly flagged square of 3 x 3.
+inline Image without_specks(const Image& mask) {
+  Image kept{mask.width, mask.height, mask.format, std::vector<std::uint8_t>(mask.bytes.size())};
+  for (int y = 0; y + 3 <= mask.height; ++y) {
+    for (int x = 0; x + 3 <= mask.width; ++x) {
+      const auto cell = [&](int i) { return (y + i / 3) * mask.width + x + i % 3; };
+      int flagged = 0;
+      while (flagged < 9 && mask.bytes[cell(flagged)] != 0) ++flagged;
+      for (int i = 0; flagged == 9 && i < 9; ++i) kept.bytes[cell(i)] = mask.bytes[cell(i)];
+    }
+  }
+  return kept;
+}
+
 /// grey8, in cells of about 4 x 4 pixels: 255 times the mean probability of the new features near
 /// a flagged cell, and 0 elsewhere.
 inline Image flag_new_areas(Span<const JudgedFeature> features, int width, int height) {
@@ -62,7 +76,7 @@ inline Image flag_new_areas(Span<const JudgedFeature> features, int width, int h
     const bool flagged = fresh >= kLeastFeatures && fresh >= kLeastShare * all;
     mask.bytes.push_back(flagged ? static_cast<std::uint8_t>(255 * probability / fresh) : 0);
   }
-  return mask;
+  return without_specks(mask);
 }
 
 }  // namespace changedet::words
