@@ -67,7 +67,8 @@ void add_lidar_decoders(std::vector<Decoder>& decoders) {
   decoders.push_back(lidar_decoder(lidar::Header{0.2}, lidar::decode_header));
   decoders.push_back(lidar_decoder(tile, decode_tile));
   decoders.push_back(lidar_decoder(view, lidar::decode_view));
-  decoders.push_back(lidar_decoder(std::vector<Pose>(2), lidar::decode_stations));
+  decoders.push_back(
+      lidar_decoder(std::vector(2, lidar::Station::of({}, {})), lidar::decode_stations));
   decoders.push_back(
       lidar_decoder(lidar::Amendment{tile.voxels, tile.voxels}, lidar::decode_amendment));
   decoders.push_back({LidarModel::built_in().encode(), LidarModel::decode});

@@ -149,3 +149,56 @@ TEST_CASE("Each of the thesis's detectors flags a new car") {
   CHECK(flagged[1] / points[1] > 0.7);
   CHECK(flagged[0] / points[0] < (options.lidar.method == Method::occupancy ? 0.5 : 0.15));
 }
+
+TEST_CASE("A lorry in a bare yard has appeared, though it is all that stands there") {
+  sim::Drive bare = yard_drive();
+  bare.scene = sim::Scene();
+  sim::Drive after = later(bare);
+  const sim::ThingId lorry = after.scene.add(sim::make_block({16, 2.5F, 4}), 3, 7);
+  const Outcome outcome = MappedSite(bare).detect(after);
+  CHECK(outcome.frames_with(FrameStatus::ok) == after.size());
+  CHECK(outcome.changes.size() == 1);
+  CHECK(outcome.kinds_in(after.scene.bounds(lorry)) == just(ChangeKind::appeared));
+}
+
+TEST_CASE("A compass that is three degrees off does not lose a second site, two kilometres on") {
+  const sim::Drive drive = yard_drive();
+  const TempDir folder;
+  Mapper mapper(folder / "two.cdmap");
+  const auto visit_both = [](const sim::Drive& visit, double error_deg, const auto& take) {
+    for (const double x : {0, 2000}) {
+      for (std::size_t i = 0; i < visit.size(); ++i) {
+        sim::Sweep sweep = visit.sweep(i);
+        sweep.world_from_sensor = Pose::from_translation({x, 0, 0}) * sweep.world_from_sensor *
+                                  Pose::from_yaw(radians(error_deg));
+        take(sweep.scan());
+      }
+    }
+  };
+  visit_both(drive, 0, [&](const Scan& scan) { mapper.add(scan); });
+  Detector detector(mapper.finish());
+  visit_both(later(drive), 3,
+             [&](const Scan& scan) { CHECK(detector.detect(scan).status == FrameStatus::ok); });
+  CHECK_THAT(listed(detector.changes()), Catch::Matchers::Equals(""));
+}
+
+TEST_CASE("A change that the robot has left far behind is still listed, and is one on return") {
+  sim::Drive drive = later(yard_drive());
+  drive.scene.add(sim::make_prop(Prop::barrel), 3, 5);
+  const sim::Drive far_site = yard_drive();
+  const auto far_sweep = [&] {
+    sim::Sweep sweep = far_site.sweep(0);
+    sweep.world_from_sensor.translation.x += 500;
+    return sweep;
+  }();
+  const MappedSite site(yard_drive());
+  Mapper extension(site.map().path(), {}, WriteMode::extend);
+  extension.add(far_sweep.scan());
+  Detector detector(extension.finish());
+
+  const std::uint64_t id = detector.detect(drive.sweep(0).scan()).changes.at(0).id;
+  REQUIRE(detector.detect(far_sweep.scan()).status == FrameStatus::ok);
+  CHECK(detector.changes().size() == 1);
+  CHECK(detector.detect(drive.sweep(1).scan()).changes.at(0).id == id);
+  CHECK(detector.changes().size() == 1);
+}

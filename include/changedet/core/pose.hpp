@@ -69,6 +69,13 @@ struct Rigid {
            norm(cross(a, b) - c) < tolerance;
   }
 
+  /// Rounded rotations, and long products of them, drift from rigid.
+  Rigid orthonormalised() const {
+    const Vec3<T> x = rotation[0] / norm(rotation[0]), across = cross(x, rotation[1]);
+    const Vec3<T> z = across / norm(across);
+    return {{x, cross(z, x), z}, translation};
+  }
+
   template <class U>
   Rigid<U> cast() const {
     return {{rotation[0].template cast<U>(), rotation[1].template cast<U>(),

@@ -92,10 +92,6 @@ class RangeView {
 
   bool column_used(int column) const { return column_used_[column] != 0; }
 
-  std::size_t returns() const {
-    return steps_.size() - static_cast<std::size_t>(std::count(steps_.begin(), steps_.end(), 0));
-  }
-
   /// The nearest row with a return at or above `row`, or -1. `row` may be `end_row()`.
   int above(int column, int row) const {
     const std::uint32_t bits = window(bit_of(column, row));

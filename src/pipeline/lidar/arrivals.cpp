@@ -1,7 +1,6 @@
 #include "pipeline/lidar/arrivals.hpp"
 
 #include "changedet/voxel/features.hpp"
-
 #include "pipeline/lidar/nearest.hpp"
 
 namespace changedet::lidar {
@@ -31,7 +30,8 @@ std::uint8_t* support_of_match(const Scene& scene, const Node& node) {
 /// Rain and dust give returns that are few, faint, and passed by the rays around them.
 bool is_airborne(const Node& node, std::uint32_t points) {
   constexpr int kFaintRank = 20;
-  const bool few = points<3, faint = node.voxel.intensity> 0 && node.voxel.intensity < kFaintRank;
+  const bool few = points < 3;
+  const bool faint = node.voxel.intensity > 0 && node.voxel.intensity < kFaintRank;
   return node.solidity < 0.5F ? few || faint : node.solidity < 0.75F && few && faint;
 }
 

@@ -2,51 +2,13 @@
 #include "changedet/core/limits.hpp"
 #include "model/lidar_model.hpp"
 #include "pipeline/lidar/body_mask.hpp"
+#include "pipeline/lidar/drive_aligner.hpp"
 #include "pipeline/lidar/lidar.hpp"
-#include "pipeline/lidar/localiser.hpp"
 #include "pipeline/lidar/open_tiles.hpp"
 #include "pipeline/lidar/view_keeper.hpp"
 
 namespace changedet::lidar {
 namespace {
-
-/// A further drive has a pose error of its own, which would otherwise double every wall.
-class DriveAligner {
- public:
-  DriveAligner(const BlobStore& store, double voxel_size_m)
-      : voxel_size_m_(voxel_size_m),
-        amendments_(no_edits_, voxel_size_m),
-        map_(store, amendments_) {}
-
-  Pose align(const Sweep& sweep, const Pose& world_from_sensor, Workers& workers) {
-    const Vec3d position = localiser_.predict(world_from_sensor).translation;
-    map_.focus(Lattice::near(voxel_size_m_, position), sweep.max_range_m, workers);
-    const Fix fix = localiser_.locate(sweep, world_from_sensor, map_, workers);
-    has_fitted_ |= fix.status == FrameStatus::ok;
-    if (fix.status == FrameStatus::lost && !has_fitted_ && is_on_route(position)) {
-      throw Error(ErrorCode::mismatch,
-                  "a scan does not fit the map that it is to extend; is it of this site, and in "
-                  "the same world frame?");
-    }
-    return fix.map_from_sensor;
-  }
-
- private:
-  /// At the map's fringe, too little is mapped to tell a wrong drive from a right one.
-  bool is_on_route(const Vec3d& position) const {
-    const VoxelKey here = Lattice::near(voxel_size_m_, position).anchor();
-    const int away = map_.lattice().voxels_in(6);
-    return map_.covers(here + VoxelKey{away, 0, 0}) && map_.covers(here - VoxelKey{away, 0, 0}) &&
-           map_.covers(here + VoxelKey{0, away, 0}) && map_.covers(here - VoxelKey{0, away, 0});
-  }
-
-  double voxel_size_m_;
-  Overlay no_edits_;
-  Amendments amendments_;
-  LocalMap map_;
-  Localiser localiser_;
-  bool has_fitted_ = false;
-};
 
 class Builder : public MapBuilder {
  public:
@@ -62,15 +24,18 @@ class Builder : public MapBuilder {
     if (existing) {
       aligner_.emplace(store_, voxel_size_m_);
     } else {
-      model_ = options_.model.empty() ? LidarModel::built_in() : LidarModel::load(options_.model);
+      model_ = LidarModel::load_or_built_in(options_.model);
     }
   }
 
   void add(const Scan& scan) override {
     sweep_.read_geometry(scan.points, options_, workers_);
     sweep_.read_appearance(scan);
-    const Pose pose = aligner_ ? aligner_->align(sweep_, scan.world_from_sensor, workers_)
-                               : scan.world_from_sensor;
+    const std::optional<Pose> placed =
+        aligner_ ? aligner_->align(sweep_, scan.world_from_sensor, workers_)
+                 : scan.world_from_sensor;
+    if (!placed) return;
+    const Pose& pose = *placed;
     const Lattice lattice = Lattice::near(voxel_size_m_, pose.translation);
     const auto add_voxels = [&] {
       voxelised_.assign(sweep_, lattice, lattice.to_local(pose));
@@ -106,6 +71,7 @@ class Builder : public MapBuilder {
   }
 
   void finish() override {
+    if (aligner_) aligner_->require_fit();
     if (!has_points_)
       throw Error(ErrorCode::bad_input,
                   "no valid point lay within range, so there is nothing to map");

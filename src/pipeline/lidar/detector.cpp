@@ -27,6 +27,7 @@ class ScanDetector : public Detector {
         amendments_(context.overlay, voxel_size_m_),
         map_(store_, amendments_),
         views_(store_, voxel_size_m_),
+        localiser_(voxel_size_m_),
         ledger_(options_, voxel_size_m_, context.ids) {}
 
   ScanResult& detect(const Scan& scan) override {
@@ -55,18 +56,12 @@ class ScanDetector : public Detector {
     return bodies_.try_emplace(lidar, store_, lidar).first->second;
   }
 
-  void load_around(const Pose& pose) {
-    map_.focus(Lattice::near(voxel_size_m_, pose.translation), sweep_.max_range_m, workers_);
-  }
-
   void align(const Pose& world_from_sensor) {
-    load_around(localiser_.predict(world_from_sensor));
-    const Fix fix = is_full() && options_.alignment
-                        ? localiser_.locate(sweep_, world_from_sensor, map_, workers_)
-                        : Localiser::take_as_given(sweep_, world_from_sensor, map_);
-    result_.status = fix.status;
-    result_.map_from_sensor = fix.map_from_sensor;
-    load_around(fix.map_from_sensor);
+    fix_ = is_full() && options_.alignment
+               ? localiser_.locate(sweep_, world_from_sensor, map_, workers_)
+               : localiser_.take_as_given(sweep_, world_from_sensor, map_, workers_);
+    result_.status = fix_.status;
+    result_.map_from_sensor = fix_.map_from_sensor;
   }
 
   void compare(BodyMask& body, Stopwatch& watch) {
@@ -77,6 +72,7 @@ class ScanDetector : public Detector {
     const Scene scene{options_, model_, lattice, map_,    window_, ground_,
                       rays,     panel_, body,    ignored, workers_};
 
+    ledger_.focus(scene);
     std::vector<SeenThrough> seen_through;
     workers_.all([&] { window_.advance().assign(sweep_, lattice, local_from_sensor); },
                  [&] {
@@ -111,7 +107,7 @@ class ScanDetector : public Detector {
     const std::vector<Node> arrivals = weigh_arrivals(scene, today);
     const std::vector<Node> departures = weigh_departures(scene, seen_through);
     watch.lap("visibility");
-    if (contradicts_map(today, arrivals.size() + departures.size())) {
+    if (contradicts_map(today, arrivals.size(), departures.size())) {
       result_.status = FrameStatus::lost;
       return localiser_.distrust();
     }
@@ -127,21 +123,24 @@ class ScanDetector : public Detector {
     watch.lap("segment");
     for (const std::vector<Piece>* pieces : {&appeared, &disappeared, &recoloured})
       ledger_.add(*pieces, scans_);
-    ledger_.add(find_replacements(scene, today, ledger_.believed_near(scene)), scans_);
-    const std::vector<Finding> findings = settle(scene);
+    ledger_.add(find_replacements(scene, today, ledger_.believed()), scans_);
+    const std::vector<Finding> findings = settle();
     watch.lap("track");
     label_findings(scene, sweep_, today, findings, result_.labels);
     watch.lap("label");
   }
 
-  /// Level ground fits anywhere, so a wrong fit can pass alignment. It shows here, as a flood.
-  bool contradicts_map(const std::vector<Node>& today, std::size_t suspects) const {
-    constexpr std::ptrdiff_t kLargeChangeVoxels = 3000;
-    const std::ptrdiff_t agreeing = std::count_if(today.begin(), today.end(), [](const Node& node) {
+  /// Level ground fits anywhere, so a wrong fit can pass alignment. It shows here: as a flood, or
+  /// as the map's structure missing, which a large arrival would only hide.
+  bool contradicts_map(const std::vector<Node>& today, std::size_t arrivals,
+                       std::size_t departures) const {
+    constexpr std::size_t kLargeChangeVoxels = 3000, kSmallChangeVoxels = 20;
+    const std::size_t agreeing = std::count_if(today.begin(), today.end(), [](const Node& node) {
       return node.matched && node.standing();
     });
-    return options_.alignment &&
-           static_cast<std::ptrdiff_t>(suspects) > 4 * agreeing + kLargeChangeVoxels;
+    if (fix_.by_ground_alone && (!uses_rays() || departures > agreeing / 4 + kSmallChangeVoxels))
+      return true;
+    return options_.alignment && arrivals + departures > 4 * agreeing + kLargeChangeVoxels;
   }
 
   void find_changes_by_thesis(const Scene& scene, const std::vector<Node>& today,
@@ -149,14 +148,14 @@ class ScanDetector : public Detector {
     const std::vector<Piece> pieces = pieces_by_thesis(scene, today);
     watch.lap("segment");
     ledger_.add(pieces, scans_);
-    const std::vector<Finding> findings = settle(scene);
+    const std::vector<Finding> findings = settle();
     watch.lap("track");
     label_pieces(scene, today, pieces, findings, result_.labels);
     watch.lap("label");
   }
 
-  std::vector<Finding> settle(const Scene& scene) {
-    std::vector<Finding> findings = ledger_.settle(scene, scans_);
+  std::vector<Finding> settle() {
+    std::vector<Finding> findings = ledger_.settle(scans_);
     for (const Finding& finding : findings) {
       if (finding.seen_in(scans_)) result_.changes.push_back(finding.change);
     }
@@ -176,6 +175,7 @@ class ScanDetector : public Detector {
   std::map<std::uint32_t, BodyMask> bodies_;
 
   Sweep sweep_;
+  Fix fix_;
   ScanWindow window_;
   GroundGrid ground_;
   ViewPanel panel_{{}, 1};

@@ -212,17 +212,18 @@ Amendment decode_amendment(ByteView bytes) {
   return amendment;
 }
 
-Bytes encode(const std::vector<Pose>& stations) {
+Bytes encode(const std::vector<Station>& stations) {
   ByteWriter writer;
   writer.put_all(stations);
   return writer.take();
 }
 
-std::vector<Pose> decode_stations(ByteView bytes) {
+std::vector<Station> decode_stations(ByteView bytes) {
   ByteReader reader(bytes, "list of range views");
-  auto stations = reader.get_all<Pose>();
-  for (const Pose& pose : stations) {
-    reader.require(pose.is_rigid(0.1) && norm(pose.translation) < 2 * limits::kCoordinateM);
+  auto stations = reader.get_all<Station>();
+  for (const auto& [pose, field, spacing_m] : stations) {
+    reader.require(pose.is_rigid(0.1) && norm(pose.translation) < 2 * limits::kCoordinateM &&
+                   spacing_m > 0 && spacing_m < 100);
   }
   reader.require(reader.done());
   return stations;
@@ -238,9 +239,9 @@ Tile read_tile(const BlobStore& store, const TileKey& key) {
   return bytes ? decode_tile(*bytes, key) : Tile{};
 }
 
-std::vector<Pose> read_stations(const BlobStore& store, const TileKey& key) {
+std::vector<Station> read_stations(const BlobStore& store, const TileKey& key) {
   const auto bytes = store.get(stations_blob(key));
-  return bytes ? decode_stations(*bytes) : std::vector<Pose>{};
+  return bytes ? decode_stations(*bytes) : std::vector<Station>{};
 }
 
 Bytes read_blob(const BlobStore& store, const BlobKey& key) {

@@ -7,6 +7,7 @@
 #include "changedet/core/bytes.hpp"
 #include "changedet/voxel/range_view.hpp"
 #include "changedet/voxel/voxel.hpp"
+#include "pipeline/lidar/station.hpp"
 #include "store/blob_store.hpp"
 
 namespace changedet::lidar {
@@ -49,20 +50,20 @@ Bytes encode(const Header& header);
 Bytes encode(const Tile& tile);
 Bytes encode(const RangeView& view);
 Bytes encode(const Amendment& amendment);
-/// The poses of the views that were taken within one tile.
-Bytes encode(const std::vector<Pose>& stations);
+/// Of the views that were taken within one tile.
+Bytes encode(const std::vector<Station>& stations);
 
 Header decode_header(ByteView bytes);
 Tile decode_tile(ByteView bytes, const TileKey& key);
 RangeView decode_view(ByteView bytes);
 Amendment decode_amendment(ByteView bytes);
-std::vector<Pose> decode_stations(ByteView bytes);
+std::vector<Station> decode_stations(ByteView bytes);
 
 /// Nothing if the map has no lidar part.
 std::optional<Header> read_header(const BlobStore& store);
 /// Empty where the map has none.
 Tile read_tile(const BlobStore& store, const TileKey& key);
-std::vector<Pose> read_stations(const BlobStore& store, const TileKey& key);
+std::vector<Station> read_stations(const BlobStore& store, const TileKey& key);
 /// For a blob that the map must have.
 Bytes read_blob(const BlobStore& store, const BlobKey& key);
 

@@ -6,7 +6,6 @@ namespace {
 constexpr std::uint64_t kScansToProve = 20;  // For a doubtful track to be seen again.
 constexpr int kFragmentReach = 4;
 constexpr float kLeastThesisVoxels = 5;
-const KeyBox kEverywhere = keys_around({}, std::numeric_limits<int>::max());
 
 KeyBox range_of_scan(const Scene& scene) {
   return keys_around(scene.lattice.anchor(),
@@ -78,6 +77,20 @@ float Ledger::confidence(const Track& track) const {
   return voxels / (voxels + kLeastThesisVoxels);
 }
 
+void Ledger::focus(const Scene& scene) {
+  const KeyBox range = range_of_scan(scene);
+  const auto move_if = [](std::list<Track>& from, std::list<Track>& to, const auto& moves) {
+    for (auto next = from.begin(); next != from.end();) {
+      if (const auto track = next++; moves(*track)) to.splice(to.end(), from, track);
+    }
+  };
+  std::list<Track>& active = tracker_.tracks();
+  move_if(resting_, active, [&](const Track& track) { return track.box.overlaps(range); });
+  move_if(active, resting_,
+          [&](const Track& track) { return !track.box.overlaps(range) && is_believed(track); });
+  all_findings_.reset();
+}
+
 void Ledger::refute(const Scene& scene) {
   if (!options_.tracking || !options_.visibility) return;
   tracker_.refute(
@@ -93,19 +106,15 @@ void Ledger::add(const std::vector<Piece>& pieces, std::uint64_t scan) {
   tracker_.summarise();
 }
 
-std::vector<const Track*> Ledger::believed_in(const KeyBox& region) const {
-  std::vector<const Track*> believed;
+std::vector<const Track*> Ledger::believed() const {
+  std::vector<const Track*> tracks;
   for (const Track& track : tracker_.tracks()) {
-    if (track.box.overlaps(region) && is_believed(track)) believed.push_back(&track);
+    if (is_believed(track)) tracks.push_back(&track);
   }
-  return believed;
+  return tracks;
 }
 
-std::vector<const Track*> Ledger::believed_near(const Scene& scene) const {
-  return believed_in(range_of_scan(scene));
-}
-
-std::vector<Finding> Ledger::settle(const Scene& scene, std::uint64_t scan) {
+std::vector<Finding> Ledger::settle(std::uint64_t scan) {
   const std::uint64_t patience = options_.tracking ? kScansToProve : 0;
   tracker_.tracks().remove_if([&](const Track& track) {
     return scan >= track.last_scan + patience && !is_believed(track);
@@ -113,17 +122,16 @@ std::vector<Finding> Ledger::settle(const Scene& scene, std::uint64_t scan) {
   for (Track& track : tracker_.tracks()) {
     if (track.id == 0 && is_believed(track)) track.id = ids_.next();
   }
-  return findings(range_of_scan(scene));
+  return findings_of(believed());
 }
 
-std::vector<Finding> Ledger::findings(const KeyBox& region) const {
-  std::vector<const Track*> believed = believed_in(region);
+std::vector<Finding> Ledger::findings_of(std::vector<const Track*> tracks) const {
   // What is there today comes first, and large before small, so that each can take in the rest.
-  std::stable_sort(believed.begin(), believed.end(), [](const Track* a, const Track* b) {
+  std::stable_sort(tracks.begin(), tracks.end(), [](const Track* a, const Track* b) {
     return std::pair(a->present(), a->voxels.size()) > std::pair(b->present(), b->voxels.size());
   });
   std::vector<Finding> found;
-  for (const Track* track : believed) {
+  for (const Track* track : tracks) {
     auto whole = std::find_if(found.begin(), found.end(),
                               [&](const Finding& f) { return is_part_of(*track, *f.tracks[0]); });
     if (whole == found.end())
@@ -139,15 +147,22 @@ std::vector<Finding> Ledger::findings(const KeyBox& region) const {
   return found;
 }
 
+const std::vector<Finding>& Ledger::all_findings() const {
+  if (all_findings_) return *all_findings_;
+  std::vector<const Track*> tracks = believed();
+  for (const Track& track : resting_) tracks.push_back(&track);
+  return all_findings_.emplace(findings_of(std::move(tracks)));
+}
+
 std::vector<Change> Ledger::changes() const {
   std::vector<Change> all;
-  for (const Finding& finding : findings(kEverywhere)) all.push_back(finding.change);
+  for (const Finding& finding : all_findings()) all.push_back(finding.change);
   return all;
 }
 
 Amendment Ledger::amendment(std::uint64_t change_id) const {
   Amendment amendment;
-  for (const Finding& finding : findings(kEverywhere)) {
+  for (const Finding& finding : all_findings()) {
     if (finding.change.id != change_id) continue;
     for (const Track* track : finding.tracks)
       copy_voxels(*track, track->present() ? amendment.added : amendment.removed);

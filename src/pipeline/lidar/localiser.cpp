@@ -1,6 +1,7 @@
 #include "pipeline/lidar/localiser.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "pipeline/lidar/landmarks.hpp"
 #include "pipeline/lidar/map_planes.hpp"
@@ -12,7 +13,7 @@ namespace {
 constexpr std::size_t kLeastLandmarks = 30;
 constexpr std::size_t kCoarseLandmarks = 700;
 constexpr float kLeastOverlap = 0.35F;
-constexpr float kLeastShare = 0.5F;
+constexpr float kLeastShare = 0.5F, kLeastGroundShare = 0.8F;
 constexpr float kSuddenDrop = 0.85F;  // Of the usual share: the given pose has jumped.
 constexpr double kMaxShiftM = 5, kMaxTurnRad = radians(10);
 
@@ -22,6 +23,7 @@ struct Fit {
   float overlap = 0;  ///< The share of landmarks over mapped ground.
   float share = 0;    ///< The share of those that lie on the map.
   float closeness = 0;
+  float ground_share = 0;  ///< As `share`, of the landmarks on the ground alone.
 };
 
 class Fitter {
@@ -81,7 +83,7 @@ class Fitter {
     });
 
     // Ground fits almost anywhere, so it counts for little, but enough to carry an empty yard.
-    float covered = 0, weights = 0, fitting = 0, closeness = 0;
+    float covered = 0, weights = 0, fitting = 0, closeness = 0, ground = 0, ground_fitting = 0;
     for (std::size_t i = 0; i < count; ++i) {
       if (distances[i] < 0) continue;
       const float weight = landmarks_.raised[i] ? 1 : 0.1F;
@@ -89,9 +91,11 @@ class Fitter {
       weights += weight;
       fitting += distances[i] < 1 ? weight : 0;
       closeness += landmarks_.raised[i] ? 1 - square(distances[i]) : 0;
+      ground += landmarks_.raised[i] ? 0 : 1;
+      ground_fitting += !landmarks_.raised[i] && distances[i] < 1 ? 1 : 0;
     }
-    return {pose, covered / static_cast<float>(count), fitting / std::max(weights, 1.0F),
-            closeness};
+    return {pose, covered / static_cast<float>(count), fitting / std::max(weights, 1.0F), closeness,
+            ground_fitting / std::max<float>(ground, kLeastLandmarks)};
   }
 
  private:
@@ -113,19 +117,11 @@ class Fitter {
   float scale_;
 };
 
-/// Products of rounded rotations drift from rigid, scan after scan.
-Pose orthonormalised(Pose pose) {
-  auto& [x, y, z] = pose.rotation;
-  x = x / norm(x);
-  z = cross(x, y) / norm(cross(x, y));
-  y = cross(z, x);
-  return pose;
-}
-
 }  // namespace
 
-Fix Localiser::take_as_given(const Sweep& sweep, const Pose& world_from_sensor,
-                             const LocalMap& map) {
+Fix Localiser::take_as_given(const Sweep& sweep, const Pose& world_from_sensor, LocalMap& map,
+                             Workers& workers) const {
+  focus(map, world_from_sensor, sweep, workers);
   const Posef local_from_sensor = map.lattice().to_local(world_from_sensor);
   const std::vector<Vec3f> points = pick_landmarks(sweep, local_from_sensor).points;
   if (points.size() < kLeastLandmarks) return {FrameStatus::lost, world_from_sensor};
@@ -136,32 +132,45 @@ Fix Localiser::take_as_given(const Sweep& sweep, const Pose& world_from_sensor,
   return {mapped ? FrameStatus::ok : FrameStatus::unmapped, world_from_sensor};
 }
 
-Fix Localiser::locate(const Sweep& sweep, const Pose& world_from_sensor, const LocalMap& map,
+Fix Localiser::locate(const Sweep& sweep, const Pose& world_from_sensor, LocalMap& map,
                       Workers& workers) {
-  const Pose given = orthonormalised(world_from_sensor), predicted = predict(given);
-  if (map.tiles().empty()) return {FrameStatus::unmapped, predicted};
-  const Landmarks landmarks = pick_landmarks(sweep, predicted.cast<float>());
-  if (landmarks.points.size() < kLeastLandmarks) return {FrameStatus::lost, predicted};
+  const Pose given = world_from_sensor.orthonormalised(), predicted = map_from_world_ * given;
+  Fix fix = locate_near(predicted, given, sweep, map, workers);
+  // The last correction suits poses that drift. If they come from satellites, with a compass that
+  // is a little off, it leads ever farther astray between two mapped stretches.
+  if (fix.status != FrameStatus::ok &&
+      norm(predicted.translation - given.translation) > kMaxShiftM) {
+    const Fix afresh = locate_near(given, given, sweep, map, workers);
+    if (afresh.status == FrameStatus::ok && !afresh.by_ground_alone) fix = afresh;
+  }
+  if (fix.status == FrameStatus::ok) map_from_world_ = fix.map_from_sensor * given.inverse();
+  focus(map, fix.map_from_sensor, sweep, workers);
+  return fix;
+}
+
+Fix Localiser::locate_near(const Pose& guess, const Pose& given, const Sweep& sweep, LocalMap& map,
+                           Workers& workers) {
+  focus(map, guess, sweep, workers);
+  const std::optional<float> usual = std::exchange(usual_share_, std::nullopt);
+  if (map.tiles().empty()) return {FrameStatus::unmapped, guess};
+  const Landmarks landmarks = pick_landmarks(sweep, guess.cast<float>());
+  if (landmarks.points.size() < kLeastLandmarks) return {FrameStatus::lost, guess};
 
   const Fitter fitter(landmarks, map, workers);
   const auto local = [&](const Pose& pose) { return map.lattice().to_local(pose).cast<double>(); };
-  Fit fit = usual_share_ ? fitter.refine(local(predicted)) : fitter.judge(local(predicted));
-  if (fit.overlap > kLeastOverlap / 2 &&
-      (!usual_share_ || fit.share < kSuddenDrop * *usual_share_)) {
-    std::vector<Pose> guesses{local(predicted)};
-    if (norm(predicted.translation - given.translation) > 1) guesses.push_back(local(given));
+  Fit fit = usual ? fitter.refine(local(guess)) : fitter.judge(local(guess));
+  const bool is_steady = usual && fit.share >= kSuddenDrop * *usual;
+  if (!is_steady && fit.overlap > kLeastOverlap / 2) {
+    std::vector<Pose> guesses{local(guess)};
+    if (norm(guess.translation - given.translation) > 1) guesses.push_back(local(given));
     const Fit found = fitter.search(guesses);
-    if (found.closeness >= 0 && (!usual_share_ || found.closeness > fit.closeness)) fit = found;
-    usual_share_.reset();
+    if (found.closeness >= 0 && (!usual || found.closeness > fit.closeness)) fit = found;
   }
-  if (fit.overlap < kLeastOverlap || fit.share < kLeastShare) {
-    distrust();
-    return {fit.overlap < kLeastOverlap ? FrameStatus::unmapped : FrameStatus::lost, predicted};
-  }
-  usual_share_ = 0.7F * usual_share_.value_or(fit.share) + 0.3F * fit.share;
-  const Pose map_from_sensor = orthonormalised(map.lattice().to_world(fit.pose));
-  map_from_world_ = map_from_sensor * given.inverse();
-  return {FrameStatus::ok, map_from_sensor};
+  if (fit.overlap < kLeastOverlap) return {FrameStatus::unmapped, guess};
+  const bool by_ground_alone = fit.share < kLeastShare;
+  if (by_ground_alone && fit.ground_share < kLeastGroundShare) return {FrameStatus::lost, guess};
+  usual_share_ = is_steady ? 0.7F * *usual + 0.3F * fit.share : fit.share;
+  return {FrameStatus::ok, map.lattice().to_world(fit.pose).orthonormalised(), by_ground_alone};
 }
 
 }  // namespace changedet::lidar

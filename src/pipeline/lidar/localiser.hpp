@@ -13,25 +13,33 @@ namespace changedet::lidar {
 struct Fix {
   FrameStatus status = FrameStatus::lost;
   Pose map_from_sensor;
+  /// Most of what stands in view is not in the map: a large arrival, or another place.
+  bool by_ground_alone = false;
 };
 
+/// Both ways to a fix leave `map` focused on it.
 class Localiser {
  public:
-  /// Where the last correction puts a given pose.
-  Pose predict(const Pose& world_from_sensor) const { return map_from_world_ * world_from_sensor; }
+  explicit Localiser(double voxel_size_m) : voxel_size_m_(voxel_size_m) {}
 
-  /// `map` must be focused on the prediction.
-  Fix locate(const Sweep& sweep, const Pose& world_from_sensor, const LocalMap& map,
-             Workers& workers);
+  Fix locate(const Sweep& sweep, const Pose& world_from_sensor, LocalMap& map, Workers& workers);
 
   /// Corrects nothing, but still knows an empty scan and an unmapped place.
-  static Fix take_as_given(const Sweep& sweep, const Pose& world_from_sensor, const LocalMap& map);
+  Fix take_as_given(const Sweep& sweep, const Pose& world_from_sensor, LocalMap& map,
+                    Workers& workers) const;
 
   /// The last fix proved wrong, so the next scan is sought afresh.
   void distrust() { usual_share_.reset(); }
 
  private:
-  Pose map_from_world_;
+  void focus(LocalMap& map, const Pose& pose, const Sweep& sweep, Workers& workers) const {
+    map.focus(Lattice::near(voxel_size_m_, pose.translation), sweep.max_range_m, workers);
+  }
+  Fix locate_near(const Pose& guess, const Pose& given, const Sweep& sweep, LocalMap& map,
+                  Workers& workers);
+
+  double voxel_size_m_;
+  Pose map_from_world_;               // The last correction.
   std::optional<float> usual_share_;  // Of the scene that has fitted lately.
 };
 

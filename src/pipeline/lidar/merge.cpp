@@ -5,6 +5,7 @@
 #include "pipeline/lidar/lidar.hpp"
 #include "pipeline/lidar/local_map.hpp"
 #include "pipeline/lidar/nearest.hpp"
+#include "pipeline/lidar/tile_ground.hpp"
 #include "pipeline/lidar/views.hpp"
 
 namespace changedet::lidar {
@@ -21,12 +22,8 @@ struct Agreement {
 /// so. Where `theirs` has nothing near, it may not have seen the place.
 void compare_tile(const Tile& ours, const LocalMap& theirs, Agreement& agreement) {
   const Lattice& lattice = theirs.lattice();
-  const float size_m = lattice.voxel_size_m(), half_m = size_m * kTileSide / 2;
-  GroundGrid ground;
-  ground.reset({-half_m, -half_m, 0}, 2 * size_m, kTileSide / 2);
-  for (std::size_t i = 0; i < ours.voxels.size(); ++i)
-    ground.add(lattice.position(ours.voxels.key(i), ours.voxels[i]));
-  ground.estimate();
+  const float size_m = lattice.voxel_size_m();
+  const GroundGrid ground = ground_of_tile(ours.voxels, lattice);
   for (std::size_t i = 0; i < ours.voxels.size(); i += 7) {
     const Vec3f position = lattice.position(ours.voxels.key(i), ours.voxels[i]);
     if (ground.height_of(position) < 2 * size_m) continue;
@@ -76,9 +73,11 @@ void merge_views(const BlobStore& source, BlobStore& target, double voxel_size_m
   ViewLibrary library(target, voxel_size_m);
   for (const BlobKey& blob : source.keys(Layer::lidar_view, {})) {
     if (blob.part != 0) continue;
-    const std::vector<Pose> stations = read_stations(source, tile_of(blob));
-    for (std::size_t i = 0; i < stations.size(); ++i)
-      library.add(target, stations[i], read_blob(source, view_blob(tile_of(blob), i)));
+    const std::vector<Station> stations = read_stations(source, tile_of(blob));
+    for (std::size_t i = 0; i < stations.size(); ++i) {
+      if (!library.covers(stations[i]))
+        library.add(target, stations[i], read_blob(source, view_blob(tile_of(blob), i)));
+    }
   }
 }
 

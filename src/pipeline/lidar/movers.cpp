@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "changedet/voxel/ground.hpp"
+#include "pipeline/lidar/tile_ground.hpp"
 
 namespace changedet::lidar {
 namespace {
@@ -30,19 +30,9 @@ struct Testimony {
   }
 };
 
-GroundGrid ground_of_tile(const VoxelGrid<Voxel>& voxels, const Lattice& lattice) {
-  const float half_m = lattice.voxel_size_m() * kTileSide / 2;
-  GroundGrid ground;
-  ground.reset({-half_m, -half_m, 0}, 2 * lattice.voxel_size_m(), kTileSide / 2);
-  for (std::size_t i = 0; i < voxels.size(); ++i)
-    ground.add(lattice.position(voxels.key(i), voxels[i]));
-  ground.estimate();
-  return ground;
-}
-
 Testimony testimony_on(const MappedVoxel& voxel, const Vec3f& position, bool standing,
                        const std::vector<PlacedView>& views) {
-  if (voxel.seen_from_afar && !standing) return {};
+  if (voxel.settled || (voxel.seen_from_afar && !standing)) return {};
   Sightings sightings;
   for (const PlacedView& view : views) sightings.add(view.look_at(position));
   const int clear = sightings.count(Sight::clear), touched = sightings.count(Sight::touched);

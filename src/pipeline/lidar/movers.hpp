@@ -13,6 +13,7 @@ inline constexpr float kVehicleReachM = 3;
 struct MappedVoxel {
   VoxelMean sums;
   bool seen_from_afar = false;  ///< From beyond `kVehicleReachM`.
+  bool settled = false;         ///< An earlier drive mapped it, so only an accept may drop it.
 };
 
 /// `lattice` is anchored at the tile's centre, and `views` are placed in it.

@@ -21,6 +21,7 @@ OpenTiles::Open& OpenTiles::open(const TileKey& key) {
     MappedVoxel& mapped = tile.voxels.at(stored.voxels.key(i));
     mapped.sums.add(stored.voxels[i], kStoredWeight);
     mapped.seen_from_afar = true;
+    mapped.settled = extends_;
   }
   return tile;
 }

@@ -13,7 +13,12 @@ class OpenTiles {
  public:
   OpenTiles(BlobStore& store, ViewLibrary& views, Workers& workers, const Lattice& lattice,
             float range_m)
-      : store_(store), views_(views), workers_(workers), lattice_(lattice), range_m_(range_m) {}
+      : store_(store),
+        views_(views),
+        workers_(workers),
+        lattice_(lattice),
+        range_m_(range_m),
+        extends_(read_header(store).has_value()) {}
 
   /// `range_m` is from the sensor, and absent for a merged cloud.
   void add(const VoxelKey& key, const Voxel& voxel, std::optional<float> range_m);
@@ -36,6 +41,7 @@ class OpenTiles {
   Workers& workers_;
   Lattice lattice_;
   float range_m_;
+  bool extends_;
   std::map<TileKey, Open, KeyOrder> tiles_;
   TileKey last_key_;
   Open* last_ = nullptr;

@@ -14,7 +14,7 @@ class ViewKeeper {
 
   void offer(const Sweep& sweep, const Pose& world_from_sensor, std::uint32_t lidar) {
     if (const auto held = held_.find(lidar); held != held_.end()) {
-      if (is_near(held->second.pose, world_from_sensor, kStillM, kStillRad)) {
+      if (held->second.station.is_near(world_from_sensor, kStillM, kStillRad)) {
         sweep.fill(scratch_);
         held->second.view.keep_farthest(scratch_);
         return;
@@ -22,9 +22,10 @@ class ViewKeeper {
       write(held->second);
       held_.erase(held);
     }
-    if (is_covered(world_from_sensor, sweep.returns)) return;
+    const Station station = Station::of(world_from_sensor, sweep.bearings);
+    if (station.field == 0 || library_.covers(station)) return;
     Held& held = held_[lidar];
-    held.pose = world_from_sensor;
+    held.station = station;
     sweep.fill(held.view);
   }
 
@@ -35,32 +36,14 @@ class ViewKeeper {
 
  private:
   static constexpr double kStillM = 0.02, kStillRad = radians(0.1);
-  /// Views are spaced by their size, so a sparse lidar keeps more and each costs about the same.
-  static constexpr double kPointsPerMetre = 40'000;
-  static constexpr double kLeastSpacingM = 1, kMostSpacingM = 4, kNewHeadingRad = radians(30);
 
   /// A view waits while its lidar stands still, and gathers those scans.
   struct Held {
-    Pose pose;
+    Station station;
     RangeView view;
   };
 
-  static bool is_near(const Pose& a, const Pose& b, double metres, double angle_rad) {
-    return norm(a.translation - b.translation) < metres &&
-           (a.inverse() * b).angle_rad() < angle_rad;
-  }
-
-  bool is_covered(const Pose& pose, std::size_t points) {
-    const double spacing_m =
-        std::clamp(static_cast<double>(points) / kPointsPerMetre, kLeastSpacingM, kMostSpacingM);
-    for (const Pose& station :
-         library_.stations_near(pose.translation, static_cast<float>(spacing_m))) {
-      if (is_near(station, pose, spacing_m, kNewHeadingRad)) return true;
-    }
-    return false;
-  }
-
-  void write(const Held& held) { library_.add(store_, held.pose, encode(held.view)); }
+  void write(const Held& held) { library_.add(store_, held.station, encode(held.view)); }
 
   BlobStore& store_;
   ViewLibrary& library_;

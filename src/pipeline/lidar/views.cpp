@@ -12,44 +12,45 @@ constexpr int kPanelSide = 12;
 
 }  // namespace
 
-std::vector<Pose>& ViewLibrary::stations_in(const TileKey& tile) {
+std::vector<Station>& ViewLibrary::stations_in(const TileKey& tile) {
   auto found = stations_.find(tile);
   if (found == stations_.end()) found = stations_.emplace(tile, read_stations(store_, tile)).first;
   return found->second;
 }
 
-std::vector<ViewLibrary::Station> ViewLibrary::find_stations(const Vec3d& world, float radius_m) {
+std::vector<ViewLibrary::Found> ViewLibrary::find_stations(const Vec3d& world, float radius_m) {
   const Lattice lattice = Lattice::near(voxel_size_m_, world);
   const KeyBox reach = keys_around(lattice.anchor(), lattice.voxels_in(radius_m));
   const TileKey low = tile_of(reach.min), high = tile_of(reach.max);
-  std::vector<Station> found;
+  std::vector<Found> found;
   for (int x = low.x; x <= high.x; ++x) {
     for (int y = low.y; y <= high.y; ++y) {
-      const std::vector<Pose>& poses = stations_in({x, y, 0});
-      for (std::size_t i = 0; i < poses.size(); ++i) {
-        const double distance = norm(poses[i].translation - world);
-        if (distance <= radius_m) found.push_back({poses[i], {x, y, 0}, i, distance});
+      const std::vector<Station>& stations = stations_in({x, y, 0});
+      for (std::size_t i = 0; i < stations.size(); ++i) {
+        const double distance = norm(stations[i].pose.translation - world);
+        if (distance <= radius_m) found.push_back({stations[i], {x, y, 0}, i, distance});
       }
     }
   }
   std::stable_sort(found.begin(), found.end(),
-                   [](const Station& a, const Station& b) { return a.distance_m < b.distance_m; });
+                   [](const Found& a, const Found& b) { return a.distance_m < b.distance_m; });
   return found;
 }
 
-std::vector<Pose> ViewLibrary::stations_near(const Vec3d& world, float radius_m) {
-  std::vector<Pose> poses;
-  for (const Station& station : find_stations(world, radius_m)) poses.push_back(station.pose);
-  return poses;
+bool ViewLibrary::covers(const Station& station) {
+  const std::vector<Found> near =
+      find_stations(station.pose.translation, static_cast<float>(station.spacing_m));
+  return std::any_of(near.begin(), near.end(),
+                     [&](const Found& found) { return found.station.covers(station); });
 }
 
 std::vector<PlacedView> ViewLibrary::nearest(const Lattice& lattice, float radius_m,
                                              std::size_t count, Workers& workers) {
-  std::vector<Station> stations = find_stations(lattice.to_world(Vec3f{}), radius_m);
+  std::vector<Found> stations = find_stations(lattice.to_world(Vec3f{}), radius_m);
   stations.resize(std::min(stations.size(), count));
   std::vector<Cached*> slots;
   slots.reserve(stations.size());
-  for (const Station& station : stations) {
+  for (const Found& station : stations) {
     slots.push_back(&cache_[station.tile + Vec3i{0, 0, static_cast<int>(station.number)}]);
     slots.back()->last_use = ++uses_;
   }
@@ -59,7 +60,7 @@ std::vector<PlacedView> ViewLibrary::nearest(const Lattice& lattice, float radiu
       const Bytes bytes = read_blob(store_, view_blob(stations[i].tile, stations[i].number));
       slots[i]->view = std::make_shared<RangeView>(decode_view(bytes));
     }
-    const Posef pose = lattice.to_local(stations[i].pose);
+    const Posef pose = lattice.to_local(stations[i].station.pose);
     views[i] = {pose.inverse(), pose.translation, slots[i]->view};
   });
   trim();
@@ -75,13 +76,12 @@ void ViewLibrary::trim() {
   if (stations_.size() > kCachedStationLists) stations_.clear();
 }
 
-void ViewLibrary::add(BlobStore& store, const Pose& world_from_sensor, ByteView encoded_view) {
-  const TileKey tile =
-      tile_of(Lattice::near(voxel_size_m_, world_from_sensor.translation).anchor());
-  std::vector<Pose>& poses = stations_in(tile);
-  store.put(view_blob(tile, poses.size()), encoded_view);
-  poses.push_back(world_from_sensor);
-  store.put(stations_blob(tile), encode(poses));
+void ViewLibrary::add(BlobStore& store, const Station& station, ByteView encoded_view) {
+  const TileKey tile = tile_of(Lattice::near(voxel_size_m_, station.pose.translation).anchor());
+  std::vector<Station>& stations = stations_in(tile);
+  store.put(view_blob(tile, stations.size()), encoded_view);
+  stations.push_back(station);
+  store.put(stations_blob(tile), encode(stations));
 }
 
 ViewPanel::ViewPanel(std::vector<PlacedView> views, float radius_m)

@@ -30,15 +30,15 @@ class ViewLibrary {
   std::vector<PlacedView> nearest(const Lattice& lattice, float radius_m, std::size_t count,
                                   Workers& workers);
 
-  /// The poses of the views within `radius_m` of `world`.
-  std::vector<Pose> stations_near(const Vec3d& world, float radius_m);
+  /// Whether a view from `station` would add little to those that the map has.
+  bool covers(const Station& station);
 
   /// `store` is the one that the library reads.
-  void add(BlobStore& store, const Pose& world_from_sensor, ByteView encoded_view);
+  void add(BlobStore& store, const Station& station, ByteView encoded_view);
 
  private:
-  struct Station {
-    Pose pose;
+  struct Found {
+    Station station;
     TileKey tile;
     std::size_t number;
     double distance_m;
@@ -48,13 +48,13 @@ class ViewLibrary {
     std::uint64_t last_use = 0;
   };
 
-  std::vector<Station> find_stations(const Vec3d& world, float radius_m);
-  std::vector<Pose>& stations_in(const TileKey& tile);
+  std::vector<Found> find_stations(const Vec3d& world, float radius_m);
+  std::vector<Station>& stations_in(const TileKey& tile);
   void trim();
 
   const BlobStore& store_;
   double voxel_size_m_;
-  std::map<TileKey, std::vector<Pose>, KeyOrder> stations_;
+  std::map<TileKey, std::vector<Station>, KeyOrder> stations_;
   std::map<VoxelKey, Cached, KeyOrder> cache_;  // By tile, with the station's number as z.
   std::uint64_t uses_ = 0;
 };
