@@ -7,6 +7,7 @@ add_executable(changedet_command
   edit.cpp
   eval.cpp
   eval_case.cpp
+  eval_figures.cpp
   eval_files.cpp
   eval_plot.cpp
   info.cpp

@@ -169,6 +169,13 @@ void Cases::require_lidar(const std::string& purpose) const {
   }
 }
 
+void Cases::require_objects(const std::string& purpose) const {
+  require_lidar(purpose);
+  for (const Case& one : cases_) {
+    if (!one.has_objects()) io::fail(one.name(), purpose + " needs truth/objects.json");
+  }
+}
+
 void Cases::map(const Options& options) {
   for (std::size_t i = 0; i < cases_.size(); ++i) {
     cases_[i].map(scratch_ / (std::to_string(i) + ".cdmap"), options);

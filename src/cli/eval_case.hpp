@@ -47,6 +47,7 @@ class Case {
 
   const std::string& name() const { return name_; }
   Sensor sensor() const { return sensor_; }
+  bool has_objects() const { return objects_.has_value(); }
 
   /// Maps the first visit into `path`.
   void map(const std::filesystem::path& path, const Options& options);
@@ -81,6 +82,7 @@ class Cases {
 
   const std::vector<Case>& all() const { return cases_; }
   void require_lidar(const std::string& purpose) const;
+  void require_objects(const std::string& purpose) const;
   void map(const Options& options);
   LidarScore total(const Options& options) const;
 

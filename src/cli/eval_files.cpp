@@ -58,7 +58,8 @@ std::vector<Change> parse_lidar_changes(std::string_view text) {
     std::vector<Change> changes;
     for (const json& thing : root.at("changes")) {
       if (thing.value("sensor", "lidar") != "lidar") continue;
-      changes.push_back({0, static_cast<ChangeKind>(kind_of(thing)), Sensor::lidar, box_of(thing)});
+      changes.push_back({0, static_cast<ChangeKind>(kind_of(thing)), Sensor::lidar, box_of(thing),
+                         thing.value("confidence", std::numeric_limits<float>::quiet_NaN())});
     }
     return changes;
   });

@@ -14,7 +14,7 @@ namespace changedet::cli {
 /// truth/objects.json. The route is left empty.
 SceneTruth parse_true_objects(std::string_view json);
 
-/// changes.json. Only kinds and boxes are read.
+/// changes.json. Only kinds, boxes and confidences are read; a missing confidence is NaN.
 std::vector<Change> parse_lidar_changes(std::string_view json);
 
 /// features/NAME.csv

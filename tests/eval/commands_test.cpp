@@ -70,6 +70,21 @@ TEST_CASE_METHOD(Site, "eval scores its own run as it scores the folder that det
   check_refusal("eval site/after", "not a case");
 }
 
+TEST_CASE_METHOD(Site, "eval says how often reports of each confidence are real") {
+  succeed("detect site/before site/after -o results/site");
+  json real = json::parse(load(folder / "site/truth/objects.json"))["objects"][0];
+  real["confidence"] = 0.96;
+  json wrong = real;
+  wrong["kind"] = real["kind"] == "appeared" ? "disappeared" : "appeared";
+  save(folder / "results/site/changes.json", json{{"changes", {real, wrong}}}.dump());
+  const json surest = last_row("site --results results --reliability");
+  CHECK(surest["confidence"] == "0.95-1.00");
+  CHECK(surest["reports"] == 2);
+  CHECK(surest["real"] == 0.5);
+  std::filesystem::remove(folder / "site/truth/objects.json");
+  check_refusal("eval site --reliability", "needs truth/objects.json");
+}
+
 TEST_CASE_METHOD(Site, "eval plots the four methods, and alpha picks the threshold") {
   const std::string sweep = "eval site --json --roc roc.svg --thresholds 0.01 1000 --alpha ";
   const std::string out = succeed(sweep + "1e6");

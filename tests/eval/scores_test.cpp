@@ -70,6 +70,30 @@ TEST_CASE("Objects are found by reports of their kind, place and size") {
   CHECK(score.false_objects == 2);
 }
 
+TEST_CASE("Reliability bins the judged reports by their confidence") {
+  const auto at = [](double x, float confidence) {
+    return Change{0, ChangeKind::appeared, Sensor::lidar, {{x, 0, 0}, {x + 1, 1, 1}}, confidence};
+  };
+  const SceneTruth truth{
+      {{TrueKind::appeared, at(0, 0).box, 100}, {TrueKind::appeared, at(40, 0).box, 100}},
+      {{0, 0, 0}},
+      {{20, 0, 0}}};
+  const std::vector reports{at(5, 0.3F),  at(0, 0.7F),  at(5, 0.8F),
+                            at(0, 1),     at(20, 0.6F),  // By a mover.
+                            at(40, 0.9F),  // Real, but where a false one would not count.
+                            at(0, NAN)};
+  ObjectScore score = score_objects(truth, reports);
+  score += score_objects(truth, reports);
+  std::vector<std::uint64_t> counts, real;
+  for (const ConfidenceBin& bin : score.reliability) {
+    counts.push_back(bin.reports);
+    real.push_back(bin.real);
+  }
+  CHECK(counts == std::vector<std::uint64_t>{2, 0, 4, 0, 2});
+  CHECK(real == std::vector<std::uint64_t>{0, 0, 2, 0, 2});
+  CHECK(score.reliability[2].confidence_sum == Approx(3));
+}
+
 TEST_CASE("A success needs the change within the rank, among 99 other images") {
   RankedQuery found{true, {}, {}}, missed = found, quiet;
   found.add(9, true);

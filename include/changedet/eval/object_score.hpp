@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -28,10 +29,32 @@ struct SceneTruth {
   std::vector<Vec3d> movers;  ///< Where things moved during a visit. Nor are reports near those.
 };
 
+/// Reports of about one confidence. If that is a true probability, it is the share that are real.
+struct ConfidenceBin {
+  std::uint64_t reports = 0, real = 0;
+  double confidence_sum = 0;
+
+  ConfidenceBin& operator+=(const ConfidenceBin& other) {
+    reports += other.reports;
+    real += other.real;
+    confidence_sum += other.confidence_sum;
+    return *this;
+  }
+};
+
+/// Where one bin ends and the next begins.
+inline constexpr std::array kConfidenceEdges{0.5F, 0.7F, 0.85F, 0.95F};
+
+inline std::size_t confidence_bin(float confidence) {
+  return std::upper_bound(kConfidenceEdges.begin(), kConfidenceEdges.end(), confidence) -
+         kConfidenceEdges.begin();
+}
+
 struct ObjectScore {
   std::array<std::uint64_t, 3> real{}, found{};  ///< By `TrueKind`.
   std::uint64_t pieces = 0;                      ///< Reports on the objects that were found.
   std::uint64_t false_objects = 0;
+  std::array<ConfidenceBin, kConfidenceEdges.size() + 1> reliability{};
 
   ObjectScore& operator+=(const ObjectScore& other) {
     for (std::size_t kind = 0; kind < real.size(); ++kind) {
@@ -40,6 +63,9 @@ struct ObjectScore {
     }
     pieces += other.pieces;
     false_objects += other.false_objects;
+    for (std::size_t bin = 0; bin < reliability.size(); ++bin) {
+      reliability[bin] += other.reliability[bin];
+    }
     return *this;
   }
 
@@ -58,9 +84,18 @@ inline bool covers(const Change& report, const TrueObject& object) {
          norm(report.box.size()) < norm(object.box.size()) + 2;
 }
 
+/// Whether the truth can say that a report is false: near the route, and clear of what moved.
+inline bool is_judged(const Change& report, const SceneTruth& truth) {
+  constexpr double kMoverReachM = 2.5;
+  const auto within = [&](const std::vector<Vec3d>& places, double reach_m) {
+    return std::any_of(places.begin(), places.end(),
+                       [&](const Vec3d& p) { return norm(p - report.box.centre()) < reach_m; });
+  };
+  return within(truth.route, kScoredToM) && !within(truth.movers, kMoverReachM);
+}
+
 inline ObjectScore score_objects(const SceneTruth& truth, Span<const Change> reports) {
   constexpr std::uint64_t kLeastPoints = 15;  // With fewer, an object may be found but need not be.
-  constexpr double kMoverReachM = 2.5;
   ObjectScore score;
   for (const TrueObject& object : truth.objects) {
     if (object.points < kLeastPoints) continue;
@@ -75,14 +110,12 @@ inline ObjectScore score_objects(const SceneTruth& truth, Span<const Change> rep
     score.pieces += pieces;
   }
   for (const Change& report : reports) {
-    const auto within = [&](const std::vector<Vec3d>& places, double reach_m) {
-      return std::any_of(places.begin(), places.end(),
-                         [&](const Vec3d& p) { return norm(p - report.box.centre()) < reach_m; });
-    };
+    if (!is_judged(report, truth)) continue;
     const bool real = std::any_of(truth.objects.begin(), truth.objects.end(),
                                   [&](const TrueObject& object) { return covers(report, object); });
-    score.false_objects +=
-        !real && within(truth.route, kScoredToM) && !within(truth.movers, kMoverReachM);
+    score.false_objects += !real;
+    if (std::isnan(report.confidence)) continue;
+    score.reliability[confidence_bin(report.confidence)] += {1, real, report.confidence};
   }
   return score;
 }

@@ -1,0 +1,69 @@
+#include "cli/eval_figures.hpp"
+
+#include <iostream>
+
+#include "cli/terminal.hpp"
+
+namespace changedet::cli {
+
+std::vector<Figure> lidar_figures(const LidarScore& score) {
+  const auto& [voxels, objects, cases] = score;
+  std::vector<Figure> figures{{"tpr", voxels.tpr()}, {"fpr", voxels.fpr(), 5}, {"f1", voxels.f1()}};
+  for (std::size_t kind = 0; kind < kTrueKindNames.size(); ++kind) {
+    figures.push_back({kTrueKindNames[kind], share(objects.found[kind], objects.real[kind])});
+  }
+  figures.push_back({"objects", objects.all_real(), 0});
+  figures.push_back({"false_per_case", share(objects.false_objects, cases), 2});
+  figures.push_back({"pieces_per_object", share(objects.pieces, objects.all_found()), 2});
+  return figures;
+}
+
+/// The paper's shares are of the 200,000 features in a full collection.
+std::vector<Figure> camera_figures(const std::vector<RankedQuery>& queries) {
+  constexpr std::array<std::size_t, 7> kRanks{20, 200, 500, 1000, 2000, 5000, 10'000};
+  constexpr std::array kNames{"top20", "0.1%", "0.25%", "0.5%", "1%", "2.5%", "5%"};
+  const auto changed = static_cast<std::size_t>(
+      std::count_if(queries.begin(), queries.end(), [](auto& query) { return query.has_change; }));
+  std::vector<Figure> figures{{"changed", changed, 0}, {"unchanged", queries.size() - changed, 0}};
+  // Among fewer images a change ranks higher, and the ratio would flatter.
+  const bool ranked = changed > 0 && queries.size() - changed >= kDistractors;
+  if (!ranked) say("a success ratio needs an image with a change, and 99 without");
+  const std::vector<double> ratios = success_ratios(queries, kRanks);
+  for (std::size_t i = 0; i < kRanks.size(); ++i) {
+    figures.push_back({kNames[i], ranked ? std::optional(ratios[i]) : std::nullopt});
+  }
+  return figures;
+}
+
+std::vector<FigureRow> reliability_rows(const ObjectScore& score) {
+  std::vector<FigureRow> rows;
+  for (std::size_t bin = 0; bin < score.reliability.size(); ++bin) {
+    const auto& [reports, real, confidence_sum] = score.reliability[bin];
+    const float from = bin > 0 ? kConfidenceEdges[bin - 1] : 0;
+    const float to = bin < kConfidenceEdges.size() ? kConfidenceEdges[bin] : 1;
+    const auto mean = reports > 0 ? std::optional(confidence_sum / reports) : std::nullopt;
+    rows.push_back(
+        {fixed(from, 2) + '-' + fixed(to, 2),
+         {{"reports", reports, 0}, {"mean_confidence", mean}, {"real", share(real, reports)}}});
+  }
+  return rows;
+}
+
+void print_figures(const std::string& key, const std::vector<FigureRow>& rows, bool json) {
+  if (rows.empty()) return;
+  if (json) {
+    for (const auto& [label, figures] : rows) std::cout << json_line(key, label, figures) << '\n';
+    return;
+  }
+  Table table{{key}};
+  for (const Figure& figure : rows[0].figures) table[0].push_back(figure.name);
+  for (const auto& [label, figures] : rows) {
+    table.push_back({label});
+    for (const Figure& figure : figures) {
+      table.back().push_back(figure.value ? fixed(*figure.value, figure.decimals) : "-");
+    }
+  }
+  print_table(table);
+}
+
+}  // namespace changedet::cli
