@@ -53,7 +53,7 @@ void blaming(const std::filesystem::path& file, const Action& action) {
 // Calls `take(name, scan)` for each scan, and then `take(name, photo)` for each photo.
 template <class Take>
 void play(const std::vector<io::Log>& logs, const char* label, const Take& take) {
-  const std::vector<DriveFrame> scans = interleave(logs, &io::Log::scans);
+  const std::vector<DriveFrame> scans = interleave(logs, &io::Log::all_scans);
   const std::vector<DriveFrame> photos = interleave(logs, &io::Log::photos);
   Progress progress(label, scans.size() + photos.size());
   const auto hand_over = [&](const DriveFrame& at, const io::FrameFile& file, const auto& frame) {
@@ -63,15 +63,44 @@ void play(const std::vector<io::Log>& logs, const char* label, const Take& take)
     throw_if_interrupted();
   };
   for (const DriveFrame& at : scans) {
-    const io::ScanFrame frame = logs[at.log].read_scan(at.index);
+    const io::FrameFile& file = logs[at.log].all_scans()[at.index];
+    const io::ScanFrame frame = logs[at.log].read_scan(file);
     Scan scan = frame.scan();
     scan.lidar = at.log;
-    hand_over(at, logs[at.log].scans()[at.index], scan);
+    hand_over(at, file, scan);
   }
   for (const DriveFrame& at : photos) {
     const io::PhotoFrame frame = logs[at.log].read_photo(at.index);
     hand_over(at, logs[at.log].photos()[at.index], frame.photo());
   }
+}
+
+// A photo without a pose is recognised by sight.
+bool can_be_placed(const Photo&) { return true; }
+bool can_be_placed(const Scan& scan) { return is_finite(scan.world_from_sensor.translation); }
+
+ScanResult not_compared(const Scan& scan, FrameStatus status) {
+  return {status, {}, std::vector<PointLabel>(scan.points.count), {}, {}};
+}
+
+PhotoResult not_compared(const Photo&, FrameStatus status) { return {status, -1, {}, {}, {}}; }
+
+template <class Frame>
+FrameStatus record_not_compared(const std::string& name, const Frame& frame, FrameStatus status,
+                                Recorder& recorder) {
+  recorder.add(name, frame, not_compared(frame, status), 0);
+  return status;
+}
+
+template <class Frame>
+FrameStatus compare_and_record(const std::string& name, const Frame& frame, Detector& detector,
+                               Recorder& recorder) {
+  if (!can_be_placed(frame)) return record_not_compared(name, frame, FrameStatus::lost, recorder);
+  const auto start = std::chrono::steady_clock::now();
+  const auto& result = detector.detect(frame);
+  const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+  recorder.add(name, frame, result, taken.count());
+  return result.status;
 }
 
 void add_merged_cloud(const std::filesystem::path& file, io::BinLayout layout, Mapper& mapper) {
@@ -127,7 +156,9 @@ Map make_map(const std::vector<std::filesystem::path>& sources, const std::files
       add_merged_cloud(source, log_options.bin_layout, mapper);
     }
   }
-  play(logs, "mapping", [&](const std::string&, const auto& frame) { mapper.add(frame); });
+  play(logs, "mapping", [&](const std::string&, const auto& frame) {
+    if (can_be_placed(frame)) mapper.add(frame);
+  });
   throw_if_interrupted();
   return mapper.finish();
 }
@@ -146,15 +177,11 @@ Detection detect_changes(const Map& map, const std::vector<std::filesystem::path
   Recorder recorder(folder, map, exports);
   Detection detection;
   play(opened, "detecting", [&](const std::string& name, const auto& frame) {
-    const auto start = std::chrono::steady_clock::now();
-    const auto& result = detector.detect(frame);
-    const std::chrono::duration<double, std::milli> taken =
-        std::chrono::steady_clock::now() - start;
-    recorder.add(name, frame, result, taken.count());
+    const FrameStatus status = compare_and_record(name, frame, detector, recorder);
     if (std::is_same_v<decltype(frame), const Photo&>) detection.photo_names.push_back(name);
     ++detection.frames;
-    detection.lost += result.status == FrameStatus::lost;
-    detection.unmapped += result.status == FrameStatus::unmapped;
+    detection.lost += status == FrameStatus::lost;
+    detection.unmapped += status == FrameStatus::unmapped;
   });
   recorder.finish(detector);
   detection.changes = detector.changes();

@@ -58,7 +58,7 @@ Facts route_facts(const std::vector<io::FrameFile>& frames) {
 
 Facts log_facts(const io::Log& log) {
   Facts facts;
-  facts["scans"] = log.scans().size();
+  facts["scans"] = log.all_scans().size();
   facts["coloured_scans"] = std::count_if(log.scans().begin(), log.scans().end(),
                                           [](auto& scan) { return !scan.colour_images.empty(); });
   facts["images"] = log.photos().size();

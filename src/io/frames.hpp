@@ -14,7 +14,7 @@ struct FrameFile {
   std::string name;  ///< The file's, without its extension.
   std::filesystem::path path;
   std::optional<double> time_s;
-  std::optional<Pose> pose;                          ///< A scan always has one.
+  std::optional<Pose> pose;                          ///< Empty outside the trajectory.
   std::vector<std::filesystem::path> colour_images;  ///< One for each exposure.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 
 #include "io/file.hpp"
@@ -60,18 +61,19 @@ Log::Log(const std::filesystem::path& folder, const LogOptions& options)
 }
 
 void Log::open_scans(const std::filesystem::path& frames) {
-  scans_ = list_frames(frames, is_cloud_file);
-  if (scans_.empty()) fail(frames, "holds no .bin, .pcd or .ply file");
-  assign_times(find_beside(frames, {"times.txt"}), scans_);
+  all_scans_ = list_frames(frames, is_cloud_file);
+  if (all_scans_.empty()) fail(frames, "holds no .bin, .pcd or .ply file");
+  assign_times(find_beside(frames, {"times.txt"}), all_scans_);
   const auto poses_file = find_beside(frames, kPoseFiles);
   if (poses_file && options_.poses != PoseSource::viewpoint) {
     take_pose_file(*poses_file);
   } else {
     take_viewpoints();
   }
+  if (options_.colour) pair_colour_images();
+  select_posed_scans();
   check_point_frame();
   check_level();
-  if (options_.colour) pair_colour_images();
 }
 
 void Log::open_photos(const std::filesystem::path& frames) {
@@ -117,27 +119,28 @@ bool Log::follows_camera(const std::filesystem::path& poses_file) const {
 
 void Log::take_pose_file(const std::filesystem::path& file) {
   if (options_.poses == PoseSource::automatic &&
-      viewpoint_of(scans_.back()).translation != Vec3d{}) {
-    fail(scans_.back().path, "both its VIEWPOINT and " + file.filename().string() +
-                                 " give a pose; choose with --poses viewpoint or --poses sensor");
+      viewpoint_of(all_scans_.back()).translation != Vec3d{}) {
+    fail(all_scans_.back().path,
+         "both its VIEWPOINT and " + file.filename().string() +
+             " give a pose; choose with --poses viewpoint or --poses sensor");
   }
   if (options_.points == PointFrame::automatic) options_.points = PointFrame::sensor;
-  const std::string format = assign_poses(file, scans_);
+  const std::string format = assign_poses(file, all_scans_);
   const bool camera = follows_camera(file);
   notes_.push_back(
       "poses are " + format + ", read as the " +
       (camera ? "camera's because of calib.txt (--poses sensor overrides)" : "lidar's"));
-  drop_unposed_scans();
   if (!camera) return;
   // KITTI's world is the first camera frame, with y down. The first lidar frame has z up.
   const Pose& camera_from_lidar = calibration_->camera_from_lidar;
-  for (FrameFile& scan : scans_)
-    scan.pose = camera_from_lidar.inverse() * *scan.pose * camera_from_lidar;
+  for (FrameFile& scan : all_scans_) {
+    if (scan.pose) scan.pose = camera_from_lidar.inverse() * *scan.pose * camera_from_lidar;
+  }
 }
 
 void Log::take_viewpoints() {
   bool any = options_.poses == PoseSource::viewpoint;
-  for (FrameFile& scan : scans_) {
+  for (FrameFile& scan : all_scans_) {
     scan.pose = viewpoint_of(scan);
     any = any || scan.pose->translation != Vec3d{};
   }
@@ -149,11 +152,10 @@ void Log::take_viewpoints() {
                    (world ? "world frame (--points sensor overrides)" : "sensor's frame"));
 }
 
-void Log::drop_unposed_scans() {
-  const std::string share = share_of(scans_, lacks_pose);
-  if (share.empty()) return;
-  warnings_.push_back("scans outside the trajectory are left out: " + share);
-  scans_.erase(std::remove_if(scans_.begin(), scans_.end(), lacks_pose), scans_.end());
+void Log::select_posed_scans() {
+  std::remove_copy_if(all_scans_.begin(), all_scans_.end(), std::back_inserter(scans_), lacks_pose);
+  const std::string share = share_of(all_scans_, lacks_pose);
+  if (!share.empty()) warnings_.push_back("scans outside the trajectory cannot be used: " + share);
 }
 
 // A scan surrounds its sensor, so one far from the world's origin shows which frame it is in.
@@ -197,19 +199,19 @@ void Log::pair_colour_images() {
                                                                      : "this build has no OpenCV"));
     return;
   }
-  for (FrameFile& scan : scans_) scan.colour_images = exposures[scan.name];
+  for (FrameFile& scan : all_scans_) scan.colour_images = exposures[scan.name];
   const std::string share =
-      share_of(scans_, [](const FrameFile& f) { return f.colour_images.empty(); });
+      share_of(all_scans_, [](const FrameFile& f) { return f.colour_images.empty(); });
   if (!share.empty())
     warnings_.push_back("scans with no image of their name get no colour: " + share);
 }
 
-ScanFrame Log::read_scan(std::size_t index) const {
-  const FrameFile& file = scans_.at(index);
+ScanFrame Log::read_scan(const FrameFile& file) const {
   ScanFrame frame;
   frame.name = file.name;
-  frame.world_from_sensor = *file.pose;
+  frame.world_from_sensor = file.pose.value_or(Pose::from_translation({NAN, NAN, NAN}));
   frame.cloud = read_cloud(file.path, options_.bin_layout, limits::kPointsPerScan);
+  if (!file.pose) return frame;
   if (options_.points == PointFrame::world) frame.cloud.transform(file.pose->inverse());
   if (frame.cloud.origin != Vec3d{}) {
     fail(file.path,

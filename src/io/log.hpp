@@ -35,8 +35,8 @@ struct LogOptions {
 /// Owns what a `Scan` borrows.
 struct ScanFrame {
   std::string name;
-  Cloud cloud;  ///< In the sensor's frame.
-  Pose world_from_sensor;
+  Cloud cloud;             ///< In the sensor's frame.
+  Pose world_from_sensor;  ///< Not finite if the scan has no pose.
   std::vector<Image> images;
   std::vector<CalibratedImage> calibrated;  ///< Views of `images`.
 
@@ -62,10 +62,16 @@ class Log {
   explicit Log(const std::filesystem::path& folder, const LogOptions& options = {});
 
   const std::filesystem::path& folder() const { return folder_; }
-  const std::vector<FrameFile>& scans() const { return scans_; }
   const std::vector<FrameFile>& photos() const { return photos_; }
 
-  ScanFrame read_scan(std::size_t index) const;
+  /// Those that have a pose.
+  const std::vector<FrameFile>& scans() const { return scans_; }
+
+  /// With those that have none, which a result must still account for.
+  const std::vector<FrameFile>& all_scans() const { return all_scans_; }
+
+  ScanFrame read_scan(std::size_t index) const { return read_scan(scans_.at(index)); }
+  ScanFrame read_scan(const FrameFile& file) const;
   PhotoFrame read_photo(std::size_t index) const;
 
   /// labels/NAME.label, as `io::read_labels` gives it.
@@ -85,7 +91,7 @@ class Log {
   void take_pose_file(const std::filesystem::path& file);
   void take_viewpoints();
   bool follows_camera(const std::filesystem::path& poses_file) const;
-  void drop_unposed_scans();
+  void select_posed_scans();
   void check_point_frame() const;
   void check_level();
   void pair_colour_images();
@@ -93,7 +99,7 @@ class Log {
   std::filesystem::path folder_;
   LogOptions options_;
   std::optional<Calibration> calibration_;
-  std::vector<FrameFile> scans_, photos_;
+  std::vector<FrameFile> all_scans_, scans_, photos_;
   std::vector<std::string> notes_, warnings_;
 };
 

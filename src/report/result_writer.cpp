@@ -86,7 +86,12 @@ void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResu
   const bool aligned = result.status == FrameStatus::ok;
   if (aligned) points_.add(scan.points, result);
   const Pose& pose = aligned ? result.map_from_sensor : scan.world_from_sensor;
-  findings_.scans.push_back({name, result.status, milliseconds, pose.translation});
+  FrameRecord record{name, result.status, milliseconds, std::nullopt};
+  if (is_finite(pose.translation)) {
+    record.position = pose.translation;
+    detected_scans_.push_back(findings_.scans.size());
+  }
+  findings_.scans.push_back(std::move(record));
 }
 
 void ResultWriter::add(const std::string& name, const Photo& photo, const PhotoResult& result,
@@ -115,9 +120,11 @@ void ResultWriter::write_report() const {
 
 void ResultWriter::finish(std::vector<Change> changes,
                           const std::function<Patch(std::uint64_t)>& patch_of) {
-  for (const Change& change : changes) {
-    require(change.frame < findings_.frames(change.sensor).size(), text_of(change.frame),
-            "it shows a change, but was not recorded");
+  for (Change& change : changes) {
+    const bool lidar = change.sensor == Sensor::lidar;
+    require(change.frame < (lidar ? detected_scans_.size() : findings_.photos.size()),
+            text_of(change.frame), "it shows a change, but was not recorded");
+    if (lidar) change.frame = detected_scans_[change.frame];
     write_file(draft_.stage(patch_name(change.id)), patch_of(change.id).bytes);
   }
   std::stable_sort(changes.begin(), changes.end(),

@@ -15,6 +15,7 @@ class ResultWriter {
  public:
   ResultWriter(const std::filesystem::path& folder, MapSource map, const Exports& exports = {});
 
+  /// A scan whose pose is not finite had none: no detector saw it, and it gets no position.
   void add(const std::string& name, const Scan& scan, const ScanResult& result,
            double milliseconds);
   void add(const std::string& name, const Photo& photo, const PhotoResult& result,
@@ -31,6 +32,7 @@ class ResultWriter {
   FolderDraft draft_;
   Exports exports_;
   Findings findings_;
+  std::vector<std::size_t> detected_scans_;  ///< From a detector's count to `findings_.scans`.
   PointSpool points_;
 };
 

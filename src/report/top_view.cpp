@@ -25,6 +25,7 @@ std::int64_t index_of(double position, double step) {
 std::set<TileKey> tiles_along(const std::vector<FrameRecord>& scans, double side_m) {
   std::set<TileKey> keys;
   for (const FrameRecord& scan : scans) {
+    if (!scan.position) continue;
     const auto [low, high] = Box{*scan.position, *scan.position}.grown(kReachM);
     for (auto x = index_of(low.x, side_m); x <= index_of(high.x, side_m); ++x) {
       for (auto y = index_of(low.y, side_m); y <= index_of(high.y, side_m); ++y)

@@ -106,6 +106,44 @@ TEST_CASE_METHOD(Site, "several logs are several lidars of one drive") {
   CHECK(id_of(0, result) > 0);
 }
 
+TEST_CASE_METHOD(Site, "scans without a pose are lost, and keep their place in the result") {
+  const std::size_t count = scenario.after.size();
+  std::string times = "1\n2\n", poses;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Pose pose = scenario.after.route[i];
+    const double half_yaw = std::atan2(pose.rotation[1].x, pose.rotation[0].x) / 2;
+    for (const double value : {10.0 + i, pose.translation.x, pose.translation.y, pose.translation.z,
+                               0.0, 0.0, std::sin(half_yaw), std::cos(half_yaw)}) {
+      poses += std::to_string(value) + ' ';
+    }
+    poses += '\n';
+    times += std::to_string(10 + i) + '\n';
+  }
+  create_directories(folder / "late/scans");
+  for (const auto& scan : std::filesystem::directory_iterator(folder / "after/scans")) {
+    copy_file(scan, folder / "late/scans" / ("b" + scan.path().filename().string()));
+  }
+  for (const char* name : {"a0.bin", "a1.bin", "c.bin"}) {
+    copy_file(folder / "after/scans/000000.bin", folder / "late/scans" / name);
+  }
+  save(folder / "late/poses.txt", poses);
+  save(folder / "late/times.txt", times + "99\n");
+
+  CHECK(
+      has(succeed("detect before late -o out"), "NOT COMPARED: 3 of " + std::to_string(count + 3)));
+  const json result = json::parse(load(folder / "out/changes.json"));
+  REQUIRE(result["frames"].size() == count + 3);
+  for (const std::size_t i : {std::size_t{0}, std::size_t{1}, count + 2}) {
+    CHECK(result["frames"][i]["status"] == "lost");
+    CHECK_FALSE(result["frames"][i].contains("position"));
+  }
+  CHECK(load(folder / "out/labels/a1.label") ==
+        std::string(4 * scenario.after.sweep(0).points.size(), 0));
+  CHECK(id_of(0, result) > 0);
+  for (const json& change : result["changes"]) CHECK(change["frame"].get<std::string>()[0] == 'b');
+  succeed("map late -o late.cdmap");
+}
+
 TEST_CASE_METHOD(Site, "a bad frame late in a log leaves nothing half written") {
   succeed("map before -o site.cdmap");
   const std::string map = load(folder / "site.cdmap");

@@ -96,7 +96,8 @@ TEST_CASE_METHOD(HandMadeLog, "TUM poses are taken at the frames' times") {
   REQUIRE(log.scans().size() == 2);
   CHECK(log.scans()[0].pose->translation.x == Approx(2));
   CHECK(log.scans()[1].pose->translation.x == Approx(4));
-  CHECK(notes("outside the trajectory are left out: 1 of 3"));
+  CHECK(notes("outside the trajectory cannot be used: 1 of 3"));
+  CHECK_FALSE(log.read_scan(log.all_scans().at(2)).world_from_sensor.is_rigid());
 }
 
 TEST_CASE_METHOD(HandMadeLog, "KITTI's camera poses give a world with z up") {
