@@ -79,6 +79,28 @@ void play(const std::vector<io::Log>& logs, const char* label, const Take& take)
 bool can_be_placed(const Photo&) { return true; }
 bool can_be_placed(const Scan& scan) { return is_finite(scan.world_from_sensor.translation); }
 
+constexpr Sensor sensor_of(const Scan&) { return Sensor::lidar; }
+constexpr Sensor sensor_of(const Photo&) { return Sensor::camera; }
+
+// The sensor that the logs have and the map lacks. Throws if that leaves nothing to compare.
+std::optional<Sensor> find_unmapped_sensor(const Map& map, const std::vector<io::Log>& logs) {
+  bool scans = false, photos = false;
+  for (const io::Log& log : logs) {
+    scans = scans || !log.scans().empty();
+    photos = photos || !log.photos().empty();
+  }
+  const MapInfo info = map.info();
+  const bool lidar = info.lidar.voxel_size_m > 0, camera = !info.camera.model.empty();
+  if (!(scans && lidar) && !(photos && camera)) {
+    throw Error(ErrorCode::mismatch, logs.front().folder().string() + ": holds " +
+                                         (scans ? "scans, but the map has no lidar part"
+                                                : "images, but the map has no camera part"));
+  }
+  if (scans && !lidar) return Sensor::lidar;
+  if (photos && !camera) return Sensor::camera;
+  return std::nullopt;
+}
+
 ScanResult not_compared(const Scan& scan, FrameStatus status) {
   return {status, {}, std::vector<PointLabel>(scan.points.count), {}, {}};
 }
@@ -173,12 +195,16 @@ Detection detect_changes(const Map& map, const std::vector<std::filesystem::path
       io::fail(log, "not a log: that is a folder of frames with their poses");
     opened.push_back(open_log(log, log_options));
   }
+  Detection detection;
+  detection.unmapped_sensor = find_unmapped_sensor(map, opened);
   Detector detector(map, options);
   Recorder recorder(folder, map, exports);
-  Detection detection;
   play(opened, "detecting", [&](const std::string& name, const auto& frame) {
-    const FrameStatus status = compare_and_record(name, frame, detector, recorder);
-    if (std::is_same_v<decltype(frame), const Photo&>) detection.photo_names.push_back(name);
+    const FrameStatus status =
+        sensor_of(frame) == detection.unmapped_sensor
+            ? record_not_compared(name, frame, FrameStatus::unmapped, recorder)
+            : compare_and_record(name, frame, detector, recorder);
+    if (sensor_of(frame) == Sensor::camera) detection.photo_names.push_back(name);
     ++detection.frames;
     detection.lost += status == FrameStatus::lost;
     detection.unmapped += status == FrameStatus::unmapped;
@@ -198,6 +224,10 @@ void print_detection(const Detection& detection, const std::filesystem::path& fo
   if (blind > 0) {
     std::cout << "NOT COMPARED: " << blind << " of " << counted(detection.frames, "frame") << " ("
               << detection.lost << " lost, " << detection.unmapped << " unmapped)\n";
+  }
+  if (const auto sensor = detection.unmapped_sensor) {
+    std::cout << "No " << (sensor == Sensor::lidar ? "scan" : "image")
+              << " was compared: the map has no " << name_of(*sensor) << " part\n";
   }
   std::cout << "Report: " << printable(folder / "report.html") << '\n';
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,7 @@ struct Detection {
   std::vector<Change> changes;
   std::vector<std::string> photo_names;  ///< Indexed by a camera change's `frame`.
   std::size_t frames = 0, lost = 0, unmapped = 0;
+  std::optional<Sensor> unmapped_sensor;  ///< The drive has it, and the map does not.
 };
 
 /// Compares one drive with the map and writes the result folder.

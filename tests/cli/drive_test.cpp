@@ -168,6 +168,25 @@ TEST_CASE("a camera log is mapped and compared, with poses or without") {
   site.succeed("forget site.cdmap 0 0");
   CHECK(site.info("site.cdmap")["camera"]["visits"] == visits - 1);
 }
+
+TEST_CASE_METHOD(Site, "the frames of a sensor that the map lacks are unmapped") {
+  const Site camera(sim::LogKind::camera);
+  const std::string photos = (camera.folder / "after").string();
+  succeed("map before -o lidar.cdmap");
+  succeed("map " + photos + " -o camera.cdmap");
+  check_refusal("detect camera.cdmap after -o out", "the map has no lidar part");
+  check_refusal("detect lidar.cdmap " + photos + " -o out", "the map has no camera part");
+
+  std::filesystem::copy(camera.folder / "after/images", folder / "after/images");
+  for (const std::string sensor : {"lidar", "camera"}) {
+    CHECK(has(succeed("detect " + sensor + ".cdmap after -o out"), "was compared: the map has no"));
+    const json frames = json::parse(load(folder / "out/changes.json"))["frames"];
+    CHECK(frames.size() == 2 * scenario.after.size());
+    for (const json& frame : frames) {
+      CHECK(frame["status"] == (frame["sensor"] == sensor ? "ok" : "unmapped"));
+    }
+  }
+}
 #endif
 
 }  // namespace changedet::test
