@@ -101,12 +101,6 @@ std::optional<Sensor> find_unmapped_sensor(const Map& map, const std::vector<io:
   return std::nullopt;
 }
 
-ScanResult not_compared(const Scan& scan, FrameStatus status) {
-  return {status, {}, std::vector<PointLabel>(scan.points.count), {}, {}};
-}
-
-PhotoResult not_compared(const Photo&, FrameStatus status) { return {status, -1, {}, {}, {}}; }
-
 template <class Frame>
 FrameStatus record_not_compared(const std::string& name, const Frame& frame, FrameStatus status,
                                 Recorder& recorder) {
@@ -157,6 +151,12 @@ void print_surest_changes(const Detection& detection) {
 }
 
 }  // namespace
+
+ScanResult not_compared(const Scan& scan, FrameStatus status) {
+  return {status, {}, std::vector<PointLabel>(scan.points.count), {}, {}};
+}
+
+PhotoResult not_compared(const Photo&, FrameStatus status) { return {status, -1, {}, {}, {}}; }
 
 io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& options) {
   io::Log log(folder, options);

@@ -33,8 +33,8 @@ void score_cases(const Cases& cases, const EvalArguments& args) {
       lidar.push_back({one.name(), lidar_figures(score)});
       total += score;
     } else {
-      const auto queries = detect ? one.rank_photos(args.options) : one.rank_photos(results);
-      camera.push_back({one.name(), camera_figures(queries)});
+      const CameraScore score = detect ? one.rank_photos(args.options) : one.rank_photos(results);
+      camera.push_back({one.name(), camera_figures(score)});
     }
   }
   if (!lidar.empty()) lidar.push_back({"total", lidar_figures(total)});

@@ -41,6 +41,13 @@ Sensor sensor_of(const TruthFolder& truth, const io::Log& after) {
   return labelled || after.photos().empty() ? Sensor::lidar : Sensor::camera;
 }
 
+FrameCount count_frames(const std::filesystem::path& results, Sensor sensor) {
+  const std::filesystem::path file = results / "changes.json";
+  if (!std::filesystem::exists(file)) return {};
+  return io::parse_file(file,
+                        [&](std::string_view text) { return parse_frame_count(text, sensor); });
+}
+
 }  // namespace
 
 TruthFolder::TruthFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
@@ -79,44 +86,53 @@ void Case::map(const std::filesystem::path& path, const Options& options) {
 LidarScore Case::score_scans(const Options& options) const {
   Detector detector(map_.value(), options);
   Confusion voxels;
-  for (std::size_t i = 0; i < after_.scans().size(); ++i, throw_if_interrupted()) {
-    const io::ScanFrame frame = after_.read_scan(i);
-    voxels += score_scan(frame, detector.detect(frame.scan()).labels);
+  FrameCount frames;
+  for (const io::FrameFile& file : after_.all_scans()) {
+    const io::ScanFrame frame = after_.read_scan(file);
+    const ScanResult result =
+        file.pose ? detector.detect(frame.scan()) : not_compared(frame.scan(), FrameStatus::lost);
+    voxels += score_scan(frame, result.labels);
+    frames.add(result.status);
+    throw_if_interrupted();
   }
-  return with_objects(voxels, detector.changes());
+  return with_objects(voxels, frames, detector.changes());
 }
 
 LidarScore Case::score_scans(const std::filesystem::path& results) const {
   Confusion voxels;
-  for (std::size_t i = 0; i < after_.scans().size(); ++i, throw_if_interrupted()) {
-    const io::ScanFrame frame = after_.read_scan(i);
+  for (const io::FrameFile& file : after_.all_scans()) {
+    const io::ScanFrame frame = after_.read_scan(file);
     std::vector<PointLabel> labels;
     for (const std::uint32_t label :
          io::read_labels(results / "labels" / (frame.name + ".label"), frame.cloud.points.size())) {
       labels.push_back({static_cast<PointState>(label & 0xFFFF)});
     }
     voxels += score_scan(frame, labels);
+    throw_if_interrupted();
   }
-  return with_objects(voxels, io::parse_file(results / "changes.json", parse_lidar_changes));
+  return with_objects(voxels, count_frames(results, Sensor::lidar),
+                      io::parse_file(results / "changes.json", parse_lidar_changes));
 }
 
-std::vector<RankedQuery> Case::rank_photos(const Options& options) const {
+CameraScore Case::rank_photos(const Options& options) const {
   Detector detector(map_.value(), options);
-  std::vector<RankedQuery> queries;
+  CameraScore score;
   for (std::size_t i = 0; i < after_.photos().size(); ++i, throw_if_interrupted()) {
     const io::PhotoFrame frame = after_.read_photo(i);
-    queries.push_back(rank_photo(frame.name, detector.detect(frame.photo()).features));
+    const PhotoResult& result = detector.detect(frame.photo());
+    score.queries.push_back(rank_photo(frame.name, result.features));
+    score.frames.add(result.status);
   }
-  return queries;
+  return score;
 }
 
-std::vector<RankedQuery> Case::rank_photos(const std::filesystem::path& results) const {
-  std::vector<RankedQuery> queries;
+CameraScore Case::rank_photos(const std::filesystem::path& results) const {
+  CameraScore score{{}, count_frames(results, Sensor::camera)};
   for (const io::FrameFile& photo : after_.photos()) {
     const auto file = results / "features" / (photo.name + ".csv");
-    queries.push_back(rank_photo(photo.name, io::parse_file(file, parse_features)));
+    score.queries.push_back(rank_photo(photo.name, io::parse_file(file, parse_features)));
   }
-  return queries;
+  return score;
 }
 
 Confusion Case::score_scan(const io::ScanFrame& frame, Span<const PointLabel> labels) const {
@@ -129,9 +145,10 @@ Confusion Case::score_scan(const io::ScanFrame& frame, Span<const PointLabel> la
   return score_voxels(frame.cloud.view(), truth, labels);
 }
 
-LidarScore Case::with_objects(const Confusion& voxels, Span<const Change> changes) const {
-  if (!objects_) return {voxels, {}, 0};
-  return {voxels, score_objects(*objects_, changes), 1};
+LidarScore Case::with_objects(const Confusion& voxels, const FrameCount& frames,
+                              Span<const Change> changes) const {
+  if (!objects_) return {voxels, {}, 0, frames};
+  return {voxels, score_objects(*objects_, changes), 1, frames};
 }
 
 RankedQuery Case::rank_photo(const std::string& name, Span<const RankedFeature> features) const {

@@ -10,6 +10,7 @@
 #include "changedet/changedet.hpp"
 #include "changedet/eval/object_score.hpp"
 #include "changedet/eval/success_ratio.hpp"
+#include "cli/eval_files.hpp"
 #include "cli/output.hpp"
 #include "io/log.hpp"
 
@@ -19,13 +20,20 @@ struct LidarScore {
   Confusion voxels;
   ObjectScore objects;
   std::uint64_t cases_with_objects = 0;
+  FrameCount frames;
 
   LidarScore& operator+=(const LidarScore& other) {
     voxels += other.voxels;
     objects += other.objects;
     cases_with_objects += other.cases_with_objects;
+    frames += other.frames;
     return *this;
   }
+};
+
+struct CameraScore {
+  std::vector<RankedQuery> queries;
+  FrameCount frames;
 };
 
 /// The files of truth/, whatever their letter case.
@@ -54,15 +62,16 @@ class Case {
 
   /// These detect the second visit against that map.
   LidarScore score_scans(const Options& options) const;
-  std::vector<RankedQuery> rank_photos(const Options& options) const;
+  CameraScore rank_photos(const Options& options) const;
 
   /// These read what `detect`, or another detector, wrote.
   LidarScore score_scans(const std::filesystem::path& results) const;
-  std::vector<RankedQuery> rank_photos(const std::filesystem::path& results) const;
+  CameraScore rank_photos(const std::filesystem::path& results) const;
 
  private:
   Confusion score_scan(const io::ScanFrame& frame, Span<const PointLabel> labels) const;
-  LidarScore with_objects(const Confusion& voxels, Span<const Change> changes) const;
+  LidarScore with_objects(const Confusion& voxels, const FrameCount& frames,
+                          Span<const Change> changes) const;
   RankedQuery rank_photo(const std::string& name, Span<const RankedFeature> features) const;
 
   std::filesystem::path folder_;

@@ -6,8 +6,13 @@
 
 namespace changedet::cli {
 
+Figure not_compared_figure(const FrameCount& frames) {
+  return {"not_compared",
+          frames.all > 0 ? std::optional<double>(frames.not_compared) : std::nullopt, 0};
+}
+
 std::vector<Figure> lidar_figures(const LidarScore& score) {
-  const auto& [voxels, objects, cases] = score;
+  const auto& [voxels, objects, cases, frames] = score;
   std::vector<Figure> figures{{"tpr", voxels.tpr()}, {"fpr", voxels.fpr(), 5}, {"f1", voxels.f1()}};
   for (std::size_t kind = 0; kind < kTrueKindNames.size(); ++kind) {
     figures.push_back({kTrueKindNames[kind], share(objects.found[kind], objects.real[kind])});
@@ -15,11 +20,13 @@ std::vector<Figure> lidar_figures(const LidarScore& score) {
   figures.push_back({"objects", objects.all_real(), 0});
   figures.push_back({"false_per_case", share(objects.false_objects, cases), 2});
   figures.push_back({"pieces_per_object", share(objects.pieces, objects.all_found()), 2});
+  figures.push_back(not_compared_figure(frames));
   return figures;
 }
 
 /// The paper's shares are of the 200,000 features in a full collection.
-std::vector<Figure> camera_figures(const std::vector<RankedQuery>& queries) {
+std::vector<Figure> camera_figures(const CameraScore& score) {
+  const auto& [queries, frames] = score;
   constexpr std::array<std::size_t, 7> kRanks{20, 200, 500, 1000, 2000, 5000, 10'000};
   constexpr std::array kNames{"top20", "0.1%", "0.25%", "0.5%", "1%", "2.5%", "5%"};
   const auto changed = static_cast<std::size_t>(
@@ -32,6 +39,7 @@ std::vector<Figure> camera_figures(const std::vector<RankedQuery>& queries) {
   for (std::size_t i = 0; i < kRanks.size(); ++i) {
     figures.push_back({kNames[i], ranked ? std::optional(ratios[i]) : std::nullopt});
   }
+  figures.push_back(not_compared_figure(frames));
   return figures;
 }
 

@@ -14,8 +14,9 @@ struct FigureRow {
   std::vector<Figure> figures;
 };
 
+Figure not_compared_figure(const FrameCount& frames);
 std::vector<Figure> lidar_figures(const LidarScore& score);
-std::vector<Figure> camera_figures(const std::vector<RankedQuery>& queries);
+std::vector<Figure> camera_figures(const CameraScore& score);
 
 /// One for each bin of confidence.
 std::vector<FigureRow> reliability_rows(const ObjectScore& score);

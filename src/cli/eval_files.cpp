@@ -65,6 +65,17 @@ std::vector<Change> parse_lidar_changes(std::string_view text) {
   });
 }
 
+FrameCount parse_frame_count(std::string_view text, Sensor sensor) {
+  return read_json(text, [&](const json& root) {
+    const std::string name = name_of(sensor);
+    FrameCount count;
+    for (const json& frame : root.value("frames", json::array())) {
+      if (frame.value("sensor", name) == name) count += {1, frame.value("status", "ok") != "ok"};
+    }
+    return count;
+  });
+}
+
 std::vector<RankedFeature> parse_features(std::string_view csv) {
   std::vector<RankedFeature> features;
   for (io::Rows rows(csv); rows.next();) {

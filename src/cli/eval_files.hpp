@@ -17,6 +17,20 @@ SceneTruth parse_true_objects(std::string_view json);
 /// changes.json. Only kinds, boxes and confidences are read; a missing confidence is NaN.
 std::vector<Change> parse_lidar_changes(std::string_view json);
 
+struct FrameCount {
+  std::uint64_t all = 0, not_compared = 0;
+
+  void add(FrameStatus status) { *this += {1, status != FrameStatus::ok}; }
+  FrameCount& operator+=(const FrameCount& other) {
+    all += other.all;
+    not_compared += other.not_compared;
+    return *this;
+  }
+};
+
+/// One sensor's frames in changes.json, which need not list any.
+FrameCount parse_frame_count(std::string_view json, Sensor sensor);
+
 /// features/NAME.csv
 std::vector<RankedFeature> parse_features(std::string_view csv);
 

@@ -1,6 +1,7 @@
 // `changedet tune`: coordinate descent on labelled cases (Neuman 4.8), written out as a config.
 #include <iomanip>
 #include <iostream>
+#include <map>
 #include <sstream>
 
 #include "changedet/eval/coordinate_descent.hpp"
@@ -86,6 +87,15 @@ std::string config_text(const Options& options, const std::vector<std::string>& 
   return toml.str();
 }
 
+void check_tunable(const LidarScore& total) {
+  if (total.frames.not_compared == total.frames.all) {
+    io::fail("every scan was lost or unmapped, so there is nothing to tune on");
+  }
+  if (!total.voxels.tpr() && total.objects.all_real() == 0) {
+    io::fail("the cases hold no change, so there is nothing to tune for");
+  }
+}
+
 void tune(const TuneArguments& args) {
   if (!(args.alpha > 0 && std::isfinite(args.alpha))) io::fail("--alpha must be positive");
   if (args.alpha != 1 && args.goal != Goal::risk) io::fail("--alpha needs --goal risk");
@@ -98,12 +108,13 @@ void tune(const TuneArguments& args) {
   cases.map(args.options);
 
   std::optional<double> start;
+  const std::vector<double> first_values = values_of(parameters);
+  std::map<std::vector<double>, std::uint64_t> not_compared;
   const double best =
       coordinate_descent(parameters, args.rounds, [&](const std::vector<double>& values) {
         const LidarScore total = cases.total(with_values(args, values));
-        if (!total.voxels.tpr() && total.objects.all_real() == 0) {
-          io::fail("the cases hold no change, so there is nothing to tune for");
-        }
+        check_tunable(total);
+        not_compared[values] = total.frames.not_compared;
         const double score = goal_score(total, args);
         std::vector<std::string> texts(values.size());
         std::transform(values.begin(), values.end(), texts.begin(), report::text_of<double>);
@@ -119,6 +130,8 @@ void tune(const TuneArguments& args) {
     table.push_back({key, args.options.get(key), tuned.get(key)});
   }
   table.push_back({"score", fixed(start.value(), 4), fixed(best, 4)});
+  table.push_back({"not_compared", std::to_string(not_compared.at(first_values)),
+                   std::to_string(not_compared.at(values_of(parameters)))});
   print_table(table);
   std::cout << "Config: " << printable(args.output) << " (check it on other cases with `eval`)\n";
 }

@@ -48,6 +48,7 @@ TEST_CASE_METHOD(Site, "eval scores its own run as it scores the folder that det
   succeed("detect site.cdmap site/after -o results/site");
   const json run = last_row("site");
   CHECK(run["f1"] > 0.5);
+  CHECK(run["not_compared"] == 0);
   CHECK(run == last_row("site/ --results results"));
 
   // The truth itself, as a result: every changed point appeared, and no object was reported.
@@ -62,12 +63,30 @@ TEST_CASE_METHOD(Site, "eval scores its own run as it scores the folder that det
   CHECK(perfect["f1"] == 1);
   CHECK(perfect["appeared"] == 0);
   CHECK(perfect["replaced"].is_null());
+  CHECK(perfect["not_compared"].is_null());
 
   save(folder / "results/site/changes.json", R"({"changes": [{"kind": "moved"}]})");
   check_failure("eval site --results results", "changes.json: the kind");
   std::filesystem::remove(folder / "site/truth/000001.label");
   check_failure("eval site", "000001.label");
   check_refusal("eval site/after", "not a case");
+}
+
+TEST_CASE_METHOD(Site, "eval and tune say how many scans were not compared") {
+  const std::string poses = load(folder / "site/after/poses.txt");
+  const auto scans = std::count(poses.begin(), poses.end(), '\n');
+  const std::string far_away = "1 0 0 500 0 1 0 0 0 0 1 2\n";
+  save(folder / "site/after/poses.txt", far_away + poses.substr(poses.find('\n') + 1));
+  succeed("detect site/before site/after -o results/site");
+  CHECK(last_row("site")["not_compared"] == 1);
+  CHECK(last_row("site --results results")["not_compared"] == 1);
+  const std::string out = succeed("tune site --keys min_confidence --rounds 1 -o tuned.toml");
+  CHECK(std::stoi(out.substr(out.find("not_compared") + 12)) == 1);
+
+  std::string nowhere;
+  for (int i = 0; i < scans; ++i) nowhere += far_away;
+  save(folder / "site/after/poses.txt", nowhere);
+  check_failure("tune site -o other.toml", "every scan was lost or unmapped");
 }
 
 TEST_CASE_METHOD(Site, "eval says how often reports of each confidence are real") {
