@@ -10,6 +10,7 @@ add_executable(changedet_command
   eval_figures.cpp
   eval_files.cpp
   eval_plot.cpp
+  eval_sweep.cpp
   info.cpp
   main.cpp
   map.cpp

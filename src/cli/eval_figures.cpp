@@ -68,7 +68,8 @@ void print_figures(const std::string& key, const std::vector<FigureRow>& rows, b
   for (const auto& [label, figures] : rows) {
     table.push_back({label});
     for (const Figure& figure : figures) {
-      table.back().push_back(figure.value ? fixed(*figure.value, figure.decimals) : "-");
+      const std::string number = figure.value ? fixed(*figure.value, figure.decimals) : "-";
+      table.back().push_back(figure.word.empty() ? number : figure.word);
     }
   }
   print_table(table);

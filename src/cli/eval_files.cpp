@@ -94,7 +94,9 @@ std::string json_line(const std::string& key, const std::string& label,
   };
   std::string line = '{' + text(key) + ": " + text(label);
   for (const Figure& figure : figures) {
-    line += ", " + text(figure.name) + ": " + text(figure.value ? json(*figure.value) : json());
+    const json number = figure.value ? json(*figure.value) : json();
+    line +=
+        ", " + text(figure.name) + ": " + text(figure.word.empty() ? number : json(figure.word));
   }
   return line + '}';
 }

@@ -37,7 +37,8 @@ std::vector<RankedFeature> parse_features(std::string_view csv);
 struct Figure {
   std::string name;
   std::optional<double> value;
-  int decimals = 3;  ///< In a table.
+  int decimals = 3;    ///< In a table.
+  std::string word{};  ///< If not empty, it stands in place of a value.
 };
 
 /// One line: `{"<key>": "<label>", "<name>": value or null, ...}`.

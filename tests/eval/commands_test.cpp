@@ -105,14 +105,17 @@ TEST_CASE_METHOD(Site, "eval says how often reports of each confidence are real"
 }
 
 TEST_CASE_METHOD(Site, "eval plots the four methods, and alpha picks the threshold") {
-  const std::string sweep = "eval site --json --roc roc.svg --thresholds 0.01 1000 --alpha ";
+  const std::string sweep =
+      "eval site --json --roc roc.svg --thresholds 0.01 1000 --confidences 1 0.1 --alpha ";
   const std::string out = succeed(sweep + "1e6");
-  CHECK(has(out, R"("voxel", "best_threshold": 1000.0, "tpr": 1.0)"));
+  CHECK(has(out, R"("novelty_threshold", "best_threshold": 1000.0, "tpr": 1.0)"));
+  CHECK(has(out, R"("full", "swept": "min_confidence", "best_threshold": 0.1,)"));
   for (const char* method : {">occupancy<", ">voxel<", ">segment<", ">full<"}) {
     CHECK(has(load(folder / "roc.svg"), method));
   }
   check_refusal(sweep + "1", "--force");
   check_refusal("eval site --roc new.svg --thresholds -1", "novelty_threshold");
+  check_refusal("eval site --roc new.svg --confidences 2", "min_confidence");
 }
 
 TEST_CASE_METHOD(Site, "tune mends a bad threshold, and writes a config that holds") {
