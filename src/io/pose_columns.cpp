@@ -51,6 +51,39 @@ std::optional<std::size_t> find_time(const Rows& names) {
   return find_column(names, [](std::string_view name) { return name == "t" || name == "ts"; });
 }
 
+// What is left of a name such as "stamp.nanosec" without one of these endings: "stamp.".
+std::optional<std::string_view> before_unit(std::string_view name,
+                                            std::initializer_list<std::string_view> units) {
+  for (const std::string_view unit : units) {
+    const std::size_t start = name.size() - std::min(name.size(), unit.size());
+    if (name.substr(start) == unit) return name.substr(0, start);
+  }
+  return std::nullopt;
+}
+
+// Pairs "stamp.nanosec" with "stamp.sec" or "stamp", and a bare "nsec" with whichever is the time.
+std::optional<std::size_t> find_whole_seconds(const Rows& names, std::string_view stem) {
+  const auto column = find_column(names, [&](std::string_view name) {
+    return before_unit(name, {"seconds", "second", "secs", "sec", "s"}) == stem || name == stem ||
+           name == stem_of(stem);
+  });
+  return column || !stem.empty() ? column : find_time(names);
+}
+
+void find_split_time(const Rows& names, PoseColumns& columns) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto nano = before_unit(
+        names[i], {"nanoseconds", "nanosecs", "nanosec", "nanos", "nsecs", "nsec", "ns"});
+    const auto micro = before_unit(names[i], {"microseconds", "microsec", "usecs", "usec", "us"});
+    if (!nano && !micro) continue;
+    const auto seconds = find_whole_seconds(names, nano ? *nano : *micro);
+    if (!seconds || seconds == i) continue;
+    columns.time = *seconds;
+    columns.sub_seconds = SubSeconds{i, nano ? 1e9 : 1e6};
+    return;
+  }
+}
+
 std::optional<PoseColumns> columns_named(const Rows& names) {
   const auto w = find_column(names, [](std::string_view name) {
     return name.back() == 'w' && name.find("yaw") == name.npos;
@@ -64,7 +97,9 @@ std::optional<PoseColumns> columns_named(const Rows& names) {
   const auto position = x ? find_axes(names, *x) : std::nullopt;
   const auto time = find_time(names);
   if (!position || !time) names.fail("name the columns: time x y z qx qy qz qw, in any order");
-  return PoseColumns{*time, *position, {(*vector)[0], (*vector)[1], (*vector)[2], *w}};
+  PoseColumns columns{*time, *position, {(*vector)[0], (*vector)[1], (*vector)[2], *w}};
+  find_split_time(names, columns);
+  return columns;
 }
 
 }  // namespace

@@ -35,17 +35,34 @@ void require_width(const Rows& rows, std::size_t width) {
             std::to_string(width));
 }
 
+// Either column of a split time may hold the whole of it, so each gives only its own part.
+double read_time(const Rows& rows, const PoseColumns& columns) {
+  const double time_s = to_seconds(rows.finite(columns.time));
+  if (!columns.sub_seconds) return time_s;
+  const auto [column, per_second] = *columns.sub_seconds;
+  return std::floor(time_s) + std::fmod(rows.finite(column), per_second) / per_second;
+}
+
+void require_follows(const Trajectory& trajectory, double time_s, const Pose& pose,
+                     const Rows& rows) {
+  if (trajectory.poses.empty() || time_s > trajectory.times_s.back()) return;
+  if (time_s < trajectory.times_s.back()) rows.fail("the time goes backwards");
+  const Pose step = trajectory.poses.back().inverse() * pose;
+  if (norm(step.translation) > 1e-3 || step.angle_rad() > 1e-3) {
+    rows.fail("another pose at the same time as the last; the times need more digits");
+  }
+}
+
 Trajectory read_timed_poses(Rows& rows, const PoseColumns& columns) {
   Trajectory trajectory;
   const std::size_t width = rows.size();
   do {
     require_width(rows, width);
-    const double time_s = to_seconds(rows.finite(columns.time));
-    if (!trajectory.times_s.empty() && time_s < trajectory.times_s.back()) {
-      rows.fail("the time goes backwards");
-    }
+    const double time_s = read_time(rows, columns);
+    const Pose pose = read_quaternion_pose(rows, columns);
+    require_follows(trajectory, time_s, pose, rows);
     trajectory.times_s.push_back(time_s);
-    trajectory.poses.push_back(read_quaternion_pose(rows, columns));
+    trajectory.poses.push_back(pose);
   } while (rows.next());
   return trajectory;
 }

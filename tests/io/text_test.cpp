@@ -41,6 +41,33 @@ TEST_CASE("a pose reads the same however it was saved") {
   }
 }
 
+TEST_CASE("a time may be split into seconds and their parts") {
+  const std::pair<std::string, std::string> spellings[] = {
+      {"sec,nsec", "1700000000,250000000"},
+      {"nsecs,secs", "250000000,1700000000"},
+      {"bag_time,header.stamp.sec,header.stamp.nanosec", "5,1700000000,250000000"},
+      {"time,nanosec", "1700000000,250000000"},
+      {"stamp,stamp_nsec", "1700000000,250000000"},
+      {"tv_sec,tv_usec", "1700000000,250000"},
+      {"time_s,time_ns", "1700000000.25,1700000000250000000"},
+      {"nsec,status", "1700000000250000000,2"},
+      {"timestamp_ns,elapsed_time", "1700000000250000000,7"}};
+  for (const auto& [names, values] : spellings) {
+    INFO(names);
+    const auto times_s =
+        io::parse_poses(names + ",x,y,z,qx,qy,qz,qw\n" + values + ",0,0,0,0,0,0,1\n").times_s;
+    CHECK(std::abs(times_s.at(0) - 1700000000.25) < 1e-6);
+  }
+}
+
+TEST_CASE("a time may repeat only with its pose") {
+  CHECK(io::parse_poses("1 5 0 0 0 0 0 1\n1 5 0 0 0 0 0 -1\n").poses.size() == 2);
+  check_poses_refused("1 5 0 0 0 0 0 1\n1 6 0 0 0 0 0 1\n",
+                      "line 2: another pose at the same time");
+  check_poses_refused("1 5 0 0 0 0 0 1\n1 5 0 0 0 0 1 0\n",
+                      "line 2: another pose at the same time");
+}
+
 TEST_CASE("a rounded matrix comes out rigid") {
   CHECK(io::parse_poses("0.87 -0.5 0 0 0.5 0.87 0 0 0 0 1 0").poses.at(0).is_rigid(1e-12));
 }
