@@ -14,7 +14,6 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "changedet/core/limits.hpp"
-#include "io/fields.hpp"
 #endif
 
 namespace changedet::io {
@@ -29,11 +28,14 @@ bool is_image_file(const std::filesystem::path& path) {
 #if CHANGEDET_WITH_OPENCV
 namespace {
 
-void require_image_limit(double width, double height) {
-  if (std::max(width, height) <= limits::kImageSide && width * height <= limits::kImagePixels)
-    return;
+[[noreturn]] void fail_too_large() {
   fail("the image is past the limit of " + std::to_string(limits::kImageSide) +
        " pixels a side or " + std::to_string(limits::kImagePixels) + " in all");
+}
+
+void require_image_limit(double width, double height) {
+  if (std::max(width, height) > limits::kImageSide || width * height > limits::kImagePixels)
+    fail_too_large();
 }
 
 // Not through imgcodecs, which passes a truncated JPEG as whole and fills the rest with grey.
@@ -78,11 +80,43 @@ class MutedStderr {
   int saved_;
 };
 
+// Checks an image's size when imgcodecs, having read any format's header, asks for its memory.
+// OpenCV's own limits can be set only in the environment, before the program starts.
+class SizeGate : public cv::MatAllocator {
+ public:
+  SizeGate() { cv::Mat::setDefaultAllocator(this); }
+  ~SizeGate() override { cv::Mat::setDefaultAllocator(inner_); }
+
+  cv::UMatData* allocate(int dims, const int* sizes, int type, void* data, std::size_t* step,
+                         cv::AccessFlag access, cv::UMatUsageFlags usage) const override {
+    if (decoding && dims == 2) require_image_limit(sizes[1], sizes[0]);
+    return inner_->allocate(dims, sizes, type, data, step, access, usage);
+  }
+  // The memory belongs to `inner_`, so these are never called.
+  bool allocate(cv::UMatData*, cv::AccessFlag, cv::UMatUsageFlags) const override { return false; }
+  void deallocate(cv::UMatData*) const override {}
+
+  static inline thread_local bool decoding = false;
+
+ private:
+  cv::MatAllocator* inner_ = cv::Mat::getDefaultAllocator();
+};
+
+struct GatedDecoding {
+  GatedDecoding() {
+    static SizeGate gate;  // It stays, since other threads may be allocating.
+    SizeGate::decoding = true;
+  }
+  ~GatedDecoding() { SizeGate::decoding = false; }
+};
+
 cv::Mat decode_quietly(std::string_view bytes) {
   const MutedStderr muted;
+  const GatedDecoding gated;
   try {
     return cv::imdecode({bytes.data(), static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
-  } catch (const cv::Exception&) {
+  } catch (const cv::Exception& error) {
+    if (error.err.find("CV_IO_MAX_IMAGE") != std::string::npos) fail_too_large();
     return {};
   }
 }
@@ -109,13 +143,8 @@ PixelFormat format_of(const cv::Mat& pixels) {
 Image decode_image(std::string_view bytes) {
   if (bytes.size() > INT_MAX) fail("the file is too large to be an image");
   if (bytes.substr(0, 2) == "\xFF\xD8") return decode_jpeg(bytes);
-  if (bytes.size() >= 24 && bytes.substr(0, 4) == "\x89PNG") {
-    require_image_limit(read_scalar(&bytes[16], Scalar::u32, true),
-                        read_scalar(&bytes[20], Scalar::u32, true));
-  }
   const cv::Mat pixels = decode_quietly(bytes);
   if (pixels.empty()) fail("truncated, damaged or not an image");
-  require_image_limit(pixels.cols, pixels.rows);
   return {pixels.cols, pixels.rows, format_of(pixels), {pixels.datastart, pixels.dataend}};
 }
 

@@ -57,9 +57,23 @@ TEST_CASE("16-bit samples are kept") {
 }
 
 TEST_CASE("an image past the limit is refused from its header") {
-  std::string png = orange_png();
-  png[17] = 1;
-  check_refused([&] { image_from("a.png", png); }, "past the limit");
+  using Short = std::uint16_t;
+  const auto tag = [](Short id, Short value) { return bytes_of<Short>({id, 4, 1, 0, value, 0}); };
+  const Image wide{20'000, 1, PixelFormat::grey8, std::vector<std::uint8_t>(20'000)};
+  const std::string png = as_text(report::encode_png(wide));
+  // None has its pixels, so decoding would call it truncated.
+  const std::string headers[] = {
+      png.substr(0, png.find("IDAT") + 6),
+      "P5 20000 1 255 ",
+      "P6 12000 12000 255 ",
+      "P5 90000 90000 255 ",
+      "BM" + bytes_of<std::uint32_t>({0, 0, 54, 40, 20'000, 1, 24 << 16 | 1, 0, 0, 0, 0, 0, 0}),
+      "II" + bytes_of<Short>({42, 8, 0, 6}) + tag(256, 20'000) + tag(257, 1) + tag(258, 8) +
+          tag(262, 1) + tag(273, 86) + tag(279, 20'000) + bytes_of<Short>({0, 0})};
+  for (const std::string& header : headers) {
+    INFO(header.substr(0, 2));
+    check_refused([&] { image_from("a.img", header); }, "past the limit");
+  }
   std::string jpeg = orange_jpeg();
   jpeg[jpeg.find("\xFF\xC0") + 5] = 0x70;
   check_refused([&] { image_from("a.jpg", jpeg); }, "past the limit");
