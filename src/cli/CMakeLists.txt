@@ -15,6 +15,7 @@ add_executable(changedet_command
   main.cpp
   map.cpp
   novelty.cpp
+  novelty_scout.cpp
   output.cpp
   progress.cpp
   simulate.cpp

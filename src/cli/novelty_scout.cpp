@@ -1,0 +1,67 @@
+#include "cli/novelty_scout.hpp"
+
+#include "changedet/segment/neighbour_edges.hpp"
+
+namespace changedet::cli {
+namespace {
+
+std::vector<std::vector<std::uint32_t>> connected_groups(const std::vector<Vec3d>& centres,
+                                                         const std::vector<std::uint32_t>& voxels,
+                                                         double reach_m) {
+  std::vector<Vec3d> positions;
+  positions.reserve(voxels.size());
+  for (const std::uint32_t voxel : voxels) positions.push_back(centres[voxel]);
+  const Segmentation pieces = connected_pieces({std::vector<std::int32_t>(voxels.size()), 1},
+                                               neighbour_edges(positions, reach_m));
+  std::vector<std::vector<std::uint32_t>> members(pieces.count);
+  for (std::size_t i = 0; i < voxels.size(); ++i) {
+    members[pieces.segment_of[i]].push_back(voxels[i]);
+  }
+  return members;
+}
+
+}  // namespace
+
+NoveltyScout::NoveltyScout(const Options& options, const ScoutOptions& scout_options)
+    : options_(scout_options),
+      voxel_size_m_(options.lidar.voxel_size_m),
+      model_(LidarModel::load_or_built_in(options.lidar.model)),
+      describer_(options),
+      seen_(static_cast<float>(options.lidar.novelty_threshold), scout_options.memory) {}
+
+ScanNovelty NoveltyScout::look(const Scan& scan) {
+  const lidar::DescribedScan voxels = describer_.describe(scan);
+  const std::vector<std::uint32_t> novel = find_and_learn(voxels.features);
+  ScanNovelty result{std::vector<PointLabel>(voxels.voxel_of_point.size()), {}};
+  if (voxels.centres.empty() || ++scans_ <= options_.warm_up) return result;
+
+  std::vector<PointLabel> labels(voxels.centres.size(), {PointState::unchanged});
+  for (const auto& group : connected_groups(voxels.centres, novel, 2.5 * voxel_size_m_)) {
+    if (group.size() < options_.least_voxels) continue;
+    const auto id = static_cast<std::uint16_t>(++sightings_);
+    Box box;
+    for (const std::uint32_t voxel : group) {
+      labels[voxel] = {PointState::appeared, id};
+      box.extend(voxels.centres[voxel]);
+    }
+    result.sightings.push_back({sightings_, box.grown(voxel_size_m_ / 2), group.size()});
+  }
+  for (std::size_t i = 0; i < result.labels.size(); ++i) {
+    if (voxels.voxel_of_point[i] >= 0) result.labels[i] = labels[voxels.voxel_of_point[i]];
+  }
+  return result;
+}
+
+// The whole scan is judged before any of it is learned, or an object's first voxel would make the
+// rest of it familiar.
+std::vector<std::uint32_t> NoveltyScout::find_and_learn(
+    const std::vector<FeatureVector>& features) {
+  std::vector<std::uint32_t> novel;
+  for (std::uint32_t i = 0; i < features.size(); ++i) {
+    if (seen_.is_novel(model_.embed(features[i]))) novel.push_back(i);
+  }
+  for (const FeatureVector& voxel : features) seen_.observe(model_.embed(voxel));
+  return novel;
+}
+
+}  // namespace changedet::cli
