@@ -35,12 +35,11 @@ void require_width(const Rows& rows, std::size_t width) {
             std::to_string(width));
 }
 
-// Either column of a split time may hold the whole of it, so each gives only its own part.
 double read_time(const Rows& rows, const PoseColumns& columns) {
   const double time_s = to_seconds(rows.finite(columns.time));
-  if (!columns.sub_seconds) return time_s;
-  const auto [column, per_second] = *columns.sub_seconds;
-  return std::floor(time_s) + std::fmod(rows.finite(column), per_second) / per_second;
+  if (!columns.sub_seconds || time_s != std::floor(time_s)) return time_s;
+  const double part_s = rows.finite(columns.sub_seconds->column) / columns.sub_seconds->per_second;
+  return part_s < 1 ? time_s + part_s : part_s;  // Some files give the whole time in both units.
 }
 
 void require_follows(const Trajectory& trajectory, double time_s, const Pose& pose,

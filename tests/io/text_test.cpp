@@ -50,6 +50,7 @@ TEST_CASE("a time may be split into seconds and their parts") {
       {"stamp,stamp_nsec", "1700000000,250000000"},
       {"tv_sec,tv_usec", "1700000000,250000"},
       {"time_s,time_ns", "1700000000.25,1700000000250000000"},
+      {"time,ns", "1700000000.25,12"},  // RTKLIB's count of satellites.
       {"nsec,status", "1700000000250000000,2"},
       {"timestamp_ns,elapsed_time", "1700000000250000000,7"}};
   for (const auto& [names, values] : spellings) {
