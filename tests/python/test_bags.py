@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,24 @@ def test_poses_are_interpolated_and_frames_without_one_are_reported(tmp_path: Pa
         [scan] = scans_of(bag.save(tmp_path / "bag").parent)
     assert np.asarray(scan.world_from_sensor) == pytest.approx(pose(1, yaw=0.5) @ MOUNT)
     assert scan.points.tolist() == [tuple(point) for point in POINTS]
+
+
+def test_scans_that_are_empty_or_have_no_pose_are_lost(tmp_path: Path) -> None:
+    bag = Recording("mcap")
+    drive = list(scans("after"))[:4]
+    for time, scan in enumerate(drive, 1):
+        bag.cloud(time, scan.points)
+        if time in (2, 3):
+            bag.tf(time, "map", "lidar", np.asarray(scan.world_from_sensor))
+        if time == 2:
+            bag.cloud(2.5, POINTS[:0])
+    result = tmp_path / "result"
+    found = detect_in_bag(Map(LIDAR / "site.cdmap"), Bag(bag.save(tmp_path / "bag")), result)
+    assert found.frames == {"ok": 2, "lost": 3}
+    frames = json.loads((result / "changes.json").read_text())["frames"]
+    assert [frame["status"] for frame in frames] == ["lost", "ok", "lost", "ok", "lost"]
+    labels = result / "labels" / f"{frames[0]['name']}.label"
+    assert labels.read_bytes() == bytes(4 * len(drive[0].points))
 
 
 def test_what_is_ambiguous_is_listed(tmp_path: Path) -> None:

@@ -2,12 +2,13 @@
 
 from .drive import Findings, detect_in_bag, map_bag
 from .messages import pixels_of, points_of
-from .reader import Bag, Frame, SkippedFrames
+from .reader import Bag, Frame, Gap, SkippedFrames
 
 __all__ = [
     "Bag",
     "Findings",
     "Frame",
+    "Gap",
     "SkippedFrames",
     "detect_in_bag",
     "map_bag",

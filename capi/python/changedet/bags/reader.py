@@ -28,6 +28,20 @@ class Frame(NamedTuple):
     data: Scan | Photo
 
 
+class Gap(NamedTuple):
+    """A message that was empty or had no pose."""
+
+    name: str
+    camera: bool
+    size: tuple[int, int]
+    """Its height and width, in pixels or points."""
+    cause: str
+
+
+def _summary(causes: Counter[str]) -> str:
+    return " and ".join(f"{count} messages {cause}" for cause, count in causes.items())
+
+
 class SkippedFrames(UserWarning):
     """Messages that were left out, since they were empty or had no pose."""
 
@@ -55,29 +69,39 @@ class Bag:
         with self._naming_the_bag():
             self._storage = Storage(self.path)
             self.topics = self._choose_topics([topics] if isinstance(topics, str) else topics)
-            self._lidars = [topic for topic in self.topics if not self._is_camera(topic)]
+            self.lidars = [topic for topic in self.topics if not self._is_camera(topic)]
             self.world_frame: str | None = None
             """None for photos without poses, whose places are recognised by sight."""
             self._find_poses(PoseChoices(world_frame, odometry, mount))
 
     def __iter__(self) -> Iterator[Frame]:
-        given: Counter[type] = Counter()
         skipped: Counter[str] = Counter()
+        for frame in self.frames_and_gaps():
+            if isinstance(frame, Gap):
+                skipped[frame.cause] += 1
+            else:
+                yield frame
+        if skipped:
+            warnings.warn(f"{self.path}: {_summary(skipped)}; left out", SkippedFrames, stacklevel=2)
+
+    def frames_and_gaps(self) -> Iterator[Frame | Gap]:
+        """One for every message, so that a result can account for those that are of no use."""
+        numbers: Counter[bool] = Counter()
+        gaps: Counter[str] = Counter()
         with self._naming_the_bag():
             for topic, message in self._storage.messages(self.topics):
-                empty = message.width * message.height == 0
-                data = None if empty else self._frame_of(topic, message)
-                if data is None:
-                    skipped["are empty" if empty else "lie outside the time that has poses"] += 1
-                    continue
+                camera, size = self._is_camera(topic), (message.height, message.width)
                 seconds, nanoseconds = divmod(stamp_ns(message), 10**9)
-                yield Frame(f"{given[type(data)]:06d}_{seconds}_{nanoseconds:09d}", data)
-                given[type(data)] += 1
-            summary = " and ".join(f"{count} messages {why}" for why, count in skipped.items())
-            if not given:
-                raise Error(f"no usable frames: {summary}", Status.BAD_INPUT)
-        if skipped:
-            warnings.warn(f"{self.path}: {summary}; left out", SkippedFrames, stacklevel=2)
+                name = f"{numbers[camera]:06d}_{seconds}_{nanoseconds:09d}"
+                numbers[camera] += 1
+                if all(size) and (data := self._frame_of(topic, message)) is not None:
+                    yield Frame(name, data)
+                    continue
+                cause = "lie outside the time that has poses" if all(size) else "are empty"
+                gaps[cause] += 1
+                yield Gap(name, camera, size, cause)
+            if gaps.total() == numbers.total():
+                raise Error(f"no usable frames: {_summary(gaps)}", Status.BAD_INPUT)
 
     @contextmanager
     def _naming_the_bag(self) -> Iterator[None]:
@@ -112,12 +136,12 @@ class Bag:
         frames = [self._sensor_frame, *published] if self._sensor_frame else published
         self._tree = tf_tree(self._storage, frames)
         if not self._sensor_frame:
-            for frame in published[: len(self._lidars)]:
+            for frame in published[: len(self.lidars)]:
                 refuse_world_frame(self._tree, frame)
         try:
             self.world_frame = find_world(self._tree, self._storage, frames[0], given)
         except NoPoses as error:
-            if self._lidars or any(given):
+            if self.lidars or any(given):
                 raise
             warnings.warn(f"{self.path}: {error}. Places are recognised by sight", stacklevel=3)
 
@@ -142,4 +166,4 @@ class Bag:
         points = points_of(message)
         if sensor != published:
             points = moved_points(points, np.linalg.inv(pose) @ cloud_pose)
-        return Scan(points, pose, lidar=self._lidars.index(topic))
+        return Scan(points, pose, lidar=self.lidars.index(topic))
