@@ -168,6 +168,19 @@ def test_images_without_poses_are_recognised(tmp_path: Path) -> None:
     assert len(list(tmp_path.glob("result/masks/*.png"))) == 1
 
 
+@needs_camera
+def test_images_that_are_empty_or_have_no_pose_are_lost(tmp_path: Path) -> None:
+    bag = turning()
+    bag.tf(None, "base", "camera", MOUNT)
+    bag.image(0.5, pattern(1))
+    bag.image(1, pattern(1))
+    bag.image(1.5, pattern(1)[:, :0])
+    photos = Bag(bag.save(tmp_path / "bag"))
+    with pytest.warns(SkippedFrames):
+        site = map_bag(photos, tmp_path / "map")
+    assert detect_in_bag(site, photos, tmp_path / "result").frames == {"ok": 1, "lost": 2}
+
+
 @needs_data
 @pytest.mark.parametrize(
     ("name", "topic", "frame"),

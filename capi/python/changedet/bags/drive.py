@@ -1,11 +1,11 @@
 """Runs a whole bag through a mapper or a detector."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._handle import OptionValue
 from ..detector import Detector, Recorder
@@ -29,26 +29,31 @@ def map_bag(bag: Bag, path: AnyPath, mode: WriteMode = "create", **options: Opti
         return mapper.finish()
 
 
-def _blank(gap: Gap, last_pose: ArrayLike) -> Frame:
-    """A frame that shows nothing, which a detector cannot compare."""
-    height, width = (max(1, side) for side in gap.size)
+def _blank(gap: Gap, neighbour: Scan | Photo | None) -> Scan | Photo:
+    """Shows nothing, so a detector calls it lost. Its neighbour gives it a pose or a shape."""
     if gap.camera:
-        return Frame(gap.name, Photo(np.zeros((height, width), np.uint8)))
-    return Frame(gap.name, Scan(np.zeros((height * width, 3), np.float32), last_pose))
+        shape = neighbour.image.shape if isinstance(neighbour, Photo) else gap.size
+        return Photo(np.zeros(shape, np.uint8))
+    pose = neighbour.world_from_sensor if isinstance(neighbour, Scan) else np.eye(4)
+    return Scan(np.zeros((max(1, math.prod(gap.size)), 3), np.float32), pose)
+
+
+def _first_of(bag: Bag, kind: type) -> Scan | Photo | None:
+    frames = (frame.data for frame in bag.frames_and_gaps() if isinstance(frame, Frame))
+    return next((data for data in frames if isinstance(data, kind)), None)
 
 
 def _with_blanks(bag: Bag) -> Iterator[Frame]:
-    """Fills the gaps. A blank scan stands where the last real one did, or else the first."""
-    poses = (
-        frame.data.world_from_sensor
-        for frame in bag.frames_and_gaps()
-        if isinstance(frame, Frame) and isinstance(frame.data, Scan)
-    )
-    pose = next(poses, np.eye(4)) if bag.lidars else np.eye(4)
+    last: dict[type, Scan | Photo | None] = {}
     for frame in bag.frames_and_gaps():
-        if isinstance(frame, Frame) and isinstance(frame.data, Scan):
-            pose = frame.data.world_from_sensor
-        yield _blank(frame, pose) if isinstance(frame, Gap) else frame
+        if isinstance(frame, Frame):
+            last[type(frame.data)] = frame.data
+            yield frame
+            continue
+        kind = Photo if frame.camera else Scan
+        if kind not in last:
+            last[kind] = _first_of(bag, kind)
+        yield Frame(frame.name, _blank(frame, last[kind]))
 
 
 def detect_in_bag(site: Map, bag: Bag, folder: AnyPath, **options: OptionValue) -> Findings:

@@ -69,7 +69,7 @@ class Bag:
         with self._naming_the_bag():
             self._storage = Storage(self.path)
             self.topics = self._choose_topics([topics] if isinstance(topics, str) else topics)
-            self.lidars = [topic for topic in self.topics if not self._is_camera(topic)]
+            self._lidars = [topic for topic in self.topics if not self._is_camera(topic)]
             self.world_frame: str | None = None
             """None for photos without poses, whose places are recognised by sight."""
             self._find_poses(PoseChoices(world_frame, odometry, mount))
@@ -82,7 +82,9 @@ class Bag:
             else:
                 yield frame
         if skipped:
-            warnings.warn(f"{self.path}: {_summary(skipped)}; left out", SkippedFrames, stacklevel=2)
+            warnings.warn(
+                f"{self.path}: {_summary(skipped)}; left out", SkippedFrames, stacklevel=2
+            )
 
     def frames_and_gaps(self) -> Iterator[Frame | Gap]:
         """One for every message, so that a result can account for those that are of no use."""
@@ -136,12 +138,12 @@ class Bag:
         frames = [self._sensor_frame, *published] if self._sensor_frame else published
         self._tree = tf_tree(self._storage, frames)
         if not self._sensor_frame:
-            for frame in published[: len(self.lidars)]:
+            for frame in published[: len(self._lidars)]:
                 refuse_world_frame(self._tree, frame)
         try:
             self.world_frame = find_world(self._tree, self._storage, frames[0], given)
         except NoPoses as error:
-            if self.lidars or any(given):
+            if self._lidars or any(given):
                 raise
             warnings.warn(f"{self.path}: {error}. Places are recognised by sight", stacklevel=3)
 
@@ -166,4 +168,4 @@ class Bag:
         points = points_of(message)
         if sensor != published:
             points = moved_points(points, np.linalg.inv(pose) @ cloud_pose)
-        return Scan(points, pose, lidar=self.lidars.index(topic))
+        return Scan(points, pose, lidar=self._lidars.index(topic))
