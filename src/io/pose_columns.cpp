@@ -24,7 +24,7 @@ std::string bare_names(std::string_view headings) {
 template <class Predicate>
 std::optional<std::size_t> find_column(const Rows& names, const Predicate& matches) {
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (matches(names[i])) return i;
+    if (!names[i].empty() && matches(names[i])) return i;
   }
   return std::nullopt;
 }
@@ -103,6 +103,15 @@ std::optional<PoseColumns> columns_named(const Rows& names) {
 }
 
 }  // namespace
+
+std::optional<PoseColumns> find_pose_cells(std::string_view headings, std::size_t width) {
+  const std::string text = bare_names(headings);
+  for (Rows names = Rows(text).with_empty_cells(); names.next();) {
+    if (names.size() != width) continue;
+    if (const auto columns = columns_named(names)) return columns;
+  }
+  return std::nullopt;
+}
 
 std::optional<PoseColumns> find_pose_columns(std::string_view headings, std::size_t width) {
   const std::string text = bare_names(headings);

@@ -26,4 +26,7 @@ struct PoseColumns {
 /// them.
 std::optional<PoseColumns> find_pose_columns(std::string_view headings, std::size_t width);
 
+/// The same for a table in which empty cells count, such as pandas' unnamed index.
+std::optional<PoseColumns> find_pose_cells(std::string_view headings, std::size_t width);
+
 }  // namespace changedet::io

@@ -132,6 +132,9 @@ Pose read_quaternion_pose(const Rows& rows, const PoseColumns& columns) {
 Trajectory parse_poses(std::string_view text) {
   Rows rows(text);
   const std::string_view headings = skip_headings(text, rows, "poses");
+  Rows cells = rows.with_empty_cells();
+  if (const auto table = find_pose_cells(headings, cells.size()))
+    return read_timed_poses(cells, *table);
   const std::optional<PoseColumns> named = find_pose_columns(headings, rows.size());
   if (named || rows.size() == 8) return read_timed_poses(rows, named.value_or(PoseColumns{}));
   if (rows.size() == 4 || rows.size() == 12 || rows.size() == 16) return read_matrices(rows);

@@ -68,9 +68,18 @@ bool Rows::next() {
   while (fields_.empty() && !rest_.empty()) {
     const std::string_view line = take_line();
     if (line.find('\0') != line.npos) fail("this is not UTF-8 text");
-    split(line.substr(0, line.find('#')));
+    current_ = line.substr(0, line.find('#'));
+    split(current_);
   }
   return !fields_.empty();
+}
+
+Rows Rows::with_empty_cells() const {
+  Rows cells = *this;
+  cells.empty_cells_ = true;
+  cells.fields_.clear();
+  cells.split(current_);
+  return cells;
 }
 
 std::string_view Rows::take_line() {
@@ -92,12 +101,17 @@ void Rows::split(std::string_view line) {
   const auto separates = [&](std::size_t i) {
     return line[i] == ',' ? !(decimal_commas && between_digits(line, i)) : is_gap(line[i]);
   };
-  std::size_t start = 0;
+  std::size_t start = 0, before_cell = 0;
   for (std::size_t i = 0; i <= line.size(); ++i) {
     if (i < line.size() && !separates(i)) continue;
     if (i > start) fields_.push_back(line.substr(start, i - start));
     start = i + 1;
+    if (!empty_cells_ || (i < line.size() && line[i] != ',' && line[i] != ';')) continue;
+    if (fields_.size() == before_cell) fields_.push_back(line.substr(i, 0));
+    before_cell = fields_.size();
   }
+  if (std::all_of(fields_.begin(), fields_.end(), [](auto field) { return field.empty(); }))
+    fields_.clear();
 }
 
 std::string_view Rows::operator[](std::size_t column) const {

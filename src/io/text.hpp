@@ -22,6 +22,9 @@ class Rows {
   /// Moves to the next line that has a field. False at the end.
   bool next();
 
+  /// From this line on, nothing between two commas or semicolons is a field, as in a table.
+  Rows with_empty_cells() const;
+
   std::size_t size() const { return fields_.size(); }
   std::string_view operator[](std::size_t column) const;
 
@@ -42,7 +45,8 @@ class Rows {
   std::string_view take_line();
   void split(std::string_view line);
 
-  std::string_view rest_;
+  std::string_view rest_, current_;
+  bool empty_cells_ = false;
   std::size_t line_ = 0;
   std::vector<std::string_view> fields_;
 };

@@ -32,6 +32,9 @@ TEST_CASE("a pose reads the same however it was saved") {
       "qx qy qz qw x y z t\n0 0 0.7071 0.7071 5.5 6 7 3.5\n",
       "index,time [s],p_x [m],p_y [m],p_z "
       "[m],yaw,q_w,q_x,q_y,q_z,v_x,fix\n0,3.5,5.5,6,7,9,0.7071,0,0,0.7071,1,RTK\n",
+      ",time,x,y,z,qx,qy,qz,qw\n0,3.5,5.5,6,7,0,0,0.7071,0.7071\n,,,,,,,,\n",
+      "%time,frame_id,x,y,z,qx,qy,qz,qw,note\n3.5,,5.5,6,7,0,0,0.7071,0.7071,\n",
+      "t;note;x;y;z;qx;qy;qz;qw\n3,5;\"\";5,5;6;7;0;0;0,7071;0,7071\n",
       "#time,px,py,pz,qw,qx,qy,qz\n3.5,5.5,6,7,0.7071,0,0,0.7071\n"};
   for (const std::string& text : spellings) {
     INFO(text);
@@ -88,6 +91,7 @@ TEST_CASE("poses that are wrong or ambiguous are refused by line") {
   check_poses_refused("0;0;0;1\n", "incomplete");
   check_poses_refused("0 1 2 3 0 0 0 0\n", "quaternion");
   check_poses_refused("2 0 0 0 0 0 0 1\n1 0 0 0 0 0 0 1\n", "line 2: the time goes backwards");
+  check_poses_refused("t,x,y,z,qx,qy,qz,qw\n0,,0,0,0,0,0,1\n", "line 2: '' is not a number");
   check_poses_refused("t x y z w x y z\n0 0 0 0 1 0 0 0\n", "name the columns");
   check_poses_refused("# order: t x y z qw qx qy qz\n0 0 0 0 1 0 0 0\n", "9 column names");
   check_poses_refused(std::string("\xFF\xFE"
