@@ -40,6 +40,26 @@ TEST_CASE("rewrite the docs' table of settings", "[.update-docs]") {
   save(CHANGEDET_COMMAND_PAGE, page_with_current_table(load(CHANGEDET_COMMAND_PAGE)));
 }
 
+TEST_CASE_METHOD(Shell, "--bin-layout sets how many bytes make a point") {
+  save(folder / "a.bin", bytes_of<float>({1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5,
+                                          3.5, 0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5, 0.5}));
+  CHECK(has(succeed("info --json a.bin"), R"("points":5)"));
+  CHECK(has(succeed("info --json a.bin --bin-layout nuscenes"), R"("points":4)"));
+  CHECK(has(succeed("info --json a.bin --bin-layout nclt"), R"("points":10)"));
+}
+
+#if CHANGEDET_WITH_OPENCV
+TEST_CASE_METHOD(Shell, "--no-colour passes over image_2") {
+  save(folder / "log/scans/0.bin", bytes_of<float>({1, 2, 3, 4}));
+  save(folder / "log/image_2/0.pgm", "P5 1 1 255 a");
+  save(folder / "log/poses.txt", "1 0 0 0 0 1 0 0 0 0 1 0\n");
+  save(folder / "log/calib.txt",
+       "P2: 700 0 600 0 0 700 170 0 0 0 1 0\nTr: 0 -1 0 0 0 0 -1 0 1 0 0 0\n");
+  CHECK(has(succeed("info --json log"), R"("coloured_scans":1)"));
+  CHECK(has(succeed("info --json log --no-colour"), R"("coloured_scans":0)"));
+}
+#endif
+
 TEST_CASE_METHOD(Shell, "the help has a flag for every setting") {
   const std::string help = succeed("detect --help");
   for (OptionInfo& option : option_table()) {

@@ -127,11 +127,22 @@ TEST_CASE_METHOD(Site, "tune mends a bad threshold, and writes a config that hol
   check_refusal("tune site -o other.toml --keys threads", "cannot tune");
 }
 
+TEST_CASE_METHOD(Site, "tune's goal can be the thesis's risk score") {
+  const json start = last_row("site --method voxel");
+  const std::string out = succeed(
+      "tune site --method voxel --keys novelty_threshold --rounds 1 --goal risk --alpha 3 -o "
+      "risk.toml");
+  CHECK(std::stod(out.substr(out.rfind("score") + 5)) ==
+        Approx(3 * start["tpr"].get<double>() + 1 - start["fpr"].get<double>()).margin(1e-4));
+}
+
 TEST_CASE_METHOD(Site, "train writes a model that map takes, the same at any thread count") {
   const std::string train = "train site/before --held-out site/after --pairs 400 ";
   const std::string out = succeed(train + "-o one.cdmodel --threads 1");
   CHECK(std::stod(out.substr(out.find("this model") + 10)) > 65);
-  succeed(train + "-o two.cdmodel --threads 2");
+  const std::string compared = succeed(train + "-o two.cdmodel --threads 2 --compare-differences");
+  CHECK(std::count(compared.begin(), compared.end(), '%') ==
+        std::count(out.begin(), out.end(), '%') + 6);
   CHECK((load(folder / "one.cdmodel") == load(folder / "two.cdmodel")));
   CHECK(last_row("site --model one.cdmodel")["f1"] > 0.5);
 
@@ -164,6 +175,9 @@ TEST_CASE_METHOD(Shell, "novelty flags the first bush on bare ground, and not th
   CHECK(count("000000.label", 1) == 0);  // Not judged, so not called familiar.
   CHECK(count("000003.label", 2) > 20);
   CHECK(count("000004.label", 2) < count("000003.label", 2) / 4);
+
+  succeed("novelty log -o found --memory 2");  // Too little to remember a bush.
+  CHECK(count("000004.label", 2) > 20);
   CHECK(run("novelty log --warm-up 5").status == 2);
 }
 

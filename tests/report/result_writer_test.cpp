@@ -22,6 +22,17 @@ Bytes grey_pixels(const std::filesystem::path& path) {
   return pixels;
 }
 
+TEST_CASE("a scan without a pose has no position, and does not shift a change's frame") {
+  const TempDir folder;
+  ResultWriter writer(folder.path(), made_up_map());
+  add_scan(writer, "early", {NAN, NAN, NAN}, FrameStatus::lost);
+  add_scan(writer, "first detected", {});
+  finish(writer, {change_at(1, {})});
+  const auto result = nlohmann::json::parse(load(folder / "changes.json"));
+  CHECK_FALSE(result["frames"][0].contains("position"));
+  CHECK(result["changes"][0]["frame"] == "first detected");
+}
+
 TEST_CASE("a lidar drive is written as the contract says") {
   const TempDir folder;
   ResultWriter writer(folder.path(), made_up_map());
