@@ -79,8 +79,8 @@ void play(const std::vector<io::Log>& logs, const char* label, const Take& take)
 bool can_be_placed(const Photo&) { return true; }
 bool can_be_placed(const Scan& scan) { return is_finite(scan.world_from_sensor.translation); }
 
-constexpr Sensor sensor_of(const Scan&) { return Sensor::lidar; }
-constexpr Sensor sensor_of(const Photo&) { return Sensor::camera; }
+constexpr Sensor frame_sensor(const Scan&) { return Sensor::lidar; }
+constexpr Sensor frame_sensor(const Photo&) { return Sensor::camera; }
 
 // The sensor that the logs have and the map lacks. Throws if that leaves nothing to compare.
 std::optional<Sensor> find_unmapped_sensor(const Map& map, const std::vector<io::Log>& logs) {
@@ -201,10 +201,10 @@ Detection detect_changes(const Map& map, const std::vector<std::filesystem::path
   Recorder recorder(folder, map, exports);
   play(opened, "detecting", [&](const std::string& name, const auto& frame) {
     const FrameStatus status =
-        sensor_of(frame) == detection.unmapped_sensor
+        frame_sensor(frame) == detection.unmapped_sensor
             ? record_not_compared(name, frame, FrameStatus::unmapped, recorder)
             : compare_and_record(name, frame, detector, recorder);
-    if (sensor_of(frame) == Sensor::camera) detection.photo_names.push_back(name);
+    if (frame_sensor(frame) == Sensor::camera) detection.photo_names.push_back(name);
     ++detection.frames;
     detection.lost += status == FrameStatus::lost;
     detection.unmapped += status == FrameStatus::unmapped;
