@@ -19,9 +19,9 @@ struct LidarOptions {
   Method method = Method::full;
   double novelty_threshold = 0.5;  ///< The thesis's gamma.
   double novelty_radius_m = 0.4;
-  int seed_candidates = 12;  ///< k
-  double smoothness = 0.25;  ///< lambda
-  double vote_share = 0.45;  ///< eta
+  int seed_candidates = 12;     ///< k
+  double smoothness = 0.25;     ///< lambda
+  double vote_share = 0.45;     ///< eta
   double min_confidence = 0.2;  ///< A miss is taken to cost four false alarms.
 
   // Stages of `full`, which can be switched off to see what each adds.

@@ -31,7 +31,6 @@ class Workers {
     for_each(sizeof...(jobs), 1, [&](std::size_t i) { list[i](); });
   }
 
-
   /// Runs `job` later on a spare thread, or never if there is none. It must not throw.
   void offer(std::function<void()> job);
 

@@ -202,3 +202,18 @@ TEST_CASE("A change that the robot has left far behind is still listed, and is o
   CHECK(detector.detect(drive.sweep(1).scan()).changes.at(0).id == id);
   CHECK(detector.changes().size() == 1);
 }
+
+TEST_CASE("A pose too far off along a street is corrected or lost, and never a flood") {
+  sim::ScenarioOptions options;
+  options.seed = GENERATE(1, 2, 3);
+  options.length_m = 10;
+  options.appeared = options.disappeared = options.replaced = 0;
+  options.before.lidar.columns = options.after.lidar.columns = 540;
+  sim::Scenario street = sim::make_scenario(options);
+  street.after.route.resize(2);
+  const MappedSite site(street.before);
+  for (const double error_m : {-9, 8, 14}) {
+    street.after.reported_from_world = Pose::from_translation({error_m, 0, 0});
+    CHECK(site.detect(street.after).changes.size() <= 2);
+  }
+}

@@ -130,17 +130,13 @@ class ScanDetector : public Detector {
     watch.lap("label");
   }
 
-  /// Level ground fits anywhere, so a wrong fit can pass alignment. It shows here: as a flood, or
-  /// as the map's structure missing, which a large arrival would only hide.
   bool contradicts_map(const std::vector<Node>& today, std::size_t arrivals,
                        std::size_t departures) const {
-    constexpr std::size_t kLargeChangeVoxels = 3000, kSmallChangeVoxels = 20;
+    if (fix_.by_ground_alone && !uses_rays()) return true;  // Only rays could bear it out.
     const std::size_t agreeing = std::count_if(today.begin(), today.end(), [](const Node& node) {
       return node.matched && node.standing();
     });
-    if (fix_.by_ground_alone && (!uses_rays() || departures > agreeing / 4 + kSmallChangeVoxels))
-      return true;
-    return options_.alignment && arrivals + departures > 4 * agreeing + kLargeChangeVoxels;
+    return options_.alignment && Tally{agreeing, arrivals, departures}.contradicts(fix_);
   }
 
   void find_changes_by_thesis(const Scene& scene, const std::vector<Node>& today,

@@ -170,7 +170,8 @@ Fix Localiser::locate_near(const Pose& guess, const Pose& given, const Sweep& sw
   const bool by_ground_alone = fit.share < kLeastShare;
   if (by_ground_alone && fit.ground_share < kLeastGroundShare) return {FrameStatus::lost, guess};
   usual_share_ = is_steady ? 0.7F * *usual + 0.3F * fit.share : fit.share;
-  return {FrameStatus::ok, map.lattice().to_world(fit.pose).orthonormalised(), by_ground_alone};
+  return {FrameStatus::ok, map.lattice().to_world(fit.pose).orthonormalised(), by_ground_alone,
+          !is_steady};
 }
 
 }  // namespace changedet::lidar

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "changedet/core/results.hpp"
 #include "pipeline/lidar/local_map.hpp"
@@ -15,6 +14,23 @@ struct Fix {
   Pose map_from_sensor;
   /// Most of what stands in view is not in the map: a large arrival, or another place.
   bool by_ground_alone = false;
+  bool is_fresh = false;  ///< It does not follow on from the last scan's.
+};
+
+/// Counts of the voxels above the ground, once a scan has been compared with the map.
+struct Tally {
+  std::size_t agreeing = 0, arrivals = 0, departures = 0;
+
+  /// Level ground fits anywhere and a street fits itself when slid along, so a wrong fix can pass
+  /// alignment. It shows here.
+  bool contradicts(const Fix& fix) const {
+    const bool flood = arrivals + departures > 4 * agreeing + 3000;
+    // A large arrival hides the map's structure, but does not take it away.
+    const bool elsewhere = fix.by_ground_alone && departures > agreeing / 4 + 20;
+    // What has slid is both missing and new.
+    const bool slid = fix.is_fresh && arrivals * departures > square(agreeing * 3 / 5 + 200);
+    return flood || elsewhere || slid;
+  }
 };
 
 /// Both ways to a fix leave `map` focused on it.
