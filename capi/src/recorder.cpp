@@ -1,5 +1,4 @@
 #include "handles.hpp"
-#include "pipeline/arguments.hpp"
 
 using namespace changedet;
 using namespace changedet::capi;
@@ -35,7 +34,6 @@ changedet_status changedet_recorder_add_scan(changedet_recorder* recorder, const
   return guarded([&] {
     std::vector<CalibratedImage> images;
     const Scan frame = from_c(*required(scan, "scan"), images);
-    check_argument(frame);
     record<ScanResult>(recorder, name, frame, result);
   });
 }
@@ -45,7 +43,6 @@ changedet_status changedet_recorder_add_photo(changedet_recorder* recorder, cons
                                               const changedet_result* result) {
   return guarded([&] {
     const Photo frame = from_c(*required(photo, "photo"));
-    check_argument(frame);
     record<PhotoResult>(recorder, name, frame, result);
   });
 }

@@ -16,18 +16,13 @@
 #include "changedet/core/export.hpp"
 #include "changedet/core/frames.hpp"
 #include "changedet/core/results.hpp"
+#include "changedet/core/write_mode.hpp"
 #include "changedet/map_info.hpp"
 #include "changedet/options.hpp"
 
 namespace changedet {
 
 CHANGEDET_EXPORT const char* version();
-
-enum class WriteMode {
-  create,     ///< Refuse a file that exists.
-  overwrite,  ///< Replace it, once the new map is whole.
-  extend,     ///< Add this drive to it.
-};
 
 /// A change with the evidence that folds it into the map it was found on. The bytes can be saved.
 struct Patch {
@@ -66,6 +61,7 @@ class CHANGEDET_EXPORT Map {
 
  private:
   friend class Detector;
+  friend class Recorder;
   struct Impl;
   explicit Map(std::shared_ptr<Impl> impl);
   std::shared_ptr<Impl> impl_;

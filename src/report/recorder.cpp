@@ -1,12 +1,16 @@
 #include "changedet/recorder.hpp"
 
+#include "pipeline/arguments.hpp"
+#include "pipeline/map_impl.hpp"
 #include "report/result_writer.hpp"
 
 namespace changedet {
 namespace {
 
-report::MapSource source_of(const Map& map) {
-  return {std::filesystem::absolute(map.path()).lexically_normal(), map.info().id,
+/// It opens a `Map` of its own, which no later edit refreshes.
+report::MapSource source_at(const std::filesystem::path& file) {
+  const Map map = Map::open(file);
+  return {file.lexically_normal(), map.info().id,
           [map](const Box& region) { return map.points(region); },
           [map](std::int64_t place) { return map.picture(place); }};
 }
@@ -29,18 +33,20 @@ struct Recorder::Impl : report::ResultWriter {
 };
 
 Recorder::Recorder(const std::filesystem::path& folder, const Map& map, const Exports& exports)
-    : impl_(std::make_unique<Impl>(folder, source_of(map), exports)) {}
+    : impl_(std::make_unique<Impl>(folder, source_at(map.impl_->file()), exports)) {}
 Recorder::Recorder(Recorder&&) noexcept = default;
 Recorder& Recorder::operator=(Recorder&&) noexcept = default;
 Recorder::~Recorder() = default;
 
 void Recorder::add(const std::string& name, const Scan& scan, const ScanResult& result,
                    double milliseconds) {
+  check_argument(scan);
   with_writer(impl_, [&](Impl& writer) { writer.add(name, scan, result, milliseconds); });
 }
 
 void Recorder::add(const std::string& name, const Photo& photo, const PhotoResult& result,
                    double milliseconds) {
+  check_argument(photo);
   with_writer(impl_, [&](Impl& writer) { writer.add(name, photo, result, milliseconds); });
 }
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "changedet/changedet.hpp"
+#include "changedet/core/write_mode.hpp"
 #include "store/blob_table.hpp"
 #include "store/map_file.hpp"
 #include "store/write_lock.hpp"
