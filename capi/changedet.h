@@ -300,7 +300,7 @@ changedet_status changedet_map_info(changedet_map* map, const changedet_info** i
 /* The mapped lidar surface inside `region`: x, y and z for each of `count` voxels. */
 changedet_status changedet_map_points(changedet_map* map, const changedet_box* region,
                                       const double** xyz, size_t* count);
-/* What a camera place looked like; of width 0 if its model keeps no picture. */
+/* What a camera place looked like, in BGR8; of width 0 if its model keeps no picture. */
 changedet_status changedet_map_picture(changedet_map* map, int64_t place, changedet_image* picture);
 
 /* The result folder that the command writes. It changes only when finishing succeeds. */

@@ -157,11 +157,18 @@ def test_the_camera(tmp_path: Path) -> None:
     assert not result.mask[:, 200:].any()
     assert 50 < result.features["x"][0] < 150
     assert result.changes[0].sensor == "camera"
-    picture = site.picture(0)
-    assert picture is not None
-    assert picture.mean(axis=(0, 1)) == pytest.approx(pattern(1).mean(axis=(0, 1)), abs=3)
     site.forget_visit(0, 0)
     assert site.info().visits == 0
+
+
+@needs_camera
+def test_a_picture_is_rgb(tmp_path: Path) -> None:
+    reddish = pattern(1) // np.array([1, 2, 4], np.uint8)
+    mapper = Mapper(tmp_path / "map")
+    mapper.add(Photo(reddish))
+    picture = mapper.finish().picture(0)
+    assert picture is not None
+    assert picture.mean(axis=(0, 1)) == pytest.approx(reddish.mean(axis=(0, 1)), abs=8)
 
 
 def test_failures_are_exceptions_with_a_status(site: Map) -> None:

@@ -124,7 +124,7 @@ class Map(Handle):
             if raw.width == 0:
                 return None
             pixels = array_at(raw.data, raw.height * raw.stride, np.uint8, self)
-            return pixels.reshape(raw.height, raw.width, -1).copy()
+            return pixels.reshape(raw.height, raw.width, -1)[..., ::-1].copy()  # From BGR.
 
 
 class Mapper(Handle):
