@@ -1,5 +1,6 @@
 #include "store/blob_table.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "store/compression.hpp"
@@ -18,23 +19,11 @@ ByteView seal_of(const RowKey& key) {
   return {reinterpret_cast<const std::uint8_t*>(key.data()), sizeof key};
 }
 
-}  // namespace
-
-std::optional<Bytes> BlobTable::get(const BlobKey& key) const {
-  const Key row = row_of(key);
-  std::unique_lock lock(mutex_);
-  if (directory().count(row) == 0) return std::nullopt;
-  const Bytes frame = read_frame(row);
-  lock.unlock();
-  return open_frame(row, frame);
-}
-
-std::vector<BlobKey> BlobTable::keys(Layer layer, const KeyRange& range) const {
-  const std::lock_guard lock(mutex_);
-  const std::set<Key>& all = directory();
+/// `row` is the first of the sorted keys that is not before the range.
+template <class Iterator>
+std::vector<BlobKey> keys_within(Layer layer, const KeyRange& range, Iterator row, Iterator end) {
   std::vector<BlobKey> found;
-  for (auto row = all.lower_bound(row_of({layer, range.min_x, kLowest, kLowest})); row != all.end();
-       ++row) {
+  for (; row != end; ++row) {
     const auto [row_layer, x, y, part] = *row;
     if (row_layer != static_cast<int>(layer) || x > range.max_x) break;
     if (y >= range.min_y && y <= range.max_y) found.push_back({layer, x, y, part});
@@ -42,12 +31,33 @@ std::vector<BlobKey> BlobTable::keys(Layer layer, const KeyRange& range) const {
   return found;
 }
 
+}  // namespace
+
+std::optional<Bytes> BlobTable::get(const BlobKey& key) const {
+  const Key row = row_of(key);
+  std::unique_lock lock(mutex_);
+  if (!is_listed(row)) return std::nullopt;
+  const Bytes frame = read_frame(row);
+  lock.unlock();
+  return open_frame(row, frame);
+}
+
+std::vector<BlobKey> BlobTable::keys(Layer layer, const KeyRange& range) const {
+  const std::lock_guard lock(mutex_);
+  const Key first = row_of({layer, range.min_x, kLowest, kLowest});
+  if (edited_keys_) {
+    return keys_within(layer, range, edited_keys_->lower_bound(first), edited_keys_->end());
+  }
+  const std::vector<Key>& all = stored_keys();
+  return keys_within(layer, range, std::lower_bound(all.begin(), all.end(), first), all.end());
+}
+
 void BlobTable::put(const BlobKey& key, ByteView bytes) {
   ++unfinished_writes_;
   const Key row = row_of(key);
   const Bytes frame = compress(bytes, seal_of(row));
   const std::lock_guard lock(mutex_);
-  directory().insert(row);
+  edited_keys().insert(row);
   write_frame(row, frame);
   --unfinished_writes_;
 }
@@ -56,7 +66,7 @@ void BlobTable::erase(const BlobKey& key) {
   ++unfinished_writes_;
   const Key row = row_of(key);
   const std::lock_guard lock(mutex_);
-  directory().erase(row);
+  edited_keys().erase(row);
   database_
       .prepare("DELETE FROM blobs WHERE (layer, x, y, part) = (?, ?, ?, ?)", row[0], row[1], row[2],
                row[3])
@@ -70,17 +80,32 @@ void BlobTable::finish() {
   }
   const std::lock_guard lock(mutex_);
   ByteWriter out;
-  out.put_all(std::vector<Key>(directory().begin(), directory().end()));
+  out.put_all(std::vector<Key>(edited_keys().begin(), edited_keys().end()));
   write_frame(kDirectoryKey, compress(out.take(), seal_of(kDirectoryKey)));
 }
 
-std::set<BlobTable::Key>& BlobTable::directory() const {
-  if (!directory_) {
+const std::vector<BlobTable::Key>& BlobTable::stored_keys() const {
+  if (!stored_keys_) {
     const Bytes bytes = open_frame(kDirectoryKey, read_frame(kDirectoryKey));
-    const auto rows = ByteReader(bytes, "list of blobs").get_all<Key>();
-    directory_.emplace(rows.begin(), rows.end());
+    ByteReader reader(bytes, "list of blobs");
+    auto rows = reader.get_all<Key>();
+    reader.require(std::is_sorted(rows.begin(), rows.end()));
+    stored_keys_ = std::move(rows);
   }
-  return *directory_;
+  return *stored_keys_;
+}
+
+std::set<BlobTable::Key>& BlobTable::edited_keys() {
+  if (!edited_keys_) {
+    edited_keys_.emplace(stored_keys().begin(), stored_keys().end());
+    stored_keys_.reset();
+  }
+  return *edited_keys_;
+}
+
+bool BlobTable::is_listed(const Key& key) const {
+  if (edited_keys_) return edited_keys_->count(key) > 0;
+  return std::binary_search(stored_keys().begin(), stored_keys().end(), key);
 }
 
 Bytes BlobTable::read_frame(const Key& key) const {

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <vector>
 
 #include "store/blob_store.hpp"
 #include "store/database.hpp"
@@ -26,7 +27,7 @@ class BlobTable : public BlobStore {
   void erase(const BlobKey& key) override;
 
   /// For a new file, which has no list of keys to read.
-  void start_empty() { directory_.emplace(); }
+  void start_empty() { edited_keys_.emplace(); }
 
   /// Writes the list of keys. Throws if any write has failed, whatever became of its exception.
   void finish();
@@ -34,8 +35,10 @@ class BlobTable : public BlobStore {
  private:
   using Key = std::array<std::int64_t, 4>;
 
-  // These three need the lock.
-  std::set<Key>& directory() const;
+  // These five need the lock.
+  const std::vector<Key>& stored_keys() const;
+  std::set<Key>& edited_keys();
+  bool is_listed(const Key& key) const;
   Bytes read_frame(const Key& key) const;
   void write_frame(const Key& key, const Bytes& frame);
 
@@ -43,7 +46,8 @@ class BlobTable : public BlobStore {
 
   const Database& database_;
   mutable std::mutex mutex_;
-  mutable std::optional<std::set<Key>> directory_;
+  mutable std::optional<std::vector<Key>> stored_keys_;  // Sorted. A reader builds no tree.
+  std::optional<std::set<Key>> edited_keys_;             // Takes their place from the first write.
   std::atomic<int> unfinished_writes_ = 0;
 };
 
