@@ -36,29 +36,38 @@ class ChangeTracker {
 
  private:
   struct Seen {
-    Sighting best;
+    Sighting best;  ///< Its photo is null once it has been dropped.
     float confidence = 0;
     Boxf box_in_place;  ///< Where it was last.
   };
 
   struct Track {
-    Change change;  ///< As its best photo shows it. The id is 0 until it is reported.
-    int shown = 0, missed = 0;
+    Change change;   ///< As the best photo since it was reported shows it. Until then, the id is 0.
+    float peak = 0;  ///< The highest confidence of any photo.
+    int shown = 0, missed = 0, missed_in_a_row = 0;
     std::uint64_t last_frame = 0;
     Boxf last_box;
     std::map<PlaceId, Seen> places;
   };
 
-  std::set<std::size_t> tracks_near(const Observation& observation) const;
+  using TrackKey = std::uint64_t;
+
+  std::set<TrackKey> tracks_near(const Observation& observation) const;
+  TrackKey claim_track(const Region& region, const Observation& observation,
+                       std::set<TrackKey>& unmatched);
   static float affinity(const Track& track, const Region& region, const Observation& observation);
   static bool should_show(const Track& track, const Observation& observation);
   static float confidence(const Track& track);
   std::optional<Change> extend(Track& track, const Region& region, const Observation& observation);
+  void miss(TrackKey key);
+  void drop_stale_photos(std::uint64_t frame);
 
   ChangeIds& ids_;
   int min_photos_;
-  std::vector<Track> tracks_;
-  std::map<PlaceId, std::set<std::size_t>> tracks_at_;
+  TrackKey next_key_ = 0;
+  std::map<TrackKey, Track> tracks_;
+  std::map<PlaceId, std::set<TrackKey>> tracks_at_;
+  std::set<TrackKey> held_back_;  // The unreported tracks that still have their photos.
 };
 
 }  // namespace changedet::camera
