@@ -12,7 +12,6 @@ constexpr const char* kReportName = "report.html";
 constexpr const char* kPlyName = "cloud.ply";
 constexpr const char* kMaskName = "keepout.pgm";
 constexpr const char* kMaskYamlName = "keepout.yaml";
-constexpr std::size_t kMostFeatures = 2'000;
 constexpr std::size_t kLongestName = 240;  // With an extension, it fits a file's 255 bytes.
 constexpr std::size_t kPhotoBudgetBytes = 48 << 20;
 

@@ -34,6 +34,7 @@ struct CountingModel final : camera::PlaceModel {
   Bytes encode(const ImageView&) const override { return {}; }
   Bytes adopt(ByteView, const PlaceModel&) override { return {}; }
   void save(BlobStore&) override {}
+  float likeness(ByteView, ByteView) const override { return 0; }
   std::unique_ptr<camera::Query> describe(const ImageView&) const override { return nullptr; }
   Image picture(ByteView) const override { return {}; }
 

@@ -122,10 +122,10 @@ TEST_CASE("A place is recognised after a turn and in dimmer light, and no other 
   const Image day = grey_image(site), dusk = grey_image(site, 0.4F);
   const Bytes signature = place_signature({day.bytes.data(), 512, 192, 640, PixelFormat::grey8});
   const SoughtPlace turned({dusk.view().row(21) + 101, 512, 192, 640, PixelFormat::grey8});
-  CHECK(turned.likeness(signature) > 3 * kLeastPlaceLikeness);
+  CHECK(turned.likeness(signature) > 0.3F);
   for (int i = 0; i < 5; ++i) {
     const Image other = grey_image(boxed_image(512, 192, 50, random).image);
-    CHECK(turned.likeness(place_signature(other.view())) < kLeastPlaceLikeness);
+    CHECK(turned.likeness(place_signature(other.view())) < 0.1F);
   }
   const Image blank = grey_image(GreyPlane(64, 64));
   CHECK(turned.likeness(place_signature(blank.view())) == 0);

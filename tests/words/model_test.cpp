@@ -3,6 +3,8 @@
 
 #include <filesystem>
 
+#include "pipeline/camera/signatures.hpp"
+#include "pipeline/camera/words/bit_kernels.hpp"
 #include "pipeline/camera/words/orb.hpp"
 #include "pipeline/camera/words/words.hpp"
 #include "sim/camera.hpp"

@@ -1,6 +1,7 @@
 // What detection answers.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -68,6 +69,8 @@ struct RankedFeature {
   float probability = 0;
   float score = 0;  ///< Lower ranks first, across images.
 };
+
+inline constexpr std::size_t kMostFeatures = 2'000;  ///< Of one photo.
 
 struct PhotoResult {
   FrameStatus status = FrameStatus::lost;

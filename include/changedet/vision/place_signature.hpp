@@ -17,9 +17,6 @@
 
 namespace changedet {
 
-/// Below this likeness, a photo and a signature do not match.
-inline constexpr float kLeastPlaceLikeness = 0.1F;
-
 namespace signature {
 
 inline constexpr int kColumns = 64, kRows = 24, kChannels = 3;
@@ -114,6 +111,13 @@ inline Grid words_of(const GreyPlane& photo, double zoom) {
   return grid;
 }
 
+inline Grid read_grid(ByteView stored) {
+  ByteReader reader(stored, "place signature");
+  const auto grid = reader.get<Grid>();
+  reader.require(reader.done());
+  return grid;
+}
+
 /// Twice as fine as the cells need, so that a zoom loses no detail.
 inline GreyPlane shrunk(const ImageView& photo) {
   return grey_plane(photo, 2 * kColumns * kCellPixels, 2 * kRows * kCellPixels);
@@ -139,11 +143,13 @@ class SoughtPlace {
     }
   }
 
-  /// Near 1 for the signature's own photo and near 0 for an unrelated one.
+  /// From a photo's signature, which can be shifted but not zoomed.
+  explicit SoughtPlace(ByteView stored, signature::DotKernel dot = signature::plain_dot)
+      : dot_(dot), views_{shifted(signature::read_grid(stored))} {}
+
+  /// Near 1 for the signature's own photo, and under 0.1 for an unrelated one.
   float likeness(ByteView stored) const {
-    ByteReader reader(stored, "place signature");
-    const auto grid = reader.get<signature::Grid>();
-    reader.require(reader.done());
+    const signature::Grid grid = signature::read_grid(stored);
     float best = 0;
     for (const View& view : views_) {
       for (int row = 0; row <= 2 * kReachY; ++row) {

@@ -2,15 +2,17 @@ if(NOT CHANGEDET_WITH_OPENCV)
   return()
 endif()
 
+changedet_add_part(signatures SOURCES signatures.cpp LINK hwy::hwy)
 add_subdirectory(words)
 
 changedet_add_part(camera
   SOURCES atlas.cpp builder.cpp cells_model.cpp detector.cpp edits.cpp evidence.cpp jpeg.cpp
           locator.cpp neighbours.cpp photo.cpp place_cache.cpp recognition.cpp regions.cpp
           tracker.cpp vector_kernels.cpp
-  LINK changedet_kernels changedet_words changedet_workers changedet_dep::turbojpeg hwy::hwy)
-# Highway compiles this file once for each instruction set, by including it from itself.
-set_source_files_properties(vector_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  LINK changedet_kernels changedet_signatures changedet_words changedet_workers
+       changedet_dep::turbojpeg hwy::hwy)
+# Highway compiles these files once for each instruction set, by including each from itself.
+set_source_files_properties(signatures.cpp vector_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The built-in weights, as a string literal.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cells_weights.txt)

@@ -1,12 +1,12 @@
 // The camera's places in a map: where they are, and the stored visits of each. Nothing is held in
 // memory but the header, so neither opening nor looking up depends on the length of the route.
 //
-//   layer             key                 content
-//   camera_header     -                   u8 model, f64 place length, i64 next id, u64 places,
-//   visits camera_record     id                  i32 width, height, u8 posed, then 12 f64 of a 3x4
-//   pose camera_index      tile x, y, z        u32 count, then i64 id and 3 f64 of position for
-//   each place camera_place      id, 0, visit serial as the place model wrote it camera_signature
-//   id, 0, visit serial as place_signature.hpp wrote it
+// Layer, key and content:
+// - camera_header, no key: u8 model, f64 place length, i64 next id, u64 places, u64 visits.
+// - camera_record, id: i32 width and height, u8 posed, then 12 f64 of a 3x4 pose.
+// - camera_index, tile x, y, z: u32 count, then i64 id and 3 f64 of position for each place.
+// - camera_place, id, 0, visit serial: as the place model wrote it.
+// - camera_signature, id, 0, visit serial: as place_signature.hpp wrote it.
 //
 // A tile is a cube of 16 place lengths.
 #pragma once

@@ -7,6 +7,7 @@
 #include "pipeline/camera/camera.hpp"
 #include "pipeline/camera/locator.hpp"
 #include "pipeline/camera/models.hpp"
+#include "pipeline/camera/signatures.hpp"
 
 namespace changedet::camera {
 namespace {
@@ -15,7 +16,6 @@ namespace {
 constexpr Reach kOnePlace{0.99, 20};
 constexpr double kLengthsToLeave = 2;
 constexpr int kVisitsInOneDrive = 3;
-constexpr float kSameView = 0.5F;  // The likeness of two signatures.
 
 class PlaceMapper final : public MapBuilder {
  public:

@@ -14,7 +14,6 @@ namespace {
 using Cells = cells::Model<VectorKernels>;
 
 constexpr std::size_t kNewestVisits = 12;
-constexpr std::size_t kMostFeatures = 2000;
 constexpr std::size_t kMostWeightsBytes = 1 << 20;
 
 constexpr const char* kBuiltInWeights =
@@ -112,6 +111,12 @@ class CellsModel final : public PlaceModel {
       place->visits.push_back(Cells::appearance(unpack_thumbnail(visits[i])));
     }
     return place;
+  }
+
+  float likeness(ByteView visit, ByteView other) const override {
+    return Cells::align(Cells::appearance(unpack_thumbnail(visit)),
+                        Cells::appearance(unpack_thumbnail(other)))
+        .likeness;
   }
 
   std::unique_ptr<Query> describe(const ImageView& photo) const override {

@@ -10,17 +10,12 @@
 namespace changedet::camera {
 namespace {
 
-Atlas require_atlas(const BlobStore& store) {
-  if (auto atlas = Atlas::open(store)) return *atlas;
-  throw Error(ErrorCode::mismatch, "the map has no camera part");
-}
-
 class PhotoDetector final : public Detector {
  public:
   explicit PhotoDetector(const DetectionContext& context)
       : workers_(context.workers),
         ignored_(context.overlay.ignored),
-        atlas_(require_atlas(context.store)),
+        atlas_(Atlas::open(context.store).value()),
         model_(open_model(atlas_, context.options.camera)),
         accepted_(context.overlay.accepted, *model_),
         locator_(atlas_, *model_, workers_, context.options.camera.memory_mb),
@@ -28,10 +23,7 @@ class PhotoDetector final : public Detector {
 
   PhotoResult& detect(const Photo& given) override {
     const PlainPhoto photo(given.image);
-    if (!known_shape_ || !known_shape_->has_shape_of(photo.size())) {
-      require_shape(atlas_, photo.size());
-      known_shape_ = photo.size();
-    }
+    check_shape(photo.size());
     result_ = photo.featureless() ? PhotoResult{} : examine(photo, given.world_from_camera);
     if (result_.mask.bytes.empty()) result_.mask = make_mask({}, photo.size());
     ++frame_;
@@ -42,11 +34,18 @@ class PhotoDetector final : public Detector {
   Bytes evidence(std::uint64_t change_id) const override { return tracker_.evidence(change_id); }
 
  private:
+  void check_shape(const PhotoSize& size) {
+    const auto fits = [&](const PhotoSize& known) { return known.has_shape_of(size); };
+    if (std::any_of(known_shapes_.begin(), known_shapes_.end(), fits)) return;
+    require_shape(atlas_, size);
+    known_shapes_.push_back(size);
+  }
+
   PhotoResult examine(const PlainPhoto& photo, const std::optional<Pose>& pose) {
     const auto query = model_->describe(photo.view());
     const Location location = locator_.locate(photo, pose, *query);
     if (location.status != FrameStatus::ok) return {location.status, -1, {}, {}, {}};
-    if (is_ignored(location.record)) return {FrameStatus::ok, location.record.id, {}, {}, {}};
+    if (is_ignored(location.record, pose)) return {FrameStatus::ok, location.record.id, {}, {}, {}};
 
     std::optional<Comparison> comparison = query->compare(*location.place, workers_);
     if (!comparison) return {};
@@ -60,10 +59,12 @@ class PhotoDetector final : public Detector {
   }
 
   // One photo has no depth, so a region of the world covers the places that lie inside it.
-  bool is_ignored(const PlaceRecord& place) const {
-    return std::any_of(ignored_.begin(), ignored_.end(), [&](const Box& region) {
-      return place.world_from_camera && region.contains(place.world_from_camera->translation);
-    });
+  // Where the place has no pose, the photo's own stands in.
+  bool is_ignored(const PlaceRecord& place, const std::optional<Pose>& given) const {
+    const std::optional<Pose>& pose = place.world_from_camera ? place.world_from_camera : given;
+    return pose && std::any_of(ignored_.begin(), ignored_.end(), [&](const Box& region) {
+             return region.contains(pose->translation);
+           });
   }
 
   std::vector<Region> unaccepted_regions(const Query& query, const Observation& observation,
@@ -103,7 +104,7 @@ class PhotoDetector final : public Detector {
   const AcceptedChanges accepted_;
   Locator locator_;
   ChangeTracker tracker_;
-  std::optional<PhotoSize> known_shape_;
+  std::vector<PhotoSize> known_shapes_;
   std::uint64_t frame_ = 0;
   PhotoResult result_;
 };

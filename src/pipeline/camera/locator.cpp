@@ -4,6 +4,7 @@
 
 #include "pipeline/camera/neighbours.hpp"
 #include "pipeline/camera/recognition.hpp"
+#include "pipeline/camera/signatures.hpp"
 
 namespace changedet::camera {
 namespace {
@@ -65,7 +66,9 @@ Location Locator::by_sight(const PlainPhoto& photo, const Query& query, PlaceId 
   const PlaceId first = sliced ? *next_slice_ : 0;
   const PlaceId last = sliced ? std::min(first + kSlice, end) : end;
   next_slice_ = last < end ? last : 0;
-  Location found = most_alike(shortlist(atlas_, photo, first, last, workers_), query);
+  const Candidates candidates{photo.size(), first, last};
+  Location found =
+      most_alike(shortlist(atlas_, seek_place(photo.view()), candidates, workers_), query);
   if (found.likeness < kRecognised) return {};
   sameness_ = sameness_of_route(found.record, query);
   return found.likeness - sameness_ >= kRecognised ? found : Location{};

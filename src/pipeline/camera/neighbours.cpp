@@ -1,19 +1,23 @@
 #include "pipeline/camera/neighbours.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+
+#include "pipeline/camera/recognition.hpp"
+#include "pipeline/camera/signatures.hpp"
 
 namespace changedet::camera {
 namespace {
 
 constexpr Reach kPoseError{2, 40}, kBeside{2.5, 40}, kAhead{4, 60};
-constexpr double kLengthsToOtherView = 5;
+constexpr int kLengthsToOtherView = 5;
 
-[[noreturn]] void refuse_shape(const PhotoSize& photo, const PhotoSize& mapped) {
-  throw Error(ErrorCode::invalid_argument, "a photo of " + photo.text() +
-                                               " has another shape than the map's, which are " +
-                                               mapped.text());
-}
+// Shares of the route at which to look for other views. Even ones would fall on the laps of a route
+// without poses, so that takes multiples of the golden ratio.
+using RouteShares = std::array<double, 7>;
+constexpr RouteShares kEvenShares{0.5, 0.25, 0.75, 0.375, 0.625, 0.125, 0.875};
+constexpr RouteShares kGoldenShares{0.618, 0.236, 0.854, 0.472, 0.090, 0.708, 0.326};
 
 std::vector<PlaceRecord> first_with_shape(const std::vector<PlaceRecord>& places,
                                           const PhotoSize& size, std::size_t most) {
@@ -28,11 +32,15 @@ std::vector<PlaceRecord> first_with_shape(const std::vector<PlaceRecord>& places
   return fitting;
 }
 
-/// Without poses, the order of mapping is all that is known of the route.
-double lengths_apart(const Atlas& atlas, const PlaceRecord& a, const PlaceRecord& b) {
-  if (!a.world_from_camera || !b.world_from_camera)
-    return static_cast<double>(std::abs(a.id - b.id));
-  return separation(*a.world_from_camera, *b.world_from_camera, atlas.header().place_length_m);
+/// Without poses, the route may have come back to a view, whatever the order of mapping says.
+bool shows_other_things(const Atlas& atlas, const PlaceRecord& a, const PlaceRecord& b) {
+  if (a.world_from_camera && b.world_from_camera) {
+    return separation(*a.world_from_camera, *b.world_from_camera, atlas.header().place_length_m) >=
+           kLengthsToOtherView;
+  }
+  if (std::abs(a.id - b.id) < kLengthsToOtherView) return false;
+  const Bytes first = atlas.signatures(a.id).front();
+  return likeness_to_place(atlas, seek_place(first), b.id) < kSameView;
 }
 
 }  // namespace
@@ -48,14 +56,14 @@ void require_shape(const Atlas& atlas, const PhotoSize& size) {
       other = mapped;
     }
   }
-  if (other) refuse_shape(size, *other);
+  if (!other) return;
+  throw Error(ErrorCode::invalid_argument, "a photo of " + size.text() +
+                                               " has another shape than the map's, which are " +
+                                               other->text());
 }
 
 std::vector<PlaceRecord> places_at(const Atlas& atlas, const Pose& pose, const PhotoSize& size) {
-  const std::vector<PlaceRecord> all = atlas.near(pose, kPoseError);
-  std::vector<PlaceRecord> fitting = first_with_shape(all, size, 3);
-  if (fitting.empty() && !all.empty()) refuse_shape(size, all.front().size);
-  return fitting;
+  return first_with_shape(atlas.near(pose, kPoseError), size, 3);
 }
 
 std::vector<PlaceRecord> places_around(const Atlas& atlas, const PlaceRecord& place) {
@@ -82,10 +90,10 @@ std::vector<PlaceRecord> places_ahead(const Atlas& atlas, const PlaceRecord& pla
 std::vector<PlaceRecord> places_far_from(const Atlas& atlas, const PlaceRecord& place) {
   const PlaceId count = atlas.header().next_id;
   std::vector<PlaceRecord> places;
-  for (const int eighths : {4, 2, 6, 3, 5, 1, 7}) {
-    const auto other = atlas.record((place.id + count * eighths / 8) % count);
-    if (other && lengths_apart(atlas, place, *other) >= kLengthsToOtherView)
-      places.push_back(*other);
+  for (const double share : place.world_from_camera ? kEvenShares : kGoldenShares) {
+    const auto step = static_cast<PlaceId>(share * static_cast<double>(count));
+    const auto other = atlas.record((place.id + step) % count);
+    if (other && shows_other_things(atlas, place, *other)) places.push_back(*other);
   }
   return first_with_shape(places, place.size, 3);
 }

@@ -10,8 +10,7 @@ namespace changedet::camera {
 /// Throws `invalid_argument` if the map has places and none of this shape.
 void require_shape(const Atlas& atlas, const PhotoSize& size);
 
-/// Those that a slightly wrong pose could mean, nearest first. Throws `invalid_argument` if there
-/// are some, but none of this shape.
+/// Those of this shape that a slightly wrong pose could mean, nearest first.
 std::vector<PlaceRecord> places_at(const Atlas& atlas, const Pose& pose, const PhotoSize& size);
 
 /// The place itself, then those beside it on the route.

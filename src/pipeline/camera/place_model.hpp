@@ -26,7 +26,7 @@ inline constexpr float kUnmistakable = 2.5F;
 
 struct Comparison {
   ViewShift photo_from_place;           ///< From the place's first visit.
-  std::vector<RankedFeature> features;  ///< In the photo's pixels, best first, at most 2,000.
+  std::vector<RankedFeature> features;  ///< In the photo's pixels, best first.
   /// grey8 of any size, stretched over the photo: 0 where nothing is flagged, elsewhere 255 times
   /// the probability of change, and at least 1.
   Image flagged;
@@ -72,6 +72,9 @@ class PlaceModel {
 
   /// From one or more visits, oldest first. Damaged bytes throw `damaged_map`.
   virtual std::unique_ptr<Place> decompress(const std::vector<Bytes>& visits) const = 0;
+
+  /// As `Query::likeness`, of two stored visits, which may be from different maps.
+  virtual float likeness(ByteView visit, ByteView other) const = 0;
 
   /// The photo outlives the query.
   virtual std::unique_ptr<Query> describe(const ImageView& photo) const = 0;

@@ -33,21 +33,6 @@ void hamming_lanes(const words::Descriptor& query, words::Descriptors others, st
   }
 }
 
-int signature_dot_lanes(const signature::Grid& grid, const std::uint64_t* nonzero,
-                        const std::uint64_t* negative) {
-  static_assert(signature::kLines % 8 == 0);
-  const BitLanes d;
-  auto shared = hn::Zero(d), opposed = hn::Zero(d);
-  for (std::size_t i = 0; i < signature::kLines; i += hn::Lanes(d)) {
-    const auto both = hn::And(hn::LoadU(d, &grid.nonzero[i]), hn::LoadU(d, nonzero + i));
-    const auto differ = hn::Xor(hn::LoadU(d, &grid.negative[i]), hn::LoadU(d, negative + i));
-    shared = hn::Add(shared, hn::PopulationCount(both));
-    opposed = hn::Add(opposed, hn::PopulationCount(hn::And(both, differ)));
-  }
-  const auto products = hn::Sub(shared, hn::Add(opposed, opposed));
-  return static_cast<int>(hn::GetLane(hn::SumOfLanes(d, products)));
-}
-
 }  // namespace changedet::camera::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -55,15 +40,9 @@ HWY_AFTER_NAMESPACE();
 namespace changedet::camera {
 
 HWY_EXPORT(hamming_lanes);
-HWY_EXPORT(signature_dot_lanes);
 
 void fast_hamming(const words::Descriptor& query, words::Descriptors others, std::uint16_t* bits) {
   HWY_DYNAMIC_DISPATCH(hamming_lanes)(query, others, bits);
-}
-
-int fast_signature_dot(const signature::Grid& grid, const std::uint64_t* nonzero,
-                       const std::uint64_t* negative) {
-  return HWY_DYNAMIC_DISPATCH(signature_dot_lanes)(grid, nonzero, negative);
 }
 
 }  // namespace changedet::camera

@@ -1,5 +1,7 @@
 #include <utility>
 
+#include "pipeline/camera/signatures.hpp"
+#include "pipeline/camera/words/bit_kernels.hpp"
 #include "pipeline/camera/words/orb.hpp"
 #include "pipeline/camera/words/stored_vocabulary.hpp"
 #include "pipeline/camera/words/words.hpp"
@@ -99,6 +101,14 @@ class WordsModel final : public PlaceModel {
       place->visits.push_back({visit.signature, {visit.bag, exemplar, options_, fast_hamming}});
     }
     return place;
+  }
+
+  float likeness(ByteView visit, ByteView other) const override {
+    const auto signature = [](ByteView blob) {
+      return ByteReader(blob, "place").get_all<std::uint8_t>();
+    };
+    const Bytes sought = signature(visit), known = signature(other);
+    return on_common_scale(seek_place(sought).likeness(known));
   }
 
   std::unique_ptr<Query> describe(const ImageView& photo) const override {

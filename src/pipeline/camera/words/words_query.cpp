@@ -5,16 +5,13 @@
 
 #include "changedet/vision/ranking.hpp"
 #include "changedet/vision/word_mask.hpp"
+#include "pipeline/camera/signatures.hpp"
+#include "pipeline/camera/words/bit_kernels.hpp"
 #include "pipeline/camera/words/orb.hpp"
 #include "pipeline/camera/words/words.hpp"
 
 namespace changedet::camera {
 namespace {
-
-// Unrelated signatures usually correlate at 0.05, and one in fifty at 0.08.
-float on_common_scale(float correlation) {
-  return std::max(0.F, kUnrelated + (kAlike - kUnrelated) * (correlation - 0.05F) / 0.03F);
-}
 
 struct RegisteredVisit {
   const words::PlaceClassifiers& classifiers;

@@ -1,6 +1,7 @@
 // Holds a photo against a decompressed place of the `words` model (Tanaka, II-B).
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -8,6 +9,11 @@
 #include "pipeline/camera/place_model.hpp"
 
 namespace changedet::camera {
+
+/// Unrelated signatures usually correlate at 0.05, and one in fifty at 0.08.
+inline float on_common_scale(float correlation) {
+  return std::max(0.F, kUnrelated + (kAlike - kUnrelated) * (correlation - 0.05F) / 0.03F);
+}
 
 struct WordsPlace final : Place {
   struct Visit {
