@@ -4,6 +4,7 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -18,42 +19,78 @@ struct ColourFit {
   Eigen::Array3f noise = Eigen::Array3f::Ones();  ///< What is left in each channel, robustly.
 };
 
-/// The colours are aligned, and `valid` has a value for each cell: nonzero for at least one.
-inline ColourFit fit_colour(const Channels& photo, const Channels& place, const Plane& valid) {
-  std::vector<Eigen::Vector4f> from;
-  std::vector<Eigen::Vector3f> to;
-  for (int row = 0; row < valid.height; ++row) {
-    for (int column = row % 2; column < valid.width; column += 2) {
-      if (valid.at(column, row) == 0) continue;
-      const int x = column * kCellSide + kCellSide / 2, y = row * kCellSide + kCellSide / 2;
-      from.emplace_back(place[0].at(x, y), place[1].at(x, y), place[2].at(x, y), 1);
-      to.emplace_back(photo[0].at(x, y), photo[1].at(x, y), photo[2].at(x, y));
+namespace detail {
+
+/// The colours of the place and of the photo at every second cell that both show.
+class ColourPairs {
+ public:
+  ColourPairs(const Channels& photo, const Channels& place, const Plane& valid) {
+    for (int row = 0; row < valid.height; ++row) {
+      for (int column = row % 2; column < valid.width; column += 2) {
+        if (valid.at(column, row) == 0) continue;
+        const int x = column * kCellSide + kCellSide / 2, y = row * kCellSide + kCellSide / 2;
+        from_.emplace_back(place[0].at(x, y), place[1].at(x, y), place[2].at(x, y), 1);
+        to_.emplace_back(photo[0].at(x, y), photo[1].at(x, y), photo[2].at(x, y));
+      }
     }
   }
-  ColourFit fit;
-  const Eigen::Array3f least_noise(0.02F, 0.01F, 0.01F);
-  std::vector<float> weights(from.size(), 1), errors(from.size());
-  for (int round = 0; round < 4; ++round) {
+
+  /// By the median differences alone.
+  ColourFit offset_fit() const {
+    ColourFit fit;
+    for (int c = 0; c < 3; ++c) {
+      fit.photo_from_place(c, 3) = median_error(fit, c, [](float error) { return error; });
+    }
+    return with_noise(fit);
+  }
+
+  /// By least squares, in which a pair counts less the worse `fit` explains it.
+  ColourFit refit(const ColourFit& fit) const {
     // The ridge keeps a grey picture, whose colour channels are zero, solvable.
     Eigen::Matrix4d normal = Eigen::Matrix4d::Identity() * 1e-2;
     Eigen::Matrix<double, 4, 3> target = Eigen::Matrix<double, 4, 3>::Zero();
-    for (std::size_t i = 0; i < from.size(); ++i) {
-      const Eigen::Vector4d weighted = from[i].cast<double>() * weights[i];
-      normal += weighted * from[i].cast<double>().transpose();
-      target += weighted * to[i].cast<double>().transpose();
+    for (std::size_t i = 0; i < from_.size(); ++i) {
+      const Eigen::Array3f error = (to_[i] - fit.photo_from_place * from_[i]).array() / fit.noise;
+      const Eigen::Vector4d weighted = from_[i].cast<double>() / (1 + error.square().sum() / 4);
+      normal += weighted * from_[i].cast<double>().transpose();
+      target += weighted * to_[i].cast<double>().transpose();
     }
-    fit.photo_from_place = normal.llt().solve(target).transpose().cast<float>();
-    for (int c = 0; c < 3; ++c) {
-      for (std::size_t i = 0; i < from.size(); ++i) {
-        errors[i] = std::abs(to[i][c] - fit.photo_from_place.row(c).dot(from[i]));
-      }
-      fit.noise[c] = 1.48F * quantile(errors, 0.5F) + least_noise[c];
-    }
-    for (std::size_t i = 0; i < from.size(); ++i) {
-      const Eigen::Array3f error = (to[i] - fit.photo_from_place * from[i]).array() / fit.noise;
-      weights[i] = 1 / (1 + error.square().sum() / 4);
-    }
+    return with_noise({normal.llt().solve(target).transpose().cast<float>()});
   }
+
+ private:
+  template <class Measure>
+  float median_error(const ColourFit& fit, int channel, const Measure& measure) const {
+    std::vector<float> errors(from_.size());
+    for (std::size_t i = 0; i < from_.size(); ++i) {
+      errors[i] = measure(to_[i][channel] - fit.photo_from_place.row(channel).dot(from_[i]));
+    }
+    return quantile(errors, 0.5F);
+  }
+
+  ColourFit with_noise(ColourFit fit) const {
+    const Eigen::Array3f least_noise(0.02F, 0.01F, 0.01F);
+    for (int c = 0; c < 3; ++c) {
+      fit.noise[c] = 1.48F * median_error(fit, c, [](float error) { return std::abs(error); }) +
+                     least_noise[c];
+    }
+    return fit;
+  }
+
+  std::vector<Eigen::Vector4f> from_;
+  std::vector<Eigen::Vector3f> to_;
+};
+
+}  // namespace detail
+
+/// The colours are aligned, and `valid` has a value for each cell: nonzero for at least one.
+inline ColourFit fit_colour(const Channels& photo, const Channels& place, const Plane& valid) {
+  const detail::ColourPairs pairs(photo, place, valid);
+  // In a drab scene, one vivid object would bend the fit until its new colour was explained away.
+  // So the first round already discounts gross changes of hue, though none of brightness.
+  ColourFit fit = pairs.offset_fit();
+  fit.noise *= Eigen::Array3f(1e6F, 4, 4);
+  for (int round = 0; round < 4; ++round) fit = pairs.refit(fit);
   return fit;
 }
 
@@ -107,9 +144,29 @@ inline float fade(float value, float low, float high) {
   return std::clamp(std::log(high / std::max(value, low)) / std::log(high / low), 0.0F, 1.0F);
 }
 
+/// Repeats the edge of the view that both share, so that no blur carries in what lies beyond it.
+inline Plane within_view(Plane pixels, const Plane& valid) {
+  Box3<int> seen;
+  for (int row = 0; row < valid.height; ++row) {
+    for (int column = 0; column < valid.width; ++column) {
+      if (valid.at(column, row) != 0) seen.extend({column, row, 0});
+    }
+  }
+  const auto inside = [](int pixel, int first_cell, int last_cell) {
+    return std::clamp(pixel, first_cell * kCellSide, (last_cell + 1) * kCellSide - 1);
+  };
+  for (int y = 0; y < pixels.height; ++y) {
+    const float* source = pixels.row(inside(y, seen.min.y, seen.max.y));
+    for (int x = 0; x < pixels.width; ++x) {
+      pixels.row(y)[x] = source[inside(x, seen.min.x, seen.max.x)];
+    }
+  }
+  return pixels;
+}
+
 /// Grows with the logarithm of the residuals, so that one glint does not outweigh its surroundings.
-inline Plane surprise(const Plane& squared) {
-  return combine([](float value) { return std::log(1 + value) / 2; }, squared);
+inline Plane surprise(const Plane& squared, const Plane& valid) {
+  return within_view(combine([](float value) { return std::log(1 + value) / 2; }, squared), valid);
 }
 
 }  // namespace detail
@@ -138,9 +195,11 @@ PixelCues make_pixel_cues(const Channels& photo_colour, const Channels& place_co
   };
   const Plane hue = combine(std::plus<>(), squared(residual(photo, place, fit, 1), 1, 0.1F),
                             squared(residual(photo, place, fit, 2), 2, 0.1F));
-  const Plane all = detail::surprise(combine(std::plus<>(), hue, squared(brightness, 0, 0.3F)));
-  return {stillness, stack({blur<Kernels>(all, 1), blur<Kernels>(all, 4),
-                            blur<Kernels>(detail::surprise(hue), 2), resample(mismatch, all)})};
+  const Plane all =
+      detail::surprise(combine(std::plus<>(), hue, squared(brightness, 0, 0.3F)), valid);
+  return {stillness,
+          stack({blur<Kernels>(all, 1), blur<Kernels>(all, 4),
+                 blur<Kernels>(detail::surprise(hue, valid), 2), resample(mismatch, all)})};
 }
 
 }  // namespace changedet::cells
