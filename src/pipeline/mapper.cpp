@@ -66,7 +66,10 @@ Map Mapper::finish() {
   }
   const auto self = std::move(impl_);  // A finish that fails cannot be tried again.
   if (self->lidar_builder) self->lidar_builder->finish();
-  if (self->camera_builder) self->camera_builder->finish();
+  // A covered lens must not cost the drive its scans: the map then gains no camera part.
+  if (self->camera_builder && (self->camera_builder->has_photos() || !self->lidar_builder)) {
+    self->camera_builder->finish();
+  }
   self->draft.commit();
   return Map::open(self->path);
 }

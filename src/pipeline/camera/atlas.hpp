@@ -48,6 +48,9 @@ struct Reach {
   double degrees = 0;
 };
 
+/// Photos this close should show the same things.
+inline constexpr Reach kSamePlace{0.55, 10};
+
 /// In place lengths; a turn of 20 degrees counts as one.
 double separation(const Pose& a, const Pose& b, double place_length_m);
 

@@ -15,6 +15,9 @@ class MapBuilder {
  public:
   virtual ~MapBuilder() = default;
   virtual void add(const Photo& photo) = 0;
+  /// Whether any photo so far could be used.
+  virtual bool has_photos() const = 0;
+  /// Throws `bad_input` if none could, and `mismatch` if the drive is of another site than the map.
   virtual void finish() = 0;
 };
 

@@ -6,11 +6,12 @@
 #include "pipeline/camera/camera.hpp"
 #include "pipeline/camera/evidence.hpp"
 #include "pipeline/camera/models.hpp"
+#include "pipeline/camera/recognition.hpp"
+#include "pipeline/camera/signatures.hpp"
+#include "pipeline/camera/site_check.hpp"
 
 namespace changedet::camera {
 namespace {
-
-constexpr Reach kSamePlace{0.55, 10};
 
 Atlas atlas_with(const BlobStore& store, PlaceId place) {
   const auto atlas = Atlas::open(store);
@@ -48,11 +49,14 @@ class PlaceMerger {
 
   void add(PlaceId id) {
     const PlaceRecord place = source_.require(id);
-    const std::optional<PlaceId> twin = twin_of(place);
+    const std::vector<Bytes> visits = source_.visits(id), signatures = source_.signatures(id);
+    const std::optional<PlaceId> twin = place.world_from_camera
+                                            ? twin_by_pose(place.size, *place.world_from_camera)
+                                            : twin_by_sight(place.size, signatures);
+    if (twin && place.world_from_camera) site_.compare(*to_, visits.back(), target_.visits(*twin));
     const std::vector<Bytes> known = twin ? target_.signatures(*twin) : std::vector<Bytes>{};
     const PlaceId new_id = twin ? *twin : target_.add_place(place.size, place.world_from_camera);
     new_ids_[id] = new_id;
-    const std::vector<Bytes> visits = source_.visits(id), signatures = source_.signatures(id);
     for (std::size_t i = 0; i < std::min(visits.size(), signatures.size()); ++i) {
       if (std::find(known.begin(), known.end(), signatures[i]) != known.end()) continue;
       target_.add_visit(new_id, {to_->adopt(visits[i], *from_), signatures[i]});
@@ -71,13 +75,25 @@ class PlaceMerger {
     return encode_evidence(sightings);
   }
 
-  void save(BlobStore& store) { to_->save(store); }
+  void finish(BlobStore& store) {
+    site_.require_same_site();
+    to_->save(store);
+  }
 
  private:
-  std::optional<PlaceId> twin_of(const PlaceRecord& place) const {
-    if (!place.world_from_camera) return std::nullopt;
-    for (const PlaceRecord& other : target_.near(*place.world_from_camera, kSamePlace)) {
-      if (other.id < earlier_places_ && other.size.has_shape_of(place.size)) return other.id;
+  std::optional<PlaceId> twin_by_pose(const PhotoSize& size, const Pose& pose) const {
+    for (const PlaceRecord& other : target_.near(pose, kSamePlace)) {
+      if (other.id < earlier_places_ && other.size.has_shape_of(size)) return other.id;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<PlaceId> twin_by_sight(const PhotoSize& size,
+                                       const std::vector<Bytes>& signatures) {
+    for (const Bytes& signature : signatures) {
+      const auto twin =
+          find_same_view(target_, seek_place(signature), {size, 0, earlier_places_}, alone_);
+      if (twin) return twin->id;
     }
     return std::nullopt;
   }
@@ -87,6 +103,8 @@ class PlaceMerger {
   const PlaceId earlier_places_;
   const std::unique_ptr<PlaceModel> from_ = open_model(source_), to_ = open_model(target_);
   std::unordered_map<PlaceId, PlaceId> new_ids_;
+  SiteCheck site_;
+  Workers alone_{1};
 };
 
 }  // namespace
@@ -102,7 +120,7 @@ void merge(const BlobStore& source, BlobStore& target, std::vector<AcceptedEvide
   for (AcceptedEvidence& entry : accepted) {
     if (entry.change.sensor == Sensor::camera) entry.evidence = merger.translate(entry.evidence);
   }
-  merger.save(target);
+  merger.finish(target);
   to.save();
 }
 
