@@ -84,7 +84,39 @@ TEST_CASE_METHOD(TwoChanges, "min_photos holds a change back until photos agree"
   CHECK_FALSE(is_flagged(patrol.look(both), kLeftSpot));
   CHECK(patrol.changes().empty());
   CHECK(change_at(kLeftSpot, patrol.look(one)).id == 1);
-  CHECK(patrol.changes().size() == 1);
+  REQUIRE(patrol.changes().size() == 1);
+  CHECK(patrol.changes()[0].frame == 1);
+}
+
+TEST_CASE_METHOD(TwoChanges, "a spot that was clear for a while starts a new change") {
+  const int clear = GENERATE(4, 5);
+  Patrol patrol(store);
+  patrol.look(one);
+  for (int i = 0; i < clear; ++i) patrol.look(mural(0));
+  const Change blue = change_at(kLeftSpot, patrol.look(painted(mural(0), kLeftSpot, kBlue)));
+  CHECK(blue.id == (clear == 5 ? 2 : 1));
+  CHECK(patrol.changes().size() == blue.id);
+}
+
+TEST_CASE("a held-back change is confirmed by a later pass, unless its spot was clear meanwhile") {
+  MemoryStore store;
+  map_drive(store, gallery(2));
+  Options options;
+  options.camera.min_photos = 2;
+  Patrol patrol(store, {}, options);
+  const Image red = painted(mural(0), kLeftSpot, kRed);
+  const int between = GENERATE(0, 1);
+  patrol.look(red);
+  for (int i = 0; i < 6; ++i) patrol.look(mural(between), at(10 * between));
+  REQUIRE(patrol.look(red).changes.size() == static_cast<std::size_t>(between));
+  if (between == 0) return;
+  CHECK(Patrol(store, {{patrol.accept(patrol.changes()[0])}, {}}).look(red).changes.empty());
+}
+
+TEST_CASE("a vivid object in a drab scene that takes another colour has changed") {
+  MemoryStore store;
+  map_drive(store, {{painted(mural(0), kLeftSpot, kRed), at(0)}});
+  CHECK(is_flagged(Patrol(store).look(painted(mural(0), kLeftSpot, kBlue)), kLeftSpot));
 }
 
 TEST_CASE_METHOD(TwoChanges, "an accepted change is silent, and no other") {
@@ -117,6 +149,47 @@ TEST_CASE_METHOD(TwoChanges, "merged maps share places, and keep what was accept
 TEST_CASE_METHOD(TwoChanges, "nothing is reported from a place in an ignored region") {
   CHECK(Patrol(store, {{}, {Box{{-1, -1, -1}, {1, 1, 1}}}}).look(one).changes.empty());
   CHECK(Patrol(store, {{}, {Box{{5, -1, -1}, {9, 1, 1}}}}).look(one).changes.size() == 1);
+}
+
+TEST_CASE_METHOD(TwoChanges, "a map without poses is ignored by the photo's pose") {
+  MemoryStore unposed;
+  map_drive(unposed, {{mural(0), std::nullopt}});
+  Patrol patrol(unposed, {{}, {Box{{-1, -1, -1}, {1, 1, 1}}}});
+  const PhotoResult ignored = patrol.look(one, at(0));
+  CHECK((ignored.status == FrameStatus::ok && ignored.features.empty() && ignored.changes.empty()));
+  CHECK(patrol.look(one, at(5)).changes.size() == 1);
+  CHECK(patrol.look(one, std::nullopt).changes.size() == 1);
+}
+
+TEST_CASE_METHOD(TwoChanges, "sensitivity, smoothness and profile each move what is flagged") {
+  // A zoom keeps the comparison of pixels out, so that the cells decide.
+  Image closer = one;
+  for (int i = 0; i < one.width * one.height; ++i) {
+    const int x = i % one.width * 84 / 100 + 30, y = i / one.width * 84 / 100 + 15;
+    std::copy_n(&one.bytes[3 * (y * one.width + x)], 3, &closer.bytes[3 * i]);
+  }
+  const auto flagged = [&](const auto& adjust) {
+    Options options;
+    adjust(options.camera);
+    const Bytes mask = Patrol(store, {}, options).look(closer).mask.bytes;
+    return std::count(mask.begin(), mask.end(), 255);
+  };
+  const auto usual = flagged([](CameraOptions&) {});
+  CHECK(flagged([](CameraOptions& camera) { camera.sensitivity = 2; }) > usual);
+  CHECK(flagged([](CameraOptions& camera) { camera.sensitivity = -2; }) < usual);
+  CHECK(flagged([](CameraOptions& camera) { camera.smoothness = 100; }) <
+        flagged([](CameraOptions& camera) { camera.smoothness = 0; }));
+
+  cells::Weights weights = camera::read_weights("");
+  weights.structure.threshold = 1000;
+  const TempDir folder;
+  std::ofstream(folder / "weights.txt") << cells::to_text(weights);
+  for (const Profile profile : {Profile::objects, Profile::structure}) {
+    CHECK(flagged([&](CameraOptions& camera) {
+            camera.weights = folder / "weights.txt";
+            camera.profile = profile;
+          }) == (profile == Profile::objects ? usual : 0));
+  }
 }
 
 TEST_CASE_METHOD(TwoChanges, "a map keeps the weights that it was made with") {

@@ -17,6 +17,16 @@ const BlobStore& four_places() {
   return *store;
 }
 
+std::vector<Frame> without_poses(std::vector<Frame> frames) {
+  for (Frame& frame : frames) frame.pose.reset();
+  return frames;
+}
+
+void merge_maps(const BlobStore& source, BlobStore& target) {
+  std::vector<AcceptedEvidence> none;
+  camera::merge(source, target, none);
+}
+
 /// Its places take a megabyte each, and it counts those that are alive.
 struct CountingModel final : camera::PlaceModel {
   struct Counted final : camera::Place {
@@ -94,8 +104,9 @@ TEST_CASE("a black or blank photo is lost, with an empty mask of its size") {
   CHECK(result.status == FrameStatus::lost);
   CHECK(result.mask.bytes == Bytes(384 * 192));
   MemoryStore store;
-  map_drive(store, {{image, at(0)}});
-  CHECK(camera::describe(store).places == 0);
+  CHECK(error_of([&] { map_drive(store, {{image, at(0)}}); }) == ErrorCode::bad_input);
+  map_drive(store, {{image, at(0)}, {mural(1), at(10)}});
+  CHECK(camera::describe(store).places == 1);
 }
 
 TEST_CASE("a photo of another shape is refused, and the detector goes on") {
@@ -148,9 +159,74 @@ TEST_CASE("maps that do not fit each other are not merged") {
   SECTION("model") { other.camera.model = CameraModel::words; }
   SECTION("place length") { other.camera.place_length_m = 5; }
   MemoryStore target;
-  map_drive(target, {}, other);
-  std::vector<AcceptedEvidence> none;
-  CHECK(error_of([&] { camera::merge(four_places(), target, none); }) == ErrorCode::mismatch);
+  map_drive(target, gallery(1), other);
+  CHECK(error_of([&] { merge_maps(four_places(), target); }) == ErrorCode::mismatch);
+}
+
+TEST_CASE("a map is extended with its own settings, and refuses others") {
+  Options other;
+  SECTION("model") { other.camera.model = CameraModel::words; }
+  SECTION("place length") { other.camera.place_length_m = 5; }
+  MemoryStore plain, special;
+  map_drive(plain, gallery(1));
+  CHECK(error_of([&] { map_drive(plain, gallery(1, 1), other); }) == ErrorCode::mismatch);
+  map_drive(special, gallery(1), other);
+  map_drive(special, gallery(1, 1));
+  CHECK(camera::describe(special).places == 2);
+}
+
+TEST_CASE("another site at the same poses is refused, and a few unlike places are not") {
+  const int unlike = GENERATE(2, 4);
+  Options options;
+  options.camera.model = GENERATE(CameraModel::cells, CameraModel::words);
+  std::vector<Frame> frames = gallery(4);
+  for (int i = 0; i < unlike; ++i) frames[i].image = mural(50 + i);
+  MemoryStore site, merged, other;
+  map_drive(site, gallery(4), options);
+  map_drive(other, frames, options);
+  merge_maps(site, merged);
+  const auto expected = unlike == 4 ? std::optional(ErrorCode::mismatch) : std::nullopt;
+  CHECK(error_of([&] { merge_maps(other, merged); }) == expected);
+  CHECK(error_of([&] { map_drive(site, frames, options); }) == expected);
+}
+
+TEST_CASE("laps without poses share their places, within a drive and between maps") {
+  MemoryStore store;
+  std::vector<Frame> laps;
+  const bool merged = GENERATE(false, true);
+  for (int lap = 0; lap < 4; ++lap) {
+    std::vector<Frame> frames;
+    for (int i = 0; i < 8; ++i) frames.push_back({mural(i, lap), std::nullopt});
+    laps.insert(laps.end(), frames.begin(), frames.end());
+    if (!merged) continue;
+    MemoryStore own;
+    map_drive(own, frames);
+    merge_maps(own, store);
+  }
+  if (!merged) map_drive(store, laps);
+  CHECK(camera::describe(store).places == 8);
+  CHECK(camera::describe(store).visits == (merged ? 32 : 24));
+  Patrol patrol(store);
+  for (int i = 0; i < 8; ++i) CHECK(patrol.look(mural(i), std::nullopt).place == i);
+}
+
+TEST_CASE("copies of a view without poses do not hide it") {
+  MemoryStore lap, store;
+  map_drive(lap, without_poses(gallery(2)));
+  const camera::Atlas views = camera::Atlas::open(lap).value();
+  camera::AtlasEditor atlas(store, CameraModel::cells, 3);
+  for (int i = 0; i < 24; ++i) {
+    atlas.add_visit(atlas.add_place({384, 192}, std::nullopt),
+                    {views.visits(i % 2)[0], views.signatures(i % 2)[0]});
+  }
+  atlas.save();
+  CHECK(Patrol(store).look(mural(0), std::nullopt).status == FrameStatus::ok);
+}
+
+TEST_CASE("a pose at which only another camera has a place is unmapped") {
+  MemoryStore store;
+  map_drive(store, {{mural(0), at(0)}, {mural(1, 0, 200, 200), at(20)}});
+  CHECK(Patrol(store).look(mural(2, 0, 200, 200), at(0)).status == FrameStatus::unmapped);
 }
 
 TEST_CASE("a damaged blob is an error, not an answer") {
