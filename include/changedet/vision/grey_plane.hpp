@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "changedet/core/image_view.hpp"
+#include "changedet/vision/footprints.hpp"
 
 namespace changedet {
 
@@ -31,27 +32,6 @@ struct GreyPlane {
 };
 
 namespace grey_detail {
-
-/// For each output sample along one axis, the input samples under it and their shares.
-struct Footprints {
-  int taps;
-  std::vector<int> sources;
-  std::vector<float> shares;
-
-  Footprints(int from, int to, double zoom) {
-    const double step = from / (to * zoom), size = std::max(step, 1.0);
-    taps = static_cast<int>(std::ceil(size)) + 1;
-    for (int i = 0; i < to; ++i) {
-      const double start = (from - size) / 2 + (i + 0.5 - to / 2.0) * step;
-      for (int tap = 0; tap < taps; ++tap) {
-        const double source = std::floor(start) + tap;
-        const double overlap = std::min(source + 1, start + size) - std::max(source, start);
-        sources.push_back(std::clamp(static_cast<int>(source), 0, from - 1));
-        shares.push_back(static_cast<float>(std::max(overlap, 0.0) / size));
-      }
-    }
-  }
-};
 
 /// `add_row(y, share, sums)` adds a share of the source's row y to `sums`.
 template <class AddRow>

@@ -10,6 +10,7 @@
 
 #include "changedet/core/image_view.hpp"
 #include "changedet/vision/cells/plane.hpp"
+#include "changedet/vision/footprints.hpp"
 
 namespace changedet::cells {
 
@@ -17,28 +18,6 @@ inline constexpr int kThumbnailPixels = 512 * 192;
 inline constexpr int kCellSide = 4;  ///< In thumbnail pixels.
 
 namespace detail {
-
-/// The input samples that one output sample averages.
-struct Footprint {
-  int first = 0;
-  std::vector<float> weights;
-};
-
-/// An area average when shrinking, and linear interpolation when enlarging.
-inline std::vector<Footprint> footprints(int outputs, int inputs) {
-  const double step = static_cast<double>(inputs) / outputs;
-  const double length = std::max(step, 1.0);
-  std::vector<Footprint> result(outputs);
-  for (int i = 0; i < outputs; ++i) {
-    const double begin = std::clamp((i + 0.5) * step - length / 2, 0.0, inputs - length);
-    result[i].first = static_cast<int>(begin);
-    for (int j = result[i].first; j < inputs && j < begin + length; ++j) {
-      const double covered = std::min(j + 1.0, begin + length) - std::max(j + 0.0, begin);
-      result[i].weights.push_back(static_cast<float>(covered / length));
-    }
-  }
-  return result;
-}
 
 inline int thumbnail_side(int side, int other_side) {
   const double exact = std::sqrt(static_cast<double>(kThumbnailPixels) * side / other_side);
@@ -57,24 +36,24 @@ inline Image make_thumbnail(const ImageView& photo) {
   result.bytes.resize(static_cast<std::size_t>(result.width) * result.height * 3);
   const int channels = channel_count(photo.format);
   const int green = channels / 3, red = 2 * green;
-  const auto columns = detail::footprints(result.width, photo.width);
+  const Footprints across(photo.width, result.width), down(photo.height, result.height);
   std::vector<float> tall(static_cast<std::size_t>(photo.width) * channels);
   std::vector<float> small(static_cast<std::size_t>(result.width) * 3);
   std::uint8_t* out = result.bytes.data();
-  for (const detail::Footprint& rows : detail::footprints(result.height, photo.height)) {
+  for (int y = 0; y < result.height; ++y) {
     std::fill(tall.begin(), tall.end(), 0.0F);
-    int y = rows.first;
-    for (const float weight : rows.weights) {
-      const std::uint8_t* in = photo.row(y++);
-      for (std::size_t i = 0; i < tall.size(); ++i) tall[i] += weight * static_cast<float>(in[i]);
+    for (int tap = y * down.taps; tap < (y + 1) * down.taps; ++tap) {
+      const float share = down.shares[tap];
+      if (share == 0) continue;
+      const std::uint8_t* in = photo.row(down.sources[tap]);
+      for (std::size_t i = 0; i < tall.size(); ++i) tall[i] += share * static_cast<float>(in[i]);
     }
     float* pixel = small.data();
-    for (const detail::Footprint& column : columns) {
-      const float* in = tall.data() + column.first * channels;
+    for (int x = 0; x < result.width; ++x) {
       Vec3f sum;
-      for (const float weight : column.weights) {
-        sum += Vec3f{in[0], in[green], in[red]} * weight;
-        in += channels;
+      for (int tap = x * across.taps; tap < (x + 1) * across.taps; ++tap) {
+        const float* in = tall.data() + across.sources[tap] * channels;
+        sum += Vec3f{in[0], in[green], in[red]} * across.shares[tap];
       }
       for (const float value : {sum.x, sum.y, sum.z}) *pixel++ = value;
     }
