@@ -33,6 +33,10 @@ class CHANGEDET_EXPORT Recorder {
   void add(const std::string& name, const Photo& photo, const PhotoResult& result,
            double milliseconds);
 
+  /// Records a scan that no detector saw, such as one without a pose, so that the result does not
+  /// read as an all-clear. `status` is `lost` or `unmapped`.
+  void skip(const std::string& name, std::size_t points, FrameStatus status);
+
   void finish(const Detector& detector);
 
  private:

@@ -101,10 +101,15 @@ std::optional<Sensor> find_unmapped_sensor(const Map& map, const std::vector<io:
   return std::nullopt;
 }
 
-template <class Frame>
-FrameStatus record_not_compared(const std::string& name, const Frame& frame, FrameStatus status,
+FrameStatus record_not_compared(const std::string& name, const Scan& scan, FrameStatus status,
                                 Recorder& recorder) {
-  recorder.add(name, frame, not_compared(frame, status), 0);
+  recorder.skip(name, scan.points.count, status);
+  return status;
+}
+
+FrameStatus record_not_compared(const std::string& name, const Photo& photo, FrameStatus status,
+                                Recorder& recorder) {
+  recorder.add(name, photo, {status, -1, {}, {}, {}}, 0);
   return status;
 }
 
@@ -151,12 +156,6 @@ void print_surest_changes(const Detection& detection) {
 }
 
 }  // namespace
-
-ScanResult not_compared(const Scan& scan, FrameStatus status) {
-  return {status, {}, std::vector<PointLabel>(scan.points.count), {}, {}};
-}
-
-PhotoResult not_compared(const Photo&, FrameStatus status) { return {status, -1, {}, {}, {}}; }
 
 io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& options) {
   io::Log log(folder, options);

@@ -16,10 +16,6 @@ namespace changedet::cli {
 /// Opens a log and tells the user how it was read.
 io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& options = {});
 
-/// The result of a frame that no detector saw.
-ScanResult not_compared(const Scan& scan, FrameStatus status);
-PhotoResult not_compared(const Photo& photo, FrameStatus status);
-
 /// A source is a merged cloud or a log. Several logs are several lidars on one drive.
 Map make_map(const std::vector<std::filesystem::path>& sources, const std::filesystem::path& path,
              const Options& options = {}, WriteMode mode = WriteMode::create,

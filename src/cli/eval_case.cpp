@@ -89,8 +89,9 @@ LidarScore Case::score_scans(const Options& options) const {
   FrameCount frames;
   for (const io::FrameFile& file : after_.all_scans()) {
     const io::ScanFrame frame = after_.read_scan(file);
-    const ScanResult result =
-        file.pose ? detector.detect(frame.scan()) : not_compared(frame.scan(), FrameStatus::lost);
+    ScanResult result{
+        FrameStatus::lost, {}, std::vector<PointLabel>(frame.scan().points.count), {}, {}};
+    if (file.pose) result = std::move(detector.detect(frame.scan()));
     voxels += score_scan(frame, result.labels);
     frames.add(result.status);
     throw_if_interrupted();

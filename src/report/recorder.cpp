@@ -50,6 +50,10 @@ void Recorder::add(const std::string& name, const Photo& photo, const PhotoResul
   with_writer(impl_, [&](Impl& writer) { writer.add(name, photo, result, milliseconds); });
 }
 
+void Recorder::skip(const std::string& name, std::size_t points, FrameStatus status) {
+  with_writer(impl_, [&](Impl& writer) { writer.skip(name, points, status); });
+}
+
 void Recorder::finish(const Detector& detector) {
   const std::unique_ptr<Impl> last = std::move(impl_);
   with_writer(last, [&](Impl& writer) {

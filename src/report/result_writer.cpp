@@ -1,5 +1,6 @@
 #include "report/result_writer.hpp"
 
+#include "changedet/core/limits.hpp"
 #include "report/documents.hpp"
 #include "report/exports.hpp"
 #include "report/pictures.hpp"
@@ -85,12 +86,15 @@ void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResu
   const bool aligned = result.status == FrameStatus::ok;
   if (aligned) points_.add(scan.points, result);
   const Pose& pose = aligned ? result.map_from_sensor : scan.world_from_sensor;
-  FrameRecord record{name, result.status, milliseconds, std::nullopt};
-  if (is_finite(pose.translation)) {
-    record.position = pose.translation;
-    detected_scans_.push_back(findings_.scans.size());
-  }
-  findings_.scans.push_back(std::move(record));
+  detected_scans_.push_back(findings_.scans.size());
+  findings_.scans.push_back({name, result.status, milliseconds, pose.translation});
+}
+
+void ResultWriter::skip(const std::string& name, std::size_t points, FrameStatus status) {
+  require(status != FrameStatus::ok, name, "a scan that was skipped is lost or unmapped");
+  require(points <= limits::kPointsPerScan, name, "it has too many points");
+  write_file(stage_frame("labels", name, ".label"), std::vector<PointLabel>(points));
+  findings_.scans.push_back({name, status, 0, std::nullopt});
 }
 
 void ResultWriter::add(const std::string& name, const Photo& photo, const PhotoResult& result,

@@ -15,11 +15,11 @@ class ResultWriter {
  public:
   ResultWriter(const std::filesystem::path& folder, MapSource map, const Exports& exports = {});
 
-  /// A scan whose pose is not finite had none: no detector saw it, and it gets no position.
   void add(const std::string& name, const Scan& scan, const ScanResult& result,
            double milliseconds);
   void add(const std::string& name, const Photo& photo, const PhotoResult& result,
            double milliseconds);
+  void skip(const std::string& name, std::size_t points, FrameStatus status);
 
   /// Call once.
   void finish(std::vector<Change> changes, const std::function<Patch(std::uint64_t)>& patch_of);

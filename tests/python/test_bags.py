@@ -183,21 +183,22 @@ def test_images_that_are_empty_or_have_no_pose_are_lost(tmp_path: Path) -> None:
 
 @needs_data
 @pytest.mark.parametrize(
-    ("name", "topic", "frame"),
+    ("name", "topic", "frame", "status"),
     [
-        ("luminar.bag", "/luminar_pointcloud", "luminar_lidar"),
-        ("ouster.mcap", "/os1_cloud_node/points", "os1_lidar"),
+        # This vehicle drives on, so the fixed frame is a wrong pose and must show as one.
+        ("luminar.bag", "/luminar_pointcloud", "luminar_lidar", "lost"),
+        ("ouster.mcap", "/os1_cloud_node/points", "os1_lidar", "ok"),
     ],
 )
 def test_real_bags_have_no_poses_but_map_from_a_fixed_frame(
-    name: str, topic: str, frame: str, tmp_path: Path
+    name: str, topic: str, frame: str, status: Any, tmp_path: Path
 ) -> None:
     with pytest.raises(Error, match="no poses"):
         Bag(ROS_DATA / name, topic)
     bag = Bag(ROS_DATA / name, topic, world_frame=frame)
     site: Map = map_bag(bag, tmp_path / "map")
     found = detect_in_bag(site, bag, tmp_path / "result")
-    assert found.frames["ok"] >= 2
+    assert found.frames[status] >= 2
 
 
 @needs_data

@@ -25,7 +25,7 @@ Bytes grey_pixels(const std::filesystem::path& path) {
 TEST_CASE("a scan without a pose has no position, and does not shift a change's frame") {
   const TempDir folder;
   ResultWriter writer(folder.path(), made_up_map());
-  add_scan(writer, "early", {NAN, NAN, NAN}, FrameStatus::lost);
+  writer.skip("early", 3, FrameStatus::lost);
   add_scan(writer, "first detected", {});
   finish(writer, {change_at(1, {})});
   const auto result = nlohmann::json::parse(load(folder / "changes.json"));
