@@ -13,10 +13,11 @@ namespace changedet {
 
 enum class PlyColours { none, states, segments };
 
-/// Files that are written only on request.
+/// What is written only on request.
 struct Exports {
   PlyColours ply = PlyColours::none;  ///< cloud.ply
   bool keep_out = false;              ///< keepout.pgm and keepout.yaml, in Nav2's map format
+  bool map_is_temporary = false;      ///< The result then names no map, and offers no `accept`.
 };
 
 /// The folder changes only when `finish` succeeds.

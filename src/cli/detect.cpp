@@ -18,12 +18,13 @@ void detect_on(const Map& map, const DetectArguments& a) {
   print_detection(detect_changes(map, a.logs, a.output, a.options, a.exports, a.log), a.output);
 }
 
-void run_detect(const DetectArguments& a) {
+void run_detect(DetectArguments& a) {
   if (!std::filesystem::is_directory(a.map) && !io::is_cloud_file(a.map))
     return detect_on(Map::open(a.map), a);
   for (const Path& log : a.logs)
     io::Log(log, a.log);  // Refuse a bad one before mapping, not after.
   const ScratchFolder scratch;
+  a.exports.map_is_temporary = true;
   detect_on(make_map({a.map}, scratch / "site.cdmap", a.options, WriteMode::create, a.log), a);
 }
 

@@ -105,15 +105,10 @@ Pose to_pose(const std::vector<double>& matrix, const Rows& rows) {
   if (matrix.size() == 16 && !is_bottom_row(&matrix[12])) {
     rows.fail("a 4x4 matrix must be row-major and end with 0 0 0 1");
   }
-  Pose pose = Pose::from_rows(matrix.data());
+  const Pose pose = Pose::from_rows(matrix.data());
   if (!pose.is_rigid(kRounding)) rows.fail("the matrix is not a rotation and a translation");
   require_in_range(pose.translation, rows);
-  auto& [x, y, z] = pose.rotation;
-  x = x / norm(x);
-  y = y - x * dot(x, y);
-  y = y / norm(y);
-  z = cross(x, y);
-  return pose;
+  return pose.orthonormalised();
 }
 
 Pose read_quaternion_pose(const Rows& rows, const PoseColumns& columns) {

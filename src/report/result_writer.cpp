@@ -61,6 +61,7 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, MapSource map,
       exports_(exports),
       findings_{std::move(map), {}, {}, {}},
       points_(draft_.scratch("points")) {
+  if (exports.map_is_temporary) findings_.map.path.clear();
   // A file that is in the way is better met now than after the drive.
   for (const char* name : {kChangesName, kReportName}) draft_.stage(name);
   if (exports.ply != PlyColours::none) draft_.stage(kPlyName);

@@ -1,22 +1,13 @@
 // The C call's time over the C++ call's, on the same full scans. bindings_bench.py does Python's.
 #include <benchmark/benchmark.h>
 
-#include <algorithm>
-#include <chrono>
-
+#include "bench/timing.hpp"
 #include "capi/frames.hpp"
 #include "support/temp_dir.hpp"
 
 namespace {
 
 using namespace changedet;
-
-template <class Call>
-double seconds_of(const Call& call) {
-  const auto start = std::chrono::steady_clock::now();
-  call();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 void c_over_cpp(benchmark::State& state) {
   sim::ScenarioOptions site;
@@ -50,9 +41,10 @@ void c_over_cpp(benchmark::State& state) {
       // They take turns to go first, and so to find the points in the cache.
       for (const std::size_t turn : {ratios.size(), ratios.size() + 1}) {
         if (turn % 2 == 0) {
-          in_cpp = seconds_of([&] { cpp.detect(scan); });
+          in_cpp = milliseconds_of([&] { cpp.detect(scan); });
         } else {
-          in_c = seconds_of([&] { changedet_detector_detect_scan(c.get(), &c_scan, &result); });
+          in_c =
+              milliseconds_of([&] { changedet_detector_detect_scan(c.get(), &c_scan, &result); });
         }
       }
       if (result == nullptr) state.SkipWithError(changedet_last_error());
@@ -60,8 +52,7 @@ void c_over_cpp(benchmark::State& state) {
     }
   }
   changedet_map_free(c_map);
-  std::sort(ratios.begin(), ratios.end());
-  state.counters["median_c_over_cpp"] = ratios[ratios.size() / 2];
+  state.counters["median_c_over_cpp"] = median(ratios);
   state.counters["points"] = static_cast<double>(sweeps[0].points.size());
 }
 BENCHMARK(c_over_cpp)->Iterations(6)->Unit(benchmark::kMillisecond);

@@ -8,12 +8,12 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <chrono>
 #include <iostream>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "bench/timing.hpp"
 #include "changedet/changedet.hpp"
 #include "io/log.hpp"
 #include "support/temp_dir.hpp"
@@ -22,19 +22,6 @@ namespace changedet {
 namespace {
 
 constexpr int kDrives = 5;
-
-template <class Work>
-double milliseconds_of(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-}
 
 double peak_resident_mb() {
   rusage usage{};

@@ -15,6 +15,7 @@
 
 #include "bench/endless_drive.hpp"
 #include "bench/timing.hpp"
+#include "camera/mural.hpp"
 #include "changedet/changedet.hpp"
 #include "support/temp_dir.hpp"
 
@@ -28,7 +29,8 @@ constexpr int kDenseM = 1;   // 10 Hz at 36 km/h.
 
 struct Figures {
   double frame_ms = 0;  ///< The median.
-  double mean_ms = 0, peak_mb = 0, map_mb = 0, open_ms = 0, changes = 0, not_compared = 0;
+  double mean_ms = 0, peak_mb = 0, map_mb = 0, open_ms = 0, changes = 0, not_compared = 0,
+         first_ms = 0;
 };
 
 Figures timed(const std::vector<double>& frame_ms) {
@@ -60,29 +62,42 @@ Figures in_own_process(const std::function<Figures()>& work) {
   return figures;
 }
 
-Figures map_scans(const fs::path& path, int scans, const std::function<sim::Sweep(int)>& sweep_at) {
+Scan frame_of(const sim::Sweep& sweep) { return sweep.scan(); }
+Photo frame_of(const test::Frame& frame) { return {frame.image.view(), frame.pose}; }
+
+/// Each place has a picture of its own. On the second visit, every sixteenth has a new object.
+test::Frame mural_at(int index, bool second) {
+  Image image = test::mural(index, second ? 3 : 0, 512, 192);
+  if (second && index % 16 == 0) image = test::painted(image, test::kLeftSpot, test::kRed);
+  return {std::move(image), test::at(index * kSparseM)};
+}
+
+template <class FrameAt>
+Figures map_frames(const fs::path& path, int frames, const FrameAt& frame_at) {
   Mapper mapper(path, {}, WriteMode::overwrite);
   std::vector<double> frame_ms;
-  for (int i = 0; i < scans; ++i) {
-    const sim::Sweep sweep = sweep_at(i);
-    frame_ms.push_back(milliseconds_of([&] { mapper.add(sweep.scan()); }));
+  for (int i = 0; i < frames; ++i) {
+    const auto frame = frame_at(i);
+    frame_ms.push_back(milliseconds_of([&] { mapper.add(frame_of(frame)); }));
   }
   Figures figures = timed(frame_ms);
   figures.map_mb = static_cast<double>(mapper.finish().info().bytes) / 1e6;
   return figures;
 }
 
-Figures detect_along(const fs::path& path, const EndlessDrive& drive, int length_m) {
+template <class FrameAt>
+Figures detect_frames(const fs::path& path, int frames, const FrameAt& frame_at) {
   std::vector<double> open_ms(9), frame_ms;
   for (double& ms : open_ms) ms = milliseconds_of([&] { const Detector opened(Map::open(path)); });
   Detector detector(Map::open(path));
   int not_compared = 0;
-  for (int x = 0; x < length_m; x += kSparseM) {
-    const sim::Sweep sweep = drive.sweep_at(x);
+  for (int i = 0; i < frames; ++i) {
+    const auto frame = frame_at(i);
     frame_ms.push_back(milliseconds_of(
-        [&] { not_compared += detector.detect(sweep.scan()).status != FrameStatus::ok; }));
+        [&] { not_compared += detector.detect(frame_of(frame)).status != FrameStatus::ok; }));
   }
   Figures figures = timed(frame_ms);
+  figures.first_ms = frame_ms.front();
   figures.open_ms = median(open_ms);
   figures.changes = static_cast<double>(detector.changes().size());
   figures.not_compared = not_compared;
@@ -100,7 +115,8 @@ void add_case(const std::string& group, int size, const std::function<Figures()>
     const std::pair<std::string, double Figures::*> fields[] = {
         {"frame_ms", &Figures::frame_ms}, {"mean_ms", &Figures::mean_ms},
         {"peak_MB", &Figures::peak_mb},   {"map_MB", &Figures::map_mb},
-        {"open_ms", &Figures::open_ms},   {"changes", &Figures::changes}};
+        {"open_ms", &Figures::open_ms},   {"changes", &Figures::changes},
+        {"first_ms", &Figures::first_ms}};
     for (const auto& [name, field] : fields) {
       if (first.*field == 0) continue;
       state.counters[name] = figures.*field;
@@ -120,18 +136,27 @@ void run_cases(int short_m, int long_m) {
   const fs::path path = folder / "route.cdmap";
   const auto map_route = [&](int length_m, int spacing_m) {
     return [&, length_m, spacing_m] {
-      return map_scans(path, length_m / spacing_m,
-                       [&](int i) { return first.sweep_at(i * spacing_m); });
+      return map_frames(path, length_m / spacing_m,
+                        [&](int i) { return first.sweep_at(i * spacing_m); });
     };
   };
   for (const int length_m : {short_m, long_m}) {
     add_case("map_metres", length_m, map_route(length_m, kSparseM));
-    add_case("detect_metres", length_m,
-             [&, length_m] { return detect_along(path, second, length_m); });
+    add_case("detect_metres", length_m, [&, length_m] {
+      return detect_frames(path, length_m / kSparseM,
+                           [&](int i) { return second.sweep_at(i * kSparseM); });
+    });
+    if (!CHANGEDET_WITH_OPENCV) continue;
+    add_case("map_photos_metres", length_m, [&, length_m] {
+      return map_frames(path, length_m / kSparseM, [](int i) { return mural_at(i, false); });
+    });
+    add_case("detect_photos_metres", length_m, [&, length_m] {
+      return detect_frames(path, length_m / kSparseM, [](int i) { return mural_at(i, true); });
+    });
   }
   add_case("map_densely_metres", short_m, map_route(short_m, kDenseM));
   for (const int scans : {30, 150}) {
-    add_case("stand_scans", scans, [&, scans] { return map_scans(path, scans, standing_sweep); });
+    add_case("stand_scans", scans, [&, scans] { return map_frames(path, scans, standing_sweep); });
   }
   benchmark::RunSpecifiedBenchmarks();
 }

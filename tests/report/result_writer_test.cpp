@@ -33,6 +33,15 @@ TEST_CASE("a scan without a pose has no position, and does not shift a change's 
   CHECK(result["changes"][0]["frame"] == "first detected");
 }
 
+TEST_CASE("a result does not name a map that will be gone") {
+  const TempDir folder;
+  Exports exports;
+  exports.map_is_temporary = true;
+  ResultWriter writer(folder.path(), made_up_map(), exports);
+  finish(writer, {});
+  CHECK(nlohmann::json::parse(load(folder / "changes.json"))["map"]["path"] == "");
+}
+
 TEST_CASE("a lidar drive is written as the contract says") {
   const TempDir folder;
   ResultWriter writer(folder.path(), made_up_map());

@@ -67,7 +67,7 @@ function showHeader(onToggle) {
   const frames = Object.entries(SENSORS)
                      .filter(([sensor]) => framesOf[sensor].length > 0)
                      .map(([sensor, noun]) => counted(framesOf[sensor].length, noun));
-  const mapName = data.map.path.split("/").at(-1);
+  const mapName = data.map.path.split("/").at(-1) || "a temporary map";
   byId("summary").textContent = `${frames.join(" and ") || "No frames"} against ${mapName}`;
 }
 
@@ -105,6 +105,7 @@ function showDetail(change) {
   byId("title").textContent = `Change ${id}: ${kind}`;
   const best = sensor === "lidar" ? ` · best seen in ${frame}` : "";
   byId("facts").textContent = `${extent} ${where} · confidence ${percent(confidence)}${best}`;
+  byId("command").parentElement.hidden = !data.map.path;
   byId("command").textContent =
       `changedet accept ${quoted(data.map.path)} ${quoted(data.folder)} ${id}`;
   const photo = sensor === "camera" && closeUp.photos.get(change.index);
