@@ -146,7 +146,7 @@ void Command::run(std::function<void()> action) {
   });
 }
 
-int Command::main(int argc, char** argv, void (*declare)(Command root)) {
+int Command::execute(int argc, char** argv, void (*declare)(Command root)) {
   std::vector<std::shared_ptr<void>> kept;
   CLI::App app("Finds what has changed along a robot's route, from lidar or a camera.",
                "changedet");

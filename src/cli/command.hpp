@@ -71,7 +71,7 @@ class Command {
   void run(std::function<void()> action);
 
   /// Parses the command line for the commands that `declare` adds, and gives the exit status.
-  static int main(int argc, char** argv, void (*declare)(Command root));
+  static int execute(int argc, char** argv, void (*declare)(Command root));
 
  private:
   Command(CLI::App* app, std::vector<std::shared_ptr<void>>* kept) : app_(app), kept_(kept) {}

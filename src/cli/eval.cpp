@@ -44,13 +44,19 @@ void score_cases(const Cases& cases, const EvalArguments& args) {
   print_figures("confidence", reliability_rows(total.objects), args.json);
 }
 
-/// While it lives, notes on how logs were read go to standard error, clear of the JSON.
+/// Until it ends, notes on how logs were read go to standard error, clear of the JSON.
 class NotesAside {
  public:
-  NotesAside() : kept_(std::cout.rdbuf(std::cerr.rdbuf())) {}
+  explicit NotesAside(bool json)
+      : kept_(json ? std::cout.rdbuf(std::cerr.rdbuf()) : std::cout.rdbuf()) {}
   NotesAside(const NotesAside&) = delete;
   NotesAside& operator=(const NotesAside&) = delete;
-  ~NotesAside() { std::cout.rdbuf(kept_); }
+  ~NotesAside() { end(); }
+
+  // Setting a buffer clears the stream's errors, which the exit status depends on.
+  void end() const {
+    if (std::cout.rdbuf() != kept_) std::cout.rdbuf(kept_);
+  }
 
  private:
   std::streambuf* kept_;
@@ -63,13 +69,12 @@ void evaluate(const EvalArguments& args) {
   args.sweep.check();
   if (roc) check_output(args.plot, args.force);
   const InterruptGuard guard;
-  std::optional<NotesAside> aside;
-  if (args.json) aside.emplace();
+  const NotesAside aside(args.json);
   Cases cases(args.cases, args.log_options);
   if (roc) cases.require_lidar("--roc");
   if (args.reliability) cases.require_objects("--reliability");
   if (args.results.empty()) cases.map(args.options);
-  aside.reset();
+  aside.end();
   if (!roc) return score_cases(cases, args);
   const Curves curves = trace_curves(cases, args.options, args.sweep);
   replace_file(args.plot, roc_svg(curves.rocs));

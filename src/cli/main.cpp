@@ -38,5 +38,5 @@ void add_commands(Command root) {
 }  // namespace changedet::cli
 
 int main(int argc, char** argv) {
-  return changedet::cli::Command::main(argc, argv, changedet::cli::add_commands);
+  return changedet::cli::Command::execute(argc, argv, changedet::cli::add_commands);
 }

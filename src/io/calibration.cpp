@@ -11,7 +11,7 @@ namespace changedet::io {
 namespace {
 
 // The numbers after a key, which may run on over the lines below it.
-std::vector<double> read_matrix(Rows rows) {
+std::vector<double> read_matrix(const Rows& rows) {
   std::vector<double> matrix;
   const std::string_view key = rows[0];
   const std::size_t colon = key.find(':');

@@ -55,8 +55,8 @@ struct CountingModel final : camera::PlaceModel {
 
 TEST_CASE("a route is cut by distance and by heading") {
   MemoryStore store;
-  std::vector<Frame> frames;
-  for (int metre = 0; metre < 9; ++metre) frames.push_back({mural(metre / 3), at(metre)});
+  std::vector<Frame> frames(9);
+  for (int metre = 0; metre < 9; ++metre) frames[metre] = {mural(metre / 3), at(metre)};
   frames.push_back({mural(9), at(6, 180)});
   map_drive(store, frames);
   CHECK(camera::describe(store).places == 4);
@@ -68,9 +68,9 @@ TEST_CASE("a route is cut by distance and by heading") {
 
 TEST_CASE("a robot that stands still does not grow the map") {
   const bool posed = GENERATE(true, false);
-  std::vector<Frame> frames;
+  std::vector<Frame> frames(6);
   for (int i = 0; i < 6; ++i) {
-    frames.push_back({mural(0, i % 2), posed ? std::optional(at(0.1 * (i % 3))) : std::nullopt});
+    frames[i] = {mural(0, i % 2), posed ? std::optional(at(0.1 * (i % 3))) : std::nullopt};
   }
   MemoryStore store;
   map_drive(store, frames);
@@ -195,8 +195,8 @@ TEST_CASE("laps without poses share their places, within a drive and between map
   std::vector<Frame> laps;
   const bool merged = GENERATE(false, true);
   for (int lap = 0; lap < 4; ++lap) {
-    std::vector<Frame> frames;
-    for (int i = 0; i < 8; ++i) frames.push_back({mural(i, lap), std::nullopt});
+    std::vector<Frame> frames(8);
+    for (int i = 0; i < 8; ++i) frames[i] = {mural(i, lap), std::nullopt};
     laps.insert(laps.end(), frames.begin(), frames.end());
     if (!merged) continue;
     MemoryStore own;

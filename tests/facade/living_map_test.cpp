@@ -70,7 +70,8 @@ TEST_CASE("Accepted changes are no longer reported, the others are, and undoing 
   Detector running(map);
   const auto edits = Map::open(dir / "map").accept({crate, car, crate});
   CHECK(edits == std::vector<std::int64_t>{1, 2, 1});
-  CHECK(names_of(after_drive(std::move(running))) == "car crate person");
+  const Detector unaware = after_drive(std::move(running));
+  CHECK(names_of(unaware) == "car crate person");
   CHECK(reported_on(map) == "person");
   CHECK(map.accept({car}) == std::vector<std::int64_t>{2});
 

@@ -40,7 +40,8 @@ void add_store_decoders(std::vector<Decoder>& decoders) {
   decoders.push_back({store::encode_edit(accepted), store::decode_edit});
   decoders.push_back({store::encode_edit(store::NamedRegion{"bay", box}), store::decode_edit});
   decoders.push_back({store::encode_patch({"id", accepted}), store::decode_patch});
-  decoders.push_back({store::compress(Bytes(99, 7)), store::decompress});
+  decoders.push_back(
+      {store::compress(Bytes(99, 7)), [](ByteView frame) { store::decompress(frame); }});
 }
 
 // What a decoder accepts must be written and read again.

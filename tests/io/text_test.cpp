@@ -18,8 +18,7 @@ void check_poses_refused(const std::string& text, const std::string& cause) {
 TEST_CASE("a pose reads the same however it was saved") {
   const std::string spellings[] = {
       "0 -1 0 5.5 1 0 0 6 0 0 1 7\n",
-      "\xEF\xBB\xBF"
-      "0\t-1\t0\t5.5\t1\t0\t0\t6\t0\t0\t1\t7\r\n\r\n",
+      "\uFEFF0\t-1\t0\t5.5\t1\t0\t0\t6\t0\t0\t1\t7\r\n\r\n",
       "Drive 3\n\nr11,r12,r13,x,r21,r22,r23,y,r31,r32,r33,z\n0,-1,0,5.5,1,0,0,6,0,0,1,7\n,,,,\n",
       "# poses\r0, -1, 0, 5.5, 1, 0, 0, 6, 0, 0, 1, 7, 0, 0, 0, 1 # first\r",
       "0;-1;0;5,5;1;0;0;6;0;0;1;7;\n",
@@ -58,8 +57,8 @@ TEST_CASE("a time may be split into seconds and their parts") {
       {"timestamp_ns,elapsed_time", "1700000000250000000,7"}};
   for (const auto& [names, values] : spellings) {
     INFO(names);
-    const auto times_s =
-        io::parse_poses(names + ",x,y,z,qx,qy,qz,qw\n" + values + ",0,0,0,0,0,0,1\n").times_s;
+    const std::string header = names + ",x,y,z,qx,qy,qz,qw\n", row = values + ",0,0,0,0,0,0,1\n";
+    const auto times_s = io::parse_poses(header + row).times_s;
     CHECK(std::abs(times_s.at(0) - 1700000000.25) < 1e-6);
   }
 }
