@@ -23,8 +23,8 @@ struct Ticketed {
 std::uint32_t ticket_of(const Vec3f& point) {
   std::uint32_t bits[3];
   std::memcpy(bits, &point, sizeof bits);
-  return static_cast<std::uint32_t>((bits[0] * 0x9e3779b97f4a7c15 + bits[1] * 0xc2b2ae3d27d4eb4f +
-                                     bits[2] * 0x165667b19e3779f9) >>
+  return static_cast<std::uint32_t>((bits[0] * 0x9e3779b97f4a7c15U + bits[1] * 0xc2b2ae3d27d4eb4fU +
+                                     bits[2] * 0x165667b19e3779f9U) >>
                                     32);
 }
 
