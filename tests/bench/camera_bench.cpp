@@ -77,15 +77,20 @@ void speed(benchmark::State& state, const Shots& mapped, const Shots& queries) {
 void places_found(benchmark::State& state, const Shots& mapped, const Shots& queries, bool posed) {
   const test::TempDir folder;
   Detector detector = detector_for(mapped, folder);
-  double right = 0, wrong = 0;
+  double right = 0, beside = 0, wrong = 0;
   while (state.KeepRunning()) {
     for (const Shot& shot : queries) {
       const PhotoResult& result = detector.detect(photo_of(shot, posed));
-      if (result.status == FrameStatus::ok) ++(result.place == shot.place ? right : wrong);
+      if (result.status != FrameStatus::ok) continue;
+      const auto places_off = std::abs(result.place - shot.place);
+      ++(places_off == 0 ? right : places_off == 1 ? beside : wrong);
     }
   }
   const auto count = static_cast<double>(queries.size());
-  state.counters = {{"photos", count}, {"right", right / count}, {"wrong", wrong / count}};
+  state.counters = {{"photos", count},
+                    {"right", right / count},
+                    {"beside", beside / count},
+                    {"wrong", wrong / count}};
 }
 
 void register_all(const std::string& data) {
