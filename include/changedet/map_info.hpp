@@ -26,7 +26,7 @@ struct LidarInfo {
   double voxel_size_m = 0;  ///< 0 if the map has no lidar part.
   std::uint64_t tiles = 0;
   std::uint64_t views = 0;
-  Box bounds;  ///< Of its tiles.
+  Box bounds;  ///< The ground plan of its tiles: z is 0.
 };
 
 struct CameraInfo {

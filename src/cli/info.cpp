@@ -20,6 +20,12 @@ void add_corners(const Box& box, Facts& facts) {
   facts["max"] = triple(box.max);
 }
 
+void add_ground_plan(const Box& box, Facts& facts) {
+  if (box.empty()) return;
+  facts["min_xy"] = {box.min.x, box.min.y};
+  facts["max_xy"] = {box.max.x, box.max.y};
+}
+
 Facts cloud_facts(const io::Cloud& cloud) {
   std::size_t finite = 0;
   Vec3d sum;
@@ -97,7 +103,7 @@ Facts map_facts(const MapInfo& info) {
     lidar["voxel_size_m"] = info.lidar.voxel_size_m;
     lidar["tiles"] = info.lidar.tiles;
     lidar["views"] = info.lidar.views;
-    add_corners(info.lidar.bounds, lidar);
+    add_ground_plan(info.lidar.bounds, lidar);
   }
   if (!info.camera.model.empty()) {
     Facts& camera = facts["camera"];

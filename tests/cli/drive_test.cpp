@@ -94,8 +94,8 @@ TEST_CASE_METHOD(Site, "a map is replaced, extended or merged only when asked") 
   succeed("merge a.cdmap b.cdmap -o both.cdmap");
   succeed("map after -o a.cdmap --extend");
   for (const char* map : {"both.cdmap", "a.cdmap"}) {
-    const Box bounds = box_in(info(map)["lidar"]);
-    CHECK((bounds.min.x < 0 && bounds.max.x > 500));
+    const json lidar = info(map)["lidar"];
+    CHECK((lidar["min_xy"][0] < 0 && lidar["max_xy"][0] > 500));
   }
 }
 

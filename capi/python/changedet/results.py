@@ -67,7 +67,7 @@ class MapInfo:
     voxel_size_m: float
     tiles: int
     views: int
-    bounds: tuple[Vector, Vector] | None
+    bounds: tuple[Vector, Vector] | None  # The ground plan of the tiles: z is 0.
     camera_model: str | None
     places: int
     visits: int
