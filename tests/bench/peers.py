@@ -37,7 +37,7 @@ UNCHANGED, APPEARED = 1, 2
 SETTINGS: dict[str, Settings] = {
     "dufomap": {"resolution": 0.3, "d_s": 0.2, "d_p": 1, "least_voxels": 5},
     "m3c2": {
-        "normal_radius": 1.0,
+        "normal_radius": 2.0,
         "cylinder_radius": 0.4,
         "max_distance": 0.4,
         "least_distance": 0.15,
