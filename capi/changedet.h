@@ -287,7 +287,7 @@ typedef struct changedet_info {
   uint64_t bytes;
   double voxel_size_m; /* 0 if the map has no lidar part. */
   uint64_t tiles, views;
-  changedet_box bounds; /* The ground plan of the tiles: z is 0. */
+  changedet_box bounds;     /* The ground plan of the tiles: z is 0. */
   const char* camera_model; /* Empty if the map has no camera part. */
   uint64_t places, visits;
   const changedet_accepted* accepted;

@@ -29,8 +29,8 @@ TEST_CASE("a pose reads the same however it was saved") {
       "# t x y z qx qy qz qw\n3.5 5.5 6 7 0 0 0.7071 0.7071\n",
       "# format: t x y z qx qy qz qw\n3.5 5.5 6 7 0 0 0.7071 0.7071\n",
       "qx qy qz qw x y z t\n0 0 0.7071 0.7071 5.5 6 7 3.5\n",
-      "index,time [s],p_x [m],p_y [m],p_z "
-      "[m],yaw,q_w,q_x,q_y,q_z,v_x,fix\n0,3.5,5.5,6,7,9,0.7071,0,0,0.7071,1,RTK\n",
+      ("index,time [s],p_x [m],p_y [m],p_z [m],yaw,q_w,q_x,q_y,q_z,v_x,fix\n"
+       "0,3.5,5.5,6,7,9,0.7071,0,0,0.7071,1,RTK\n"),
       ",time,x,y,z,qx,qy,qz,qw\n0,3.5,5.5,6,7,0,0,0.7071,0.7071\n,,,,,,,,\n",
       "%time,frame_id,x,y,z,qx,qy,qz,qw,note\n3.5,,5.5,6,7,0,0,0.7071,0.7071,\n",
       "t;note;x;y;z;qx;qy;qz;qw\n3,5;\"\";5,5;6;7;0;0;0,7071;0,7071\n",

@@ -39,7 +39,8 @@ TEST_CASE("a result does not name a map that will be gone") {
   exports.map_is_temporary = true;
   ResultWriter writer(folder.path(), made_up_map(), exports);
   finish(writer, {});
-  CHECK(nlohmann::json::parse(load(folder / "changes.json"))["map"]["path"] == "");
+  const auto written = nlohmann::json::parse(load(folder / "changes.json"));
+  CHECK(written["map"]["path"].get<std::string>().empty());
 }
 
 TEST_CASE("a lidar drive is written as the contract says") {
