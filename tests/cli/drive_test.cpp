@@ -95,7 +95,9 @@ TEST_CASE_METHOD(Site, "a map is replaced, extended or merged only when asked") 
   succeed("map after -o a.cdmap --extend");
   for (const char* map : {"both.cdmap", "a.cdmap"}) {
     const json lidar = info(map)["lidar"];
-    CHECK((lidar["min_xy"][0] < 0 && lidar["max_xy"][0] > 500));
+    const std::vector<double> min = lidar.at("min_xy"), max = lidar.at("max_xy");
+    REQUIRE((min.size() == 2 && max.size() == 2));
+    CHECK((min[0] < 0 && max[0] > 500));
   }
 }
 
