@@ -42,7 +42,9 @@ target_include_directories(changedet INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTA
 add_subdirectory(src/kernels)
 add_subdirectory(src/store)
 add_subdirectory(src/model)
-add_subdirectory(src/pipeline)
+add_subdirectory(src/lidar)
+add_subdirectory(src/camera)
+add_subdirectory(src/facade)
 add_subdirectory(src/report)
 add_subdirectory(capi)
 

@@ -16,6 +16,10 @@ struct LidarOptions {
   double min_range_m = 0.5;
   double max_range_m = 40;
 
+  // How far off a drive's poses may be where it starts. Past these, the place is searched for.
+  double pose_error_m = 2;
+  double pose_error_deg = 5;
+
   Method method = Method::full;
   double novelty_threshold = 0.5;  ///< The thesis's gamma.
   double novelty_radius_m = 0.4;

@@ -8,8 +8,8 @@
 #include "changedet/core/results.hpp"
 #include "changedet/novelty/kernel_novelty.hpp"
 #include "changedet/options.hpp"
+#include "lidar/scan_describer.hpp"
 #include "model/lidar_model.hpp"
-#include "pipeline/lidar/scan_describer.hpp"
 
 namespace changedet::cli {
 

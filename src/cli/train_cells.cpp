@@ -3,6 +3,9 @@
 #include <iostream>
 #include <numeric>
 
+#include "camera/atlas.hpp"
+#include "camera/cells_model.hpp"
+#include "camera/jpeg.hpp"
 #include "changedet/vision/cells/fitting.hpp"
 #include "changedet/vision/cells/thumbnail.hpp"
 #include "changedet/vision/cells/weights_text.hpp"
@@ -12,9 +15,6 @@
 #include "cli/terminal.hpp"
 #include "io/image.hpp"
 #include "io/log.hpp"
-#include "pipeline/camera/atlas.hpp"
-#include "pipeline/camera/cells_model.hpp"
-#include "pipeline/camera/jpeg.hpp"
 
 namespace changedet::cli {
 namespace {

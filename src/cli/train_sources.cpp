@@ -3,7 +3,7 @@
 #include "cli/drive.hpp"
 #include "cli/progress.hpp"
 #include "io/file.hpp"
-#include "pipeline/lidar/scan_describer.hpp"
+#include "lidar/scan_describer.hpp"
 #include "sim/scenario.hpp"
 
 namespace changedet::cli {

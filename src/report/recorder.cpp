@@ -1,7 +1,7 @@
 #include "changedet/recorder.hpp"
 
-#include "pipeline/arguments.hpp"
-#include "pipeline/map_impl.hpp"
+#include "facade/arguments.hpp"
+#include "facade/map_impl.hpp"
 #include "report/result_writer.hpp"
 
 namespace changedet {

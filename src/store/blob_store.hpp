@@ -51,7 +51,8 @@ class BlobStore {
 
 struct AcceptedEvidence {
   Change change;
-  Bytes evidence;  ///< As the sensor's detector gave it.
+  Bytes evidence;       ///< As the sensor's detector gave it.
+  bool either = false;  ///< The states before and after are both normal.
 };
 
 /// One sensor's edits, oldest first. They never rewrite a blob, so each can be undone exactly.

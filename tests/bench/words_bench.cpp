@@ -10,11 +10,11 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/saliency.hpp>
 
+#include "camera/words/bit_kernels.hpp"
+#include "camera/words/orb.hpp"
 #include "changedet/vision/place_classifiers.hpp"
 #include "changedet/vision/proposal_training.hpp"
 #include "changedet/vision/proposal_weights.hpp"
-#include "pipeline/camera/words/bit_kernels.hpp"
-#include "pipeline/camera/words/orb.hpp"
 #include "support/temp_dir.hpp"
 #include "words/descriptors.hpp"
 

@@ -1,11 +1,11 @@
 // The cells model's header modules, each against an answer worked out another way.
 #include "camera/mural.hpp"
+#include "camera/vector_kernels.hpp"
 #include "changedet/vision/cells/appearance.hpp"
 #include "changedet/vision/cells/fitting.hpp"
 #include "changedet/vision/cells/kernels.hpp"
 #include "changedet/vision/cells/refinement.hpp"
 #include "changedet/vision/ranking.hpp"
-#include "pipeline/camera/vector_kernels.hpp"
 #include "support/catch.hpp"
 
 namespace changedet::cells {

@@ -1,9 +1,9 @@
 // What a detector reports, from one photo to the next, and after the map has been edited.
 #include <fstream>
 
+#include "camera/cells_model.hpp"
 #include "camera/mural.hpp"
 #include "changedet/vision/cells/weights_text.hpp"
-#include "pipeline/camera/cells_model.hpp"
 #include "sim/scenario.hpp"
 #include "support/catch.hpp"
 #include "support/temp_dir.hpp"

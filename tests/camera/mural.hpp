@@ -5,8 +5,8 @@
 #include <array>
 #include <optional>
 
+#include "camera/camera.hpp"
 #include "changedet/core/random.hpp"
-#include "pipeline/camera/camera.hpp"
 #include "support/memory_store.hpp"
 
 namespace changedet::test {

@@ -2,7 +2,7 @@
 #include <atomic>
 
 #include "camera/mural.hpp"
-#include "pipeline/camera/place_cache.hpp"
+#include "camera/place_cache.hpp"
 #include "support/catch.hpp"
 
 namespace changedet::test {

@@ -2,15 +2,15 @@
 #include <filesystem>
 #include <fstream>
 
+#include "camera/camera.hpp"
+#include "camera/evidence.hpp"
+#include "camera/models.hpp"
 #include "changedet/core/random.hpp"
 #include "changedet/vision/cells/weights_text.hpp"
 #include "changedet/vision/place_signature.hpp"
 #include "fuzz/fuzz.hpp"
+#include "lidar/format.hpp"
 #include "model/lidar_model.hpp"
-#include "pipeline/camera/camera.hpp"
-#include "pipeline/camera/evidence.hpp"
-#include "pipeline/camera/models.hpp"
-#include "pipeline/lidar/format.hpp"
 #include "store/compression.hpp"
 #include "store/edit.hpp"
 #include "support/memory_store.hpp"

@@ -1,4 +1,4 @@
-#include "pipeline/lidar/format.hpp"
+#include "lidar/format.hpp"
 
 #include "changedet/core/random.hpp"
 #include "support/catch.hpp"

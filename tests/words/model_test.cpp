@@ -3,10 +3,10 @@
 
 #include <filesystem>
 
-#include "pipeline/camera/signatures.hpp"
-#include "pipeline/camera/words/bit_kernels.hpp"
-#include "pipeline/camera/words/orb.hpp"
-#include "pipeline/camera/words/words.hpp"
+#include "camera/signatures.hpp"
+#include "camera/words/bit_kernels.hpp"
+#include "camera/words/orb.hpp"
+#include "camera/words/words.hpp"
 #include "sim/camera.hpp"
 #include "sim/props.hpp"
 #include "sim/street.hpp"

@@ -12,15 +12,20 @@
 namespace changedet {
 
 struct Scan {
-  PointView points;                      ///< In the sensor's frame, in metres.
-  Pose world_from_sensor;                ///< The world's z is up.
+  PointView points;        ///< In the sensor's frame, in metres.
+  Pose world_from_sensor;  ///< All of a drive's poses share one world, whichever way is up.
   Span<const CalibratedImage> images{};  ///< To colour the points: any cameras and exposures.
   std::uint32_t lidar = 0;               ///< Which of the robot's lidars took the scan.
+  std::optional<double> time_s{};        ///< On any clock, such as Unix time.
+  /// The points are a merged cloud, as a survey gives it, and the pose says only where its frame
+  /// lies. It has no rays, so less can be told from it.
+  bool merged = false;
 };
 
 struct Photo {
   ImageView image;
   std::optional<Pose> world_from_camera{};  ///< Without it, the place is recognised by sight.
+  std::optional<double> time_s{};           ///< On any clock, such as Unix time.
 };
 
 }  // namespace changedet

@@ -26,6 +26,10 @@ struct PointView {
   int intensity_offset = kAbsent;                ///< Any scale: only its order matters.
   ScalarType intensity_type = ScalarType::float32;
   int colour_offset = kAbsent;  ///< Of the bytes blue, green, red, as PCL and ROS pack them.
+  /// When each point was measured, in any unit and from any start: only its place within the
+  /// sweep matters. Without it, a spinning lidar's azimuth serves.
+  int time_offset = kAbsent;
+  ScalarType time_type = ScalarType::float32;
 
   /// Views a contiguous range of structs that begin with float x, y, z.
   template <class Range>
@@ -36,29 +40,37 @@ struct PointView {
 
   bool has_intensity() const { return intensity_offset != kAbsent; }
   bool has_colour() const { return colour_offset != kAbsent; }
+  bool has_time() const { return time_offset != kAbsent; }
 
   Vec3f position(std::size_t i) const {
     return {field<float>(i, x_offset), field<float>(i, y_offset), field<float>(i, z_offset)};
   }
 
   float intensity(std::size_t i) const {
-    switch (intensity_type) {
-      case ScalarType::uint8:
-        return field<std::uint8_t>(i, intensity_offset);
-      case ScalarType::uint16:
-        return field<std::uint16_t>(i, intensity_offset);
-      case ScalarType::uint32:
-        return static_cast<float>(field<std::uint32_t>(i, intensity_offset));
-      case ScalarType::float64:
-        return static_cast<float>(field<double>(i, intensity_offset));
-      default:
-        return field<float>(i, intensity_offset);
-    }
+    return scalar<float>(i, intensity_offset, intensity_type);
   }
+
+  double time(std::size_t i) const { return scalar<double>(i, time_offset, time_type); }
 
   Rgb colour(std::size_t i) const {
     return {field<std::uint8_t>(i, colour_offset + 2), field<std::uint8_t>(i, colour_offset + 1),
             field<std::uint8_t>(i, colour_offset)};
+  }
+
+  template <class T>
+  T scalar(std::size_t i, int offset, ScalarType type) const {
+    switch (type) {
+      case ScalarType::uint8:
+        return field<std::uint8_t>(i, offset);
+      case ScalarType::uint16:
+        return field<std::uint16_t>(i, offset);
+      case ScalarType::uint32:
+        return static_cast<T>(field<std::uint32_t>(i, offset));
+      case ScalarType::float64:
+        return static_cast<T>(field<double>(i, offset));
+      default:
+        return field<float>(i, offset);
+    }
   }
 
   template <class T>

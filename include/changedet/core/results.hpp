@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "changedet/core/geometry.hpp"
@@ -42,6 +44,12 @@ struct PointLabel {
   bool changed() const { return state == PointState::appeared || state == PointState::altered; }
 };
 
+/// A frame that showed something.
+struct Sighting {
+  std::uint64_t frame = 0;         ///< Counted from 0 by sensor.
+  std::optional<double> time_s{};  ///< If the frame had one.
+};
+
 struct Change {
   std::uint64_t id = 0;  ///< From 1; stable for the life of a detector.
   ChangeKind kind = ChangeKind::appeared;
@@ -49,6 +57,48 @@ struct Change {
   Box box;               ///< Lidar: metres in the map's frame. Camera: pixels of `frame`; z is 0.
   float confidence = 0;  ///< The probability that the change is real.
   std::uint64_t frame = 0;  ///< The scan or photo that showed it best, counted from 0 by sensor.
+  Sighting first_seen{}, last_seen{};
+};
+
+/// Something that came and went during the drive.
+struct Passer {
+  Change change;  ///< Under the id that it had while it was there. The box holds its whole path.
+  std::vector<Vec3d> path;  ///< Its centre from first to last, in the box's units.
+};
+
+enum class EventKind {
+  began,      ///< First reported.
+  confirmed,  ///< Later frames showed it at the same place.
+  ended,      ///< It left, or the evidence for it was taken back.
+};
+
+constexpr const char* name_of(EventKind kind) {
+  constexpr const char* kNames[] = {"began", "confirmed", "ended"};
+  return kNames[static_cast<int>(kind)];
+}
+
+struct Event {
+  EventKind kind = EventKind::began;
+  Change change;
+};
+
+/// Directions in which a lidar should have seen mapped surface, and had next to no returns.
+struct BlockedSector {
+  std::uint32_t lidar = 0;
+  double from_deg = 0, to_deg = 0;  ///< Anticlockwise about the sensor's z, from its x: 0 to 360.
+};
+
+struct Coverage {
+  /// The share, 0 to 1, of what the map holds within the route's reach that was really compared.
+  double compared = 0;
+  std::vector<BlockedSector> blocked;
+};
+
+/// How well a mapping drive's scans agreed with each other.
+struct MappingSummary {
+  std::uint64_t scans = 0;
+  std::uint64_t scans_left_out = 0;  ///< They fitted the map so far nowhere.
+  double sharpness_m = 0;  ///< The typical distance of a scan's points from the map's surfaces.
 };
 
 struct StageTime {
@@ -62,6 +112,8 @@ struct ScanResult {
   std::vector<PointLabel> labels;  ///< One for each input point, in order.
   std::vector<Change> changes;     ///< Those that this scan shows.
   std::vector<StageTime> times;
+  std::string reason;         ///< Why the status is not `ok`, as a short phrase.
+  std::vector<Event> events;  ///< What this scan began, confirmed or ended.
 };
 
 struct RankedFeature {
@@ -78,6 +130,8 @@ struct PhotoResult {
   std::vector<RankedFeature> features;  ///< Best first.
   Image mask;                           ///< grey8 in the photo's size; nonzero is flagged.
   std::vector<Change> changes;          ///< Those that this photo shows.
+  std::string reason;                   ///< Why the status is not `ok`, as a short phrase.
+  std::vector<Event> events;            ///< What this photo began, confirmed or ended.
 };
 
 }  // namespace changedet

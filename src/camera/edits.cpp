@@ -1,0 +1,145 @@
+// What can be asked of a map's camera part without a drive: merging, forgetting and describing.
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+
+#include "camera/camera.hpp"
+#include "camera/evidence.hpp"
+#include "camera/models.hpp"
+#include "camera/recognition.hpp"
+#include "camera/signatures.hpp"
+#include "camera/site_check.hpp"
+
+namespace changedet::camera {
+namespace {
+
+Atlas atlas_with(const BlobStore& store, PlaceId place) {
+  const auto atlas = Atlas::open(store);
+  if (!atlas) throw Error(ErrorCode::invalid_argument, "the map has no camera places");
+  atlas->require(place);
+  return *atlas;
+}
+
+void require_same_settings(const Atlas& source, const Atlas& target) {
+  const AtlasHeader &a = source.header(), &b = target.header();
+  if (a.model != b.model) {
+    throw Error(ErrorCode::mismatch, std::string("the camera models differ: ") +
+                                         model_name(a.model) + " and " + model_name(b.model));
+  }
+  if (a.place_length_m != b.place_length_m) {
+    throw Error(ErrorCode::mismatch, "the camera places differ in length");
+  }
+}
+
+/// Weights do not shape what is stored, so one map's own can serve them all. Two sets cannot.
+void merge_weights(const BlobStore& source, BlobStore& target) {
+  const auto weights = source.get({Layer::camera_weights});
+  if (!weights) return;
+  if (target.get({Layer::camera_weights}).value_or(*weights) != *weights) {
+    throw Error(ErrorCode::mismatch, "the maps carry different camera weights");
+  }
+  target.put({Layer::camera_weights}, *weights);
+}
+
+/// Carries places from one map into another, where those that it has already gain visits.
+class PlaceMerger {
+ public:
+  PlaceMerger(const Atlas& source, AtlasEditor& target)
+      : source_(source), target_(target), earlier_places_(target.header().next_id) {}
+
+  void add(PlaceId id) {
+    const PlaceRecord place = source_.require(id);
+    const std::vector<Bytes> visits = source_.visits(id), signatures = source_.signatures(id);
+    const std::optional<PlaceId> twin = place.world_from_camera
+                                            ? twin_by_pose(place.size, *place.world_from_camera)
+                                            : twin_by_sight(place.size, signatures);
+    if (twin && place.world_from_camera) site_.compare(*to_, visits.back(), target_.visits(*twin));
+    const std::vector<Bytes> known = twin ? target_.signatures(*twin) : std::vector<Bytes>{};
+    const PlaceId new_id = twin ? *twin : target_.add_place(place.size, place.world_from_camera);
+    new_ids_[id] = new_id;
+    for (std::size_t i = 0; i < std::min(visits.size(), signatures.size()); ++i) {
+      if (std::find(known.begin(), known.end(), signatures[i]) != known.end()) continue;
+      target_.add_visit(new_id, {to_->adopt(visits[i], *from_), signatures[i]});
+    }
+  }
+
+  Bytes translate(ByteView evidence) {
+    std::vector<Sighting> sightings;
+    for (Sighting& sighting : decode_evidence(evidence)) {
+      const auto found = new_ids_.find(sighting.place);
+      if (found == new_ids_.end()) continue;  // That place was forgotten.
+      sighting.place = found->second;
+      sighting.photo = std::make_shared<Bytes>(to_->adopt(*sighting.photo, *from_));
+      sightings.push_back(std::move(sighting));
+    }
+    return encode_evidence(sightings);
+  }
+
+  void finish(BlobStore& store) {
+    site_.require_same_site();
+    to_->save(store);
+  }
+
+ private:
+  std::optional<PlaceId> twin_by_pose(const PhotoSize& size, const Pose& pose) const {
+    for (const PlaceRecord& other : target_.near(pose, kSamePlace)) {
+      if (other.id < earlier_places_ && other.size.has_shape_of(size)) return other.id;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<PlaceId> twin_by_sight(const PhotoSize& size,
+                                       const std::vector<Bytes>& signatures) {
+    for (const Bytes& signature : signatures) {
+      const auto twin =
+          find_same_view(target_, seek_place(signature), {size, 0, earlier_places_}, alone_);
+      if (twin) return twin->id;
+    }
+    return std::nullopt;
+  }
+
+  const Atlas& source_;
+  AtlasEditor& target_;
+  const PlaceId earlier_places_;
+  const std::unique_ptr<PlaceModel> from_ = open_model(source_), to_ = open_model(target_);
+  std::unordered_map<PlaceId, PlaceId> new_ids_;
+  SiteCheck site_;
+  Workers alone_{1};
+};
+
+}  // namespace
+
+void merge(const BlobStore& source, BlobStore& target, std::vector<AcceptedEvidence>& accepted) {
+  const auto from = Atlas::open(source);
+  if (!from) return;
+  AtlasEditor to(target, from->header().model, from->header().place_length_m);
+  require_same_settings(*from, to);
+  merge_weights(source, target);
+  PlaceMerger merger(*from, to);
+  for (const BlobKey& key : source.keys(Layer::camera_record, {})) merger.add(key.x);
+  for (AcceptedEvidence& entry : accepted) {
+    if (entry.change.sensor == Sensor::camera) entry.evidence = merger.translate(entry.evidence);
+  }
+  merger.finish(target);
+  to.save();
+}
+
+void forget_visit(BlobStore& store, std::int64_t place, int visit) {
+  const AtlasHeader header = atlas_with(store, place).header();
+  AtlasEditor atlas(store, header.model, header.place_length_m);
+  atlas.forget_visit(place, visit);
+  atlas.save();
+}
+
+CameraInfo describe(const BlobStore& store) {
+  const auto atlas = Atlas::open(store);
+  if (!atlas) return {};
+  return {model_name(atlas->header().model), atlas->header().places, atlas->header().visits};
+}
+
+Image picture(const BlobStore& store, std::int64_t place) {
+  const Atlas atlas = atlas_with(store, place);
+  return open_model(atlas)->picture(atlas.visits(place).back());
+}
+
+}  // namespace changedet::camera

@@ -1,0 +1,36 @@
+// Whether a drive's photos bear out its poses.
+//
+// Between leaves and snow, one photo of the right place often scores like one of a wrong place. A
+// run of them does not. So photos that score well earn credit, and faint ones pass while it lasts.
+#pragma once
+
+#include <algorithm>
+
+#include "camera/place_model.hpp"
+
+namespace changedet::camera {
+
+class PoseTrust {
+ public:
+  /// Far below what this drive has scored so far.
+  bool is_sudden_drop(float likeness) const { return likeness < mean_ / 4; }
+
+  /// Call once for each photo, with its likeness to the place that its pose names.
+  bool accept(float likeness) {
+    constexpr float kCost = 0.6F;  // Of each photo: a little more than an unrelated one earns.
+    constexpr float kMostCredit = 2.5F;
+    if (likeness < kAlike && is_sudden_drop(likeness)) {
+      *this = {};
+      return false;
+    }
+    mean_ += (likeness - mean_) / 5;
+    credit_ = std::clamp(credit_ + likeness - kCost, 0.0F, kMostCredit);
+    return credit_ >= kAlike - kCost;
+  }
+
+ private:
+  float mean_ = kUnrelated;
+  float credit_ = 0;
+};
+
+}  // namespace changedet::camera

@@ -1,0 +1,60 @@
+#include "camera/recognition.hpp"
+
+#include <algorithm>
+
+#include "camera/signatures.hpp"
+
+namespace changedet::camera {
+namespace {
+
+constexpr std::size_t kShortlisted = 6;
+constexpr PlaceId kPlacesAtOnce = 256;
+
+struct Scored {
+  PlaceRecord place;
+  float likeness = 0;
+};
+
+}  // namespace
+
+float likeness_to_place(const Atlas& atlas, const SoughtPlace& sought, PlaceId id) {
+  float best = 0;
+  for (const Bytes& signature : atlas.signatures(id)) {
+    best = std::max(best, sought.likeness(signature));
+  }
+  return best;
+}
+
+std::vector<PlaceRecord> shortlist(const Atlas& atlas, const SoughtPlace& sought,
+                                   const Candidates& candidates, Workers& workers) {
+  const auto& [size, begin, end] = candidates;
+  std::vector<Scored> best;
+  for (PlaceId first = begin; first < end; first += kPlacesAtOnce) {
+    const std::size_t kept = best.size();
+    const KeyRange batch{first, std::min(first + kPlacesAtOnce, end) - 1};
+    for (const BlobKey& key : atlas.store().keys(Layer::camera_record, batch)) {
+      const PlaceRecord place = atlas.require(key.x);
+      if (place.size.has_shape_of(size)) best.push_back({place});
+    }
+    workers.for_each(best.size() - kept, 8, [&](std::size_t i) {
+      Scored& entry = best[kept + i];
+      entry.likeness = likeness_to_place(atlas, sought, entry.place.id);
+    });
+    std::stable_sort(best.begin(), best.end(),
+                     [](const Scored& a, const Scored& b) { return a.likeness > b.likeness; });
+    best.resize(std::min(best.size(), kShortlisted));
+  }
+  std::vector<PlaceRecord> places;
+  places.reserve(best.size());
+  for (const Scored& entry : best) places.push_back(entry.place);
+  return places;
+}
+
+std::optional<PlaceRecord> find_same_view(const Atlas& atlas, const SoughtPlace& sought,
+                                          const Candidates& candidates, Workers& workers) {
+  const std::vector<PlaceRecord> best = shortlist(atlas, sought, candidates, workers);
+  if (best.empty() || likeness_to_place(atlas, sought, best[0].id) < kSameView) return std::nullopt;
+  return best[0];
+}
+
+}  // namespace changedet::camera

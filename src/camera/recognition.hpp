@@ -1,0 +1,31 @@
+// Searches a map's signatures for the places that a photo might show.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "camera/atlas.hpp"
+#include "changedet/vision/place_signature.hpp"
+#include "kernels/workers.hpp"
+
+namespace changedet::camera {
+
+/// The places with a photo's shape, among the ids from `begin` to before `end`. A search's time
+/// grows with that range, and its memory does not.
+struct Candidates {
+  PhotoSize size;
+  PlaceId begin = 0, end = 0;
+};
+
+/// The highest likeness to a signature of the place's visits.
+float likeness_to_place(const Atlas& atlas, const SoughtPlace& sought, PlaceId id);
+
+/// The few best, best first.
+std::vector<PlaceRecord> shortlist(const Atlas& atlas, const SoughtPlace& sought,
+                                   const Candidates& candidates, Workers& workers);
+
+/// The best, if it shows the very same view.
+std::optional<PlaceRecord> find_same_view(const Atlas& atlas, const SoughtPlace& sought,
+                                          const Candidates& candidates, Workers& workers);
+
+}  // namespace changedet::camera

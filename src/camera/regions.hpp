@@ -1,0 +1,40 @@
+// The connected regions of a comparison's flagged pixels, and the mask that they make.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "camera/photo.hpp"
+#include "camera/place_model.hpp"
+
+namespace changedet::camera {
+
+struct Region {
+  Boxf box;  ///< In shares of the photo's width and height.
+  float confidence = 0;
+  ChangeKind kind = ChangeKind::appeared;
+  std::vector<std::uint32_t> pixels;  ///< Indices into `Comparison::flagged`.
+};
+
+/// The most confident first.
+std::vector<Region> find_regions(const Comparison& comparison);
+
+/// Takes a region out of the flagged pixels, and the features that lie in its box.
+void erase_region(const Region& region, const PhotoSize& size, Comparison& comparison);
+
+/// 255 where `flagged`, stretched to `size`, is not 0.
+Image make_mask(const Image& flagged, const PhotoSize& size);
+
+/// The grey8 image's value at a point given in shares.
+std::uint8_t value_at(const Image& image, float x, float y);
+
+float box_area(const Boxf& box);
+float shared_area(const Boxf& a, const Boxf& b);
+
+/// Shared area over joint area.
+float box_overlap(const Boxf& a, const Boxf& b);
+
+/// With room for the parallax between two photos that were taken a few steps apart.
+Boxf with_parallax(const Boxf& box);
+
+}  // namespace changedet::camera

@@ -1,0 +1,10 @@
+target_sources(changedet PRIVATE
+  arguments.cpp detector.cpp map.cpp mapper.cpp options.cpp version.cpp)
+target_link_libraries(changedet PRIVATE changedet_lidar changedet_store changedet_workers)
+if(CHANGEDET_WITH_OPENCV)
+  target_link_libraries(changedet PRIVATE changedet_camera)
+else()
+  target_sources(changedet PRIVATE without_camera.cpp)
+endif()
+set_source_files_properties(version.cpp TARGET_DIRECTORY changedet
+  PROPERTIES COMPILE_DEFINITIONS CHANGEDET_VERSION="${PROJECT_VERSION}")

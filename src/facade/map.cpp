@@ -1,0 +1,132 @@
+#include <algorithm>
+
+#include "camera/camera.hpp"
+#include "facade/arguments.hpp"
+#include "facade/map_impl.hpp"
+#include "lidar/lidar.hpp"
+#include "store/draft.hpp"
+
+namespace changedet {
+namespace {
+
+void merge_into(store::Draft& target, const store::Snapshot& source) {
+  auto accepted = store::overlay_of(source.edits(), Sensor::camera).accepted;
+  lidar::merge(source.blobs(), target.blobs());
+  camera::merge(source.blobs(), target.blobs(), accepted);
+
+  std::vector<store::Edit> edits = source.edits();
+  auto rewritten = accepted.begin();
+  for (store::Edit& edit : edits) {
+    auto* old = std::get_if<AcceptedEvidence>(&edit.body);
+    if (old != nullptr && old->change.sensor == Sensor::camera) *old = std::move(*rewritten++);
+  }
+  store::add_edits(target.database(), edits);
+}
+
+}  // namespace
+
+Map::Map(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
+Map Map::open(const std::filesystem::path& path) { return Map(std::make_shared<Impl>(path)); }
+
+Map Map::merge(const std::vector<std::filesystem::path>& sources, const std::filesystem::path& path,
+               WriteMode mode) {
+  if (sources.empty()) throw Error(ErrorCode::invalid_argument, "there are no maps to merge");
+  store::Draft draft(path, mode);
+  for (const auto& source : sources) {
+    const store::Snapshot snapshot(source);
+    try {
+      merge_into(draft, snapshot);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::mismatch && error.code() != ErrorCode::unsupported) throw;
+      throw store::file_error(error.code(), source, std::string("cannot merge: ") + error.what());
+    }
+  }
+  draft.commit();
+  return open(path);
+}
+
+const std::filesystem::path& Map::path() const { return impl_->path; }
+
+MapInfo Map::info() const {
+  const auto snapshot = impl_->refresh();
+  MapInfo info;
+  info.id = snapshot->id();
+  info.format = store::kFormat;
+  info.bytes = snapshot->bytes();
+  if (has_part(snapshot->blobs(), Sensor::lidar)) info.lidar = lidar::describe(snapshot->blobs());
+  if (has_part(snapshot->blobs(), Sensor::camera))
+    info.camera = camera::describe(snapshot->blobs());
+  for (const store::Edit& edit : snapshot->edits()) {
+    if (const auto* region = std::get_if<store::NamedRegion>(&edit.body)) {
+      info.ignored.push_back({edit.id, edit.time, region->name, region->box});
+    } else {
+      info.accepted.push_back({edit.id, edit.time, std::get<AcceptedEvidence>(edit.body).change});
+    }
+  }
+  return info;
+}
+
+std::vector<std::int64_t> Map::accept(const std::vector<Patch>& patches) {
+  const store::EditTransaction transaction(impl_->file());
+  const auto lineage = store::read_lineage(transaction.database());
+  std::vector<store::Edit> edits;
+  for (const Patch& patch : patches) {
+    auto [map_id, accepted] = store::decode_patch(patch.bytes);
+    if (std::find(lineage.begin(), lineage.end(), map_id) == lineage.end()) {
+      throw store::file_error(
+          ErrorCode::mismatch, path(),
+          "change " + std::to_string(accepted.change.id) + " was found on another map");
+    }
+    edits.push_back({0, {}, std::move(accepted)});
+  }
+  auto ids = store::add_edits(transaction.database(), edits);
+  transaction.commit();
+  impl_->refresh();
+  return ids;
+}
+
+std::int64_t Map::ignore(const Box& region, const std::string& name) {
+  check_argument(region);
+  const store::EditTransaction transaction(impl_->file());
+  const auto ids =
+      store::add_edits(transaction.database(), {{0, {}, store::NamedRegion{name, region}}});
+  transaction.commit();
+  impl_->refresh();
+  return ids.front();
+}
+
+void Map::undo(std::int64_t edit_id) {
+  const store::EditTransaction transaction(impl_->file());
+  if (!store::remove_edit(transaction.database(), edit_id)) {
+    throw store::file_error(ErrorCode::invalid_argument, path(),
+                            "there is no edit " + std::to_string(edit_id));
+  }
+  transaction.commit();
+  impl_->refresh();
+}
+
+void Map::forget_visit(std::int64_t place, int visit) {
+  store::Draft draft(impl_->file(), WriteMode::extend);
+  require_part(draft.blobs(), Sensor::camera, path());
+  camera::forget_visit(draft.blobs(), place, visit);
+  draft.commit();
+  impl_->refresh();
+}
+
+std::vector<Vec3d> Map::points(const Box& region) const {
+  if (region.empty()) return {};
+  check_argument(region);
+  const auto snapshot = impl_->last();
+  if (!has_part(snapshot->blobs(), Sensor::lidar)) return {};
+  return lidar::points_in(snapshot->blobs(), store::overlay_of(snapshot->edits(), Sensor::lidar),
+                          region);
+}
+
+Image Map::picture(std::int64_t place) const {
+  const auto snapshot = impl_->last();
+  require_part(snapshot->blobs(), Sensor::camera, path());
+  return camera::picture(snapshot->blobs(), place);
+}
+
+}  // namespace changedet

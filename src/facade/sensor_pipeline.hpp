@@ -1,0 +1,59 @@
+// What the facade asks of each sensor. It checks the arguments first.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "changedet/core/bytes.hpp"
+#include "changedet/core/results.hpp"
+#include "changedet/options.hpp"
+#include "kernels/workers.hpp"
+#include "store/blob_store.hpp"
+
+namespace changedet {
+
+/// Hands out change ids, so that the two sensors of one detector never share one.
+class ChangeIds {
+ public:
+  /// For a change that is being reported for the first time.
+  std::uint64_t next(const Change& /*change*/) { return ++last_; }
+
+ private:
+  std::uint64_t last_ = 0;
+};
+
+/// A store that already holds the sensor's layers is extended.
+struct MappingContext {
+  BlobStore& store;
+  const Options& options;
+  Workers& workers;
+};
+
+struct DetectionContext {
+  const BlobStore& store;
+  const Overlay& overlay;
+  const Options& options;
+  Workers& workers;
+  ChangeIds& ids;
+};
+
+template <class Frame, class Result>
+class SensorDetector {
+ public:
+  virtual ~SensorDetector() = default;
+  /// The caller may move from the result.
+  virtual Result& detect(const Frame& frame) = 0;
+  virtual std::vector<Change> changes() const = 0;
+  /// What comes back in `Overlay::accepted` once one of `changes()` is accepted.
+  virtual Bytes evidence(std::uint64_t change_id) const = 0;
+
+  /// What came and went, and has not been drained.
+  virtual std::vector<Passer> passers() const { return {}; }
+  /// Hands over the passers that have ended, and forgets them.
+  virtual std::vector<Passer> drain_passers() { return {}; }
+  virtual Coverage coverage() const { return {}; }
+  /// Whether this drive compared the place of a change that an earlier drive found.
+  virtual bool has_compared(const AcceptedEvidence& /*earlier*/) const { return false; }
+};
+
+}  // namespace changedet

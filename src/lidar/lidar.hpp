@@ -1,0 +1,41 @@
+// The lidar half, as the facade sees it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "changedet/core/frames.hpp"
+#include "changedet/map_info.hpp"
+#include "facade/sensor_pipeline.hpp"
+
+namespace changedet::lidar {
+
+class MapBuilder {
+ public:
+  virtual ~MapBuilder() = default;
+  virtual void add(const Scan& scan) = 0;
+  virtual void add_cloud(const PointView& points, const Pose& world_from_cloud) = 0;
+  virtual void finish() = 0;
+  virtual MappingSummary summary() const { return {}; }
+};
+
+class Detector : public SensorDetector<Scan, ScanResult> {
+ public:
+  /// Carries the drive's poses into the map's frame, as of the last `ok` scan.
+  virtual std::optional<Pose> map_from_drive() const { return std::nullopt; }
+};
+
+std::unique_ptr<MapBuilder> make_builder(const MappingContext& context);
+
+/// The store must have a lidar part.
+std::unique_ptr<Detector> make_detector(const DetectionContext& context);
+
+/// Adds the lidar part of `source`, if it has one. Throws `mismatch` with the reason.
+void merge(const BlobStore& source, BlobStore& target);
+
+LidarInfo describe(const BlobStore& store);
+
+std::vector<Vec3d> points_in(const BlobStore& store, const Overlay& overlay, const Box& region);
+
+}  // namespace changedet::lidar
