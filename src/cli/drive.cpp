@@ -157,6 +157,15 @@ void print_surest_changes(const Detection& detection) {
 
 }  // namespace
 
+void declare_log_options(Command& command, io::LogOptions* options) {
+  command.choice("--poses", &options->poses, {"auto", "sensor", "camera", "viewpoint"},
+                 "What poses.txt follows, or to take poses from the PCDs' VIEWPOINT");
+  command.choice("--points", &options->points, {"auto", "sensor", "world"},
+                 "The frame of the scans' points");
+  command.choice("--bin-layout", &options->bin_layout, {"auto", "kitti", "nuscenes", "nclt"},
+                 "The layout of .bin files");
+}
+
 io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& options) {
   io::Log log(folder, options);
   for (const std::string& note : log.notes()) tell(folder.string() + ": " + note);

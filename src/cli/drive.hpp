@@ -9,9 +9,13 @@
 
 #include "changedet/changedet.hpp"
 #include "changedet/recorder.hpp"
+#include "cli/command.hpp"
 #include "io/log.hpp"
 
 namespace changedet::cli {
+
+/// The flags that say how to read a log.
+void declare_log_options(Command& command, io::LogOptions* options);
 
 /// Opens a log and tells the user how it was read.
 io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& options = {});
