@@ -112,8 +112,8 @@ struct ScanResult {
   std::vector<PointLabel> labels;  ///< One for each input point, in order.
   std::vector<Change> changes;     ///< Those that this scan shows.
   std::vector<StageTime> times;
-  std::string reason;         ///< Why the status is not `ok`, as a short phrase.
-  std::vector<Event> events;  ///< What this scan began, confirmed or ended.
+  std::string reason{};         ///< Why the status is not `ok`, as a short phrase.
+  std::vector<Event> events{};  ///< What this scan began, confirmed or ended.
 };
 
 struct RankedFeature {
@@ -130,8 +130,8 @@ struct PhotoResult {
   std::vector<RankedFeature> features;  ///< Best first.
   Image mask;                           ///< grey8 in the photo's size; nonzero is flagged.
   std::vector<Change> changes;          ///< Those that this photo shows.
-  std::string reason;                   ///< Why the status is not `ok`, as a short phrase.
-  std::vector<Event> events;            ///< What this photo began, confirmed or ended.
+  std::string reason{};                 ///< Why the status is not `ok`, as a short phrase.
+  std::vector<Event> events{};          ///< What this photo began, confirmed or ended.
 };
 
 }  // namespace changedet
