@@ -6,23 +6,16 @@ add_executable(changedet_command
   drive.cpp
   edit.cpp
   eval.cpp
-  eval_case.cpp
-  eval_figures.cpp
-  eval_files.cpp
-  eval_plot.cpp
-  eval_sweep.cpp
   info.cpp
   main.cpp
   map.cpp
   novelty.cpp
-  novelty_scout.cpp
   output.cpp
   progress.cpp
   simulate.cpp
   terminal.cpp
   train.cpp
   train_proposals.cpp
-  train_sources.cpp
   tune.cpp
 )
 changedet_configure(changedet_command)
@@ -30,7 +23,8 @@ set_target_properties(changedet_command PROPERTIES OUTPUT_NAME changedet)
 target_link_libraries(changedet_command PRIVATE
   changedet
   changedet_io
-  changedet_lidar
+  changedet_learning
+  changedet_scoring
   changedet_sim
   changedet_training
   changedet_dep::svm
@@ -44,5 +38,5 @@ if(CHANGEDET_WITH_OPENCV)
 endif()
 
 # These run once, and optimising their libraries' templates would triple the time to compile them.
-set_source_files_properties(command.cpp config.cpp eval_files.cpp info.cpp PROPERTIES
+set_source_files_properties(command.cpp config.cpp info.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)

@@ -2,12 +2,12 @@
 #include <iostream>
 
 #include "cli/command.hpp"
-#include "cli/eval_case.hpp"
-#include "cli/eval_figures.hpp"
-#include "cli/eval_plot.hpp"
-#include "cli/eval_sweep.hpp"
 #include "cli/interrupt.hpp"
+#include "cli/terminal.hpp"
+#include "cli/training_host.hpp"
 #include "io/file.hpp"
+#include "training/figures.hpp"
+#include "training/roc_sweep.hpp"
 
 namespace changedet::cli {
 namespace {
@@ -15,24 +15,47 @@ namespace {
 struct EvalArguments {
   std::vector<Path> cases;
   Path results, plot;
-  RocSweep sweep;
+  training::RocSweep sweep;
   bool reliability = false, json = false, force = false;
   Options options;
   io::LogOptions log_options;
 };
 
-void score_cases(const Cases& cases, const EvalArguments& args) {
-  std::vector<FigureRow> lidar, camera;
-  LidarScore total;
+void print_figures(const std::string& key, const std::vector<training::FigureRow>& rows,
+                   bool json) {
+  if (rows.empty()) return;
+  if (json) {
+    for (const auto& [label, figures] : rows)
+      std::cout << training::json_line(key, label, figures) << '\n';
+    return;
+  }
+  Table table{{key}};
+  for (const training::Figure& figure : rows[0].figures) table[0].push_back(figure.name);
+  for (const auto& [label, figures] : rows) {
+    table.push_back({label});
+    for (const training::Figure& figure : figures) {
+      const std::string number = figure.value ? fixed(*figure.value, figure.decimals) : "-";
+      table.back().push_back(figure.word.empty() ? number : figure.word);
+    }
+  }
+  print_table(table);
+}
+
+void score_cases(const training::Cases& cases, const EvalArguments& args) {
+  std::vector<training::FigureRow> lidar, camera;
+  training::LidarScore total;
   const bool detect = args.results.empty();
-  for (const Case& one : cases.all()) {
+  for (const training::Case& one : cases.all()) {
     const Path results = args.results / one.name();
     if (one.sensor() == Sensor::lidar) {
-      const LidarScore score = detect ? one.score_scans(args.options) : one.score_scans(results);
+      const training::LidarScore score =
+          detect ? one.score_scans(args.options) : one.score_scans(results);
       lidar.push_back({one.name(), lidar_figures(score)});
       total += score;
     } else {
-      const CameraScore score = detect ? one.rank_photos(args.options) : one.rank_photos(results);
+      const training::CameraScore score =
+          detect ? one.rank_photos(args.options) : one.rank_photos(results);
+      if (!can_rank(score)) say("a success ratio needs an image with a change, and 99 without");
       camera.push_back({one.name(), camera_figures(score)});
     }
   }
@@ -41,7 +64,7 @@ void score_cases(const Cases& cases, const EvalArguments& args) {
   print_figures("case", camera, args.json);
   if (!args.reliability) return;
   if (!args.json) std::cout << '\n';
-  print_figures("confidence", reliability_rows(total.objects), args.json);
+  print_figures("confidence", training::reliability_rows(total.objects), args.json);
 }
 
 /// Until it ends, notes on how logs were read go to standard error, clear of the JSON.
@@ -70,14 +93,15 @@ void evaluate(const EvalArguments& args) {
   if (roc) check_output(args.plot, args.force);
   const InterruptGuard guard;
   const NotesAside aside(args.json);
-  Cases cases(args.cases, args.log_options);
+  TerminalHost host(args.log_options);
+  training::Cases cases(args.cases, host);
   if (roc) cases.require_lidar("--roc");
   if (args.reliability) cases.require_objects("--reliability");
   if (args.results.empty()) cases.map(args.options);
   aside.end();
   if (!roc) return score_cases(cases, args);
-  const Curves curves = trace_curves(cases, args.options, args.sweep);
-  replace_file(args.plot, roc_svg(curves.rocs));
+  const training::Curves curves = trace_curves(cases, args.options, args.sweep, host);
+  replace_file(args.plot, training::roc_svg(curves.rocs));
   print_figures("method", curves.best, args.json);
 }
 

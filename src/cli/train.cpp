@@ -4,15 +4,17 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/terminal.hpp"
-#include "cli/train_sources.hpp"
+#include "cli/training_host.hpp"
 #include "io/file.hpp"
+#include "training/model_training.hpp"
 
 namespace changedet::cli {
 namespace {
 
-struct TrainArguments : TrainingSources {
+struct TrainArguments : training::TrainingPlan {
   Path output;
-  bool simulated = false, compare_differences = false, force = false;
+  bool simulated = false, force = false;
+  io::LogOptions log_options;
 };
 
 void check_training_arguments(const TrainArguments& args) {
@@ -30,34 +32,24 @@ void check_training_arguments(const TrainArguments& args) {
   }
 }
 
-std::string percent(double share) { return fixed(100 * share, 1) + " %"; }
-
-void print_accuracies(const TrainArguments& args, const TrainingData& data,
-                      const LidarModel& trained, const LidarModel& current) {
-  Table table{{"classifier", "right of " + counted(data.held_out.pairs.size(), "held-out pair")},
-              {"this model", percent(pair_accuracy(trained, data.held_out))},
-              {args.options.lidar.model.empty() ? "built-in model" : args.options.lidar.model,
-               percent(pair_accuracy(current, data.held_out))}};
-  if (args.compare_differences) {
-    for (const auto& [function, accuracy] : compare_differences(data.training, data.held_out)) {
-      table.push_back({function, percent(accuracy)});
-    }
+void print_accuracies(const training::TrainingResult& result) {
+  Table table{{"classifier", "right of " + counted(result.held_out_pairs, "held-out pair")}};
+  for (const auto& [classifier, accuracy] : result.accuracies) {
+    table.push_back({classifier, fixed(100 * accuracy, 1) + " %"});
   }
   print_table(table);
 }
 
 void train_lidar(const TrainArguments& args) {
   check_training_arguments(args);
-  const LidarModel current = LidarModel::load_or_built_in(args.options.lidar.model);
-  const TrainingData data = gather_voxels(args);
-  const TrainedModel trained = train_lidar_model(data.training);
-  replace_file(args.output, trained.model.encode());
-  std::cout << "Trained on " << counted(data.training.pairs.size(), "pair")
+  const training::TrainingResult trained = train_model(args, TerminalHost(args.log_options));
+  replace_file(args.output, trained.model);
+  std::cout << "Trained on " << counted(trained.training_pairs, "pair")
             << " of voxels, with C = " << trained.c << " and gamma = " << trained.gamma << '\n';
-  if (data.held_out.pairs.empty()) {
+  if (trained.accuracies.empty()) {
     std::cout << "No pairs were held out, so the accuracy is unknown\n";
   } else {
-    print_accuracies(args, data, trained.model, current);
+    print_accuracies(trained);
     if (!args.simulated && args.held_out.empty()) {
       std::cout << "Those are the last fifth of each log; --held-out with another place is a "
                    "harder test\n";

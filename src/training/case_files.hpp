@@ -9,7 +9,7 @@
 #include "changedet/core/results.hpp"
 #include "changedet/eval/object_score.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
 
 /// truth/objects.json. The route is left empty.
 SceneTruth parse_true_objects(std::string_view json);
@@ -45,4 +45,4 @@ struct Figure {
 std::string json_line(const std::string& key, const std::string& label,
                       const std::vector<Figure>& figures);
 
-}  // namespace changedet::cli
+}  // namespace changedet::training

@@ -1,10 +1,18 @@
-#include "cli/eval_figures.hpp"
+#include "training/figures.hpp"
 
-#include <iostream>
+#include <algorithm>
 
-#include "cli/terminal.hpp"
+#include "report/files.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
+namespace {
+
+std::size_t count_changed(const std::vector<RankedQuery>& queries) {
+  return std::count_if(queries.begin(), queries.end(),
+                       [](auto& query) { return query.has_change; });
+}
+
+}  // namespace
 
 Figure not_compared_figure(const FrameCount& frames) {
   return {"not_compared",
@@ -24,17 +32,20 @@ std::vector<Figure> lidar_figures(const LidarScore& score) {
   return figures;
 }
 
+// Among fewer images a change ranks higher, and the ratio would flatter.
+bool can_rank(const CameraScore& score) {
+  const std::size_t changed = count_changed(score.queries);
+  return changed > 0 && score.queries.size() - changed >= kDistractors;
+}
+
 /// The paper's shares are of the 200,000 features in a full collection.
 std::vector<Figure> camera_figures(const CameraScore& score) {
   const auto& [queries, frames] = score;
   constexpr std::array<std::size_t, 7> kRanks{20, 200, 500, 1000, 2000, 5000, 10'000};
   constexpr std::array kNames{"top20", "0.1%", "0.25%", "0.5%", "1%", "2.5%", "5%"};
-  const auto changed = static_cast<std::size_t>(
-      std::count_if(queries.begin(), queries.end(), [](auto& query) { return query.has_change; }));
+  const std::size_t changed = count_changed(queries);
   std::vector<Figure> figures{{"changed", changed, 0}, {"unchanged", queries.size() - changed, 0}};
-  // Among fewer images a change ranks higher, and the ratio would flatter.
-  const bool ranked = changed > 0 && queries.size() - changed >= kDistractors;
-  if (!ranked) say("a success ratio needs an image with a change, and 99 without");
+  const bool ranked = can_rank(score);
   const std::vector<double> ratios = success_ratios(queries, kRanks);
   for (std::size_t i = 0; i < kRanks.size(); ++i) {
     figures.push_back({kNames[i], ranked ? std::optional(ratios[i]) : std::nullopt});
@@ -51,28 +62,11 @@ std::vector<FigureRow> reliability_rows(const ObjectScore& score) {
     const float to = bin < kConfidenceEdges.size() ? kConfidenceEdges[bin] : 1;
     const auto mean = reports > 0 ? std::optional(confidence_sum / reports) : std::nullopt;
     rows.push_back(
-        {fixed(from, 2) + '-' + fixed(to, 2),
+        {report::text_of(from, std::chars_format::fixed, 2) + '-' +
+             report::text_of(to, std::chars_format::fixed, 2),
          {{"reports", reports, 0}, {"mean_confidence", mean}, {"real", share(real, reports)}}});
   }
   return rows;
 }
 
-void print_figures(const std::string& key, const std::vector<FigureRow>& rows, bool json) {
-  if (rows.empty()) return;
-  if (json) {
-    for (const auto& [label, figures] : rows) std::cout << json_line(key, label, figures) << '\n';
-    return;
-  }
-  Table table{{key}};
-  for (const Figure& figure : rows[0].figures) table[0].push_back(figure.name);
-  for (const auto& [label, figures] : rows) {
-    table.push_back({label});
-    for (const Figure& figure : figures) {
-      const std::string number = figure.value ? fixed(*figure.value, figure.decimals) : "-";
-      table.back().push_back(figure.word.empty() ? number : figure.word);
-    }
-  }
-  print_table(table);
-}
-
-}  // namespace changedet::cli
+}  // namespace changedet::training

@@ -1,11 +1,11 @@
-#include "cli/eval_files.hpp"
+#include "training/case_files.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "io/file.hpp"
 #include "io/text.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
 namespace {
 
 using nlohmann::json;
@@ -101,4 +101,4 @@ std::string json_line(const std::string& key, const std::string& label,
   return line + '}';
 }
 
-}  // namespace changedet::cli
+}  // namespace changedet::training

@@ -4,11 +4,11 @@
 #include <array>
 #include <vector>
 
-#include "cli/eval_case.hpp"
-#include "cli/eval_figures.hpp"
-#include "cli/eval_plot.hpp"
+#include "training/case.hpp"
+#include "training/figures.hpp"
+#include "training/roc_plot.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
 
 struct RocSweep {
   std::vector<double> thresholds{0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 8, 16};
@@ -24,6 +24,6 @@ struct Curves {
   std::vector<FigureRow> best;                ///< Each one's best point for the sweep's alpha.
 };
 
-Curves trace_curves(const Cases& cases, Options options, const RocSweep& sweep);
+Curves trace_curves(const Cases& cases, Options options, const RocSweep& sweep, const Host& host);
 
-}  // namespace changedet::cli
+}  // namespace changedet::training

@@ -10,11 +10,11 @@
 #include "changedet/changedet.hpp"
 #include "changedet/eval/object_score.hpp"
 #include "changedet/eval/success_ratio.hpp"
-#include "cli/eval_files.hpp"
-#include "cli/output.hpp"
 #include "io/log.hpp"
+#include "training/case_files.hpp"
+#include "training/host.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
 
 struct LidarScore {
   Confusion voxels;
@@ -51,14 +51,15 @@ class TruthFolder {
 
 class Case {
  public:
-  Case(const std::filesystem::path& folder, const io::LogOptions& log_options);
+  /// It borrows `host`.
+  Case(const std::filesystem::path& folder, Host& host);
 
   const std::string& name() const { return name_; }
   Sensor sensor() const { return sensor_; }
   bool has_objects() const { return objects_.has_value(); }
 
-  /// Maps the first visit into `path`.
-  void map(const std::filesystem::path& path, const Options& options);
+  /// Maps the first visit.
+  void map(const Options& options);
 
   /// These detect the second visit against that map.
   LidarScore score_scans(const Options& options) const;
@@ -77,17 +78,16 @@ class Case {
   std::filesystem::path folder_;
   TruthFolder truth_;
   std::string name_;
-  io::LogOptions log_options_;
+  Host& host_;
   io::Log after_;
   Sensor sensor_;
   std::optional<SceneTruth> objects_;
   std::optional<Map> map_;
 };
 
-/// Cases, and the maps made of them, which last as long as this does.
 class Cases {
  public:
-  Cases(const std::vector<std::filesystem::path>& folders, const io::LogOptions& log_options);
+  Cases(const std::vector<std::filesystem::path>& folders, Host& host);
 
   const std::vector<Case>& all() const { return cases_; }
   void require_lidar(const std::string& purpose) const;
@@ -96,8 +96,7 @@ class Cases {
   LidarScore total(const Options& options) const;
 
  private:
-  ScratchFolder scratch_;
   std::vector<Case> cases_;
 };
 
-}  // namespace changedet::cli
+}  // namespace changedet::training

@@ -1,16 +1,13 @@
-#include "cli/eval_case.hpp"
+#include "training/case.hpp"
 
 #include <cmath>
 
-#include "cli/drive.hpp"
-#include "cli/eval_files.hpp"
-#include "cli/interrupt.hpp"
 #include "io/file.hpp"
 #include "io/folder.hpp"
 #include "io/image.hpp"
 #include "io/poses.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
 namespace {
 
 std::filesystem::path part_of_case(const std::filesystem::path& folder,
@@ -69,18 +66,18 @@ std::filesystem::path TruthFolder::at(const std::string& name) const {
   return *file;
 }
 
-Case::Case(const std::filesystem::path& folder, const io::LogOptions& log_options)
+Case::Case(const std::filesystem::path& folder, Host& host)
     : folder_(folder),
       truth_(part_of_case(folder, {"truth"})),
       name_((std::filesystem::absolute(folder) / "").lexically_normal().parent_path().filename()),
-      log_options_(log_options),
-      after_(open_log(part_of_case(folder, {"after"}), log_options)),
+      host_(host),
+      after_(host.open_log(part_of_case(folder, {"after"}))),
       sensor_(sensor_of(truth_, after_)),
       objects_(read_scene_truth(truth_, after_)) {}
 
-void Case::map(const std::filesystem::path& path, const Options& options) {
+void Case::map(const Options& options) {
   const auto before = part_of_case(folder_, {"before", "before.pcd", "before.ply", "before.bin"});
-  map_ = make_map({before}, path, options, WriteMode::create, log_options_);
+  map_ = host_.make_map(before, options);
 }
 
 LidarScore Case::score_scans(const Options& options) const {
@@ -89,12 +86,16 @@ LidarScore Case::score_scans(const Options& options) const {
   FrameCount frames;
   for (const io::FrameFile& file : after_.all_scans()) {
     const io::ScanFrame frame = after_.read_scan(file);
-    ScanResult result{
-        FrameStatus::lost, {}, std::vector<PointLabel>(frame.scan().points.count), {}, {}};
-    if (file.pose) result = std::move(detector.detect(frame.scan()));
+    ScanResult result;
+    if (file.pose) {
+      result = std::move(detector.detect(frame.scan()));
+    } else {
+      result.status = FrameStatus::lost;
+      result.labels.resize(frame.scan().points.count);
+    }
     voxels += score_scan(frame, result.labels);
     frames.add(result.status);
-    throw_if_interrupted();
+    host_.throw_if_cancelled();
   }
   return with_objects(voxels, frames, detector.changes());
 }
@@ -109,7 +110,7 @@ LidarScore Case::score_scans(const std::filesystem::path& results) const {
       labels.push_back({static_cast<PointState>(label & 0xFFFF)});
     }
     voxels += score_scan(frame, labels);
-    throw_if_interrupted();
+    host_.throw_if_cancelled();
   }
   return with_objects(voxels, count_frames(results, Sensor::lidar),
                       io::parse_file(results / "changes.json", parse_lidar_changes));
@@ -118,7 +119,7 @@ LidarScore Case::score_scans(const std::filesystem::path& results) const {
 CameraScore Case::rank_photos(const Options& options) const {
   Detector detector(map_.value(), options);
   CameraScore score;
-  for (std::size_t i = 0; i < after_.photos().size(); ++i, throw_if_interrupted()) {
+  for (std::size_t i = 0; i < after_.photos().size(); ++i, host_.throw_if_cancelled()) {
     const io::PhotoFrame frame = after_.read_photo(i);
     const PhotoResult& result = detector.detect(frame.photo());
     score.queries.push_back(rank_photo(frame.name, result.features));
@@ -177,8 +178,8 @@ RankedQuery Case::rank_photo(const std::string& name, Span<const RankedFeature> 
   return query;
 }
 
-Cases::Cases(const std::vector<std::filesystem::path>& folders, const io::LogOptions& log_options) {
-  for (const std::filesystem::path& folder : folders) cases_.emplace_back(folder, log_options);
+Cases::Cases(const std::vector<std::filesystem::path>& folders, Host& host) {
+  for (const std::filesystem::path& folder : folders) cases_.emplace_back(folder, host);
 }
 
 void Cases::require_lidar(const std::string& purpose) const {
@@ -195,9 +196,7 @@ void Cases::require_objects(const std::string& purpose) const {
 }
 
 void Cases::map(const Options& options) {
-  for (std::size_t i = 0; i < cases_.size(); ++i) {
-    cases_[i].map(scratch_ / (std::to_string(i) + ".cdmap"), options);
-  }
+  for (Case& one : cases_) one.map(options);
 }
 
 LidarScore Cases::total(const Options& options) const {
@@ -206,4 +205,4 @@ LidarScore Cases::total(const Options& options) const {
   return sum;
 }
 
-}  // namespace changedet::cli
+}  // namespace changedet::training

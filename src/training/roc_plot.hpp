@@ -6,11 +6,11 @@
 
 #include "changedet/eval/roc.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
 
 inline constexpr std::array<const char*, 4> kMethodNames{"occupancy", "voxel", "segment", "full"};
 
 /// One curve for each `Method`. The false-positive axis is logarithmic, as they differ by decades.
 std::string roc_svg(const std::array<Roc, kMethodNames.size()>& curves);
 
-}  // namespace changedet::cli
+}  // namespace changedet::training

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/eval_case.hpp"
-#include "cli/eval_files.hpp"
+#include "training/case.hpp"
+#include "training/case_files.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
 
 struct FigureRow {
   std::string label;
@@ -16,12 +16,12 @@ struct FigureRow {
 
 Figure not_compared_figure(const FrameCount& frames);
 std::vector<Figure> lidar_figures(const LidarScore& score);
+
+/// Whether there are images enough for a success ratio.
+bool can_rank(const CameraScore& score);
 std::vector<Figure> camera_figures(const CameraScore& score);
 
 /// One for each bin of confidence.
 std::vector<FigureRow> reliability_rows(const ObjectScore& score);
 
-/// As a table, or as a line of JSON for each row. `key` heads the labels.
-void print_figures(const std::string& key, const std::vector<FigureRow>& rows, bool json);
-
-}  // namespace changedet::cli
+}  // namespace changedet::training

@@ -1,8 +1,8 @@
-#include "cli/novelty_scout.hpp"
+#include "training/online_novelty_detector.hpp"
 
 #include "changedet/segment/neighbour_edges.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
 namespace {
 
 std::vector<std::vector<std::uint32_t>> connected_groups(const std::vector<Vec3d>& centres,
@@ -22,15 +22,16 @@ std::vector<std::vector<std::uint32_t>> connected_groups(const std::vector<Vec3d
 
 }  // namespace
 
-NoveltyScout::NoveltyScout(const Options& options, const ScoutOptions& scout_options)
-    : options_(scout_options),
+OnlineNoveltyDetector::OnlineNoveltyDetector(const Options& options,
+                                             const OnlineNoveltyOptions& novelty)
+    : options_(novelty),
       voxel_size_m_(options.lidar.voxel_size_m),
       model_(LidarModel::load_or_built_in(options.lidar.model)),
-      describer_(options),
-      seen_(static_cast<float>(options.lidar.novelty_threshold), scout_options.memory) {}
+      extractor_(options.lidar),
+      seen_(static_cast<float>(options.lidar.novelty_threshold), novelty.memory) {}
 
-ScanNovelty NoveltyScout::look(const Scan& scan) {
-  const lidar::DescribedScan voxels = describer_.describe(scan);
+ScanNovelty OnlineNoveltyDetector::detect(const Scan& scan) {
+  const ScanFeatures voxels = extractor_.extract(scan);
   const std::vector<std::uint32_t> novel = find_and_learn(voxels.features);
   ScanNovelty result{std::vector<PointLabel>(voxels.voxel_of_point.size()), {}};
   if (voxels.centres.empty() || ++scans_ <= options_.warm_up) return result;
@@ -38,13 +39,13 @@ ScanNovelty NoveltyScout::look(const Scan& scan) {
   std::vector<PointLabel> labels(voxels.centres.size(), {PointState::unchanged});
   for (const auto& group : connected_groups(voxels.centres, novel, 2.5 * voxel_size_m_)) {
     if (group.size() < options_.least_voxels) continue;
-    const auto id = static_cast<std::uint16_t>(++sightings_);
+    const auto id = static_cast<std::uint16_t>(++object_count_);
     Box box;
     for (const std::uint32_t voxel : group) {
       labels[voxel] = {PointState::appeared, id};
       box.extend(voxels.centres[voxel]);
     }
-    result.sightings.push_back({sightings_, box.grown(voxel_size_m_ / 2), group.size()});
+    result.objects.push_back({object_count_, box.grown(voxel_size_m_ / 2), group.size()});
   }
   for (std::size_t i = 0; i < result.labels.size(); ++i) {
     if (voxels.voxel_of_point[i] >= 0) result.labels[i] = labels[voxels.voxel_of_point[i]];
@@ -54,7 +55,7 @@ ScanNovelty NoveltyScout::look(const Scan& scan) {
 
 // The whole scan is judged before any of it is learned, or an object's first voxel would make the
 // rest of it familiar.
-std::vector<std::uint32_t> NoveltyScout::find_and_learn(
+std::vector<std::uint32_t> OnlineNoveltyDetector::find_and_learn(
     const std::vector<FeatureVector>& features) {
   std::vector<std::uint32_t> novel;
   for (std::uint32_t i = 0; i < features.size(); ++i) {
@@ -64,4 +65,4 @@ std::vector<std::uint32_t> NoveltyScout::find_and_learn(
   return novel;
 }
 
-}  // namespace changedet::cli
+}  // namespace changedet::training

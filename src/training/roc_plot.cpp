@@ -1,11 +1,11 @@
-#include "cli/eval_plot.hpp"
+#include "training/roc_plot.hpp"
 
 #include <cmath>
 #include <sstream>
 
-#include "cli/terminal.hpp"
+#include "report/files.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
 namespace {
 
 constexpr double kPlotLeft = 64, kPlotRight = 616, kPlotTop = 40, kPlotBottom = 380;
@@ -33,12 +33,14 @@ void draw_axes(std::ostream& svg) {
     const double fpr = std::pow(10, -decade), x = plot_x(fpr);
     svg << "<path stroke='#ddd' d='M" << x << ' ' << kPlotTop << 'V' << kPlotBottom << "'/>\n";
     draw_label(svg, x, kPlotBottom + 18, "middle",
-               (decade == kDecades ? "&#8804; " : "") + fixed(fpr, decade));
+               (decade == kDecades ? "&#8804; " : "") +
+                   report::text_of(fpr, std::chars_format::fixed, decade));
   }
   for (int fifth = 0; fifth <= 5; ++fifth) {
     const double y = plot_y(fifth / 5.0);
     svg << "<path stroke='#ddd' d='M" << kPlotLeft << ' ' << y << 'H' << kPlotRight << "'/>\n";
-    draw_label(svg, kPlotLeft - 8, y + 4, "end", fixed(fifth / 5.0, 1));
+    draw_label(svg, kPlotLeft - 8, y + 4, "end",
+               report::text_of(fifth / 5.0, std::chars_format::fixed, 1));
   }
   draw_label(svg, (kPlotLeft + kPlotRight) / 2, kPlotBottom + 42, "middle",
              "false-positive rate, by voxel");
@@ -75,4 +77,4 @@ std::string roc_svg(const std::array<Roc, kMethodNames.size()>& curves) {
   return svg.str();
 }
 
-}  // namespace changedet::cli
+}  // namespace changedet::training

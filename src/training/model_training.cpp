@@ -1,12 +1,11 @@
-#include "cli/train_sources.hpp"
+#include "training/model_training.hpp"
 
-#include "cli/drive.hpp"
-#include "cli/progress.hpp"
 #include "io/file.hpp"
-#include "lidar/scan_describer.hpp"
+#include "model/lidar_training.hpp"
 #include "sim/scenario.hpp"
+#include "training/scan_features.hpp"
 
-namespace changedet::cli {
+namespace changedet::training {
 namespace {
 
 constexpr std::size_t kTrainingSites = 16, kHeldOutSites = 4;
@@ -16,37 +15,35 @@ constexpr std::size_t kMostPairsOfAScan = 4000;
 class DriveSampler {
  public:
   DriveSampler(const Options& options, std::size_t pairs, std::size_t scans, std::uint64_t seed)
-      : describer_(options),
+      : extractor_(options.lidar),
         pairs_each_(std::clamp<std::size_t>(pairs / scans, 2, kMostPairsOfAScan)),
         random_(seed) {}
 
   void add(const Scan& scan, const std::vector<std::uint32_t>& labels, TrainingSet& set) {
-    const lidar::DescribedScan voxels = describer_.describe(scan);
+    const ScanFeatures voxels = extractor_.extract(scan);
     set.add_scan(voxels.centres, voxels.features,
                  voxel_labels(labels, voxels.voxel_of_point, voxels.centres.size()), pairs_each_,
                  random_);
   }
 
  private:
-  lidar::ScanDescriber describer_;
+  FeatureExtractor extractor_;
   std::size_t pairs_each_;
   Random random_;
 };
 
 /// The last fifth of each log goes to `tail`, which may be `head`.
 void sample_logs(const std::vector<std::filesystem::path>& folders, std::size_t pairs,
-                 const Options& options, const io::LogOptions& log_options, TrainingSet& head,
-                 TrainingSet& tail) {
+                 const Options& options, const Host& host, TrainingSet& head, TrainingSet& tail) {
   for (const std::filesystem::path& folder : folders) {
-    const io::Log log = open_log(folder, log_options);
+    const io::Log log = host.open_log(folder);
     const std::size_t scans = log.scans().size();
     if (scans == 0) io::fail(folder, "the log has no lidar scans");
     DriveSampler sampler(options, pairs / folders.size(), scans, head.pairs.size());
-    Progress progress("describing", scans);
-    for (std::size_t i = 0; i < scans; ++i, progress.step()) {
+    host.for_each("describing", scans, [&](std::size_t i) {
       const io::ScanFrame frame = log.read_scan(i);
       sampler.add(frame.scan(), log.read_labels(frame), i > 0 && i >= scans * 4 / 5 ? tail : head);
-    }
+    });
   }
 }
 
@@ -69,9 +66,9 @@ sim::Drive simulated_site(std::uint64_t site) {
 }
 
 void sample_sites(std::uint64_t first, std::size_t sites, std::size_t pairs, const Options& options,
-                  TrainingSet& set) {
-  Progress progress("simulating", sites);
-  for (std::uint64_t site = first; site < first + sites; ++site, progress.step()) {
+                  const Host& host, TrainingSet& set) {
+  host.for_each("simulating", sites, [&](std::size_t i) {
+    const std::uint64_t site = first + i;
     const sim::Drive drive = simulated_site(site);
     DriveSampler sampler(options, pairs / sites, drive.size(), site);
     for (std::size_t frame = 0; frame < drive.size(); ++frame) {
@@ -83,24 +80,45 @@ void sample_sites(std::uint64_t first, std::size_t sites, std::size_t pairs, con
       }
       sampler.add(sweep.scan(true), labels, set);
     }
-  }
+  });
 }
 
-}  // namespace
+struct TrainingData {
+  TrainingSet training, held_out;
+};
 
-TrainingData gather_voxels(const TrainingSources& sources) {
-  const auto& [logs, held_out, pairs, options, log_options] = sources;
+TrainingData gather_voxels(const TrainingPlan& plan, const Host& host) {
+  const auto& [logs, held_out, pairs, compare, options] = plan;
   TrainingData data;
-  sample_logs(held_out, pairs / 4, options, log_options, data.held_out, data.held_out);
+  sample_logs(held_out, pairs / 4, options, host, data.held_out, data.held_out);
   if (logs.empty()) {
-    sample_sites(0, kTrainingSites, pairs, options, data.training);
+    sample_sites(0, kTrainingSites, pairs, options, host, data.training);
     if (held_out.empty())
-      sample_sites(kTrainingSites, kHeldOutSites, pairs / 4, options, data.held_out);
+      sample_sites(kTrainingSites, kHeldOutSites, pairs / 4, options, host, data.held_out);
   } else {
-    sample_logs(logs, pairs, options, log_options, data.training,
+    sample_logs(logs, pairs, options, host, data.training,
                 held_out.empty() ? data.held_out : data.training);
   }
   return data;
 }
 
-}  // namespace changedet::cli
+}  // namespace
+
+TrainingResult train_model(const TrainingPlan& plan, const Host& host) {
+  const std::string& current_file = plan.options.lidar.model;
+  const LidarModel current = LidarModel::load_or_built_in(current_file);
+  const auto [training, held_out] = gather_voxels(plan, host);
+  const auto [model, c, gamma] = train_lidar_model(training);
+  TrainingResult result{model.encode(), c, gamma, training.pairs.size(), held_out.pairs.size()};
+  if (held_out.pairs.empty()) return result;
+  result.accuracies = {
+      {"this model", pair_accuracy(model, held_out)},
+      {current_file.empty() ? "built-in model" : current_file, pair_accuracy(current, held_out)}};
+  if (!plan.compare_differences) return result;
+  for (const auto& [function, accuracy] : compare_differences(training, held_out)) {
+    result.accuracies.emplace_back(function, accuracy);
+  }
+  return result;
+}
+
+}  // namespace changedet::training

@@ -1,0 +1,13 @@
+# Scores detection on labelled cases, and tunes options to them.
+changedet_add_part(scoring
+  SOURCES case.cpp case_files.cpp figures.cpp roc_plot.cpp roc_sweep.cpp tuning.cpp
+  LINK changedet changedet_io nlohmann_json::nlohmann_json)
+set_target_properties(changedet_scoring PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# It runs once a case, and optimising the JSON library would triple the time to compile it.
+set_source_files_properties(case_files.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Learns from scans: a model from labelled ones, and what is familiar from a drive's own.
+changedet_add_part(learning
+  SOURCES model_training.cpp online_novelty_detector.cpp scan_features.cpp
+  LINK changedet changedet_io changedet_sim changedet_training)
