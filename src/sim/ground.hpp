@@ -17,6 +17,8 @@ struct Terrain {
 
   /// The plane z = 0.
   static Terrain flat() { return {0, 0, 0, 0}; }
+  /// The same, with road all over it.
+  static Terrain paved() { return {0, 0, 0, 1e6}; }
 };
 
 class Ground {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "changedet/core/frames.hpp"
@@ -10,6 +12,16 @@
 namespace changedet::sim {
 
 enum class ScanPattern { spinning, rosette };
+
+/// With a duration, sweeps are raw: each return is in the frame that the sensor had at its own
+/// moment, and they come in the order of firing. Without, a sweep is taken in an instant.
+struct SweepTiming {
+  double duration_s = 0;
+  bool point_times = false;  ///< Whether the scan tells each point's time.
+  double pose_phase = 0;  ///< The moment of the scan's pose: 0 at the sweep's start, 1 at its end.
+  bool clockwise = true;  ///< Seen from above.
+  double start_azimuth_deg = 180;
+};
 
 struct Lidar {
   ScanPattern pattern = ScanPattern::spinning;
@@ -20,6 +32,11 @@ struct Lidar {
   double range_noise_m = 0.015;
   double dropout = 0.02;   ///< The share of returns that are lost; more on dark, grazing surfaces.
   bool sees_body = false;  ///< Whether the robot's own deck and mast are in view.
+  SweepTiming timing{};
+
+  // Two ways to thin a scan. The first also makes it cheaper to simulate.
+  double ray_share = 1;   ///< Of the rays, which are picked at random for each scan.
+  double thinning_m = 0;  ///< Above 0, only the first return in each cube of this size is kept.
 
   static Lidar beams16() { return {ScanPattern::spinning, 16, 1800, -15, 15, 1.0}; }
   static Lidar beams32() { return {}; }
@@ -42,11 +59,14 @@ struct Return {
   std::uint8_t blue = 0, green = 0, red = 0, padding = 0;
   Class kind = Class::nothing;
   ThingId thing = 0;
+  float time_s = 0;  ///< After the moment of the pose.
 };
 
 struct Sweep {
   std::vector<Return> points;
   Pose world_from_sensor;
+  bool point_times = false;        ///< Whether `scan` passes them on.
+  std::optional<double> time_s{};  ///< Of the pose. Raw sweeps of a drive have it.
 
   /// With intensity and, on request, colour. It borrows `points`.
   Scan scan(bool coloured = false) const;
@@ -55,5 +75,10 @@ struct Sweep {
 /// `seed` picks the noise, the gusts and the phase of the pattern: give each scan its own.
 Sweep cast(const Scene& scene, const Lidar& lidar, const Pose& world_from_sensor,
            std::uint64_t seed, const Weather& weather = {});
+
+/// The same from a moving sensor, whose pose is asked for at times about that of the scan, 0.
+Sweep cast_moving(const Scene& scene, const Lidar& lidar,
+                  const std::function<Pose(double time_s)>& world_from_sensor_at,
+                  std::uint64_t seed, const Weather& weather = {});
 
 }  // namespace changedet::sim

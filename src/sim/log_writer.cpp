@@ -46,13 +46,37 @@ void write_mask(const fs::path& path, const Picture& picture, Value value_at) {
   write_file(path, report::encode_png(mask));
 }
 
-void write_sweep(const Sweep& sweep, const fs::path& folder, const std::string& name) {
+void write_kitti_bin(const Sweep& sweep, const fs::path& path) {
   std::vector<std::array<float, 4>> rows;
   rows.reserve(sweep.points.size());
   for (const Return& p : sweep.points) {
     rows.push_back({p.position.x, p.position.y, p.position.z, p.intensity});
   }
-  write_file(folder / "scans" / (name + ".bin"), rows);
+  write_file(path, rows);
+}
+
+void write_timed_pcd(const Sweep& sweep, const fs::path& path) {
+  std::vector<std::array<float, 5>> rows;
+  rows.reserve(sweep.points.size());
+  for (const Return& p : sweep.points) {
+    rows.push_back({p.position.x, p.position.y, p.position.z, p.intensity, p.time_s});
+  }
+  const std::string count = std::to_string(rows.size());
+  report::OutputFile file(path);
+  file.append(
+      "VERSION 0.7\nFIELDS x y z intensity time\nSIZE 4 4 4 4 4\nTYPE F F F F F\nCOUNT 1 1 1 1 "
+      "1\nWIDTH " +
+      count + "\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS " + count + "\nDATA binary\n");
+  file.append(rows);
+  file.close();
+}
+
+void write_sweep(const Sweep& sweep, const fs::path& folder, const std::string& name) {
+  if (sweep.point_times) {
+    write_timed_pcd(sweep, folder / "scans" / (name + ".pcd"));
+  } else {
+    write_kitti_bin(sweep, folder / "scans" / (name + ".bin"));
+  }
   write_labels(folder / "labels" / (name + ".label"), sweep,
                [](const Return& p) { return p.thing << 16 | static_cast<std::uint32_t>(p.kind); });
 }
@@ -71,7 +95,7 @@ void write_lidar_log(const Drive& drive, bool coloured, const fs::path& folder,
                      const Observer<Sweep>& observe = {}) {
   const Pose camera_from_sensor =
       drive.camera.vehicle_from_camera().inverse() * drive.lidar.vehicle_from_sensor();
-  std::string poses;
+  std::string poses, times;
   for (std::size_t frame = 0; frame < drive.size(); ++frame) {
     const Sweep sweep = drive.sweep(frame);
     write_sweep(sweep, folder, frame_name(frame));
@@ -82,8 +106,10 @@ void write_lidar_log(const Drive& drive, bool coloured, const fs::path& folder,
       pose = camera_from_sensor * pose * camera_from_sensor.inverse();
     }
     poses += kitti_row(pose.rows());
+    if (sweep.time_s) times += text_of(*sweep.time_s) + '\n';
     if (observe) observe(frame, sweep);
   }
+  if (!times.empty()) write_file(folder / "times.txt", times);
   if (coloured) {
     write_calibration(folder / "calib.txt", drive.camera.intrinsics(), camera_from_sensor);
   }
@@ -112,7 +138,8 @@ std::string objects_json(const Scenario& scenario, std::map<ThingId, int>& retur
   int id = 0;
   for (const auto& [event, name, before, after, box] : scenario.changes) {
     objects += std::string(id > 0 ? "," : "") + "\n  {\"id\": " + std::to_string(id + 1) +
-               ", \"kind\": \"" + name_of(event == Event::recoloured ? Event::replaced : event) +
+               ", \"kind\": \"" +
+               name_of(event == TrueEvent::recoloured ? TrueEvent::replaced : event) +
                "\", \"shape\": \"" + name +
                "\", \"points\": " + std::to_string(returns[after != 0 ? after : before]) +
                ", \"min\": " + json_array(box.min) + ", \"max\": " + json_array(box.max) + '}';
@@ -120,6 +147,14 @@ std::string objects_json(const Scenario& scenario, std::map<ThingId, int>& retur
   }
   // No place is excused for a mover: what passed during mapping must not be reported as gone.
   return "{\"objects\": [" + objects + "\n], \"movers\": []}\n";
+}
+
+std::string true_poses(const Drive& drive, const Pose& map_from_world) {
+  std::string poses;
+  for (std::size_t frame = 0; frame < drive.size(); ++frame) {
+    poses += kitti_row((map_from_world * drive.true_lidar_pose(frame)).rows());
+  }
+  return poses;
 }
 
 void write_lidar_case(const Scenario& scenario, bool coloured, const fs::path& folder) {
@@ -130,20 +165,19 @@ void write_lidar_case(const Scenario& scenario, bool coloured, const fs::path& f
       if (change != nullptr && change->after == 0) ++returns[point.thing];
     }
   });
-  const Drive& after = scenario.after;
-  std::string poses;
-  write_lidar_log(after, coloured, folder / "after", [&](std::size_t frame, const Sweep& sweep) {
-    write_labels(
-        folder / "truth" / (frame_name(frame) + ".label"), sweep, [&](const Return& point) {
-          const TrueChange* change = scenario.change_of(point.thing);
-          if (change == nullptr) return 0U;
-          ++returns[point.thing];
-          return static_cast<std::uint32_t>(change - scenario.changes.data() + 1) << 16 | 1U;
-        });
-    const Pose pose = after.route[frame] * after.lidar.vehicle_from_sensor();
-    poses += kitti_row((scenario.before.reported_from_world * pose).rows());
-  });
-  write_file(folder / "truth/poses.txt", poses);
+  write_lidar_log(
+      scenario.after, coloured, folder / "after", [&](std::size_t frame, const Sweep& sweep) {
+        write_labels(
+            folder / "truth" / (frame_name(frame) + ".label"), sweep, [&](const Return& point) {
+              const TrueChange* change = scenario.change_of(point.thing);
+              if (change == nullptr) return 0U;
+              ++returns[point.thing];
+              return static_cast<std::uint32_t>(change - scenario.changes.data() + 1) << 16 | 1U;
+            });
+      });
+  const Pose& map_from_world = scenario.before.reported_from_world;
+  write_file(folder / "truth/poses.txt", true_poses(scenario.after, map_from_world));
+  write_file(folder / "truth/before_poses.txt", true_poses(scenario.before, map_from_world));
   write_file(folder / "truth/objects.json", objects_json(scenario, returns));
 }
 

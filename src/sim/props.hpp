@@ -30,6 +30,6 @@ Thing make_prop(Prop prop, std::uint64_t seed = 0);
 
 /// One plain solid, with its lowest face `lift_m` above the ground.
 Thing make_block(const Vec3f& size, float lift_m = 0, const Material& material = {},
-                 Shape shape = Shape::box);
+                 Primitive shape = Primitive::box);
 
 }  // namespace changedet::sim

@@ -1,72 +1,66 @@
 #include "sim/scenario.hpp"
 
-#include "sim/dice.hpp"
-#include "sim/props.hpp"
-#include "sim/street.hpp"
+#include "changedet/core/error.hpp"
+#include "sim/placement.hpp"
+#include "sim/random_draws.hpp"
 
 namespace changedet::sim {
 namespace {
 
-constexpr double kLaneM = 1.6;  // Nothing is put nearer than this to the middle of the road.
-
-/// Puts the things of both visits into one scene, so that they share ids and keep apart.
-class Stagehand {
- public:
-  Stagehand(Scene& scene, const ScenarioOptions& options)
-      : scene_(scene), options_(options), dice_(options.seed ^ 0x57a6e) {
-    for (int i = 0; i < kProps; ++i) deck_.push_back(static_cast<Prop>(i));
-    Random(dice_.seed()).shuffle(deck_);
+void check_site(const ScenarioOptions& options) {
+  if (options.site == SiteKind::street) {
+    if (options.scans == 0 || std::abs(options.lane_shift_m) <= 0.8) return;
+    throw Error(ErrorCode::invalid_argument,
+                "laps of the street leave room for a lane shift of at most 0.8 m");
   }
-
-  /// Returns 0 if there is no room.
-  ThingId place_any() { return place(deck_[dealt_++ % deck_.size()]); }
-
-  ThingId place(Prop prop) {
-    Thing thing = make_prop(prop, dice_.seed());
-    const double radius = reach_of(thing);
-    for (int attempt = 0; attempt < 200; ++attempt) {
-      const double x = dice_(0.15F, 1) * options_.length_m + dice_(-2, 2);
-      const double out = dice_(kLaneM + radius, options_.farthest_m);
-      const double y = dice_.chance(0.5) ? out : -out;
-      if (scene_.is_clear(x, y, radius + 0.8)) return scene_.add(thing, x, y, dice_(0, 2 * kPi));
-    }
-    return 0;
+  const int shortest_m = options.site == SiteKind::two_storey ? 20 : 10;  // A ramp needs room.
+  if (options.length_m < shortest_m || options.length_m > 200) {
+    throw Error(ErrorCode::invalid_argument,
+                "this site's length must be from " + std::to_string(shortest_m) + " to 200 m");
   }
+  if (options.movers > 0) throw Error(ErrorCode::invalid_argument, "only the street has movers");
+}
 
-  /// Something of about one size in the place of another: the hardest change to notice.
-  TrueChange replace() {
-    constexpr Prop kSwaps[][2] = {{Prop::bush, Prop::person},
-                                  {Prop::barrel, Prop::person},
-                                  {Prop::bush, Prop::crate},
-                                  {Prop::rock, Prop::barrel},
-                                  {Prop::bin, Prop::bush}};
-    const auto& [old_prop, new_prop] = kSwaps[dice_.seed() % std::size(kSwaps)];
-    const ThingId old_id = place(old_prop);
-    if (old_id == 0) return {};
-    const Vec3f spot = scene_.things().at(old_id).world_from_thing.translation;
-    const ThingId new_id = scene_.add(make_prop(new_prop, dice_.seed()), spot.x, spot.y);
-    return {Event::replaced, {}, old_id, new_id, {}};
+Site make_site(const ScenarioOptions& options) {
+  check_site(options);
+  switch (options.site) {
+    case SiteKind::indoor:
+      return make_indoor_site(options.seed, options.length_m);
+    case SiteKind::two_storey:
+      return make_two_storey_site(options.seed, options.length_m);
+    case SiteKind::forest:
+      return make_forest_site(options.seed, options.length_m, options.terrain);
+    default:
+      return make_street_site(options.seed, options.length_m, options.terrain);
   }
+}
 
- private:
-  static double reach_of(const Thing& thing) {
-    float reach = 0;
-    for (const Solid& solid : thing.solids) {
-      const auto [low, high] = solid.bounds();
-      reach = std::max({reach, -low.x, -low.y, high.x, high.y});
-    }
-    return reach;
+/// It starts `start_m` along the site's way, and keeps `left_m` to the left of it.
+std::vector<Pose> make_route(const Site& site, const ScenarioOptions& options, double start_m,
+                             double left_m, bool reversed) {
+  const bool street = options.site == SiteKind::street;
+  if (street && options.scans == 0) {
+    double from_x = start_m, to_x = options.length_m + start_m;
+    if (reversed) std::swap(from_x, to_x);
+    return straight_route(site.scene, from_x, to_x, options.spacing_m, left_m);
   }
+  const int lap = static_cast<int>(site.circuit.length_m() / options.spacing_m) + 1;
+  std::vector<Pose> route(options.scans > 0 ? options.scans : lap);
+  const double step_m = reversed ? -options.spacing_m : options.spacing_m;
+  for (std::size_t i = 0; i < route.size(); ++i) {
+    const double distance_m = start_m + static_cast<double>(i) * step_m;
+    route[i] = site.circuit.pose_at(distance_m, street ? 0 : left_m, reversed);
+    if (street) route[i].translation.y += left_m;  // Its turns are too tight to cut.
+    if (is_indoors(options.site)) continue;
+    const Vec3d at = route[i].translation, ahead = route[i].rotate({1, 0, 0});
+    route[i] = site.scene.vehicle_pose(at.x, at.y, std::atan2(ahead.y, ahead.x));
+  }
+  return route;
+}
 
-  Scene& scene_;
-  const ScenarioOptions& options_;
-  Dice dice_;
-  std::vector<Prop> deck_;
-  std::size_t dealt_ = 0;
-};
-
-std::vector<TrueChange> stage_changes(Scene& scene, const ScenarioOptions& options) {
-  Stagehand hand(scene, options);
+std::vector<TrueChange> place_changes(Site& site, const ScenarioOptions& options) {
+  PropPlacer placer(site, options);
+  const Scene& scene = site.scene;
   std::vector<TrueChange> changes;
   const auto add = [&](TrueChange change) {
     const ThingId shown = change.after != 0 ? change.after : change.before;
@@ -76,28 +70,34 @@ std::vector<TrueChange> stage_changes(Scene& scene, const ScenarioOptions& optio
     change.box = {box.min + options.world_offset, box.max + options.world_offset};
     changes.push_back(change);
   };
-  for (int i = 0; i < options.replaced; ++i) add(hand.replace());
-  for (int i = 0; i < options.appeared; ++i) add({Event::appeared, {}, 0, hand.place_any(), {}});
+  for (int i = 0; i < options.replaced; ++i) {
+    const auto [old_id, new_id] = placer.place_swap();
+    add({TrueEvent::replaced, {}, old_id, new_id, {}});
+  }
+  for (int i = 0; i < options.appeared; ++i)
+    add({TrueEvent::appeared, {}, 0, placer.place_any(), {}});
   for (int i = 0; i < options.disappeared; ++i) {
-    add({Event::disappeared, {}, hand.place_any(), 0, {}});
+    add({TrueEvent::disappeared, {}, placer.place_any(), 0, {}});
   }
   for (int i = 0; i < options.recoloured; ++i) {
-    const ThingId id = hand.place(Prop::crate);
-    add({Event::recoloured, {}, id, id, {}});
+    const ThingId id = placer.place(Prop::crate);
+    add({TrueEvent::recoloured, {}, id, id, {}});
   }
-  for (int i = 0; i < options.stayed; ++i) hand.place_any();
+  for (int i = 0; i < options.stayed; ++i) placer.place_any();
   return changes;
 }
 
 /// Cars come the other way, and people walk along the road's edge.
 std::vector<Mover> make_movers(const ScenarioOptions& options) {
-  Dice dice(options.seed ^ 0x303e5);
+  Random random(options.seed ^ 0x303e5);
   std::vector<Mover> movers;
   for (int i = 0; i < options.movers; ++i) {
     const bool drives = i % 3 == 1;
-    Mover mover{make_prop(drives ? Prop::car : Prop::person, dice.seed()),
-                {options.length_m * dice(0.3F, 1.2F), drives ? 2.0 : -2.2, 0},
-                {options.spacing_m * (drives ? -dice(0.8F, 1.5F) : dice(0.25F, 0.5F)), 0, 0}};
+    Mover mover{
+        make_prop(drives ? Prop::car : Prop::person, random.next()),
+        {options.length_m * between(random, 0.3F, 1.2F), drives ? 2.0 : -2.2, 0},
+        {options.spacing_m * (drives ? -between(random, 0.8F, 1.5F) : between(random, 0.25F, 0.5F)),
+         0, 0}};
     for (Solid& solid : mover.thing.solids) {
       solid.kind = drives ? Class::moving_car : Class::moving_person;
     }
@@ -108,52 +108,23 @@ std::vector<Mover> make_movers(const ScenarioOptions& options) {
 
 /// A turn about the middle of the route, and a shift in a seeded direction.
 Pose pose_error(const ScenarioOptions& options) {
-  Dice dice(options.seed ^ 0xe5505);
-  const double bearing = dice(0, 2 * kPi);
-  const double yaw_rad = radians(options.yaw_error_deg) * (dice.chance(0.5) ? 1 : -1);
+  Random random(options.seed ^ 0xe5505);
+  const double bearing = between(random, 0, 2 * kPi);
+  const double yaw_rad = radians(options.yaw_error_deg) * (chance(random, 0.5) ? 1 : -1);
   const Vec3d middle{options.length_m / 2, 0, 0};
   const Vec3d shift = Vec3d{std::cos(bearing), std::sin(bearing), 0} * options.position_error_m;
   return Pose::from_yaw(yaw_rad, middle + shift) * Pose::from_translation(-middle);
 }
 
+/// It is level, as an IMU keeps it, and turned by at least 30 degrees from the map.
+Pose odometry_from_world(const Drive& drive) {
+  const double yaw_rad = radians(Random(drive.seed ^ 0x0d0).uniform(30, 330));
+  return Pose::from_yaw(yaw_rad) * Pose::from_translation(-drive.true_lidar_pose(0).translation);
+}
+
 }  // namespace
 
-Scene Drive::scene_at(std::size_t frame) const {
-  Scene now = scene;
-  for (const auto& [thing, start, step] : movers) {
-    const Vec3d spot = start + step * static_cast<double>(frame);
-    now.add(thing, spot.x, spot.y, std::atan2(step.y, step.x));
-  }
-  return now;
-}
-
-Sweep Drive::sweep(std::size_t frame) const {
-  const Pose pose = route.at(frame) * lidar.vehicle_from_sensor();
-  Sweep sweep = cast(scene_at(frame), lidar, pose, scramble(seed) + frame, weather);
-  sweep.world_from_sensor = reported_from_world * pose;
-  return sweep;
-}
-
-Picture Drive::picture(std::size_t frame) const {
-  const Pose pose = route.at(frame) * camera.vehicle_from_camera();
-  Picture picture =
-      render(scene_at(frame), camera, pose, scramble(seed) + frame, lighting, weather.wind_m);
-  picture.world_from_camera = reported_from_world * pose;
-  return picture;
-}
-
-std::vector<Pose> straight_route(const Scene& scene, double from_x, double to_x, double spacing_m,
-                                 double y) {
-  const bool back = to_x < from_x;
-  const auto steps = static_cast<int>(std::abs(to_x - from_x) / spacing_m + 1e-9);
-  std::vector<Pose> route;
-  for (int i = 0; i <= steps; ++i) {
-    route.push_back(scene.vehicle_pose(from_x + (back ? -i : i) * spacing_m, y, back ? kPi : 0));
-  }
-  return route;
-}
-
-const char* name_of(Event event) {
+const char* name_of(TrueEvent event) {
   constexpr const char* kNames[] = {"appeared", "disappeared", "replaced", "recoloured"};
   return kNames[static_cast<int>(event)];
 }
@@ -166,25 +137,27 @@ const TrueChange* Scenario::change_of(ThingId thing) const {
 }
 
 Scenario make_scenario(const ScenarioOptions& options) {
-  Scene scene = make_street(options.seed, options.length_m, options.terrain);
-  const std::vector<TrueChange> changes = stage_changes(scene, options);
+  Site site = make_site(options);
+  const std::vector<TrueChange> changes = place_changes(site, options);
   const Pose offset = Pose::from_translation(options.world_offset);
+  const double interval_s = options.spacing_m / options.speed_mps;
 
   // The second drive does not stop where the first did.
-  double from_x = 0.3 * options.spacing_m, to_x = options.length_m + from_x;
-  if (options.opposite) std::swap(from_x, to_x);
   Scenario scenario{
-      {options.before, scene, straight_route(scene, 0, options.length_m, options.spacing_m),
-       make_movers(options), offset, 2 * options.seed},
+      {options.before, site.scene, make_route(site, options, 0, 0, false), make_movers(options),
+       offset, 2 * options.seed, interval_s},
       {options.after,
-       scene,
-       straight_route(scene, from_x, to_x, options.spacing_m, options.lane_shift_m),
+       site.scene,
+       make_route(site, options, 0.3 * options.spacing_m, options.lane_shift_m, options.opposite),
        {},
        offset * pose_error(options),
-       2 * options.seed + 1},
+       2 * options.seed + 1,
+       interval_s},
       changes};
+  if (options.odometry_from_zero)
+    scenario.after.reported_from_world = odometry_from_world(scenario.after);
   for (const TrueChange& change : changes) {
-    if (change.event == Event::recoloured) {
+    if (change.event == TrueEvent::recoloured) {
       scenario.after.scene.recolour(change.after, {30, 80, 200});
     } else {
       scenario.before.scene.remove(change.after);

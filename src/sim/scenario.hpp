@@ -6,53 +6,16 @@
 #include <string>
 #include <vector>
 
-#include "sim/camera.hpp"
-#include "sim/lidar.hpp"
-#include "sim/scene.hpp"
+#include "sim/drive.hpp"
+#include "sim/site.hpp"
 
 namespace changedet::sim {
 
-/// The sensors of one drive, and the day it takes place on.
-struct Visit {
-  Lidar lidar;
-  Camera camera;
-  Weather weather;
-  Lighting lighting;
-};
-
-/// Something that travels through the scene during a drive.
-struct Mover {
-  Thing thing;
-  Vec3d start, step;  ///< `step` is for each frame; z is unused.
-};
-
-/// Frames are made on demand, and are the same each time.
-struct Drive : Visit {
-  Scene scene;
-  std::vector<Pose> route;  ///< The true world-from-vehicle pose of each frame.
-  std::vector<Mover> movers;
-  Pose reported_from_world;  ///< The error, or the offset, in the poses that the robot reports.
-  std::uint64_t seed = 0;
-
-  std::size_t size() const { return route.size(); }
-
-  /// These carry the reported pose.
-  Sweep sweep(std::size_t frame) const;
-  Picture picture(std::size_t frame) const;
-
-  /// `scene` with the movers in it.
-  Scene scene_at(std::size_t frame) const;
-};
-
-/// Vehicle poses along the line y, every `spacing_m`, heading from `from_x` to `to_x`.
-std::vector<Pose> straight_route(const Scene& scene, double from_x, double to_x, double spacing_m,
-                                 double y = 0);
-
-enum class Event { appeared, disappeared, replaced, recoloured };
-const char* name_of(Event event);
+enum class TrueEvent { appeared, disappeared, replaced, recoloured };
+const char* name_of(TrueEvent event);
 
 struct TrueChange {
-  Event event = Event::appeared;
+  TrueEvent event = TrueEvent::appeared;
   std::string name;
   ThingId before = 0, after = 0;  ///< 0 on the visit that has nothing there.
   Box box;                        ///< In the map's frame, of the newer thing if there are two.
@@ -60,20 +23,26 @@ struct TrueChange {
 
 struct ScenarioOptions {
   std::uint64_t seed = 0;
-  double length_m = 30;
+  SiteKind site = SiteKind::street;
+  double length_m = 30;  ///< Of the street, or of a circuit's long side.
   double spacing_m = 2;
-  Terrain terrain;
+  double speed_mps = 2;
+  /// In each drive, for as many laps as that takes. 0 is one lap, or one way along the street.
+  int scans = 0;
+  Terrain terrain;  ///< Out of doors.
   Visit before, after;
 
   /// Fewer are placed if the site has no room for them.
   int appeared = 5, disappeared = 3, replaced = 1, recoloured = 0, stayed = 3;
-  double farthest_m = 9;  ///< Of those things from the middle of the road.
-  int movers = 0;         ///< People and cars that pass during the first drive.
+  double farthest_m = 9;  ///< Of those things from the middle of the street.
+  int movers = 0;         ///< People and cars that pass along the street during the first drive.
 
   bool opposite = false;  ///< The second drive runs the other way.
   double lane_shift_m = 0.4;
   double position_error_m = 0, yaw_error_deg = 0;  ///< Of the second drive's poses.
   Vec3d world_offset;                              ///< Added to all poses and boxes, as UTM would.
+  /// The second drive's poses start at the origin, with a seeded heading.
+  bool odometry_from_zero = false;
 };
 
 struct Scenario {
@@ -82,8 +51,14 @@ struct Scenario {
 
   /// The change that a thing, as a return or a pixel of either drive names it, is part of; or null.
   const TrueChange* change_of(ThingId thing) const;
+
+  /// The pose in the map's frame that a scan of the second drive should be given.
+  Pose true_pose(std::size_t frame) const {
+    return before.reported_from_world * after.true_lidar_pose(frame);
+  }
 };
 
+/// Throws `invalid_argument` if the options do not suit the site.
 Scenario make_scenario(const ScenarioOptions& options = {});
 
 }  // namespace changedet::sim

@@ -3,14 +3,22 @@
 namespace changedet::sim {
 
 ThingId Scene::add(Thing thing, double x, double y, double yaw_rad) {
+  return add_at(std::move(thing), {x, y, ground_.height(x, y)}, yaw_rad);
+}
+
+ThingId Scene::add_at(Thing thing, const Vec3d& foot, double yaw_rad) {
   things_[++last_id_].thing = std::move(thing);
-  move(last_id_, x, y, yaw_rad);
+  set_pose(last_id_, Pose::from_yaw(yaw_rad, foot));
   return last_id_;
 }
 
 void Scene::move(ThingId id, double x, double y, double yaw_rad) {
+  set_pose(id, Pose::from_yaw(yaw_rad, {x, y, ground_.height(x, y)}));
+}
+
+void Scene::set_pose(ThingId id, const Pose& world_from_thing) {
   Placed& entry = things_.at(id);
-  entry.world_from_thing = Pose::from_yaw(yaw_rad, {x, y, ground_.height(x, y)}).cast<float>();
+  entry.world_from_thing = world_from_thing.cast<float>();
   entry.bounds = {};
   for (const Solid& solid : entry.thing.solids) {
     const Boxf box = placed(solid, entry.world_from_thing).bounds();
@@ -34,7 +42,34 @@ Box Scene::bounds(ThingId id) const {
 bool Scene::is_clear(double x, double y, double radius_m) const {
   const Vec3f foot = Vec3d{x, y, ground_.height(x, y)}.cast<float>();
   const auto r = static_cast<float>(radius_m);
-  const Boxf room{foot - Vec3f{r, r, 1}, foot + Vec3f{r, r, 2}};
+  return is_empty({foot - Vec3f{r, r, 1}, foot + Vec3f{r, r, 2}});
+}
+
+bool Scene::has_room(const Vec3d& foot, double radius_m) const {
+  return is_empty({(foot + Vec3d{-radius_m, -radius_m, 0.05}).cast<float>(),
+                   (foot + Vec3d{radius_m, radius_m, 2}).cast<float>()});
+}
+
+bool Scene::is_level_floor(const Vec3d& foot, double radius_m) const {
+  constexpr float kToleranceM = 0.01F;
+  const auto rests = [&](double dx, double dy) {
+    const Vec3f corner = (foot + Vec3d{dx, dy, 0}).cast<float>();
+    if (std::abs(corner.z - ground_.height(corner.x, corner.y)) < kToleranceM) return true;
+    const Vec3f above = corner + Vec3f{0, 0, kToleranceM};
+    for (const auto& [id, entry] : things_) {
+      if (!entry.bounds.grown(kToleranceM).contains(corner)) continue;
+      for (const Solid& solid : entry.thing.solids) {
+        if (placed(solid, entry.world_from_thing).intersect(above, {0, 0, -1}, 2 * kToleranceM, {}))
+          return true;
+      }
+    }
+    return false;
+  };
+  return rests(-radius_m, -radius_m) && rests(-radius_m, radius_m) && rests(radius_m, -radius_m) &&
+         rests(radius_m, radius_m);
+}
+
+bool Scene::is_empty(const Boxf& room) const {
   for (const auto& [id, entry] : things_) {
     if (!entry.bounds.overlaps(room)) continue;
     for (const Solid& solid : entry.thing.solids) {

@@ -34,6 +34,8 @@ class Scene {
 
   /// Stands a thing on the ground.
   ThingId add(Thing thing, double x, double y, double yaw_rad = 0);
+  /// Stands a thing at any height, as on an upper floor.
+  ThingId add_at(Thing thing, const Vec3d& foot, double yaw_rad = 0);
   void move(ThingId id, double x, double y, double yaw_rad = 0);
   void remove(ThingId id) { things_.erase(id); }
 
@@ -45,6 +47,12 @@ class Scene {
   /// Whether nothing below head height comes within `radius_m` of the spot.
   bool is_clear(double x, double y, double radius_m) const;
 
+  /// The same for a spot at any height. What lies below it, as a floor does, is no obstacle.
+  bool has_room(const Vec3d& foot, double radius_m) const;
+
+  /// Whether ground or a solid lies at the height of the spot, all round it.
+  bool is_level_floor(const Vec3d& foot, double radius_m) const;
+
   /// A vehicle standing on the ground and tilted with it: x forward, z up, its origin on the
   /// ground.
   Pose vehicle_pose(double x, double y, double yaw_rad = 0) const;
@@ -53,6 +61,9 @@ class Scene {
   const std::map<ThingId, Placed>& things() const { return things_; }
 
  private:
+  void set_pose(ThingId id, const Pose& world_from_thing);
+  bool is_empty(const Boxf& room) const;
+
   Ground ground_;
   std::map<ThingId, Placed> things_;
   ThingId last_id_ = 0;

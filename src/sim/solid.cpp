@@ -45,22 +45,22 @@ struct Stretch {
 };
 
 /// For the shape scaled to fill -1..1 on each axis.
-Stretch stretch_inside(Shape shape, const Vec3d& o, const Vec3d& d, float limit) {
+Stretch stretch_inside(Primitive shape, const Vec3d& o, const Vec3d& d, float limit) {
   Stretch inside{0, limit};
   inside.within_slab(o.z, d.z);
   const double a = d.x * d.x + d.y * d.y, b = o.x * d.x + o.y * d.y, c = o.x * o.x + o.y * o.y;
   switch (shape) {
-    case Shape::box:
+    case Primitive::box:
       inside.within_slab(o.x, d.x);
       inside.within_slab(o.y, d.y);
       break;
-    case Shape::cylinder:
+    case Primitive::cylinder:
       inside.within_quadric(a, b, c - 1);
       break;
-    case Shape::cone:
+    case Primitive::cone:
       inside.within_quadric(a - d.z * d.z / 4, b - (o.z - 1) * d.z / 4, c - square(o.z - 1) / 4);
       break;
-    case Shape::ellipsoid:
+    case Primitive::ellipsoid:
       inside.within_quadric(a + d.z * d.z, b + o.z * d.z, c + o.z * o.z - 1);
       break;
   }
@@ -85,9 +85,9 @@ std::optional<float> first_leaf(const Vec3f& origin, const Vec3f& direction, con
 Boxf Solid::bounds() const {
   const auto reach = [&](const Vec3f& row) {
     const Vec3f v{row.x * half_size.x, row.y * half_size.y, row.z * half_size.z};
-    if (shape == Shape::ellipsoid) return norm(v);
-    return std::abs(v.z) +
-           (shape == Shape::box ? std::abs(v.x) + std::abs(v.y) : std::sqrt(v.x * v.x + v.y * v.y));
+    if (shape == Primitive::ellipsoid) return norm(v);
+    return std::abs(v.z) + (shape == Primitive::box ? std::abs(v.x) + std::abs(v.y)
+                                                    : std::sqrt(v.x * v.x + v.y * v.y));
   };
   const auto& [rows, centre] = parent_from_solid;
   const Vec3f half{reach(rows[0]), reach(rows[1]), reach(rows[2])};
@@ -97,12 +97,12 @@ Boxf Solid::bounds() const {
 Vec3f Solid::normal(const Vec3f& surface_point) const {
   const Vec3f p = divided(local(surface_point), half_size);
   Vec3f n = p;
-  if (shape != Shape::ellipsoid && std::abs(p.z) > 0.998F) {
+  if (shape != Primitive::ellipsoid && std::abs(p.z) > 0.998F) {
     n = {0, 0, p.z};
-  } else if (shape == Shape::box) {
+  } else if (shape == Primitive::box) {
     n = std::abs(p.x) > std::abs(p.y) ? Vec3f{p.x, 0, 0} : Vec3f{0, p.y, 0};
-  } else if (shape != Shape::ellipsoid) {
-    n.z = shape == Shape::cone ? (1 - p.z) / 4 : 0;
+  } else if (shape != Primitive::ellipsoid) {
+    n.z = shape == Primitive::cone ? (1 - p.z) / 4 : 0;
   }
   n = parent_from_solid.rotate(divided(n, half_size));
   return n / std::max(norm(n), 1e-9F);

@@ -9,10 +9,10 @@
 namespace changedet::sim {
 
 /// A cylinder's and a cone's axis is z; the cone points up.
-enum class Shape { box, cylinder, cone, ellipsoid };
+enum class Primitive { box, cylinder, cone, ellipsoid };
 
 struct Solid {
-  Shape shape = Shape::box;
+  Primitive shape = Primitive::box;
   Posef parent_from_solid;  ///< The solid's origin is its centre.
   Vec3f half_size;
   Material material;
@@ -32,8 +32,8 @@ struct Solid {
 };
 
 /// An unrotated solid whose lowest face is centred on `foot`.
-inline Solid standing(Shape shape, const Vec3f& foot, const Vec3f& size, const Material& material,
-                      Class kind = Class::other_object) {
+inline Solid standing(Primitive shape, const Vec3f& foot, const Vec3f& size,
+                      const Material& material, Class kind = Class::other_object) {
   return {shape, Posef::from_translation(foot + Vec3f{0, 0, size.z / 2}), size / 2, material, kind};
 }
 

@@ -22,7 +22,7 @@ Vec3f gap_to(const Vec3f& low, const Vec3f& high) {
 }  // namespace
 
 Tracer::Tracer(const Scene& scene, const Vec3f& origin, float max_range_m, float wind_m,
-               std::uint64_t seed, const std::vector<Solid>& extra)
+               std::uint64_t seed, float spread_m)
     : ground_(scene.ground()), origin_(origin), max_range_m_(max_range_m), sectors_(kSectors) {
   Random gusts(seed);
   for (const auto& [id, entry] : scene.things()) {
@@ -35,16 +35,16 @@ Tracer::Tracer(const Scene& scene, const Vec3f& origin, float max_range_m, float
       targets_.push_back({placed(solid, entry.world_from_thing), id, sway.cast<float>() * wind_m});
     }
   }
-  for (const Solid& solid : extra) targets_.push_back({solid, 0, {}});
-  for (std::uint32_t target = 0; target < targets_.size(); ++target) bin(target);
+  for (std::uint32_t target = 0; target < targets_.size(); ++target) bin(target, spread_m);
   for (auto& sector : sectors_) {
     std::stable_sort(sector.begin(), sector.end(),
                      [](const Candidate& a, const Candidate& b) { return a.nearest < b.nearest; });
   }
 }
 
-void Tracer::bin(std::uint32_t target) {
-  const Boxf box = targets_[target].solid.bounds().grown(norm(targets_[target].sway) + 0.01F);
+void Tracer::bin(std::uint32_t target, float spread_m) {
+  const Boxf box =
+      targets_[target].solid.bounds().grown(norm(targets_[target].sway) + spread_m + 0.01F);
   const Vec3f low = box.min - origin_, high = box.max - origin_, gap = gap_to(low, high);
   const float near = std::hypot(gap.x, gap.y);
   const float far = std::hypot(std::max(-low.x, high.x), std::max(-low.y, high.y));
@@ -63,20 +63,20 @@ void Tracer::bin(std::uint32_t target) {
   for (int i = first; i <= last; ++i) sectors_[(middle + i) & (kSectors - 1)].push_back(candidate);
 }
 
-std::optional<Hit> Tracer::trace(const Vec3f& direction) const {
+std::optional<Hit> Tracer::trace(const Vec3f& start, const Vec3f& direction) const {
   float range = max_range_m_;
   const Target* nearest = nullptr;
   for (const Candidate& candidate : sectors_[sector_of(direction.x, direction.y)]) {
     if (candidate.nearest >= range) break;
     if (direction.z < candidate.lowest_z || direction.z > candidate.highest_z) continue;
     const Target& target = targets_[candidate.target];
-    if (const auto t = target.solid.intersect(origin_, direction, range, target.sway)) {
+    if (const auto t = target.solid.intersect(start, direction, range, target.sway)) {
       range = *t;
       nearest = &target;
     }
   }
-  const float to_ground = ground_.intersect(origin_, direction, range);
-  const Vec3f p = origin_ + direction * to_ground;
+  const float to_ground = ground_.intersect(start, direction, range);
+  const Vec3f p = start + direction * to_ground;
   if (to_ground < range) {
     return Hit{to_ground,        p, ground_.normal(p.x, p.y), p, ground_.material(p.x, p.y),
                ground_.kind(p.y)};

@@ -1,4 +1,5 @@
-// Casts rays that share one origin. They need no tree: solids are binned by their bearing.
+// Casts rays that start at or near one origin. They need no tree: solids are binned by their
+// bearing.
 #pragma once
 
 #include <vector>
@@ -24,12 +25,13 @@ class Tracer {
     Vec3f sway;
   };
 
-  /// `wind_m` is how far foliage sways, in a way that `seed` picks. `extra` is in the world's
-  /// frame.
+  /// `wind_m` is how far foliage sways, in a way that `seed` picks. Rays may start up to `spread_m`
+  /// from `origin`.
   Tracer(const Scene& scene, const Vec3f& origin, float max_range_m, float wind_m,
-         std::uint64_t seed, const std::vector<Solid>& extra = {});
+         std::uint64_t seed, float spread_m = 0);
 
-  std::optional<Hit> trace(const Vec3f& direction) const;
+  std::optional<Hit> trace(const Vec3f& direction) const { return trace(origin_, direction); }
+  std::optional<Hit> trace(const Vec3f& start, const Vec3f& direction) const;
 
   const std::vector<Target>& targets() const { return targets_; }
 
@@ -40,7 +42,7 @@ class Tracer {
     std::uint32_t target;
   };
 
-  void bin(std::uint32_t target);
+  void bin(std::uint32_t target, float spread_m);
 
   const Ground& ground_;
   Vec3f origin_;

@@ -9,7 +9,7 @@
 namespace changedet::sim {
 namespace {
 
-ScenarioOptions small_site() {
+ScenarioOptions short_street() {
   ScenarioOptions options;
   options.length_m = 16;
   options.spacing_m = 8;
@@ -19,7 +19,7 @@ ScenarioOptions small_site() {
 }
 
 TEST_CASE("a seed gives the same frames every time, and another seed gives others") {
-  ScenarioOptions options = small_site();
+  ScenarioOptions options = short_street();
   const auto image = [&] { return make_scenario(options).after.picture(1).image.bytes; };
   const auto point = [&] { return make_scenario(options).after.sweep(1).points.at(2000).position; };
   const auto first_image = image();
@@ -30,7 +30,7 @@ TEST_CASE("a seed gives the same frames every time, and another seed gives other
 }
 
 TEST_CASE("the two scenes differ by the listed changes alone") {
-  const Scenario scenario = make_scenario(small_site());
+  const Scenario scenario = make_scenario(short_street());
   REQUIRE(scenario.changes.size() == 9);
   const auto &before = scenario.before.scene.things(), &after = scenario.after.scene.things();
   int gone = 0, come = 0, unlisted = 0;
@@ -48,7 +48,7 @@ TEST_CASE("the two scenes differ by the listed changes alone") {
 }
 
 TEST_CASE("reported poses carry the error and the offset, and the truth the offset alone") {
-  ScenarioOptions options = small_site();
+  ScenarioOptions options = short_street();
   options.position_error_m = 2;
   options.opposite = true;
   options.world_offset = {500'000, 5'400'000, 100};
@@ -69,7 +69,7 @@ TEST_CASE("reported poses carry the error and the offset, and the truth the offs
 }
 
 TEST_CASE("movers pass during the first drive only") {
-  ScenarioOptions options = small_site();
+  ScenarioOptions options = short_street();
   options.movers = 2;
   const Scenario scenario = make_scenario(options);
   const auto sees_mover = [](const Sweep& sweep) {
@@ -96,7 +96,7 @@ TEST_CASE("a repeating street looks the same one period on") {
 }
 
 TEST_CASE("written logs read back as the drive") {
-  const Scenario scenario = make_scenario(small_site());
+  const Scenario scenario = make_scenario(short_street());
   const Sweep sweep = scenario.after.sweep(2);
   std::vector<LogKind> kinds{LogKind::lidar};
   if (CHANGEDET_WITH_OPENCV) kinds.push_back(LogKind::coloured_lidar);

@@ -24,18 +24,18 @@ std::size_t count_of(const Sweep& sweep, Class kind) {
 }
 
 TEST_CASE("rays meet each shape where geometry says") {
-  const auto range = [](Shape shape, const Vec3f& origin, const Vec3f& direction) {
+  const auto range = [](Primitive shape, const Vec3f& origin, const Vec3f& direction) {
     return standing(shape, {}, {2, 2, 2}, {}).intersect(origin, direction, 100, {}).value_or(-1);
   };
-  CHECK(range(Shape::box, {-5, 0.6F, 1}, {1, 0, 0}) == Approx(4));
-  CHECK(range(Shape::cylinder, {-5, 0.6F, 1}, {1, 0, 0}) == Approx(4.2));
-  CHECK(range(Shape::cylinder, {0.5F, 0, 5}, {0, 0, -1}) == Approx(3));
-  CHECK(range(Shape::ellipsoid, {-5, 0, 1.8F}, {1, 0, 0}) == Approx(4.4));
-  CHECK(range(Shape::cone, {-5, 0, 1}, {1, 0, 0}) == Approx(4.5));
-  CHECK(range(Shape::cone, {0.25F, 0, 5}, {0, 0, -1}) == Approx(3.5));
-  CHECK(range(Shape::cone, {0.25F, 0, -2}, {0, 0, 1}) == Approx(2));
-  CHECK(range(Shape::cone, {-5, 0.6F, 1}, {1, 0, 0}) == -1);
-  CHECK(range(Shape::box, {5, 0, 1}, {1, 0, 0}) == -1);
+  CHECK(range(Primitive::box, {-5, 0.6F, 1}, {1, 0, 0}) == Approx(4));
+  CHECK(range(Primitive::cylinder, {-5, 0.6F, 1}, {1, 0, 0}) == Approx(4.2));
+  CHECK(range(Primitive::cylinder, {0.5F, 0, 5}, {0, 0, -1}) == Approx(3));
+  CHECK(range(Primitive::ellipsoid, {-5, 0, 1.8F}, {1, 0, 0}) == Approx(4.4));
+  CHECK(range(Primitive::cone, {-5, 0, 1}, {1, 0, 0}) == Approx(4.5));
+  CHECK(range(Primitive::cone, {0.25F, 0, 5}, {0, 0, -1}) == Approx(3.5));
+  CHECK(range(Primitive::cone, {0.25F, 0, -2}, {0, 0, 1}) == Approx(2));
+  CHECK(range(Primitive::cone, {-5, 0.6F, 1}, {1, 0, 0}) == -1);
+  CHECK(range(Primitive::box, {5, 0, 1}, {1, 0, 0}) == -1);
 }
 
 TEST_CASE("binning by bearing finds what trying every solid finds") {

@@ -1,0 +1,104 @@
+#include "sim/placement.hpp"
+
+#include "sim/random_draws.hpp"
+
+namespace changedet::sim {
+namespace {
+
+constexpr double kLaneM = 1.6;      // Nothing is put nearer than this to the middle of the road.
+constexpr double kFootpathM = 1.3;  // The same for an aisle or a trail.
+
+double reach_of(const Thing& thing) {
+  float reach = 0;
+  for (const Solid& solid : thing.solids) {
+    const auto [low, high] = solid.bounds();
+    reach = std::max({reach, -low.x, -low.y, high.x, high.y});
+  }
+  return reach;
+}
+
+std::vector<Prop> props_for(SiteKind site) {
+  if (is_indoors(site)) {
+    return {Prop::person, Prop::lying_person, Prop::barrel, Prop::crate,
+            Prop::cone,   Prop::bin,          Prop::bench,  Prop::pallets};
+  }
+  std::vector<Prop> props(kProps);
+  for (int i = 0; i < kProps; ++i) props[i] = static_cast<Prop>(i);
+  if (site == SiteKind::forest) {  // Nothing so long has room among the trees.
+    const auto is_long = [](Prop prop) { return prop == Prop::car || prop == Prop::barrier; };
+    props.erase(std::remove_if(props.begin(), props.end(), is_long), props.end());
+  }
+  return props;
+}
+
+}  // namespace
+
+PropPlacer::PropPlacer(Site& site, const ScenarioOptions& options)
+    : site_(site),
+      options_(options),
+      random_(options.seed ^ 0x57a6e),
+      props_(props_for(options.site)) {
+  Random(random_.next()).shuffle(props_);
+}
+
+ThingId PropPlacer::place(Prop prop) {
+  Thing thing = make_prop(prop, random_.next());
+  const double radius_m = reach_of(thing);
+  for (int attempt = 0; attempt < 200; ++attempt) {
+    const auto spot = options_.site == SiteKind::street ? try_beside_street(radius_m)
+                                                        : try_beside_circuit(radius_m);
+    if (spot) return site_.scene.add_at(std::move(thing), *spot, between(random_, 0, 2 * kPi));
+  }
+  return 0;
+}
+
+std::pair<ThingId, ThingId> PropPlacer::place_swap() {
+  constexpr Prop kSwaps[][2] = {{Prop::bush, Prop::person},
+                                {Prop::barrel, Prop::person},
+                                {Prop::bush, Prop::crate},
+                                {Prop::rock, Prop::barrel},
+                                {Prop::bin, Prop::bush}};
+  constexpr Prop kIndoorSwaps[][2] = {{Prop::barrel, Prop::person}, {Prop::bin, Prop::person}};
+  const auto& [old_prop, new_prop] = is_indoors(options_.site)
+                                         ? kIndoorSwaps[random_.below(std::size(kIndoorSwaps))]
+                                         : kSwaps[random_.below(std::size(kSwaps))];
+  const ThingId old_id = place(old_prop);
+  if (old_id == 0) return {};
+  const Vec3f spot = site_.scene.things().at(old_id).world_from_thing.translation;
+  return {old_id, site_.scene.add_at(make_prop(new_prop, random_.next()), spot.cast<double>())};
+}
+
+std::optional<Vec3d> PropPlacer::try_beside_street(double radius_m) {
+  const double along = between(random_, 0.15F, 1) * options_.length_m;
+  const double x = along + between(random_, -2, 2);
+  const double out = between(random_, kLaneM + radius_m, options_.farthest_m);
+  const double y = chance(random_, 0.5) ? out : -out;
+  if (!site_.scene.is_clear(x, y, radius_m + 0.8)) return std::nullopt;
+  return Vec3d{x, y, site_.scene.ground().height(x, y)};
+}
+
+// The spot is in plain view of the circuit, so that each change can be found.
+std::optional<Vec3d> PropPlacer::try_beside_circuit(double radius_m) {
+  constexpr double kGapM = 0.3, kSpreadM = 2.5, kStrideM = 0.25;
+  const Scene& scene = site_.scene;
+  const bool indoors = is_indoors(options_.site);
+  const Pose vehicle = site_.circuit.pose_at(random_.uniform(0, site_.circuit.length_m()));
+  const double nearest_m = kFootpathM + radius_m, out_m = nearest_m + random_.uniform(0, kSpreadM);
+  const double side = chance(random_, 0.5) ? 1 : -1;
+  const auto beside = [&](double metres) {
+    Vec3d spot = vehicle * Vec3d{0, side * metres, 0};
+    if (!indoors) spot.z = scene.ground().height(spot.x, spot.y);
+    return spot;
+  };
+  if (site_.circuit.distance_to(vehicle * Vec3d{0, side * out_m, 0}) < nearest_m)
+    return std::nullopt;
+  const Vec3d spot = beside(out_m);
+  if (!scene.has_room(spot, radius_m + kGapM)) return std::nullopt;
+  if (indoors && !scene.is_level_floor(spot, radius_m)) return std::nullopt;
+  for (int stride = 1; stride * kStrideM < out_m; ++stride) {
+    if (!scene.has_room(beside(stride * kStrideM), kStrideM)) return std::nullopt;
+  }
+  return spot;
+}
+
+}  // namespace changedet::sim

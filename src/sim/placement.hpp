@@ -1,0 +1,39 @@
+// Finds free spots for the loose things of a scenario.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "changedet/core/random.hpp"
+#include "sim/props.hpp"
+#include "sim/scenario.hpp"
+
+namespace changedet::sim {
+
+/// Puts the things of both visits into one scene, so that they share ids and keep apart.
+class PropPlacer {
+ public:
+  /// It borrows both.
+  PropPlacer(Site& site, const ScenarioOptions& options);
+
+  /// These return 0 if there is no room.
+  ThingId place(Prop prop);
+  ThingId place_any() { return place(props_[placed_++ % props_.size()]); }
+
+  /// An old thing and a new one of about its size, on one spot: the hardest change to notice.
+  std::pair<ThingId, ThingId> place_swap();
+
+ private:
+  std::optional<Vec3d> try_beside_street(double radius_m);
+  std::optional<Vec3d> try_beside_circuit(double radius_m);
+
+  Site& site_;
+  const ScenarioOptions& options_;
+  Random random_;
+  std::vector<Prop> props_;
+  std::size_t placed_ = 0;
+};
+
+}  // namespace changedet::sim
