@@ -44,9 +44,10 @@ PropPlacer::PropPlacer(Site& site, const ScenarioOptions& options)
 ThingId PropPlacer::place(Prop prop) {
   Thing thing = make_prop(prop, random_.next());
   const double radius_m = reach_of(thing);
-  for (int attempt = 0; attempt < 200; ++attempt) {
-    const auto spot = options_.site == SiteKind::street ? try_beside_street(radius_m)
-                                                        : try_beside_circuit(radius_m);
+  const bool street = options_.site == SiteKind::street;
+  const int attempts = street ? 200 : 2000;  // Undergrowth leaves few free spots.
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    const auto spot = street ? try_beside_street(radius_m) : try_beside_circuit(radius_m);
     if (spot) return site_.scene.add_at(std::move(thing), *spot, between(random_, 0, 2 * kPi));
   }
   return 0;

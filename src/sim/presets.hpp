@@ -12,6 +12,7 @@ inline ScenarioOptions small_site(SiteKind site, std::uint64_t seed = 0) {
   options.seed = seed;
   options.length_m = site == SiteKind::two_storey ? 20 : 14;
   options.spacing_m = site == SiteKind::two_storey ? 2 : 1.5;
+  options.speed_mps = 1;
   options.appeared = 3;
   options.disappeared = options.stayed = 2;
   options.replaced = 0;

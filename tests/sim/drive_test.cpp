@@ -203,7 +203,7 @@ TEST_CASE("a log of raw sweeps has their times, and the true poses of both drive
   const Sweep sweep = scenario.before.sweep(2);
   const io::Log log(folder / "before");
   const io::ScanFrame frame = log.read_scan(2);
-  CHECK(log.scans().at(2).time_s == 1.5);
+  CHECK(log.scans().at(2).time_s == 3);
   REQUIRE(frame.cloud.points.size() == sweep.points.size());
   CHECK(frame.cloud.points.back().position == sweep.points.back().position);
 
