@@ -30,7 +30,7 @@ Site make_indoor_site(std::uint64_t seed, double length_m);
 /// the middle, round the upper and down again.
 Site make_two_storey_site(std::uint64_t seed, double length_m);
 
-/// A trail, `length_m` by 12 m, through undergrowth and under a closed canopy.
+/// A trail, `length_m` by 12 m, through close trees and undergrowth.
 Site make_forest_site(std::uint64_t seed, double length_m, Terrain terrain = {});
 
 /// `make_street`, driven out and back.
