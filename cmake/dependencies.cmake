@@ -28,6 +28,10 @@ if(CHANGEDET_BUILD_COMMAND)
   find_package(tomlplusplus REQUIRED)
   changedet_find_library(lzf lzf.h lzf liblzf)
   list(APPEND needed changedet_dep::lzf)
+  if(CHANGEDET_WITH_OPENCV)
+    find_package(JPEG REQUIRED)  # libjpeg-turbo's, which can give BGR.
+  endif()
+  changedet_find_library(laszip laszip/laszip_api.h laszip)  # Optional: it reads LAZ.
 endif()
 
 changedet_list_missing(missing ${needed})

@@ -8,6 +8,7 @@
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "io/file.hpp"
+#include "io/image.hpp"
 
 namespace changedet::cli {
 namespace {
@@ -26,7 +27,8 @@ std::vector<DriveFrame> interleave(const std::vector<io::Log>& logs,
                                    const std::vector<io::FrameFile>& (io::Log::*files_of)() const) {
   const bool timed =
       logs.size() > 1 && std::all_of(logs.begin(), logs.end(), [&](const io::Log& log) {
-        return (log.*files_of)().empty() || (log.*files_of)().front().time_s;
+        const std::vector<io::FrameFile>& files = (log.*files_of)();
+        return std::all_of(files.begin(), files.end(), [](auto& file) { return file.time_s; });
       });
   std::vector<DriveFrame> frames;
   for (std::uint32_t log = 0; log < logs.size(); ++log) {
@@ -40,16 +42,6 @@ std::vector<DriveFrame> interleave(const std::vector<io::Log>& logs,
   return frames;
 }
 
-// The library does not know which file a frame came from.
-template <class Action>
-void blaming(const std::filesystem::path& file, const Action& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    throw Error(error.code(), file.string() + ": " + error.what());
-  }
-}
-
 // Calls `take(name, scan)` for each scan, and then `take(name, photo)` for each photo.
 template <class Take>
 void play(const std::vector<io::Log>& logs, const char* label, const Take& take) {
@@ -58,7 +50,8 @@ void play(const std::vector<io::Log>& logs, const char* label, const Take& take)
   Progress progress(label, scans.size() + photos.size());
   const auto hand_over = [&](const DriveFrame& at, const io::FrameFile& file, const auto& frame) {
     const std::string prefix = logs.size() > 1 ? "log" + std::to_string(at.log) + '-' : "";
-    blaming(file.path, [&] { take(prefix + file.name, frame); });
+    // The library does not know which file a frame came from.
+    io::blaming(file.path, [&] { take(prefix + file.name, frame); });
     progress.step();
     throw_if_interrupted();
   };
@@ -66,7 +59,7 @@ void play(const std::vector<io::Log>& logs, const char* label, const Take& take)
     const io::FrameFile& file = logs[at.log].all_scans()[at.index];
     const io::ScanFrame frame = logs[at.log].read_scan(file);
     Scan scan = frame.scan();
-    scan.lidar = at.log;
+    scan.lidar = scan.merged ? 0 : at.log;
     hand_over(at, file, scan);
   }
   for (const DriveFrame& at : photos) {
@@ -124,11 +117,29 @@ FrameStatus compare_and_record(const std::string& name, const Frame& frame, Dete
   return result.status;
 }
 
-void add_merged_cloud(const std::filesystem::path& file, io::BinLayout layout, Mapper& mapper) {
-  const io::Cloud cloud = io::read_cloud(file, layout);
-  if (cloud.points.empty()) io::fail(file, "the cloud has no points");
-  tell(file.string() + ": read as a merged cloud in the world frame");
-  blaming(file, [&] { mapper.add_cloud(cloud.view(), Pose::from_translation(cloud.origin)); });
+void add_to_map(const Photo& photo, Mapper& mapper) { mapper.add(photo); }
+
+void add_to_map(const Scan& scan, Mapper& mapper) {
+  if (scan.merged) {
+    mapper.add_cloud(scan.points, scan.world_from_sensor);
+  } else if (can_be_placed(scan)) {
+    mapper.add(scan);
+  }
+}
+
+// Single files go last, so that a log's place in the list is its lidar's number.
+std::vector<io::Log> open_logs(std::vector<std::filesystem::path> sources,
+                               const io::LogOptions& options) {
+  const auto files = std::stable_partition(sources.begin(), sources.end(), [](auto& source) {
+    return std::filesystem::is_directory(source);
+  });
+  if (!options.still && std::count_if(files, sources.end(), io::is_image_file) > 1) {
+    io::fail("several photos: give their folder, or --still if the camera did not move");
+  }
+  std::vector<io::Log> logs;
+  logs.reserve(sources.size());
+  for (const std::filesystem::path& source : sources) logs.push_back(open_log(source, options));
+  return logs;
 }
 
 std::vector<std::string> describe_change(const Change& change, const Detection& detection) {
@@ -158,12 +169,22 @@ void print_surest_changes(const Detection& detection) {
 }  // namespace
 
 void declare_log_options(Command& command, io::LogOptions* options) {
-  command.choice("--poses", &options->poses, {"auto", "sensor", "camera", "viewpoint"},
-                 "What poses.txt follows, or to take poses from the PCDs' VIEWPOINT");
+  const std::vector<std::string> units{"auto", "m", "cm", "mm", "ft", "us-ft"};
+  command.option("--pose-file", &options->pose_file,
+                 "The poses' file or folder, within each log or anywhere");
+  command.flag("--still", &options->still, "The sensor did not move, so it needs no poses");
+  command.choice("--poses", &options->poses, {"auto", "sensor", "camera", "viewpoint", "inverse"},
+                 "What the pose file follows, or to take poses from the PCDs' VIEWPOINT");
   command.choice("--points", &options->points, {"auto", "sensor", "world"},
                  "The frame of the scans' points");
-  command.choice("--bin-layout", &options->bin_layout, {"auto", "kitti", "nuscenes", "nclt"},
+  command.choice("--quaternion", &options->quaternion, {"auto", "xyzw", "wxyz"},
+                 "The order in pose rows that have no header");
+  command.choice("--units", &options->units, units, "The unit of points and poses");
+  command.choice("--pose-units", &options->pose_units, units, "The poses' unit, if it differs");
+  command.choice("--bin-layout", &options->bin_layout, {"auto", "kitti", "nuscenes", "nclt", "xyz"},
                  "The layout of .bin files");
+  command.flag("--no-check", &options->unchecked,
+               "Take a log as it is, even if it contradicts itself");
 }
 
 io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& options) {
@@ -178,17 +199,8 @@ Map make_map(const std::vector<std::filesystem::path>& sources, const std::files
              const Options& options, WriteMode mode, const io::LogOptions& log_options) {
   const InterruptGuard guard;
   Mapper mapper(path, options, mode);
-  std::vector<io::Log> logs;
-  for (const std::filesystem::path& source : sources) {
-    if (std::filesystem::is_directory(source)) {
-      logs.push_back(open_log(source, log_options));
-    } else {
-      add_merged_cloud(source, log_options.bin_layout, mapper);
-    }
-  }
-  play(logs, "mapping", [&](const std::string&, const auto& frame) {
-    if (can_be_placed(frame)) mapper.add(frame);
-  });
+  play(open_logs(sources, log_options), "mapping",
+       [&](const std::string&, const auto& frame) { add_to_map(frame, mapper); });
   throw_if_interrupted();
   return mapper.finish();
 }
@@ -197,12 +209,7 @@ Detection detect_changes(const Map& map, const std::vector<std::filesystem::path
                          const std::filesystem::path& folder, const Options& options,
                          const Exports& exports, const io::LogOptions& log_options) {
   const InterruptGuard guard;
-  std::vector<io::Log> opened;
-  for (const std::filesystem::path& log : logs) {
-    if (std::filesystem::is_regular_file(log))
-      io::fail(log, "not a log: that is a folder of frames with their poses");
-    opened.push_back(open_log(log, log_options));
-  }
+  const std::vector<io::Log> opened = open_logs(logs, log_options);
   Detection detection;
   detection.unmapped_sensor = find_unmapped_sensor(map, opened);
   Detector detector(map, options);

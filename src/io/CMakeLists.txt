@@ -1,9 +1,15 @@
 changedet_add_part(io
-  SOURCES bin.cpp calibration.cpp cloud.cpp fields.cpp file.cpp folder.cpp frames.cpp image.cpp
-          log.cpp pcd.cpp ply.cpp pose_columns.cpp poses.cpp text.cpp
+  SOURCES agreement.cpp bin.cpp calibration.cpp cloud.cpp coordinates.cpp file.cpp folder.cpp
+          frames.cpp image.cpp las.cpp layouts.cpp log.cpp pcd.cpp ply.cpp points.cpp
+          pose_columns.cpp poses.cpp reading.cpp sampled_log.cpp slam_poses.cpp table.cpp
+          text.cpp xyz.cpp
   LINK changedet_dep::lzf)
 if(CHANGEDET_WITH_OPENCV)
-  target_link_libraries(changedet_io PRIVATE opencv_imgcodecs changedet_dep::turbojpeg)
+  target_sources(changedet_io PRIVATE jpeg.cpp)
+  target_link_libraries(changedet_io PRIVATE opencv_imgcodecs JPEG::JPEG)
 endif()
+target_compile_definitions(changedet_io PRIVATE
+  CHANGEDET_WITH_LASZIP=$<TARGET_EXISTS:changedet_dep::laszip>)
+target_link_libraries(changedet_io PRIVATE $<TARGET_NAME_IF_EXISTS:changedet_dep::laszip>)
 # Small files that all include <filesystem>: together they compile in half the time.
 set_target_properties(changedet_io PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -1,9 +1,11 @@
-// Headerless scans: KITTI (four floats), nuScenes (five) and NCLT (three uint16 and two uint8).
+// Headerless clouds: three floats, KITTI (four), nuScenes (five) and NCLT (three uint16, two
+// uint8).
 #include <algorithm>
 #include <cmath>
 
-#include "io/fields.hpp"
 #include "io/file.hpp"
+#include "io/points.hpp"
+#include "io/statistics.hpp"
 
 namespace changedet::io {
 namespace {
@@ -16,7 +18,8 @@ Fields bin_fields(BinLayout layout) {
             {"intensity", Scalar::u8},
             {"laser", Scalar::u8}};
   }
-  Fields fields{{"x"}, {"y"}, {"z"}, {"intensity"}};
+  Fields fields{{"x"}, {"y"}, {"z"}};
+  if (layout != BinLayout::xyz) fields.push_back({"intensity"});
   if (layout == BinLayout::nuscenes) fields.push_back({"ring"});
   return fields;
 }
@@ -27,12 +30,43 @@ bool has_ring_column(std::string_view bytes) {
   if (bytes.size() % kStride != 0) return false;
   bool fractions = false;
   for (std::size_t at = 0; at < bytes.size(); at += kStride) {
-    const double x = read_scalar(&bytes[at], Scalar::f32, false);
-    const double ring = read_scalar(&bytes[at + 16], Scalar::f32, false);
+    const double x = read_scalar(&bytes[at], Scalar::f32);
+    const double ring = read_scalar(&bytes[at + 16], Scalar::f32);
     if (!(ring >= 0 && ring < 256 && ring == std::floor(ring))) return false;
     fractions = fractions || x != std::floor(x);
   }
   return fractions;
+}
+
+// How much floats differ from those `lag` further on. It is least where `lag` is a point's length,
+// since only then is x set against x, and z against z.
+double roughness(std::string_view bytes, std::size_t lag) {
+  constexpr std::size_t kSamples = 4096;
+  const auto value = [&](std::size_t i) { return read_scalar(&bytes[4 * i], Scalar::f32); };
+  double sum = 0;
+  for (const std::size_t i : sample_indices(bytes.size() / 4 - lag, kSamples)) {
+    const double step = std::abs(value(i + lag) - value(i));
+    if (std::isfinite(step)) sum += std::log1p(step);
+  }
+  return sum;
+}
+
+BinLayout layout_by_numbers(std::string_view bytes, std::size_t max_points) {
+  constexpr std::size_t kEnoughBytes = 1024;
+  constexpr double kClearly = 0.9, kPlainly = 0.7;
+  require_point_limit(bytes.size() / 20, max_points);
+  if (has_ring_column(bytes)) return BinLayout::nuscenes;
+  if (bytes.size() < kEnoughBytes) return BinLayout::kitti;
+  const double three = roughness(bytes, 3), four = roughness(bytes, 4), five = roughness(bytes, 5);
+  if (roughness(bytes, 6) < kPlainly * std::min({three, four, five})) {
+    fail("it seems to have six floats a point; if it has not, give its --bin-layout");
+  }
+  if (three < kClearly * std::min(four, five)) return BinLayout::xyz;
+  if (five < kClearly * std::min(three, four)) return BinLayout::nuscenes;
+  if (bytes.size() % 48 == 0 && four > kClearly * three) {
+    fail("it may have three floats a point or four; choose with --bin-layout xyz or kitti");
+  }
+  return BinLayout::kitti;
 }
 
 bool is_plain_text(std::string_view bytes) {
@@ -68,10 +102,7 @@ void scale_nclt(Cloud& cloud) {
 
 Cloud parse_bin(std::string_view bytes, BinLayout layout, std::size_t max_points) {
   if (is_plain_text(bytes)) fail("this is text, not a binary scan");
-  if (layout == BinLayout::automatic) {
-    const bool nuscenes = bytes.size() / 20 <= max_points && has_ring_column(bytes);
-    layout = nuscenes ? BinLayout::nuscenes : BinLayout::kitti;
-  }
+  if (layout == BinLayout::automatic) layout = layout_by_numbers(bytes, max_points);
   const Fields fields = bin_fields(layout);
   const std::size_t stride = bytes_per_point(fields);
   require_point_limit(bytes.size() / stride, max_points);
@@ -79,7 +110,7 @@ Cloud parse_bin(std::string_view bytes, BinLayout layout, std::size_t max_points
     fail("truncated, or another --bin-layout: " + std::to_string(bytes.size()) +
          " bytes are not a whole number of " + std::to_string(stride) + "-byte points");
   }
-  Cloud cloud = decode_binary(fields, bytes.size() / stride, bytes);
+  Cloud cloud = to_cloud(binary_table(fields, bytes.size() / stride, bytes));
   if (layout == BinLayout::nclt) scale_nclt(cloud);
   if (is_mostly_absurd(cloud))
     fail("not a scan, or another --bin-layout: its numbers are not metres");

@@ -1,4 +1,4 @@
-// Point clouds from files: KITTI, nuScenes and NCLT `.bin`, PCD and PLY.
+// Point clouds from files: KITTI, nuScenes and NCLT `.bin`, PCD, PLY, LAS, LAZ, XYZ and PTS.
 #pragma once
 
 #include <cstddef>
@@ -13,9 +13,13 @@
 
 namespace changedet::io {
 
+inline constexpr char kCloudExtensions[] = ".bin, .pcd, .ply, .las, .laz, .xyz or .pts";
+inline constexpr char kGlimPoints[] = "points_compact.bin";
+
 struct CloudPoint {
   Vec3f position;
   float intensity = 0;
+  float time = 0;  ///< From the sweep's middle, in the file's unit.
   std::uint8_t blue = 0, green = 0, red = 0;
 };
 
@@ -26,15 +30,26 @@ struct Cloud {
   Vec3d origin;
   bool has_intensity = false;
   bool has_colour = false;
+  bool has_time = false;
+  bool declares_feet = false;  ///< Its coordinate system says so. The points are as in the file.
 
   PointView view() const;
+
+  /// Up to `most` returns from all over the cloud, in the file's coordinates.
+  std::vector<Vec3d> sample(std::size_t most) const;
+
+  /// Multiplies every coordinate, as a change of unit does.
+  void scale(double factor);
 
   /// Moves the points into another frame, in double precision, and zeroes `origin`.
   void transform(const Pose& new_from_file);
 };
 
 /// A `.bin` file has no header. `automatic` goes by its name, its folder and its numbers.
-enum class BinLayout { automatic, kitti, nuscenes, nclt };
+enum class BinLayout { automatic, kitti, nuscenes, nclt, xyz };
+
+/// Resolves `automatic` where the file's name or folder tells.
+BinLayout layout_by_name(const std::filesystem::path& path, BinLayout layout);
 
 bool is_cloud_file(const std::filesystem::path& path);
 
@@ -48,6 +63,8 @@ std::vector<std::uint32_t> read_labels(const std::filesystem::path& path, std::s
 Cloud parse_bin(std::string_view bytes, BinLayout layout, std::size_t max_points);
 Cloud parse_pcd(std::string_view bytes, std::size_t max_points);
 Cloud parse_ply(std::string_view bytes, std::size_t max_points);
+Cloud parse_las(std::string_view bytes, std::size_t max_points);
+Cloud parse_xyz(std::string_view text, std::size_t max_points);
 
 /// The VIEWPOINT in a PCD's header.
 Pose parse_pcd_viewpoint(std::string_view bytes);

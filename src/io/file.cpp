@@ -23,6 +23,10 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string extension_of(const std::filesystem::path& path) {
+  return lower_case(path.extension().string());
+}
+
 MappedFile::MappedFile(const std::filesystem::path& path) {
   std::error_code error;
   size_ = std::filesystem::file_size(path, error);

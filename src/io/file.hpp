@@ -14,6 +14,9 @@ namespace changedet::io {
 
 std::string lower_case(std::string_view text);
 
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
 /// Mapped, not read, so that refusing a huge file costs neither time nor memory.
 class MappedFile {
  public:
@@ -29,14 +32,21 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
+/// Puts `path` before the message of what `action` throws, unless that names a file within it.
+template <class Action>
+auto blaming(const std::filesystem::path& path, const Action& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).rfind((path / "").string(), 0) == 0) throw;
+    throw Error(error.code(), path.string() + ": " + error.what());
+  }
+}
+
 template <class Parser>
 auto parse_file(const std::filesystem::path& path, const Parser& parse) {
   const MappedFile file(path);
-  try {
-    return parse(file.bytes());
-  } catch (const Error& error) {
-    throw Error(error.code(), path.string() + ": " + error.what());
-  }
+  return blaming(path, [&] { return parse(file.bytes()); });
 }
 
 }  // namespace changedet::io

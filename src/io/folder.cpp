@@ -54,7 +54,7 @@ void for_each_entry(const std::filesystem::path& folder, const Visit& visit) {
 
 std::string frame_name(const std::filesystem::path& file) {
   const std::filesystem::path stem = file.stem();
-  return lower_case(stem.extension().string()) == ".pcd" ? stem.stem() : stem;
+  return extension_of(stem) == ".pcd" ? stem.stem() : stem;
 }
 
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder) {

@@ -6,7 +6,6 @@
 
 #include "io/file.hpp"
 #include "io/folder.hpp"
-#include "io/poses.hpp"
 
 namespace changedet::io {
 namespace {
@@ -20,6 +19,32 @@ std::optional<double> time_in_name(const std::string& name) {
   return to_seconds(*time);
 }
 
+// "000042" and "scan_42" are 42. Empty unless every frame has a number.
+std::vector<std::size_t> frame_numbers(const std::vector<FrameFile>& frames) {
+  constexpr std::size_t kMostDigits = 15;
+  std::vector<std::size_t> numbers;
+  for (const FrameFile& frame : frames) {
+    const std::string digits = frame.name.substr(frame.name.find_last_not_of("0123456789") + 1);
+    if (digits.empty() || digits.size() > kMostDigits || time_in_name(frame.name)) return {};
+    numbers.push_back(std::stoull(digits));
+  }
+  return numbers;
+}
+
+// The row of the trajectory that has this number, or one past the last.
+std::size_t row_of(const Trajectory& trajectory, std::size_t number) {
+  const std::vector<std::size_t>& ids = trajectory.ids;
+  if (ids.empty()) return std::min(number, trajectory.poses.size());
+  const auto found = std::lower_bound(ids.begin(), ids.end(), number);
+  return found != ids.end() && *found == number ? found - ids.begin() : ids.size();
+}
+
+void take_row(const Trajectory& trajectory, std::size_t row, FrameFile& frame) {
+  if (row >= trajectory.poses.size()) return;
+  frame.pose = trajectory.poses[row];
+  if (!trajectory.times_s.empty()) frame.time_s = trajectory.times_s[row];
+}
+
 std::string for_frames(const std::vector<FrameFile>& frames) {
   return " for the " + std::to_string(frames.size()) + " frames in " +
          frames.front().path.parent_path().filename().string() + "/";
@@ -31,10 +56,13 @@ std::string span_of(double first_s, double last_s) {
 
 void interpolate_poses(const Trajectory& trajectory, std::vector<FrameFile>& frames) {
   const Interpolator interpolator(trajectory);
-  for (FrameFile& frame : frames) frame.pose = interpolator.at(*frame.time_s);
+  for (FrameFile& frame : frames) {
+    if (frame.time_s) frame.pose = interpolator.at(*frame.time_s);
+  }
   if (std::none_of(frames.begin(), frames.end(), [](const FrameFile& f) { return f.pose; })) {
+    const double first_s = frames.front().time_s.value_or(0);
     fail("the poses run from " + span_of(trajectory.times_s.front(), trajectory.times_s.back()) +
-         ", but the frames from " + span_of(*frames.front().time_s, *frames.back().time_s));
+         ", but the frames from " + span_of(first_s, frames.back().time_s.value_or(first_s)));
   }
 }
 
@@ -46,45 +74,64 @@ std::vector<FrameFile> list_frames(const std::filesystem::path& folder,
   std::set<std::string> names;
   for (const std::filesystem::path& path : list_folder(folder)) {
     if (!wanted(path) || std::filesystem::is_directory(path)) continue;
-    frames.push_back({frame_name(path), path, {}, {}, {}});
+    frames.push_back({frame_name(path), path});
     if (!names.insert(frames.back().name).second)
       fail(path, "another frame has the same name; keep one");
   }
   return frames;
 }
 
-void assign_times(const std::optional<std::filesystem::path>& times_file,
+std::optional<std::filesystem::path> find_times(const std::filesystem::path& log,
+                                                const std::filesystem::path& frames_folder) {
+  const auto own = find_entry(frames_folder, {"times.txt"});
+  return own ? own : find_entry(log, {"times.txt"});
+}
+
+void assign_times(const std::optional<std::filesystem::path>& times_file, bool by_number,
                   std::vector<FrameFile>& frames) {
-  if (times_file) {
-    const std::vector<double> times_s = parse_file(*times_file, parse_times);
-    if (times_s.size() != frames.size()) {
-      fail(*times_file, std::to_string(times_s.size()) + " times" + for_frames(frames));
-    }
-    for (std::size_t i = 0; i < frames.size(); ++i) frames[i].time_s = times_s[i];
-  } else if (std::all_of(frames.begin(), frames.end(),
-                         [](auto& f) { return time_in_name(f.name); })) {
+  if (!times_file) {
+    if (!std::all_of(frames.begin(), frames.end(), [](auto& f) { return time_in_name(f.name); }))
+      return;
     for (FrameFile& frame : frames) frame.time_s = time_in_name(frame.name);
+    return;
+  }
+  const std::vector<double> times_s = parse_file(*times_file, parse_times);
+  if (times_s.size() == frames.size()) {
+    for (std::size_t i = 0; i < frames.size(); ++i) frames[i].time_s = times_s[i];
+    return;
+  }
+  const std::vector<std::size_t> numbers = frame_numbers(frames);
+  if (!by_number || numbers.empty()) {
+    fail(*times_file, std::to_string(times_s.size()) + " times" + for_frames(frames));
+  }
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    if (numbers[i] < times_s.size()) frames[i].time_s = times_s[numbers[i]];
   }
 }
 
-std::string assign_poses(const std::filesystem::path& poses_file, std::vector<FrameFile>& frames) {
-  return parse_file(poses_file, [&](std::string_view text) {
-    const Trajectory trajectory = parse_poses(text);
-    const bool timed = !trajectory.times_s.empty();
-    if (timed && frames.front().time_s) {
-      interpolate_poses(trajectory, frames);
-      return "TUM rows, interpolated at the frames' times";
-    }
-    if (trajectory.poses.size() != frames.size()) {
-      fail(std::to_string(trajectory.poses.size()) + " poses" + for_frames(frames) +
-           (timed ? "; to interpolate them, give the frames' times in times.txt" : ""));
-    }
-    for (std::size_t i = 0; i < frames.size(); ++i) {
-      frames[i].pose = trajectory.poses[i];
-      if (timed) frames[i].time_s = trajectory.times_s[i];
-    }
-    return timed ? "TUM rows, one a frame" : "KITTI rows";
-  });
+std::string match_poses(const Trajectory& trajectory, bool by_number,
+                        std::vector<FrameFile>& frames) {
+  const bool timed = !trajectory.times_s.empty();
+  if (timed && frames.front().time_s) {
+    interpolate_poses(trajectory, frames);
+    return "interpolated at the frames' times";
+  }
+  if (trajectory.poses.size() == frames.size()) {
+    for (std::size_t i = 0; i < frames.size(); ++i) take_row(trajectory, i, frames[i]);
+    return "one a frame";
+  }
+  const std::vector<std::size_t> numbers = frame_numbers(frames);
+  for (std::size_t i = 0; by_number && i < numbers.size(); ++i) {
+    take_row(trajectory, row_of(trajectory, numbers[i]), frames[i]);
+  }
+  if (std::any_of(frames.begin(), frames.end(), [](const FrameFile& f) { return f.pose; })) {
+    return "matched by the frames' numbers";
+  }
+  fail(std::to_string(trajectory.poses.size()) + " poses" + for_frames(frames) +
+       (timed ? "; to interpolate them, give the frames' times in times.txt"
+        : by_number || numbers.empty()
+            ? ""
+            : "; if frame N has row N, name this file with --pose-file"));
 }
 
 }  // namespace changedet::io

@@ -6,14 +6,13 @@
 
 #if CHANGEDET_WITH_OPENCV
 #include <fcntl.h>
-#include <turbojpeg.h>
 #include <unistd.h>
 
 #include <climits>
-#include <memory>
 #include <opencv2/imgcodecs.hpp>
 
 #include "changedet/core/limits.hpp"
+#include "io/jpeg.hpp"
 #endif
 
 namespace changedet::io {
@@ -21,8 +20,7 @@ namespace changedet::io {
 bool is_image_file(const std::filesystem::path& path) {
   constexpr std::string_view kKnown[] = {".png", ".jpg", ".jpeg", ".bmp",
                                          ".pgm", ".ppm", ".tif",  ".tiff"};
-  return std::count(std::begin(kKnown), std::end(kKnown), lower_case(path.extension().string())) >
-         0;
+  return std::count(std::begin(kKnown), std::end(kKnown), extension_of(path)) > 0;
 }
 
 #if CHANGEDET_WITH_OPENCV
@@ -36,31 +34,6 @@ namespace {
 void require_image_limit(double width, double height) {
   if (std::max(width, height) > limits::kImageSide || width * height > limits::kImagePixels)
     fail_too_large();
-}
-
-// Not through imgcodecs, which passes a truncated JPEG as whole and fills the rest with grey.
-Image decode_jpeg(std::string_view bytes) {
-  const std::unique_ptr<void, decltype(&tjDestroy)> jpeg(tjInitDecompress(), tjDestroy);
-  const auto check = [&](int status) {
-    const std::string_view cause = tjGetErrorStr2(jpeg.get());
-    // Many webcams pad their frames, which does no harm.
-    const bool padded = cause.find("extraneous bytes before marker 0xd9") != cause.npos;
-    if (status != 0 && !padded) fail("truncated or damaged JPEG: " + std::string(cause));
-  };
-  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
-  Image image;
-  int sampling = 0, space = 0;
-  check(tjDecompressHeader3(jpeg.get(), data, bytes.size(), &image.width, &image.height, &sampling,
-                            &space));
-  if (image.width < 1 || image.height < 1) fail("truncated JPEG: it holds no image");
-  require_image_limit(image.width, image.height);
-  const bool grey = space == TJCS_GRAY;
-  image.format = grey ? PixelFormat::grey8 : PixelFormat::bgr8;
-  image.bytes.resize(image.view().stride * image.height);
-  check(tjDecompress2(jpeg.get(), data, bytes.size(), image.bytes.data(), image.width, 0,
-                      image.height, grey ? TJPF_GRAY : TJPF_BGR,
-                      TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS));
-  return image;
 }
 
 // The codecs print their own complaints, and a failure is to be one line.
@@ -142,7 +115,7 @@ PixelFormat format_of(const cv::Mat& pixels) {
 
 Image decode_image(std::string_view bytes) {
   if (bytes.size() > INT_MAX) fail("the file is too large to be an image");
-  if (bytes.substr(0, 2) == "\xFF\xD8") return decode_jpeg(bytes);
+  if (bytes.substr(0, 2) == "\xFF\xD8") return decode_jpeg(bytes, require_image_limit);
   const cv::Mat pixels = decode_quietly(bytes);
   if (pixels.empty()) fail("truncated, damaged or not an image");
   return {pixels.cols, pixels.rows, format_of(pixels), {pixels.datastart, pixels.dataend}};

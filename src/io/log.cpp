@@ -4,7 +4,9 @@
 #include <cmath>
 #include <iterator>
 #include <map>
+#include <utility>
 
+#include "io/coordinates.hpp"
 #include "io/file.hpp"
 #include "io/folder.hpp"
 #include "io/image.hpp"
@@ -12,11 +14,16 @@
 namespace changedet::io {
 namespace {
 
-const std::initializer_list<std::string_view> kPoseFiles = {"poses.txt", "poses.csv"};
+// NCLT's scans and poses are in the body's frame, which has z down and lies below the lidar.
+constexpr Pose kNcltBodyFromLidar{{{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}}, {0.002, -0.004, -0.957}};
 
 Pose viewpoint_of(const FrameFile& frame) {
-  const bool is_pcd = lower_case(frame.path.extension().string()) == ".pcd";
-  return is_pcd ? parse_file(frame.path, parse_pcd_viewpoint) : Pose{};
+  return extension_of(frame.path) == ".pcd" ? parse_file(frame.path, parse_pcd_viewpoint) : Pose{};
+}
+
+bool is_nclt_scan(const FrameFile& frame, const LogOptions& options) {
+  return !frame.merged && extension_of(frame.path) == ".bin" &&
+         layout_by_name(frame.path, options.bin_layout) == BinLayout::nclt;
 }
 
 // "2 of 9 (the first is 000000)", or nothing.
@@ -30,50 +37,171 @@ std::string share_of(const std::vector<FrameFile>& frames, const Predicate& hold
 
 bool lacks_pose(const FrameFile& frame) { return !frame.pose; }
 
-double median_distance(const Cloud& cloud, const Vec3d& from) {
-  std::vector<double> distances;
-  for (const CloudPoint& point : cloud.points) {
-    const Vec3d p = point.position.cast<double>() + cloud.origin;
-    if (is_finite(p) && p != Vec3d{}) distances.push_back(norm(p - from));
-  }
-  if (distances.empty()) return 0;
-  const auto median = distances.begin() + distances.size() / 2;
-  std::nth_element(distances.begin(), median, distances.end());
-  return *median;
+template <class Value>
+Reading rival_with(LogOptions options, Value LogOptions::*field, Value value, std::string note) {
+  options.*field = value;
+  return {std::move(options), std::move(note)};
+}
+
+// Sets the points' frame to the usual one, unless the user has, and offers the other as a rival.
+void assume_point_frame(PointFrame usual, ReadingChoice& choice) {
+  LogOptions& options = choice.usual.options;
+  if (options.points != PointFrame::automatic) return;
+  options.points = usual;
+  const bool world = usual != PointFrame::world;
+  choice.rivals.push_back(
+      rival_with(options, &LogOptions::points, world ? PointFrame::world : PointFrame::sensor,
+                 world ? "the points are in the world frame (--points sensor overrides)"
+                       : "the points are in the sensor's frame (--points world overrides)"));
 }
 
 }  // namespace
 
-Log::Log(const std::filesystem::path& folder, const LogOptions& options)
-    : folder_(folder), options_(options) {
-  if (const auto file = find_entry(folder, {"calib.txt"}))
+bool is_drive(const std::filesystem::path& path) {
+  return std::filesystem::is_directory(path) || is_cloud_file(path) || is_image_file(path);
+}
+
+Log::Log(const std::filesystem::path& path, LogOptions options)
+    : folder_(path), options_(std::move(options)) {
+  if (std::filesystem::is_regular_file(path)) {
+    open_file();
+    return;
+  }
+  if (const auto file = find_entry(path, {"calib.txt"}))
     calibration_ = parse_file(*file, parse_calibration);
-  if (options.poses == PoseSource::camera && !calibration_)
-    fail(folder, "--poses camera needs a calib.txt");
-  if (const auto frames = find_entry(folder, {"scans", "velodyne", "velodyne_sync", "pcd"}))
-    open_scans(*frames);
-  if (const auto frames = find_entry(folder, {"images"})) open_photos(*frames);
+  if (options_.poses == PoseSource::camera && !calibration_)
+    fail(path, "--poses camera needs a calib.txt");
+  if (const ScanFiles files = find_scans(path); !files.frames.empty()) open_scans(files);
+  if (const auto frames = find_entry(path, {"images"})) {
+    open_photos(*frames);
+  } else if (scans_.empty() && !list_frames(path, is_image_file).empty()) {
+    open_photos(path);
+  }
   if (scans_.empty() && photos_.empty()) {
-    fail(folder,
-         "not a log: it has no clouds in scans/, velodyne/ or velodyne_sync/, and no images in "
-         "images/");
+    fail(path,
+         "not a log: it has no clouds or images, in itself or in a folder such as scans/, "
+         "velodyne/ or images/");
   }
 }
 
-void Log::open_scans(const std::filesystem::path& frames) {
-  all_scans_ = list_frames(frames, is_cloud_file);
-  if (all_scans_.empty()) fail(frames, "holds no .bin, .pcd or .ply file");
-  assign_times(find_beside(frames, {"times.txt"}), all_scans_);
-  const auto poses_file = find_beside(frames, kPoseFiles);
-  if (poses_file && options_.poses != PoseSource::viewpoint) {
-    take_pose_file(*poses_file);
-  } else {
-    take_viewpoints();
+void Log::open_file() {
+  FrameFile frame{frame_name(folder_), folder_, std::nullopt, Pose{}};
+  if (is_image_file(folder_)) {
+    photos_ = {frame};
+    return;
   }
+  if (!is_cloud_file(folder_)) {
+    fail(folder_, "not a log folder, a photo or a cloud (" + std::string(kCloudExtensions) + ")");
+  }
+  frame.merged = !options_.still;
+  all_scans_ = scans_ = {frame};
+  notes_.emplace_back(frame.merged ? "read as a merged cloud in the world frame"
+                                   : "read as one scan, from the origin");
+}
+
+void Log::open_scans(const ScanFiles& files) {
+  const auto poses = options_.poses == PoseSource::viewpoint
+                         ? std::nullopt
+                         : find_poses(folder_, files.folder, files.frames, options_);
+  std::string description;
+  const ReadingChoice choice =
+      poses ? with_pose_files(files, *poses, description) : with_viewpoints(files, description);
+  const Reading reading =
+      options_.unchecked ? choice.usual : blaming(folder_, [&] { return choose_reading(choice); });
+  options_ = reading.options;
+  all_scans_ = choice.place(options_);
+  for (FrameFile& scan : all_scans_) {
+    if (scan.pose && is_nclt_scan(scan, options_)) scan.pose = *scan.pose * kNcltBodyFromLidar;
+  }
+  const bool usual = reading.note == choice.usual.note;
+  notes_.push_back("poses are " + description + (usual ? reading.note : ""));
+  if (!usual) notes_.push_back("the scans agree only if " + reading.note);
   if (options_.colour) pair_colour_images();
   select_posed_scans();
-  check_point_frame();
   check_level();
+}
+
+ReadingChoice Log::with_pose_files(const ScanFiles& files, const PoseFiles& poses,
+                                   std::string& description) const {
+  const bool open = options_.poses == PoseSource::automatic;
+  if (open && options_.pose_file.empty() &&
+      viewpoint_of(files.frames.back()).translation != Vec3d{}) {
+    fail(files.frames.back().path,
+         "both its VIEWPOINT and " + poses.path.filename().string() +
+             " give a pose; choose with --poses viewpoint or --poses sensor");
+  }
+  std::vector<FrameFile> frames = files.frames;
+  PoseNotes notes = assign_poses(poses, options_, frames);
+  description = notes.description;
+
+  ReadingChoice choice{{options_}, {}, std::move(notes.positions), {}};
+  LogOptions& usual = choice.usual.options;
+  const bool camera = follows_camera(poses);
+  if (open) usual.poses = camera ? PoseSource::camera : PoseSource::sensor;
+  choice.usual.note = camera
+                          ? ", read as the camera's because of calib.txt (--poses sensor overrides)"
+                          : ", read as the lidar's";
+  assume_point_frame(PointFrame::sensor, choice);
+  const auto offer = [&](auto field, auto value, const char* note) {
+    choice.rivals.push_back(rival_with(usual, field, value, note));
+  };
+  if (notes.order_assumed) {
+    offer(&LogOptions::quaternion, QuaternionOrder::wxyz,
+          "the quaternions have w first (--quaternion xyzw overrides)");
+  }
+  if (open && camera) {
+    offer(&LogOptions::poses, PoseSource::sensor,
+          "the poses are the lidar's, in spite of calib.txt (--poses camera overrides)");
+  } else if (open && calibration_) {
+    offer(&LogOptions::poses, PoseSource::camera,
+          "the poses are the camera's of calib.txt (--poses sensor overrides)");
+  }
+  if (open) {
+    offer(&LogOptions::poses, PoseSource::inverse,
+          "the poses lead from the world to the sensor (--poses sensor overrides)");
+  }
+  choice.place = [this, &files, &poses](const LogOptions& options) {
+    std::vector<FrameFile> placed = files.frames;
+    assign_poses(poses, options, placed);
+    for (FrameFile& scan : placed) {
+      if (!scan.pose || options.poses != PoseSource::camera) continue;
+      // KITTI's world is the first camera frame, with y down. The first lidar frame has z up.
+      const Pose& camera_from_lidar = calibration_->camera_from_lidar;
+      scan.pose = camera_from_lidar.inverse() * *scan.pose * camera_from_lidar;
+    }
+    return placed;
+  };
+  return choice;
+}
+
+ReadingChoice Log::with_viewpoints(const ScanFiles& files, std::string& description) const {
+  ReadingChoice choice{{options_}, {}, {}, {}};
+  std::vector<FrameFile> frames = files.frames;
+  assign_times(find_times(folder_, files.folder), false, frames);
+  bool any = options_.poses == PoseSource::viewpoint;
+  for (FrameFile& scan : frames) {
+    scan.pose = viewpoint_of(scan);
+    choice.written_route.push_back(scan.pose->translation);
+    any = any || scan.pose->translation != Vec3d{};
+  }
+  if (!any && !options_.still) {
+    fail(folder_,
+         "the scans have no poses: there is no poses.txt, and no PCD VIEWPOINT is set; name "
+         "their file with --pose-file, give --still if the sensor did not move, or give a merged "
+         "cloud's own file");
+  }
+  assume_point_frame(any ? PointFrame::world : PointFrame::sensor, choice);
+  description = any ? "the PCDs' VIEWPOINT" : "all the origin, because of --still";
+  if (choice.usual.options.points == PointFrame::world) {
+    choice.usual.note = ", with the points in the world frame (--points sensor overrides)";
+  }
+  choice.place = [frames = std::move(frames)](const LogOptions& options) {
+    std::vector<FrameFile> placed = frames;
+    for (FrameFile& scan : placed)
+      scan.pose->translation = scan.pose->translation * options.metres_in_pose_unit();
+    return placed;
+  };
+  return choice;
 }
 
 void Log::open_photos(const std::filesystem::path& frames) {
@@ -83,94 +211,50 @@ void Log::open_photos(const std::filesystem::path& frames) {
   }
   photos_ = list_frames(frames, is_image_file);
   if (photos_.empty()) fail(frames, "holds no PNG, JPEG, BMP, PGM, PPM or TIFF file");
-  const auto poses_file = find_beside(frames, kPoseFiles);
-  if (!poses_file) {
-    notes_.emplace_back("images have no poses.txt, so places are recognised by sight");
+  std::optional<PoseFiles> poses = find_poses(folder_, frames, photos_, options_);
+  const bool own =
+      poses && (poses->path == frames || poses->path.parent_path() == frames) && frames != folder_;
+  // A SLAM system's poses are its keyframes', which the images are not.
+  if (poses && !own && !scans_.empty() && poses->layout->matching != Matching::strict &&
+      options_.pose_file.empty())
+    poses.reset();
+  if (!poses) {
+    assign_times(std::nullopt, false, photos_);
+    if (options_.still) {
+      for (FrameFile& photo : photos_) photo.pose = Pose{};
+    } else {
+      notes_.emplace_back("images have no poses.txt, so places are recognised by sight");
+    }
     return;
   }
-  // The log's times.txt counts the scans, if the images have poses of their own.
-  const bool own = poses_file->parent_path() == frames && !scans_.empty();
-  assign_times(own ? find_entry(frames, {"times.txt"}) : find_beside(frames, {"times.txt"}),
-               photos_);
-  notes_.push_back("image poses are " + assign_poses(*poses_file, photos_));
-  const bool calibrated = calibration_ && poses_file->parent_path() != frames;
+  LogOptions options = options_;
+  if (own && !scans_.empty()) {  // Neither the log's times.txt nor its reading is theirs.
+    poses->times = find_entry(frames, {"times.txt"});
+    options = {};
+  }
+  notes_.push_back("image poses are " + assign_poses(*poses, options, photos_).description);
   for (FrameFile& photo : photos_) {
-    if (!calibrated || !photo.pose) continue;
+    if (!calibration_ || own || !photo.pose) continue;
     const Pose lidar_from_camera = calibration_->camera_from_lidar.inverse();
-    photo.pose = follows_camera(*poses_file) ? lidar_from_camera * *photo.pose
-                                             : *photo.pose * lidar_from_camera;
+    photo.pose =
+        follows_camera(*poses) ? lidar_from_camera * *photo.pose : *photo.pose * lidar_from_camera;
   }
   if (const std::string share = share_of(photos_, lacks_pose); !share.empty()) {
     warnings_.push_back("images outside the trajectory are recognised by sight: " + share);
   }
 }
 
-// A file inside the frames' folder holds for those frames, in place of the log's.
-std::optional<std::filesystem::path> Log::find_beside(
-    const std::filesystem::path& frames, std::initializer_list<std::string_view> names) const {
-  const auto own = find_entry(frames, names);
-  return own ? own : find_entry(folder_, names);
-}
-
-bool Log::follows_camera(const std::filesystem::path& poses_file) const {
+// KITTI's own poses.txt does. One inside a folder of frames, or a SLAM system's, does not.
+bool Log::follows_camera(const PoseFiles& poses) const {
   if (options_.poses != PoseSource::automatic) return options_.poses == PoseSource::camera;
-  return calibration_ && poses_file == folder_ / poses_file.filename();
-}
-
-void Log::take_pose_file(const std::filesystem::path& file) {
-  if (options_.poses == PoseSource::automatic &&
-      viewpoint_of(all_scans_.back()).translation != Vec3d{}) {
-    fail(all_scans_.back().path,
-         "both its VIEWPOINT and " + file.filename().string() +
-             " give a pose; choose with --poses viewpoint or --poses sensor");
-  }
-  if (options_.points == PointFrame::automatic) options_.points = PointFrame::sensor;
-  const std::string format = assign_poses(file, all_scans_);
-  const bool camera = follows_camera(file);
-  notes_.push_back(
-      "poses are " + format + ", read as the " +
-      (camera ? "camera's because of calib.txt (--poses sensor overrides)" : "lidar's"));
-  if (!camera) return;
-  // KITTI's world is the first camera frame, with y down. The first lidar frame has z up.
-  const Pose& camera_from_lidar = calibration_->camera_from_lidar;
-  for (FrameFile& scan : all_scans_) {
-    if (scan.pose) scan.pose = camera_from_lidar.inverse() * *scan.pose * camera_from_lidar;
-  }
-}
-
-void Log::take_viewpoints() {
-  bool any = options_.poses == PoseSource::viewpoint;
-  for (FrameFile& scan : all_scans_) {
-    scan.pose = viewpoint_of(scan);
-    any = any || scan.pose->translation != Vec3d{};
-  }
-  if (!any)
-    fail(folder_, "the scans have no poses: there is no poses.txt, and no PCD VIEWPOINT is set");
-  if (options_.points == PointFrame::automatic) options_.points = PointFrame::world;
-  const bool world = options_.points == PointFrame::world;
-  notes_.push_back(std::string("poses are the PCDs' VIEWPOINT, with the points in the ") +
-                   (world ? "world frame (--points sensor overrides)" : "sensor's frame"));
+  return calibration_ && poses.layout->matching == Matching::strict &&
+         poses.path == folder_ / poses.path.filename();
 }
 
 void Log::select_posed_scans() {
   std::remove_copy_if(all_scans_.begin(), all_scans_.end(), std::back_inserter(scans_), lacks_pose);
   const std::string share = share_of(all_scans_, lacks_pose);
   if (!share.empty()) warnings_.push_back("scans outside the trajectory cannot be used: " + share);
-}
-
-// A scan surrounds its sensor, so one far from the world's origin shows which frame it is in.
-void Log::check_point_frame() const {
-  const FrameFile& farthest = *std::max_element(scans_.begin(), scans_.end(), [](auto& a, auto& b) {
-    return norm(a.pose->translation) < norm(b.pose->translation);
-  });
-  if (norm(farthest.pose->translation) < 20) return;
-  const Cloud cloud = read_cloud(farthest.path, options_.bin_layout, limits::kPointsPerScan);
-  const double if_world = median_distance(cloud, farthest.pose->translation);
-  const double if_sensor = median_distance(cloud, {});
-  const bool world = options_.points == PointFrame::world;
-  if (world ? if_world <= 3 * if_sensor : if_sensor <= 3 * if_world) return;
-  fail(farthest.path, world ? "its points lie around the origin, not its pose; use --points sensor"
-                            : "its points lie around its pose, not the origin; use --points world");
 }
 
 void Log::check_level() {
@@ -206,18 +290,45 @@ void Log::pair_colour_images() {
     warnings_.push_back("scans with no image of their name get no colour: " + share);
 }
 
+void Log::bring_to_sensor(const FrameFile& file, ScanFrame& frame) const {
+  constexpr double kFarthestMiddleM = 500;
+  Cloud& cloud = frame.cloud;
+  const bool unit_known = options_.unchecked || options_.units != Unit::automatic;
+  if (cloud.declares_feet && !unit_known) {
+    fail("its coordinate system is in feet; give --units ft or us-ft, or --units m if it is not");
+  }
+  if (metres_in(options_.units) != 1) cloud.scale(metres_in(options_.units));
+  if (!options_.unchecked) require_precise(cloud);
+  if (file.merged) {
+    if (cloud.points.empty()) fail("the cloud has no points");
+    if (!unit_known) require_metres(cloud);
+    frame.world_from_sensor = frame.world_from_sensor * Pose::from_translation(cloud.origin);
+    cloud.origin = {};
+    cloud.has_time = false;  // They are those of many sweeps.
+  } else if (options_.points == PointFrame::world) {
+    cloud.transform(frame.world_from_sensor.inverse());
+  } else if (norm(cloud.origin) > kFarthestMiddleM) {
+    fail(
+        "its points are over 500 m from the sensor; they must be in metres unless --units is "
+        "given, "
+        "and in the sensor's frame unless --points world is");
+  } else if (is_nclt_scan(file, options_)) {
+    cloud.transform(kNcltBodyFromLidar.inverse());
+  } else if (cloud.origin != Vec3d{}) {
+    cloud.transform({});
+  }
+}
+
 ScanFrame Log::read_scan(const FrameFile& file) const {
   ScanFrame frame;
   frame.name = file.name;
+  frame.time_s = file.time_s;
+  frame.merged = file.merged;
   frame.world_from_sensor = file.pose.value_or(Pose::from_translation({NAN, NAN, NAN}));
-  frame.cloud = read_cloud(file.path, options_.bin_layout, limits::kPointsPerScan);
+  frame.cloud = read_cloud(file.path, options_.bin_layout,
+                           file.merged ? limits::kPointsPerCloud : limits::kPointsPerScan);
   if (!file.pose) return frame;
-  if (options_.points == PointFrame::world) frame.cloud.transform(file.pose->inverse());
-  if (frame.cloud.origin != Vec3d{}) {
-    fail(file.path,
-         "its points are over 500 m from the sensor; they must be in metres, and in the sensor's "
-         "frame unless --points world is given");
-  }
+  blaming(file.path, [&] { bring_to_sensor(file, frame); });
   for (const std::filesystem::path& path : file.colour_images) {
     frame.images.push_back(read_image(path));
     frame.calibrated.push_back(*calibration_->colour_camera);
@@ -228,7 +339,7 @@ ScanFrame Log::read_scan(const FrameFile& file) const {
 
 PhotoFrame Log::read_photo(std::size_t index) const {
   const FrameFile& file = photos_.at(index);
-  return {file.name, read_image(file.path), file.pose};
+  return {file.name, read_image(file.path), file.pose, file.time_s};
 }
 
 std::vector<std::uint32_t> Log::read_labels(const ScanFrame& frame) const {

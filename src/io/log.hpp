@@ -1,4 +1,4 @@
-// A recorded drive: a folder of scans, images or both, with their poses.
+// A recorded drive: a folder of scans, images or both, with their poses; or one cloud or photo.
 #pragma once
 
 #include <cstddef>
@@ -12,39 +12,27 @@
 #include "io/calibration.hpp"
 #include "io/cloud.hpp"
 #include "io/frames.hpp"
+#include "io/layouts.hpp"
+#include "io/log_options.hpp"
+#include "io/reading.hpp"
 
 namespace changedet::io {
-
-enum class PoseSource {
-  automatic,
-  sensor,     ///< poses.txt follows the lidar.
-  camera,     ///< poses.txt follows KITTI's camera 0.
-  viewpoint,  ///< Each PCD's header holds its pose.
-};
-
-enum class PointFrame { automatic, sensor, world };
-
-/// Overrides for what a log's files do not say.
-struct LogOptions {
-  PoseSource poses = PoseSource::automatic;
-  PointFrame points = PointFrame::automatic;
-  BinLayout bin_layout = BinLayout::automatic;
-  bool colour = true;  ///< Read image_2/.
-};
 
 /// Owns what a `Scan` borrows.
 struct ScanFrame {
   std::string name;
-  Cloud cloud;             ///< In the sensor's frame.
+  Cloud cloud;             ///< In the sensor's frame, in metres.
   Pose world_from_sensor;  ///< Not finite if the scan has no pose.
   std::vector<Image> images;
   std::vector<CalibratedImage> calibrated;  ///< Views of `images`.
+  std::optional<double> time_s;
+  bool merged = false;
 
   ScanFrame() = default;
   ScanFrame(ScanFrame&&) = default;  // A copy's views would point into the original.
   ScanFrame& operator=(ScanFrame&&) = default;
 
-  Scan scan() const { return {cloud.view(), world_from_sensor, calibrated}; }
+  Scan scan() const { return {cloud.view(), world_from_sensor, calibrated, 0, time_s, merged}; }
 };
 
 /// Owns what a `Photo` borrows.
@@ -52,14 +40,19 @@ struct PhotoFrame {
   std::string name;
   Image image;
   std::optional<Pose> world_from_camera;
+  std::optional<double> time_s;
 
-  Photo photo() const { return {image.view(), world_from_camera}; }
+  Photo photo() const { return {image.view(), world_from_camera, time_s}; }
 };
 
-/// Opening checks the layout and the poses; frames are read one at a time, on request.
+/// A folder, a cloud or a photo, by its name alone.
+bool is_drive(const std::filesystem::path& path);
+
+/// Opening checks the layout, and the poses against a few scans. Frames are read one at a time, on
+/// request.
 class Log {
  public:
-  explicit Log(const std::filesystem::path& folder, const LogOptions& options = {});
+  explicit Log(const std::filesystem::path& path, LogOptions options = {});
 
   const std::filesystem::path& folder() const { return folder_; }
   const std::vector<FrameFile>& photos() const { return photos_; }
@@ -84,15 +77,15 @@ class Log {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  void open_scans(const std::filesystem::path& frames);
+  void open_file();
+  void open_scans(const ScanFiles& files);
   void open_photos(const std::filesystem::path& frames);
-  std::optional<std::filesystem::path> find_beside(
-      const std::filesystem::path& frames, std::initializer_list<std::string_view> names) const;
-  void take_pose_file(const std::filesystem::path& file);
-  void take_viewpoints();
-  bool follows_camera(const std::filesystem::path& poses_file) const;
+  ReadingChoice with_pose_files(const ScanFiles& files, const PoseFiles& poses,
+                                std::string& description) const;
+  ReadingChoice with_viewpoints(const ScanFiles& files, std::string& description) const;
+  bool follows_camera(const PoseFiles& poses) const;
   void select_posed_scans();
-  void check_point_frame() const;
+  void bring_to_sensor(const FrameFile& file, ScanFrame& frame) const;
   void check_level();
   void pair_colour_images();
 

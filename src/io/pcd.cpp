@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
-#include "io/fields.hpp"
 #include "io/file.hpp"
+#include "io/points.hpp"
 #include "io/poses.hpp"
 
 namespace changedet::io {
@@ -90,31 +90,33 @@ Fields resolve_zero_counts(const Fields& fields, const Fits& fits) {
   return fits(ones) ? ones : fields;
 }
 
-Cloud decode_pcd_text(const PcdHeader& header, Rows& rows) {
+Table decode_pcd_text(const PcdHeader& header, Rows& rows) {
   Rows first = rows;
   first.next();
   const auto fits = [&](const Fields& fields) { return values_per_point(fields) == first.size(); };
-  Cloud cloud = decode_text(resolve_zero_counts(header.fields, fits), header.points, rows);
+  Table table = text_table(resolve_zero_counts(header.fields, fits), header.points, rows);
   if (rows.next()) rows.fail("more points than the header's " + std::to_string(header.points));
-  return cloud;
+  return table;
 }
 
-Cloud decode_pcd_bytes(const PcdHeader& header, std::string_view body, Storage storage) {
+template <class Bytes>
+Table decode_pcd_bytes(const PcdHeader& header, Bytes body, Storage storage) {
   const auto fits = [&](const Fields& fields) {
     return header.points * bytes_per_point(fields) <= body.size();
   };
-  return decode_binary(resolve_zero_counts(header.fields, fits), header.points, body, storage);
+  const Fields fields = resolve_zero_counts(header.fields, fits);
+  return binary_table(fields, header.points, std::move(body), storage);
 }
 
-std::string decompress(std::string_view body) {
+std::vector<char> decompress(std::string_view body) {
   constexpr std::size_t kBestRatio = 88;  // LZF's longest match, 264 bytes, costs three.
   if (body.size() < 8) fail("truncated: the compressed data is missing");
-  const auto packed = static_cast<std::size_t>(read_scalar(body.data(), Scalar::u32, false));
-  const auto size = static_cast<std::size_t>(read_scalar(body.data() + 4, Scalar::u32, false));
+  const auto packed = static_cast<std::size_t>(read_scalar(body.data(), Scalar::u32));
+  const auto size = static_cast<std::size_t>(read_scalar(body.data() + 4, Scalar::u32));
   body.remove_prefix(8);
   if (packed > body.size()) fail("truncated: the compressed data ends early");
   if (size > packed * kBestRatio) fail("the header claims more than the compressed data can hold");
-  std::string bytes(size, '\0');
+  std::vector<char> bytes(size);
   if (size > 0 && lzf_decompress(body.data(), packed, bytes.data(), size) != size) {
     fail("the compressed data is damaged");
   }
@@ -123,7 +125,7 @@ std::string decompress(std::string_view body) {
 
 }  // namespace
 
-Cloud parse_pcd(std::string_view bytes, std::size_t max_points) {
+Table parse_pcd_table(std::string_view bytes, std::size_t max_points) {
   Rows rows(bytes);
   const PcdHeader header = read_pcd_header(rows);
   require_point_limit(header.points, max_points);
@@ -131,8 +133,12 @@ Cloud parse_pcd(std::string_view bytes, std::size_t max_points) {
   if (header.encoding == "binary") return decode_pcd_bytes(header, rows.rest(), Storage::rows);
   if (header.encoding != "binary_compressed")
     rows.fail("unknown DATA " + in_quotes(header.encoding));
-  return decode_pcd_bytes(header, header.points > 0 ? decompress(rows.rest()) : "",
+  return decode_pcd_bytes(header, header.points > 0 ? decompress(rows.rest()) : std::vector<char>(),
                           Storage::columns);
+}
+
+Cloud parse_pcd(std::string_view bytes, std::size_t max_points) {
+  return to_cloud(parse_pcd_table(bytes, max_points));
 }
 
 Pose parse_pcd_viewpoint(std::string_view bytes) {

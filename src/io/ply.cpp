@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "io/fields.hpp"
 #include "io/file.hpp"
+#include "io/points.hpp"
 
 namespace changedet::io {
 namespace {
@@ -35,6 +35,7 @@ Scalar ply_scalar(const Rows& rows, std::size_t column) {
 void add_property(const Rows& rows, PlyElement& element) {
   if (element.fields.size() >= limits::kLineBytes) rows.fail("too many properties");
   if (lower_case(rows[1]) == "list") {
+    element.fields.push_back({std::string(rows[4]), ply_scalar(rows, 3), 1, ply_scalar(rows, 2)});
     element.has_list = true;
   } else {
     element.fields.push_back({std::string(rows[2]), ply_scalar(rows, 1)});
@@ -66,9 +67,41 @@ void skip_text(const PlyElement& element, Rows& rows) {
   }
 }
 
-void skip_binary(const PlyElement& element, std::string_view& body) {
-  if (element.count == 0) return;
-  if (element.has_list) fail("the vertices must come before " + in_quotes(element.name));
+// Rows with lists differ in length. Moves `body` past them, and gives them without their lists.
+std::vector<char> strip_lists(const PlyElement& element, bool big_endian, std::string_view& body) {
+  const auto take = [&](double size) {
+    if (!(size >= 0 && size <= body.size()))
+      fail("truncated in the element " + in_quotes(element.name));
+    const std::string_view taken = body.substr(0, static_cast<std::size_t>(size));
+    body.remove_prefix(taken.size());
+    return taken;
+  };
+  std::vector<char> rows;
+  for (std::size_t i = 0; i < element.count; ++i) {
+    for (const Field& field : element.fields) {
+      const Scalar first = field.list_length.value_or(field.type);
+      const std::string_view value = take(size_of(first));
+      if (field.list_length) {
+        take(read_scalar(value.data(), first, big_endian) * size_of(field.type));
+      } else {
+        rows.insert(rows.end(), value.begin(), value.end());
+      }
+    }
+  }
+  return rows;
+}
+
+Table binary_vertices(const PlyElement& vertices, bool big_endian, std::string_view body) {
+  const Storage storage = big_endian ? Storage::big_endian_rows : Storage::rows;
+  if (!vertices.has_list) return binary_table(vertices.fields, vertices.count, body, storage);
+  Fields scalars = vertices.fields;
+  for (Field& field : scalars) field.count = field.list_length ? 0 : 1;
+  return binary_table(scalars, vertices.count, strip_lists(vertices, big_endian, body), storage);
+}
+
+void skip_binary(const PlyElement& element, bool big_endian, std::string_view& body) {
+  if (element.has_list) strip_lists(element, big_endian, body);
+  if (element.has_list || element.count == 0) return;
   const std::size_t size = bytes_per_point(element.fields);
   if (size > body.size() / element.count) fail("truncated before the vertices");
   body.remove_prefix(size * element.count);
@@ -82,21 +115,19 @@ Cloud parse_ply(std::string_view bytes, std::size_t max_points) {
   const auto vertices = std::find_if(header.elements.begin(), header.elements.end(),
                                      [](const PlyElement& e) { return e.name == "vertex"; });
   if (vertices == header.elements.end()) fail("the file has no vertex element");
-  if (vertices->has_list) fail("vertices with list properties are not read");
   require_point_limit(vertices->count, max_points);
 
   if (header.format == "ascii") {
     for (auto e = header.elements.begin(); e != vertices; ++e) skip_text(*e, rows);
-    return decode_text(vertices->fields, vertices->count, rows);
+    return to_cloud(text_table(vertices->fields, vertices->count, rows));
   }
   const bool big_endian = header.format == "binary_big_endian";
   if (!big_endian && header.format != "binary_little_endian") {
     fail("unknown format " + in_quotes(header.format));
   }
   std::string_view body = rows.rest();
-  for (auto e = header.elements.begin(); e != vertices; ++e) skip_binary(*e, body);
-  return decode_binary(vertices->fields, vertices->count, body,
-                       big_endian ? Storage::big_endian_rows : Storage::rows);
+  for (auto e = header.elements.begin(); e != vertices; ++e) skip_binary(*e, big_endian, body);
+  return to_cloud(binary_vertices(*vertices, big_endian, body));
 }
 
 }  // namespace changedet::io

@@ -9,18 +9,6 @@
 namespace changedet::io {
 namespace {
 
-// In lower case, without comment marks, and without units such as "[m]".
-std::string bare_names(std::string_view headings) {
-  std::string names;
-  bool in_unit = false;
-  for (const char c : lower_case(headings)) {
-    in_unit = c == '[' || c == '(' || (in_unit && c != '\n' && c != '\r');
-    if (!in_unit && c != '#' && c != '%') names += c;
-    in_unit = in_unit && c != ']' && c != ')';
-  }
-  return names;
-}
-
 template <class Predicate>
 std::optional<std::size_t> find_column(const Rows& names, const Predicate& matches) {
   for (std::size_t i = 0; i < names.size(); ++i) {

@@ -12,23 +12,6 @@ namespace {
 
 constexpr double kRounding = 0.02;  // What two printed decimals leave of a unit length.
 
-void require_in_range(const Vec3d& p, const Rows& rows) {
-  if (std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > limits::kCoordinateM) {
-    rows.fail("the position is past the limit of " +
-              std::to_string(static_cast<long>(limits::kCoordinateM)) + " m");
-  }
-}
-
-// Leaves `rows` on the first row of numbers, and gives the text above it.
-std::string_view skip_headings(std::string_view text, Rows& rows, const char* what) {
-  std::string_view headings;
-  while (rows.next()) {
-    headings = text.substr(0, rows[0].data() - text.data());
-    if (!rows.is_heading()) return headings;
-  }
-  fail(std::string("the file holds no ") + what);
-}
-
 void require_width(const Rows& rows, std::size_t width) {
   if (rows.size() == width) return;
   rows.fail(std::to_string(rows.size()) + " values, where the first row has " +
@@ -58,11 +41,26 @@ Trajectory read_timed_poses(Rows& rows, const PoseColumns& columns) {
   do {
     require_width(rows, width);
     const double time_s = read_time(rows, columns);
-    const Pose pose = read_quaternion_pose(rows, columns);
-    require_follows(trajectory, time_s, pose, rows);
-    trajectory.times_s.push_back(time_s);
-    trajectory.poses.push_back(pose);
+    append_timed(time_s, read_quaternion_pose(rows, columns), rows, trajectory);
   } while (rows.next());
+  return trajectory;
+}
+
+// Rows of `time x y z` and a quaternion, or the same without the time.
+Trajectory read_unnamed_quaternions(Rows& rows, QuaternionOrder order) {
+  const std::size_t width = rows.size(), x = width - 7, q = x + 3;
+  PoseColumns columns{0, {x, x + 1, x + 2}, {q, q + 1, q + 2, q + 3}};
+  if (order == QuaternionOrder::wxyz) columns.quaternion = {q + 1, q + 2, q + 3, q};
+  Trajectory trajectory;
+  if (x > 0) {
+    trajectory = read_timed_poses(rows, columns);
+  } else {
+    do {
+      require_width(rows, width);
+      trajectory.poses.push_back(read_quaternion_pose(rows, columns));
+    } while (rows.next());
+  }
+  trajectory.order_assumed = order == QuaternionOrder::automatic;
   return trajectory;
 }
 
@@ -101,6 +99,29 @@ Pose blend(const Pose& a, const Pose& b, double share) {
 
 }  // namespace
 
+void require_in_range(const Vec3d& position, const Rows& rows) {
+  const Vec3d& p = position;
+  if (std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > limits::kCoordinateM) {
+    rows.fail("the position is past the limit of " +
+              std::to_string(static_cast<long>(limits::kCoordinateM)) + " m");
+  }
+}
+
+std::string_view skip_headings(std::string_view text, Rows& rows, const char* what) {
+  std::string_view headings;
+  while (rows.next()) {
+    headings = text.substr(0, rows[0].data() - text.data());
+    if (!rows.is_heading()) return headings;
+  }
+  fail(std::string("the file holds no ") + what);
+}
+
+void append_timed(double time_s, const Pose& pose, const Rows& rows, Trajectory& trajectory) {
+  require_follows(trajectory, time_s, pose, rows);
+  trajectory.times_s.push_back(time_s);
+  trajectory.poses.push_back(pose);
+}
+
 Pose to_pose(const std::vector<double>& matrix, const Rows& rows) {
   if (matrix.size() == 16 && !is_bottom_row(&matrix[12])) {
     rows.fail("a 4x4 matrix must be row-major and end with 0 0 0 1");
@@ -125,16 +146,24 @@ Pose read_quaternion_pose(const Rows& rows, const PoseColumns& columns) {
 }
 
 Trajectory parse_poses(std::string_view text) {
+  return parse_ordered_poses(text, QuaternionOrder::automatic);
+}
+
+Trajectory parse_ordered_poses(std::string_view text, QuaternionOrder order) {
   Rows rows(text);
   const std::string_view headings = skip_headings(text, rows, "poses");
   Rows cells = rows.with_empty_cells();
   if (const auto table = find_pose_cells(headings, cells.size()))
     return read_timed_poses(cells, *table);
   const std::optional<PoseColumns> named = find_pose_columns(headings, rows.size());
-  if (named || rows.size() == 8) return read_timed_poses(rows, named.value_or(PoseColumns{}));
+  if (named) return read_timed_poses(rows, *named);
+  if (rows.size() == 8 || (rows.size() == 7 && order != QuaternionOrder::automatic)) {
+    return read_unnamed_quaternions(rows, order);
+  }
   if (rows.size() == 4 || rows.size() == 12 || rows.size() == 16) return read_matrices(rows);
   rows.fail(std::to_string(rows.size()) +
-            " values; a pose has 12 or 16 (a matrix) or 8 (time x y z qx qy qz qw)");
+            " values; a pose has 12 or 16 (a matrix), 8 (time x y z qx qy qz qw) or, with "
+            "--quaternion, 7");
 }
 
 std::vector<double> parse_times(std::string_view text) {
@@ -165,7 +194,8 @@ Interpolator::Interpolator(const Trajectory& trajectory) : trajectory_(trajector
 
 std::optional<Pose> Interpolator::at(double time_s) const {
   constexpr double kSameTimeS = 1e-3, kStandingStillM = 0.5;
-  const auto& [poses, times_s] = trajectory_;
+  const std::vector<Pose>& poses = trajectory_.poses;
+  const std::vector<double>& times_s = trajectory_.times_s;
   const std::size_t next =
       std::lower_bound(times_s.begin(), times_s.end(), time_s) - times_s.begin();
   if (next > 0 && next < poses.size()) {

@@ -12,6 +12,8 @@ namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
 // Quotes come from spreadsheets, and brackets from printed arrays.
 bool is_gap(char c) {
   return c == ' ' || c == '\t' || c == ';' || c == '"' || c == '[' || c == ']';
@@ -32,6 +34,25 @@ bool has_decimal_commas(std::string_view line) {
     field_has_comma = true;
   }
   return true;
+}
+
+// What a spreadsheet leaves in a cell that has no value, in any language: #N/A, #REF!, #NAME?.
+bool is_error_cell(std::string_view cell) {
+  if (cell.size() < 3 || cell.front() != '#') return false;
+  if (cell == "#N/A" || cell == "#N/D" || cell == "#N/B" || cell == "#NV") return true;
+  const std::size_t end = cell.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
+  return end == cell.size() - 1 && (cell.back() == '!' || cell.back() == '?');
+}
+
+std::string_view without_comment(std::string_view line) {
+  for (std::size_t at = line.find('#'); at != line.npos; at = line.find('#', at + 1)) {
+    const std::string_view rest = line.substr(at);
+    const std::string_view cell = rest.substr(0, rest.find_first_of(" \t,;\""));
+    const std::size_t after = rest.find_first_not_of(' ', cell.size());
+    const bool in_a_sentence = after != rest.npos && is_letter(rest[after]);
+    if (in_a_sentence || !is_error_cell(cell)) return line.substr(0, at);
+  }
+  return line;
 }
 
 std::optional<double> parse_double(std::string_view field) {
@@ -59,6 +80,25 @@ std::string in_quotes(std::string_view field) {
   return "'" + shown + (field.size() > kLongest ? "...'" : "'");
 }
 
+std::string in_short(double value) {
+  char digits[32];
+  const int kept = value < 10 ? 3 : 9;
+  const double shown = value < 10 ? value : std::round(value);
+  return {digits,
+          std::to_chars(digits, std::end(digits), shown, std::chars_format::general, kept).ptr};
+}
+
+std::string bare_names(std::string_view headings) {
+  std::string names;
+  bool in_unit = false;
+  for (const char c : lower_case(headings)) {
+    in_unit = c == '[' || c == '(' || (in_unit && c != '\n' && c != '\r');
+    if (!in_unit && c != '#' && c != '%') names += c;
+    in_unit = in_unit && c != ']' && c != ')';
+  }
+  return names;
+}
+
 Rows::Rows(std::string_view text) : rest_(text) {
   if (rest_.substr(0, 3) == "\xEF\xBB\xBF") rest_.remove_prefix(3);
 }
@@ -68,7 +108,7 @@ bool Rows::next() {
   while (fields_.empty() && !rest_.empty()) {
     const std::string_view line = take_line();
     if (line.find('\0') != line.npos) fail("this is not UTF-8 text");
-    current_ = line.substr(0, line.find('#'));
+    current_ = without_comment(line);
     split(current_);
   }
   return !fields_.empty();
@@ -140,8 +180,9 @@ std::size_t Rows::count(std::size_t column) const {
 }
 
 bool Rows::is_heading() const {
-  const std::size_t numbers = std::count_if(
-      fields_.begin(), fields_.end(), [](std::string_view f) { return to_number(f).has_value(); });
+  const std::size_t numbers = std::count_if(fields_.begin(), fields_.end(), [](std::string_view f) {
+    return to_number(f) || is_error_cell(f);
+  });
   return 2 * numbers <= size();
 }
 

@@ -15,6 +15,12 @@ std::optional<double> to_number(std::string_view field);
 /// For a message: shortened, and with nothing that a terminal would act on.
 std::string in_quotes(std::string_view field);
 
+/// For a message: "0.5", "12" or "4200".
+std::string in_short(double value);
+
+/// Lines of column names in lower case, without comment marks, and without units such as "[m]".
+std::string bare_names(std::string_view headings);
+
 class Rows {
  public:
   explicit Rows(std::string_view text);

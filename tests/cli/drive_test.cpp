@@ -87,7 +87,12 @@ TEST_CASE_METHOD(Site, "a map is replaced, extended or merged only when asked") 
   check_refusal("merge a.cdmap b.cdmap -o both.cdmap", "voxel");
 
   std::string far_away;
-  for (std::size_t i = 0; i < scenario.after.size(); ++i) far_away += "1 0 0 500 0 1 0 0 0 0 1 2\n";
+  for (std::size_t i = 0; i < scenario.after.size(); ++i) {
+    const Pose pose = Pose::from_translation({500, 0, 0}) * scenario.after.route[i] *
+                      scenario.after.lidar.vehicle_from_sensor();
+    for (const double value : pose.rows()) far_away += std::to_string(value) + ' ';
+    far_away += '\n';
+  }
   save(folder / "after/poses.txt", far_away);
   CHECK(has(succeed("detect a.cdmap after -o out"), "NOT COMPARED"));
   succeed("map after -o b.cdmap --force --config a.toml");

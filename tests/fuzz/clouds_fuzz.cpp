@@ -1,4 +1,4 @@
-// The cloud readers: PCD, PLY and the three .bin layouts.
+// The cloud readers: PCD, PLY, .bin, LAS, XYZ and PTS.
 #include "fuzz/fuzz.hpp"
 #include "io/cloud.hpp"
 
@@ -24,6 +24,8 @@ constexpr Parser kCloudParsers[] = {
     },
     read_bin<io::BinLayout::automatic>,
     read_bin<io::BinLayout::nclt>,
+    [](std::string_view bytes) { expect(is_finite(io::parse_las(bytes, 100'000).origin)); },
+    [](std::string_view text) { check_cloud(io::parse_xyz(text, limits::kPointsPerCloud), text); },
 };
 
 }  // namespace

@@ -15,6 +15,18 @@ PLY = (
     b"property ushort green\nproperty float blue\nproperty int intensity\n"
     b"element face 0\nproperty list uchar int vertex_indices\nend_header\n"
 )
+LAS = (
+    b"LASF".ljust(24, b"\0")
+    + b"\1\2".ljust(70, b"\0")
+    + struct.pack("<HIIBHI20x12d", 227, 297, 1, 3, 34, 2, *[0.01] * 12)
+    + struct.pack("<18xHH32x8H", 34735, 16, 1, 1, 0, 1, 3076, 0, 1, 9001)
+    + 3 * POINTS
+)
+KEYFRAMES = (
+    b"FIELDS x y z roll pitch yaw time\nSIZE 4 4 4 4 4 4 8\nTYPE F F F F F F F\nPOINTS 1\n"
+    b"DATA ascii\n1 2 3 0.1 0.2 0.3 9\n"
+)
+SQUARE = b"1 0 0 5\n0 1 0 6\n0 0 1 7\n0 0 0 1\n"
 MATRIX = b"0 -1 0 5 1 0 0 6.5 0 0 1 7e0"
 
 THING = b'{"kind": "appeared", "sensor": "lidar", "points": 9, "min": [0, 0, 0], "max": [1, 2, 3]}'
@@ -31,6 +43,10 @@ SEEDS = {
         (2, POINTS),
         (2, struct.pack("<5f", 1.5, 2, 3, 4, 5)),
         (3, POINTS),
+        (1, (PLY % b"ascii").replace(b"int intensity", b"list uint uchar _") + b"7\n"),
+        (4, LAS),
+        (5, b"//X,Y,Z,R,G,B\n1,2,3,4,5,6\n"),
+        (5, b"1\n1 2 3 -9 4 5 6\n1\n1.5 2 3 -9 4 5 6\n"),
     ],
     "text": [
         (0, b"\xef\xbb\xbfposes\r\n" + MATRIX + b"\r\n" + MATRIX),
@@ -43,6 +59,12 @@ SEEDS = {
         (3, b'{"objects": [%s], "movers": [[1, 2, 3]]}' % THING),
         (4, b'{"changes": [%s]}' % THING),
         (5, b"x,y,probability,score\n1,2,0.5,3\n"),
+        (6, b"VERTEX_SE3:QUAT 0 1 2 3 0 0 0 1\nVERTEX_SE2 1 2 3 0.5\nFIX 0\n"),
+        (7, b"1 2 3 1 0 0 0\n"),
+        (8, KEYFRAMES),
+        (9, b"1,nan,0,0,0,0,0\n2,1,2,3,0.1,0.2,0.3\n"),
+        (10, b"stamp 1 2\nestimate\n" + SQUARE),
+        (11, b"T_world_origin: \n" + SQUARE + b"stamp: 1.5\n"),
     ],
 }
 

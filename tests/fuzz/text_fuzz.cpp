@@ -1,16 +1,19 @@
-// The text readers: poses, times, calib.txt, and the truth and results that `eval` reads.
+// The text readers: poses in every form, times, calib.txt, and the truth and results that `eval`
+// reads.
 #include <cmath>
 
-#include "cli/eval_files.hpp"
 #include "fuzz/fuzz.hpp"
 #include "io/calibration.hpp"
 #include "io/poses.hpp"
+#include "io/slam_poses.hpp"
+#include "training/case_files.hpp"
 
 namespace changedet::fuzz {
 namespace {
 
+template <io::Trajectory (*kParse)(std::string_view)>
 void read_poses(std::string_view text) {
-  const io::Trajectory trajectory = io::parse_poses(text);
+  const io::Trajectory trajectory = kParse(text);
   expect(!trajectory.poses.empty());
   for (const Pose& pose : trajectory.poses) expect(pose.is_rigid(1e-9));
   const io::Interpolator interpolator(trajectory);
@@ -32,12 +35,18 @@ void read_calibration(std::string_view text) {
 }
 
 constexpr Parser kTextParsers[] = {
-    read_poses,
+    read_poses<io::parse_poses>,
     read_times,
     read_calibration,
-    [](std::string_view text) { cli::parse_true_objects(text); },
-    [](std::string_view text) { cli::parse_lidar_changes(text); },
-    [](std::string_view text) { cli::parse_features(text); },
+    [](std::string_view text) { training::parse_true_objects(text); },
+    [](std::string_view text) { training::parse_lidar_changes(text); },
+    [](std::string_view text) { training::parse_features(text); },
+    read_poses<io::parse_g2o>,
+    read_poses<io::parse_hba_poses>,
+    read_poses<io::parse_lio_sam_poses>,
+    read_poses<io::parse_nclt_poses>,
+    [](std::string_view text) { expect(io::parse_hdl_keyframe(text).pose.is_rigid(1e-9)); },
+    [](std::string_view text) { expect(io::parse_glim_submap(text).pose.is_rigid(1e-9)); },
 };
 
 }  // namespace

@@ -1,10 +1,15 @@
 #include "io/cloud.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "io/refusal.hpp"
 #include "support/files.hpp"
 #include "support/temp_dir.hpp"
+
+#if CHANGEDET_WITH_LASZIP
+#include <laszip/laszip_api.h>
+#endif
 
 namespace changedet::test {
 namespace {
@@ -33,6 +38,11 @@ std::string ply(const std::string& format, const std::string& before_vertices = 
          "vertex_indices\nend_header\n";
 }
 
+std::string listed(const std::string& format) {
+  std::string header = ply(format, "element camera 1\nproperty list uchar uchar name\n");
+  return header.insert(header.find("property float intensity"), "property list uint uchar _\n");
+}
+
 std::string swapped(std::string words) {
   for (auto word = words.begin(); word != words.end(); word += 4) std::reverse(word, word + 4);
   return words;
@@ -43,6 +53,27 @@ std::string lzf(const std::string& bytes) {
   const auto size = static_cast<std::uint32_t>(bytes.size());
   return bytes_of<std::uint32_t>({size + 1, size}) + static_cast<char>(size - 1) + bytes;
 }
+
+// Points in quarter metres from (10, 0, 0). `rest` is what follows each one's intensity.
+std::string las(char minor, char format, const std::string& rest, const std::string& record = "") {
+  using Short = std::uint16_t;
+  const Short size = minor == 4 ? 375 : minor == 3 ? 235 : 227;
+  std::string file(size, '\0');
+  const auto put = [&](std::size_t at, const std::string& bytes) {
+    file.replace(at, bytes.size(), bytes);
+  };
+  put(0, "LASF");
+  put(24, {1, minor});
+  put(94, bytes_of({size}) +
+              bytes_of<std::uint32_t>({static_cast<Short>(size + record.size()), !record.empty()}) +
+              format + bytes_of({static_cast<Short>(14 + rest.size())}));
+  put(minor == 4 ? 247 : 107, {2});
+  put(131, bytes_of({0.25, 0.25, 0.25, 10.0, 0.0, 0.0}));
+  return file + record + bytes_of({-34, 8, 12}) + bytes_of<Short>({7}) + rest +
+         bytes_of({-56, 20, 25}) + bytes_of<Short>({8}) + rest;
+}
+
+std::string zeros(std::size_t count) { return std::string(count, '\0'); }
 
 const std::string kRows = bytes_of<float>({1.5, 2, 3, 7, -4, 5, 6.25, 8});
 const std::string kColumns = bytes_of<float>({1.5, -4, 2, 5, 3, 6.25, 7, 8});
@@ -69,6 +100,18 @@ TEST_CASE("every format and spelling gives the same two points") {
                         "9\n1.5 2 3 7\n-4 5 6.25 8\n3 0 1 1\n"},
       {"little.ply",
        ply("binary_little_endian", "element camera 2\nproperty uchar id\n") + "id" + kRows},
+      {"1.2.las", las(2, 0, zeros(6))},
+      {"1.3 with no colour in it.LAS", las(3, 3, zeros(20))},
+      {"1.4 with extra bytes.las", las(4, 6, zeros(19), zeros(54))},
+      {"plain.xyz", "1.5 2 3 7\n-4 5 6.25 8\n"},
+      {"cloudcompare.xyz", "//X,Y,Z,Nx,Intensity\n2\n1.5,2,3,0,7\n-4,5,6.25,0,8\n"},
+      {"survey.xyz",
+       "Site 4\r\nId;Northing [m];Easting [m];Elevation;I\r\nP1;2;1,5;3;7\r\nP2;5;-4;6,25;8\r\n"},
+      {"two blocks.pts", "1\n1.5 2 3 7\n1\n-4 5 6.25 8\n"},
+      {"lists.ply", listed("ascii") + "1 9\n1.5 2 3 2 0 0 7\n-4 5 6.25 0 8\n"},
+      {"binary lists.ply", listed("binary_little_endian") + "\1a" + bytes_of<float>({1.5, 2, 3}) +
+                               bytes_of({2}) + "ab" + bytes_of<float>({7, -4, 5, 6.25}) +
+                               bytes_of({0}) + bytes_of({8.F})},
       {"bïg.ply", ply("binary_big_endian") + swapped(kRows)}};
   for (const auto& [name, content] : files) {
     INFO(name);
@@ -85,6 +128,95 @@ TEST_CASE("a field of COUNT 0 is absent when the body has no room for it") {
       cloud_from("a.pcd", pcd("2", "binary", "1 1 1 0") + bytes_of<float>({1, 2, 3, 4, 5, 6}));
   CHECK((cloud.points.at(1).position == Vec3f{4, 5, 6} && !cloud.has_intensity));
 }
+
+TEST_CASE("a .bin is read with as many floats a point as it has, in any order of points") {
+  const auto bin = [](int floats) {
+    std::mt19937 random(3);
+    std::string bytes;
+    for (int i = 0; i < 600 * floats; ++i) {
+      constexpr float kSizes[] = {40, 30, 4, 1, 0.1F, 255};
+      bytes += bytes_of({kSizes[i % floats] * (static_cast<float>(random() % 1000) / 1000)});
+    }
+    return bytes;
+  };
+  for (const int floats : {3, 4, 5}) CHECK(cloud_from("a.bin", bin(floats)).points.size() == 600);
+  check_cloud_refused("a.bin", bin(6), "six floats");
+  check_cloud_refused("a.bin", bin(4).substr(0, 16 * 600 - 12), "truncated");
+  check_cloud_refused("a.bin", bin(1) + bin(1), "three floats a point or four");
+}
+
+TEST_CASE("each maker's times give a point's place in the sweep") {
+  const auto sweep = [](const std::string& name, const std::string& type, auto... times) {
+    std::string file = "FIELDS x y z " + name + "\nSIZE 4 4 4 " + type[1] + "\nTYPE F F F " +
+                       type[0] + "\nPOINTS 4\nDATA binary\n";
+    ((file += bytes_of<float>({1, 2, 3}) + bytes_of({times})), ...);
+    return cloud_from("a.pcd", file);
+  };
+  const double s = 1700000000.25, ns = s * 1e9;
+  const io::Cloud clouds[] = {
+      sweep("time", "F4", -0.1F, -0.099F, -0.05F, 0.F),             // Velodyne
+      sweep("t", "U4", 0U, 1'000'000U, 50'000'000U, 100'000'000U),  // Ouster
+      sweep("timestamp", "F8", s, s + 0.001, s + 0.05, s + 0.1),    // Hesai, RoboSense
+      sweep("timestamp", "F8", ns, ns + 1e6, ns + 5e7, ns + 1e8),   // Livox
+      sweep("offset_time", "U4", 0U, 1'000'000U, 50'000'000U, 100'000'000U),
+      cloud_from("a.ply",
+                 "ply\nformat ascii 1.0\nelement vertex 4\nproperty double scalar_Time\nproperty "
+                 "float x\nproperty float y\nproperty float z\n"
+                 "end_header\n1700000000 1 2 3\n1700000000.001 1 2 3\n1700000000.05 1 2 "
+                 "3\n1700000000.1 1 2 3\n")};
+  for (const io::Cloud& cloud : clouds) {
+    const PointView view = cloud.view();
+    REQUIRE(view.has_time());
+    const auto place = [&](std::size_t i) {
+      return (view.time(i) - view.time(0)) / (view.time(3) - view.time(0));
+    };
+    CHECK(std::abs(place(1) - 0.01) + std::abs(place(2) - 0.5) < 1e-4);
+  }
+  CHECK_FALSE(sweep("time", "F4", 0.F, 0.F, 0.F, 0.F).view().has_time());
+  const io::Cloud unset = sweep("timestamp", "F8", 0.0, s, s + 0.05, s + 0.1);
+  CHECK(std::abs(unset.view().time(0)) < 0.1);
+}
+
+TEST_CASE("a LAS file says when it is in feet") {
+  const auto with_record = [](std::uint16_t id, const std::string& body) {
+    const std::string head =
+        zeros(18) + bytes_of({id, static_cast<std::uint16_t>(body.size())}) + zeros(32);
+    return cloud_from("a.las", las(2, 0, zeros(6), head + body)).declares_feet;
+  };
+  CHECK(with_record(34735, bytes_of<std::uint16_t>({1, 1, 0, 1, 3076, 0, 1, 9003})));
+  CHECK_FALSE(with_record(34735, bytes_of<std::uint16_t>({1, 1, 0, 1, 3076, 0, 1, 9001})));
+  CHECK(with_record(2112, "UNIT[\"US survey foot\",0.3048006]"));
+}
+
+#if CHANGEDET_WITH_LASZIP
+TEST_CASE("LAZ is read through LASzip, whole or not at all") {
+  const TempDir folder;
+  const std::filesystem::path file = folder / "a.laz";
+  laszip_POINTER writer = nullptr;
+  laszip_header* header = nullptr;
+  laszip_point* point = nullptr;
+  laszip_create(&writer);
+  laszip_get_header_pointer(writer, &header);
+  header->number_of_point_records = 1000;
+  header->x_offset = 500'000;
+  REQUIRE(laszip_open_writer(writer, file.c_str(), 1) == 0);
+  laszip_get_point_pointer(writer, &point);
+  for (int i = 0; i < 1000; ++i) {
+    point->X = i * i;
+    laszip_write_point(writer);
+  }
+  laszip_close_writer(writer);
+  laszip_destroy(writer);
+
+  const io::Cloud cloud = io::read_cloud(file);
+  CHECK(std::abs(cloud.points.at(999).position.x + cloud.origin.x - 509'980.01) < 1e-3);
+  check_cloud_refused("a.laz", load(file).substr(0, 600), "truncated");
+}
+#else
+TEST_CASE("without LASzip, a LAZ file is refused with the way to convert it") {
+  check_cloud_refused("a.laz", las(2, static_cast<char>(0x80), zeros(6)), "laszip -i");
+}
+#endif
 
 TEST_CASE("NCLT scans are known by their folder") {
   const io::Cloud cloud =
@@ -107,6 +239,9 @@ TEST_CASE("colours are read packed or apart") {
       {"u.pcd", packed("U", "ascii\n1 2 3 4294914867")},
       {"f.pcd", packed("F", "ascii\n1 2 3 2.34364183e-38")},
       {"b.pcd", packed("F", "binary\n" + bytes_of<float>({1, 2, 3}) + bytes_of({0xFFFF3333}))},
+      {"16.las", las(4, 7, zeros(16) + bytes_of<std::uint16_t>({65535, 13107, 13107}))},
+      {"8.las", las(2, 2, zeros(6) + bytes_of<std::uint16_t>({255, 51, 51}))},
+      {"a.pts", "1\n1 2 3 -900 255 51 51\n"},
       {"8.ply", apart("uchar", "255 51 51")},
       {"16.ply", apart("ushort", "65535 13107 13107")},
       {"f.ply", apart("float", "1 0.2 0.2")}};
@@ -132,7 +267,14 @@ TEST_CASE("a bad cloud is refused with its name and the cause") {
   check_cloud_refused("a.bin", kRows.substr(0, 30), "truncated");
   check_cloud_refused("a.bin", "1.0 2.0 3.0 4.0\n", "text");
   check_cloud_refused("a.bin", std::string(64, '\xEE'), "not a scan");
-  check_cloud_refused("a.las", kRows, "nor a .bin, .pcd or .ply");
+  check_cloud_refused("a.e57", kRows, "nor a cloud");
+  check_cloud_refused("a.las", kRows, "not a LAS");
+  check_cloud_refused("a.las", las(2, 0, zeros(6)).substr(0, 250), "truncated");
+  check_cloud_refused("a.las", las(2, 1, zeros(6)), "too short");
+  check_cloud_refused("a.pts", "3\n1 2 3\n4 5 6\n", "truncated");
+  check_cloud_refused("a.xyz", "1 2 3\n4 5\n", "line 2: 2 values");
+  check_cloud_refused("a.xyz", "1 50 7 3\n2 51 8 3\n3 50 9 3\n", "name the columns");
+  check_cloud_refused("a.ply", listed("binary_little_endian") + "\1a" + kRows, "truncated");
   check_cloud_refused("a.pcd", ply("ascii"), "not a PCD");
   check_cloud_refused("a.pcd", pcd("3", "binary") + kRows, "truncated");
   check_cloud_refused("a.pcd", pcd("2", "ascii") + "1 2 3 4\n1 2 oops 4\n",

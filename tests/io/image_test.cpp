@@ -5,6 +5,10 @@
 #include "support/files.hpp"
 #include "support/temp_dir.hpp"
 
+#if CHANGEDET_WITH_OPENCV
+#include <opencv2/imgcodecs.hpp>
+#endif
+
 namespace changedet::test {
 namespace {
 
@@ -48,6 +52,34 @@ TEST_CASE("PNG and JPEG are read whole or not at all") {
       check_refused([&] { image_from("a.img", file.substr(0, kept)); }, "a.img: truncated");
     }
   }
+}
+
+TEST_CASE("a JPEG may be padded before its markers, but that hides no truncation") {
+  std::string jpeg = orange_jpeg();
+  const Image clean = image_from("a.jpg", jpeg);
+  for (const char* marker : {"\xFF\xC4", "\xFF\xDA", "\xFF\xD9"})
+    jpeg.insert(jpeg.find(marker), 12, '\0');
+  CHECK(image_from("a.jpg", jpeg).bytes == clean.bytes);
+  check_refused([&] { image_from("a.jpg", jpeg.substr(0, jpeg.size() - 50)); }, "truncated");
+}
+
+TEST_CASE("progressive JPEGs, and those with restart markers, may be padded too") {
+  const bool progressive = GENERATE(false, true);
+  Image ramp = orange_ramp(PixelFormat::bgr8);
+  std::vector<std::uint8_t> encoded;
+  cv::imencode(".jpg", cv::Mat(ramp.height, ramp.width, CV_8UC3, ramp.bytes.data()), encoded,
+               {cv::IMWRITE_JPEG_PROGRESSIVE, progressive, cv::IMWRITE_JPEG_RST_INTERVAL, 2});
+  const std::string jpeg = as_text(encoded);
+  const auto padded = [&](const std::string& padding) {
+    return std::string(jpeg).insert(jpeg.find("\xFF\xD1", jpeg.find("\xFF\xDA")), padding);
+  };
+  const Image clean = image_from("a.jpg", jpeg);
+  for (const std::size_t count : {2, 16, 300}) {
+    CHECK(image_from("a.jpg", padded(std::string(count, '\0'))).bytes == clean.bytes);
+  }
+  check_refused(
+      [&] { image_from("a.jpg", padded("what is left over when the bits are out of step")); },
+      "damaged");
 }
 
 TEST_CASE("16-bit samples are kept") {

@@ -123,30 +123,31 @@ TEST_CASE_METHOD(HandMadeLog, "world-frame PCDs are brought into the frame of th
   CHECK(open({io::PoseSource::viewpoint}).scans()[0].pose->translation.z == 10);
 }
 
-TEST_CASE_METHOD(HandMadeLog,
-                 "points in the other frame than assumed are refused, with the flag to use") {
+TEST_CASE_METHOD(HandMadeLog, "far from the origin, one scan shows which frame its points are in") {
   SECTION("sensor") {
     add("scans/0.pcd", one_point_pcd("100 0 0 1 0 0 0", "1 2 3"));
-    check_fails("use --points sensor");
-    CHECK(open({io::PoseSource::automatic, io::PointFrame::sensor})
-              .read_scan(0)
-              .cloud.points[0]
-              .position.x == 1);
+    check_refused(
+        [&] {
+          open({io::PoseSource::automatic, io::PointFrame::world});
+        },
+        "use --points sensor");
   }
   SECTION("world") {
     add("scans/0.pcd", one_point_pcd("0 0 0 1 0 0 0", "101 2 3"));
     add("poses.txt", pose_at(100));
-    check_fails("use --points world");
-    CHECK(open({io::PoseSource::automatic, io::PointFrame::world})
-              .read_scan(0)
-              .cloud.points[0]
-              .position.x == 1);
+    check_refused(
+        [&] {
+          open({io::PoseSource::automatic, io::PointFrame::sensor});
+        },
+        "use --points world");
   }
-  SECTION("millimetres") {
-    add("scans/0.pcd", one_point_pcd("0 0 0 1 0 0 0", "10000 2000 300"));
-    add("poses.txt", pose_at(0));
-    check_fails("must be in metres");
-  }
+  CHECK(open().read_scan(0).cloud.points[0].position.x == 1);
+}
+
+TEST_CASE_METHOD(HandMadeLog, "a scan that lies far from its sensor is refused") {
+  add("scans/0.pcd", one_point_pcd("0 0 0 1 0 0 0", "10000 2000 300"));
+  add("poses.txt", pose_at(0));
+  check_fails("must be in metres");
 }
 
 #if CHANGEDET_WITH_OPENCV

@@ -34,6 +34,8 @@ TEST_CASE("a pose reads the same however it was saved") {
       ",time,x,y,z,qx,qy,qz,qw\n0,3.5,5.5,6,7,0,0,0.7071,0.7071\n,,,,,,,,\n",
       "%time,frame_id,x,y,z,qx,qy,qz,qw,note\n3.5,,5.5,6,7,0,0,0.7071,0.7071,\n",
       "t;note;x;y;z;qx;qy;qz;qw\n3,5;\"\";5,5;6;7;0;0;0,7071;0,7071\n",
+      "#NOTE! by hand\ntime,x,y,z,,qx,qy,qz,qw,\n3.5,5.5,6,7,,0,0,0.7071,0.7071,\n",
+      "time,x,y,z,qx,qy,qz,qw,fix\n3.5,5.5,6,7,0,0,0.7071,0.7071,#N/A\n",
       "#time,px,py,pz,qw,qx,qy,qz\n3.5,5.5,6,7,0.7071,0,0,0.7071\n"};
   for (const std::string& text : spellings) {
     INFO(text);
@@ -91,6 +93,10 @@ TEST_CASE("poses that are wrong or ambiguous are refused by line") {
   check_poses_refused("0 1 2 3 0 0 0 0\n", "quaternion");
   check_poses_refused("2 0 0 0 0 0 0 1\n1 0 0 0 0 0 0 1\n", "line 2: the time goes backwards");
   check_poses_refused("t,x,y,z,qx,qy,qz,qw\n0,,0,0,0,0,0,1\n", "line 2: '' is not a number");
+  for (const std::string cell : {"#N/A", "#REF!", "#DIV/0!", "#NAME?", "#WERT!"}) {
+    check_poses_refused("0,0,0,0,0,0,0,1\n" + cell + ",0,0,0,0,0,0,1\n", "line 2: '" + cell);
+    check_refused([&] { io::parse_times("time\n" + cell + "\n1\n"); }, "line 2: '" + cell);
+  }
   check_poses_refused("t x y z w x y z\n0 0 0 0 1 0 0 0\n", "name the columns");
   check_poses_refused("# order: t x y z qw qx qy qz\n0 0 0 0 1 0 0 0\n", "9 column names");
   check_poses_refused(std::string("\xFF\xFE"

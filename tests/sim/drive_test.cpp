@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "io/file.hpp"
 #include "io/log.hpp"
 #include "sim/log_writer.hpp"
 #include "sim/presets.hpp"
@@ -203,13 +204,12 @@ TEST_CASE("a log of raw sweeps has their times, and the true poses of both drive
   const Sweep sweep = scenario.before.sweep(2);
   const io::Log log(folder / "before");
   const io::ScanFrame frame = log.read_scan(2);
-  CHECK(log.scans().at(2).time_s == 3);
+  CHECK((frame.scan().time_s == 3 && frame.scan().points.has_time()));
   REQUIRE(frame.cloud.points.size() == sweep.points.size());
   CHECK(frame.cloud.points.back().position == sweep.points.back().position);
 
-  std::vector<io::FrameFile> truth(3);
-  io::assign_poses(folder / "truth/before_poses.txt", truth);
-  CHECK(norm(truth[2].pose.value_or(Pose{}).translation - Vec3d{5, 0, 1.2}) < 1e-9);
+  const auto truth = io::parse_file(folder / "truth/before_poses.txt", io::parse_poses).poses;
+  CHECK(norm(truth.at(2).translation - Vec3d{5, 0, 1.2}) < 1e-9);
   CHECK(norm(frame.world_from_sensor.translation - Vec3d{5, 0, 1.2}) > 0.01);
 }
 

@@ -1,0 +1,187 @@
+#include "io/agreement.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <unordered_set>
+#include <utility>
+
+#include "io/statistics.hpp"
+
+namespace changedet::io {
+namespace {
+
+struct RangeSpan {
+  float near = std::numeric_limits<float>::infinity(), far = 0;
+
+  bool empty() const { return far == 0; }
+  void extend(const RangeSpan& other) {
+    near = std::min(near, other.near);
+    far = std::max(far, other.far);
+  }
+};
+
+// A scan's nearest and farthest return in each direction.
+class Panorama {
+ public:
+  static constexpr int kColumns = 180, kRows = 90, kCells = kColumns * kRows;  // Of two degrees.
+
+  Panorama(const ScanSample& scan, const Pose& sensor_from_file) : spread_(scan.spread) {
+    for (const Vec3d& point : scan.points) {
+      const Vec3d p = sensor_from_file * point;
+      const auto range = static_cast<float>(norm(p));
+      if (!is_on_robot(range)) cells_[cell_of(p)].extend({range, range});
+    }
+  }
+
+  static int cell_of(const Vec3d& direction) {
+    const Vec3f p = direction.cast<float>();
+    const double turn = std::atan2(p.y, p.x) / (2 * kPi) + 0.5;
+    const double tilt = std::atan2(p.z, std::sqrt(p.x * p.x + p.y * p.y)) / kPi + 0.5;
+    // Rounded, so that a level beam runs through the middle of a row.
+    const int row = std::min(static_cast<int>(tilt * kRows + 0.5), kRows - 1);
+    return row * kColumns + static_cast<int>(turn * kColumns) % kColumns;
+  }
+
+  /// With the cells next to it, which allows for a degree or two of error in a pose.
+  RangeSpan around(int cell) const {
+    const int row = cell / kColumns, column = cell % kColumns;
+    RangeSpan span;
+    for (int r = std::max(row - 1, 0); r <= std::min(row + 1, kRows - 1); ++r) {
+      for (const int step : {kColumns - 1, 0, 1}) {
+        span.extend(cells_[r * kColumns + (column + step) % kColumns]);
+      }
+    }
+    return span;
+  }
+
+  const RangeSpan& at(int cell) const { return cells_[cell]; }
+  bool is_on_robot(double range) const { return range <= 0.1 * spread_; }
+  double tolerance(double range) const { return 0.03 * (spread_ + range); }
+
+ private:
+  double spread_;
+  std::vector<RangeSpan> cells_ = std::vector<RangeSpan>(kCells);
+};
+
+struct ProbeCounts {
+  double all = 0, confirmed = 0, seen_through = 0;
+
+  double conflict() const {
+    const double judged = confirmed + seen_through;
+    return 20 * judged <= all ? 1 : seen_through / judged;
+  }
+};
+
+Pose sensor_from_file(const PlacedScan& scan) {
+  return scan.in_world ? scan.world_from_sensor.inverse() : Pose{};
+}
+
+// Two scans, to be set against each other at any relative pose.
+class Confrontation {
+ public:
+  Confrontation(const PlacedScan& a, const PlacedScan& b)
+      : a_(a),
+        b_(b),
+        a_view_(a.sample, sensor_from_file(a)),
+        b_view_(b.sample, sensor_from_file(b)) {}
+
+  ProbeCounts count(const Pose& a_from_b) const {
+    ProbeCounts counts;
+    probe(a_view_, a_from_b * sensor_from_file(b_), b_.sample.probes, counts);
+    probe(b_view_, a_from_b.inverse() * sensor_from_file(a_), a_.sample.probes, counts);
+    return counts;
+  }
+
+ private:
+  static void probe(const Panorama& view, const Pose& view_from_file,
+                    const std::vector<Vec3d>& probes, ProbeCounts& counts) {
+    for (const Vec3d& point : probes) {
+      ++counts.all;
+      const Vec3d p = view_from_file * point;
+      const double range = norm(p);
+      const int cell = Panorama::cell_of(p);
+      if (view.is_on_robot(range) || view.at(cell).empty()) continue;
+      const RangeSpan seen = view.around(cell);
+      if (range < seen.near - view.tolerance(range)) {
+        ++counts.seen_through;
+      } else if (range < seen.far + view.tolerance(range)) {
+        ++counts.confirmed;
+      }
+    }
+  }
+
+  PlacedScan a_, b_;
+  Panorama a_view_, b_view_;
+};
+
+// A step along or about one axis. The same size moves a scene of this spread about as far.
+Pose nudge(int axis, double size, double spread) {
+  std::array<double, 6> v{};
+  v[axis] = size;
+  return Pose::from_quaternion(v[5] / 2, v[4] / 2, v[3] / 2, 1, Vec3d{v[0], v[1], v[2]} * spread);
+}
+
+std::vector<Vec3d> one_in_each_cube(const std::vector<Vec3d>& points, double side) {
+  std::unordered_set<std::uint64_t> taken;
+  std::vector<Vec3d> kept;
+  const auto step = [&](double v) { return static_cast<std::uint64_t>(std::llround(v / side)); };
+  for (const Vec3d& p : points) {
+    if (taken.insert((step(p.x) << 42) + (step(p.y) << 21) + step(p.z)).second) kept.push_back(p);
+  }
+  return kept;
+}
+
+}  // namespace
+
+ScanSample::ScanSample(std::vector<Vec3d> returns) : points(std::move(returns)) {
+  constexpr double kCubesInSpread = 16, kSmallest = 1e-3;
+  const auto is_absurd = [](const Vec3d& p) { return !(norm(p) < 1e12); };
+  points.erase(std::remove_if(points.begin(), points.end(), is_absurd), points.end());
+  spread = median_distance(points, median(points));
+  probes = one_in_each_cube(points, std::max(spread / kCubesInSpread, kSmallest));
+}
+
+double conflict(const PlacedScan& a, const PlacedScan& b) {
+  return Confrontation(a, b).count(a.world_from_sensor.inverse() * b.world_from_sensor).conflict();
+}
+
+double shared_view(const PlacedScan& a, const PlacedScan& b) {
+  const Panorama a_view(a.sample, sensor_from_file(a)), b_view(b.sample, sensor_from_file(b));
+  double either = 0, both = 0;
+  for (int cell = 0; cell < Panorama::kCells; ++cell) {
+    const bool in_a = !a_view.around(cell).empty(), in_b = !b_view.around(cell).empty();
+    either += in_a || in_b;
+    both += in_a && in_b;
+  }
+  return both / std::max(either, 1.0);
+}
+
+bool motion_explains(const ScanSample& a, const ScanSample& b) {
+  constexpr int kStepsEachWay = 5;
+  const Confrontation scans({a, {}}, {b, {}});
+  // A probe that is lost from view costs a little, or the best motion would be to look away.
+  const auto cost = [](const ProbeCounts& counts) {
+    return counts.seen_through - 0.1 * counts.confirmed;
+  };
+  const ProbeCounts standing = scans.count({});
+  ProbeCounts best = standing;
+  Pose a_from_b;
+  for (const double step : {0.1, 0.05, 0.025}) {
+    for (const int axis : {3, 0, 1, 2, 4, 5}) {  // Robots mostly turn about z, and go along x.
+      const Pose start = a_from_b;
+      for (int k = -kStepsEachWay; k <= kStepsEachWay; ++k) {
+        const Pose tried = start * nudge(axis, k * step, a.spread);
+        const ProbeCounts counts = scans.count(tried);
+        if (cost(counts) >= cost(best)) continue;
+        best = counts;
+        a_from_b = tried;
+      }
+    }
+  }
+  return best.conflict() < standing.conflict() / 2 && best.confirmed > 0.8 * standing.confirmed;
+}
+
+}  // namespace changedet::io

@@ -1,0 +1,64 @@
+// The ways in which tools lay out a log: where its scans are, and where and how their poses are.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/frames.hpp"
+#include "io/log_options.hpp"
+#include "io/slam_poses.hpp"
+
+namespace changedet::io {
+
+/// How the rows of a pose file belong to frames.
+enum class Matching {
+  strict,    ///< By time if both have times, or else one row for each frame.
+  numbered,  ///< As `strict`, but where the counts differ, by the number in each frame's name.
+  own_file,  ///< Each frame has a pose file of its own.
+};
+
+struct Layout {
+  /// The pose file's path. `*` is any text, and `%` is the frame's name.
+  std::string_view poses;
+  std::string_view description;  ///< For the user. Empty where the file's rows say more.
+  Matching matching = Matching::strict;
+  Trajectory (*parse_all)(std::string_view) = nullptr;  ///< Null for `parse_poses`.
+  Keyframe (*parse_own)(std::string_view) = nullptr;
+  std::string_view keyframe_cloud{};  ///< Set if each scan has a folder, with this file in it.
+};
+
+/// Where a list of frames has its poses.
+struct PoseFiles {
+  const Layout* layout = nullptr;
+  std::filesystem::path path;  ///< The file, or with `own_file` the folder that `poses` starts in.
+  std::optional<std::filesystem::path> times{};
+};
+
+struct ScanFiles {
+  std::filesystem::path folder;
+  std::vector<FrameFile> frames;  ///< Empty if the log has no scans.
+};
+
+ScanFiles find_scans(const std::filesystem::path& log);
+
+/// The first layout that fits. A file inside `frames_folder` comes before the log's.
+std::optional<PoseFiles> find_poses(const std::filesystem::path& log,
+                                    const std::filesystem::path& frames_folder,
+                                    const std::vector<FrameFile>& frames,
+                                    const LogOptions& options);
+
+/// What `assign_poses` found.
+struct PoseNotes {
+  std::string description;
+  bool order_assumed = false;    ///< Nothing said where the quaternions have their w.
+  std::vector<Vec3d> positions;  ///< As written, before any interpolation or change of unit.
+};
+
+/// Gives each frame its time and its pose, in metres. One outside the trajectory gets no pose.
+PoseNotes assign_poses(const PoseFiles& files, const LogOptions& options,
+                       std::vector<FrameFile>& frames);
+
+}  // namespace changedet::io

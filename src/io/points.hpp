@@ -1,0 +1,11 @@
+// Makes a cloud's points from a table's columns.
+#pragma once
+
+#include "io/cloud.hpp"
+#include "io/table.hpp"
+
+namespace changedet::io {
+
+Cloud to_cloud(const Table& table);
+
+}  // namespace changedet::io

@@ -1,0 +1,102 @@
+// Clouds as plain rows: `.xyz`, and Leica's `.pts`, in which a count leads each block of points.
+#include <algorithm>
+#include <utility>
+
+#include "io/file.hpp"
+#include "io/points.hpp"
+
+namespace changedet::io {
+namespace {
+
+Field named_field(std::string_view name) {
+  constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
+      {"easting", "x"}, {"east", "x"},      {"northing", "y"}, {"north", "y"}, {"elevation", "z"},
+      {"height", "z"},  {"i", "intensity"}, {"r", "red"},      {"g", "green"}, {"b", "blue"}};
+  name.remove_prefix(std::min(name.find_first_not_of('/'), name.size()));  // CloudCompare's "//X".
+  for (const auto& [alias, meaning] : kAliases) {
+    if (name == alias) name = meaning;
+  }
+  return {std::string(name), Scalar::u8};  // The type is for colours, which run to 255.
+}
+
+// From the line of `headings` that names the axes.
+std::optional<Fields> find_named_fields(std::string_view headings, std::size_t width) {
+  const std::string text = bare_names(headings);
+  for (Rows names(text); names.next();) {
+    Fields fields;
+    for (std::size_t i = 0; i < names.size(); ++i) fields.push_back(named_field(names[i]));
+    const auto column_of = [&](Role role) {
+      return std::find_if(fields.begin(), fields.end(),
+                          [&](const Field& field) { return role_of(field) == role; }) -
+             fields.begin();
+    };
+    const auto x = column_of(kX), y = column_of(kY), z = column_of(kZ);
+    if (static_cast<std::size_t>(std::max({x, y, z})) == fields.size()) continue;
+    if (fields.size() == width) return fields;
+    // A remark, or a name with a space in it, is harmless only if the usual order holds.
+    if (y != x + 1 || z != x + 2) {
+      names.fail(std::to_string(fields.size()) + " column names, for rows of " +
+                 std::to_string(width));
+    }
+  }
+  return std::nullopt;
+}
+
+// Only PTS gives an order to more than four columns.
+Fields unnamed_fields(std::size_t width, bool is_pts) {
+  Fields fields{{"x"}, {"y"}, {"z"}};
+  if (width == 4 || (is_pts && width == 7)) fields.push_back({"intensity"});
+  if (is_pts && width == fields.size() + 3) {
+    for (const char* channel : {"red", "green", "blue"}) fields.push_back({channel, Scalar::u8});
+  }
+  fields.resize(std::max(width, fields.size()));
+  return fields;
+}
+
+// A surveyor's list begins with each point's number, and may put the northing before the easting.
+bool counts_its_rows(const Table& table) {
+  const Column& first = table.columns[kX];
+  for (std::size_t i = 1; i < table.rows; ++i) {
+    if (first[i] != first[i - 1] + 1) return false;
+  }
+  return table.rows > 2;
+}
+
+bool is_count(const Rows& rows) { return rows.size() == 1 && to_number(rows[0]); }
+
+}  // namespace
+
+Cloud parse_xyz(std::string_view text, std::size_t max_points) {
+  Rows rows(text);
+  std::optional<std::size_t> claimed;
+  const auto take_count = [&] {
+    claimed = claimed.value_or(0) + rows.count(0);
+    require_point_limit(*claimed, max_points);
+  };
+  while (rows.next() && (is_count(rows) || rows.is_heading())) {
+    if (is_count(rows)) take_count();
+  }
+  if (rows.size() == 0) fail("the file holds no points");
+
+  const std::size_t width = rows.size();
+  const auto named = find_named_fields(text.substr(0, rows[0].data() - text.data()), width);
+  TextTable gathered(named ? *named : unnamed_fields(width, claimed.has_value()));
+  std::size_t count = 0;
+  do {
+    if (claimed == count && is_count(rows)) {
+      take_count();
+    } else {
+      require_point_limit(++count, max_points);
+      gathered.add(rows);
+    }
+  } while (rows.next());
+  if (claimed > count) fail_truncated(*claimed);
+
+  const Table table = gathered.finish();
+  if (!named && width > 3 && counts_its_rows(table)) {
+    fail("the first column numbers the points; name the columns in a first line, as in: id y x z");
+  }
+  return to_cloud(table);
+}
+
+}  // namespace changedet::io
