@@ -7,7 +7,7 @@
  *          on that handle. Every free function accepts NULL, and handles can be freed in any order.
  * Threads  One thread at a time may use a handle, and it need not always be the same thread.
  *          Different handles are independent. A parameter that is const may be shared by threads.
- * Poses    Sixteen doubles: a rigid 4x4 matrix, row by row, in metres. The world's z is up.
+ * Poses    Sixteen doubles: a rigid 4x4 matrix, row by row, in metres.
  */
 #ifndef CHANGEDET_H
 #define CHANGEDET_H
@@ -117,6 +117,14 @@ typedef struct changedet_photo {
   const double* world_from_camera; /* If NULL, the place is recognised by sight. */
 } changedet_photo;
 
+/* When a frame was taken. The calls that end in _at take it, or NULL. */
+typedef struct changedet_timing {
+  int32_t has_time;
+  double time_s;           /* On any clock, such as Unix time. */
+  int32_t point_time_type; /* A changedet_scalar: when each point was measured, in any unit. */
+  int32_t point_time_offset;
+} changedet_timing;
+
 /* Results */
 
 enum changedet_sensor { CHANGEDET_LIDAR = 0, CHANGEDET_CAMERA = 1 };
@@ -149,6 +157,26 @@ typedef struct changedet_change {
   float confidence;  /* The probability that the change is real. */
   uint64_t frame;    /* The scan or photo that showed it best, counted from 0 by sensor. */
 } changedet_change;
+
+typedef struct changedet_sighting {
+  uint64_t frame; /* Counted from 0 by sensor. */
+  double time_s;  /* NaN if the frame had no time. */
+} changedet_sighting;
+
+/* A change over time. */
+typedef struct changedet_track {
+  changedet_change change;
+  changedet_sighting first_seen, last_seen;
+  const double* path; /* Of a passer: x, y and z for each of `path_count` centres. */
+  size_t path_count;
+} changedet_track;
+
+enum changedet_event_kind { CHANGEDET_BEGAN = 0, CHANGEDET_CONFIRMED = 1, CHANGEDET_ENDED = 2 };
+
+typedef struct changedet_event {
+  int32_t kind; /* A changedet_event_kind. */
+  changedet_track track;
+} changedet_event;
 
 typedef struct changedet_label {
   uint16_t state;  /* A changedet_point_state. */
@@ -184,6 +212,11 @@ typedef struct changedet_result {
   changedet_image mask; /* Grey, in the photo's size; nonzero is flagged. */
 
   void* owner; /* Private. */
+
+  const char* reason;            /* Why the status is not ok; otherwise empty. */
+  const changedet_track* tracks; /* One for each of `changes`. */
+  const changedet_event* events; /* What this frame began, confirmed or ended. */
+  size_t event_count;
 } changedet_result;
 
 /* Options, by the keys of docs/command.md. Wherever options are taken, NULL means the defaults. */
@@ -211,7 +244,23 @@ changedet_status changedet_mapper_add_photo(changedet_mapper* mapper, const chan
 changedet_status changedet_mapper_add_cloud(changedet_mapper* mapper,
                                             const changedet_points* points,
                                             const double* world_from_cloud);
+changedet_status changedet_mapper_add_scan_at(changedet_mapper* mapper, const changedet_scan* scan,
+                                              const changedet_timing* timing);
+changedet_status changedet_mapper_add_photo_at(changedet_mapper* mapper,
+                                               const changedet_photo* photo,
+                                               const changedet_timing* timing);
 changedet_status changedet_mapper_finish(changedet_mapper* mapper);
+
+typedef struct changedet_mapping_summary {
+  uint64_t scans;
+  uint64_t scans_left_out; /* They fitted the map so far nowhere. */
+  double sharpness_m;      /* The typical distance of a scan's points from the map's surfaces. */
+  const char* text;        /* The lines that the `map` command ends with. */
+} changedet_mapping_summary;
+
+/* After changedet_mapper_finish. */
+changedet_status changedet_mapper_summary(changedet_mapper* mapper,
+                                          changedet_mapping_summary* summary);
 void changedet_mapper_free(changedet_mapper* mapper);
 
 /* Detection */
@@ -228,6 +277,19 @@ changedet_status changedet_detector_detect_scan(changedet_detector* detector,
 changedet_status changedet_detector_detect_photo(changedet_detector* detector,
                                                  const changedet_photo* photo,
                                                  const changedet_result** result);
+changedet_status changedet_detector_detect_scan_at(changedet_detector* detector,
+                                                   const changedet_scan* scan,
+                                                   const changedet_timing* timing,
+                                                   const changedet_result** result);
+changedet_status changedet_detector_detect_photo_at(changedet_detector* detector,
+                                                    const changedet_photo* photo,
+                                                    const changedet_timing* timing,
+                                                    const changedet_result** result);
+/* The points are a merged cloud with no rays, and the pose says only where its frame lies. */
+changedet_status changedet_detector_detect_cloud_at(changedet_detector* detector,
+                                                    const changedet_scan* cloud,
+                                                    const changedet_timing* timing,
+                                                    const changedet_result** result);
 /* Every change of this drive that still stands, by id. */
 changedet_status changedet_detector_changes(changedet_detector* detector,
                                             const changedet_change** changes, size_t* count);
@@ -237,6 +299,60 @@ void changedet_detector_free(changedet_detector* detector);
  * thread may do either. */
 void changedet_result_keep(const changedet_result* result);
 void changedet_result_release(const changedet_result* result);
+
+/* The drive so far */
+
+/* The same changes as changedet_detector_changes gives, with their sightings. */
+changedet_status changedet_detector_tracks(changedet_detector* detector,
+                                           const changedet_track** tracks, size_t* count);
+/* What came and went, by id. */
+changedet_status changedet_detector_passers(changedet_detector* detector,
+                                            const changedet_track** passers, size_t* count);
+/* Hands over the passers that have ended and forgets them, so that a long run stays small. */
+changedet_status changedet_detector_drain_passers(changedet_detector* detector,
+                                                  const changedet_track** passers, size_t* count);
+
+/* Directions in which a lidar should have seen mapped surface, and had next to no returns. */
+typedef struct changedet_blocked_sector {
+  uint32_t lidar;
+  double from_deg, to_deg; /* Anticlockwise about the sensor's z, from its x. */
+} changedet_blocked_sector;
+
+typedef struct changedet_coverage {
+  double compared; /* The share, 0 to 1, of the map in the route's reach that was compared. */
+  const changedet_blocked_sector* blocked;
+  size_t blocked_count;
+} changedet_coverage;
+
+changedet_status changedet_detector_coverage(changedet_detector* detector,
+                                             changedet_coverage* coverage);
+/* Carries the drive's poses into the map's frame. `*pose` is NULL until a scan has been ok. */
+changedet_status changedet_detector_map_from_drive(changedet_detector* detector,
+                                                   const double** pose);
+
+/* From patrol to patrol */
+
+enum changedet_mark {
+  CHANGEDET_NEW = 0,
+  CHANGEDET_STILL_THERE = 1,
+  CHANGEDET_RESOLVED = 2, /* Compared and gone, or since accepted or ignored. */
+  CHANGEDET_NOT_SEEN = 3  /* Its place was not compared. It stays open for the next patrol. */
+};
+
+typedef struct changedet_marked {
+  changedet_track track;
+  int32_t mark;        /* A changedet_mark. */
+  uint64_t earlier_id; /* 0 if new. */
+  double since_s;      /* Its first sighting on any drive, or NaN. */
+} changedet_marked;
+
+/* Changes that are open in the result folder of an earlier patrol keep their ids. */
+changedet_status changedet_detector_create_since(const changedet_map* map,
+                                                 const changedet_options* options,
+                                                 const char* folder, changedet_detector** detector);
+/* This drive's changes, and the earlier patrol's that are not among them, by id. */
+changedet_status changedet_detector_marks(changedet_detector* detector,
+                                          const changedet_marked** marks, size_t* count);
 
 /* The living map. Each edit is one transaction, and holds for detectors that are made after it. */
 
@@ -256,6 +372,16 @@ changedet_status changedet_map_accept(changedet_map* map, const changedet_patch*
 changedet_status changedet_map_accept_recorded(changedet_map* map, const char* folder,
                                                const uint64_t* change_ids, size_t count,
                                                int64_t* edit_ids);
+/* As these two, but the states before and after each change are both normal, as for a door. */
+changedet_status changedet_map_accept_either(changedet_map* map, const changedet_patch* patches,
+                                             size_t count, int64_t* edit_ids);
+changedet_status changedet_map_accept_either_recorded(changedet_map* map, const char* folder,
+                                                      const uint64_t* change_ids, size_t count,
+                                                      int64_t* edit_ids);
+/* An edit for each feature of a GeoJSON file of polygons. `name` may be NULL. */
+changedet_status changedet_map_ignore_geojson(changedet_map* map, const char* path,
+                                              const char* name, const int64_t** edit_ids,
+                                              size_t* count);
 /* `name` and `edit_id` may be NULL. */
 changedet_status changedet_map_ignore(changedet_map* map, const changedet_box* region,
                                       const char* name, int64_t* edit_id);
@@ -311,15 +437,43 @@ enum changedet_ply { CHANGEDET_PLY_NONE = 0, CHANGEDET_PLY_STATES = 1, CHANGEDET
 changedet_status changedet_recorder_create(const char* folder, const changedet_map* map,
                                            int32_t ply, int32_t keep_out,
                                            changedet_recorder** recorder);
-/* Call one of these after each detection. */
+
+typedef struct changedet_exports {
+  int32_t ply, keep_out; /* As above. */
+  int32_t geojson;       /* Nonzero asks for changes.geojson. */
+  const char* crs;       /* The name of the map's coordinates in that file, or NULL. */
+} changedet_exports;
+
+changedet_status changedet_recorder_create_with(const char* folder, const changedet_map* map,
+                                                const changedet_exports* exports,
+                                                changedet_recorder** recorder);
+/* Call one of these after each detection. A merged cloud counts as a scan. */
 changedet_status changedet_recorder_add_scan(changedet_recorder* recorder, const char* name,
                                              const changedet_scan* scan,
                                              const changedet_result* result);
 changedet_status changedet_recorder_add_photo(changedet_recorder* recorder, const char* name,
                                               const changedet_photo* photo,
                                               const changedet_result* result);
+/* For a frame that no detector saw. `status` is lost or unmapped; `reason` may be NULL. */
+changedet_status changedet_recorder_skip_scan(changedet_recorder* recorder, const char* name,
+                                              size_t points, const changedet_timing* timing,
+                                              int32_t status, const char* reason);
+changedet_status changedet_recorder_skip_photo(changedet_recorder* recorder, const char* name,
+                                               const changedet_photo* photo,
+                                               const changedet_timing* timing, int32_t status,
+                                               const char* reason);
 changedet_status changedet_recorder_finish(changedet_recorder* recorder,
                                            changedet_detector* detector);
+
+typedef struct changedet_summary {
+  size_t frames;
+  size_t compared;  /* If 0, the result says nothing about the site. */
+  const char* text; /* The lines that the `detect` command ends with. */
+} changedet_summary;
+
+/* After changedet_recorder_finish. */
+changedet_status changedet_recorder_summary(changedet_recorder* recorder,
+                                            changedet_summary* summary);
 void changedet_recorder_free(changedet_recorder* recorder);
 
 #pragma GCC visibility pop

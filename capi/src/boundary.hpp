@@ -31,6 +31,8 @@ T* required(T* pointer, const char* name) {
   return pointer;
 }
 
+inline const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
+
 /// Clears an output first, so that a failed call leaves nothing stale in it.
 template <class T>
 T& output(T* pointer, const char* name) {

@@ -15,6 +15,19 @@ int offset_from(std::int32_t offset, const char* name) {
   return offset;
 }
 
+/// Leaves the field absent for CHANGEDET_SCALAR_NONE.
+void set_field(std::int32_t c_type, std::int32_t c_offset, const std::string& name,
+               ScalarType& type, int& offset) {
+  const auto given = enum_from(c_type, CHANGEDET_SCALAR_FLOAT64, (name + "_type").c_str());
+  if (given == CHANGEDET_SCALAR_NONE) return;
+  offset = offset_from(c_offset, (name + "_offset").c_str());
+  type = static_cast<ScalarType>(given - CHANGEDET_SCALAR_FLOAT32);
+}
+
+double or_nan(const std::optional<double>& time_s) {
+  return time_s.value_or(std::numeric_limits<double>::quiet_NaN());
+}
+
 }  // namespace
 
 Pose pose_from(const double* matrix, const char* name) {
@@ -31,30 +44,41 @@ PointView from_c(const changedet_points& points) {
   if (points.count == 0) refuse("there are no points");
   PointView view{points.data,     points.count,    points.stride,
                  points.x_offset, points.y_offset, points.z_offset};
-  const auto type = enum_from(points.intensity_type, CHANGEDET_SCALAR_FLOAT64, "intensity_type");
-  if (type != CHANGEDET_SCALAR_NONE) {
-    view.intensity_offset = offset_from(points.intensity_offset, "intensity_offset");
-    view.intensity_type = static_cast<ScalarType>(type - CHANGEDET_SCALAR_FLOAT32);
-  }
+  set_field(points.intensity_type, points.intensity_offset, "intensity", view.intensity_type,
+            view.intensity_offset);
   if (points.has_colour != 0)
     view.colour_offset = offset_from(points.colour_offset, "colour_offset");
   return view;
 }
 
-Scan from_c(const changedet_scan& scan, std::vector<CalibratedImage>& images) {
+std::optional<double> time_from(const changedet_timing* timing) {
+  if (timing == nullptr || timing->has_time == 0) return std::nullopt;
+  return timing->time_s;
+}
+
+Scan from_c(const changedet_scan& scan, const changedet_timing* timing,
+            std::vector<CalibratedImage>& images) {
   for (std::size_t i = 0; i < scan.image_count; ++i) {
     const changedet_calibrated_image& given = required(scan.images, "images")[i];
     images.push_back({image_from(given.image),
                       {given.fx, given.fy, given.cx, given.cy},
                       pose_from(given.camera_from_sensor, "camera_from_sensor")});
   }
-  return {from_c(scan.points), pose_from(scan.world_from_sensor, "world_from_sensor"), images,
-          scan.lidar};
+  PointView points = from_c(scan.points);
+  if (timing != nullptr) {
+    set_field(timing->point_time_type, timing->point_time_offset, "point_time", points.time_type,
+              points.time_offset);
+  }
+  return {points, pose_from(scan.world_from_sensor, "world_from_sensor"), images, scan.lidar,
+          time_from(timing)};
 }
 
-Photo from_c(const changedet_photo& photo) {
-  if (photo.world_from_camera == nullptr) return {image_from(photo.image)};
-  return {image_from(photo.image), pose_from(photo.world_from_camera, "world_from_camera")};
+Photo from_c(const changedet_photo& photo, const changedet_timing* timing) {
+  Photo converted{image_from(photo.image), std::nullopt, time_from(timing)};
+  if (photo.world_from_camera != nullptr) {
+    converted.world_from_camera = pose_from(photo.world_from_camera, "world_from_camera");
+  }
+  return converted;
 }
 
 Box from_c(const changedet_box& box) {
@@ -79,11 +103,46 @@ changedet_change to_c(const Change& change) {
           change.frame};
 }
 
-std::vector<changedet_change> to_c(const std::vector<Change>& changes) {
-  std::vector<changedet_change> converted;
-  converted.reserve(changes.size());
-  for (const Change& change : changes) converted.push_back(to_c(change));
-  return converted;
+changedet_track track_of(const Change& change) {
+  return {to_c(change),
+          {change.first_seen.frame, or_nan(change.first_seen.time_s)},
+          {change.last_seen.frame, or_nan(change.last_seen.time_s)},
+          nullptr,
+          0};
+}
+
+std::vector<changedet_track> tracks_of(const std::vector<Change>& changes) {
+  std::vector<changedet_track> tracks(changes.size());
+  std::transform(changes.begin(), changes.end(), tracks.begin(), track_of);
+  return tracks;
+}
+
+changedet_track to_c(const Passer& passer) {
+  changedet_track track = track_of(passer.change);
+  track.path = reinterpret_cast<const double*>(passer.path.data());
+  track.path_count = passer.path.size();
+  return track;
+}
+
+changedet_event to_c(const Event& event) {
+  return {static_cast<int>(event.kind), track_of(event.change)};
+}
+
+changedet_marked to_c(const MarkedChange& marked) {
+  return {track_of(marked.change), static_cast<int>(marked.mark), marked.earlier_id,
+          or_nan(marked.since_s)};
+}
+
+changedet_blocked_sector to_c(const BlockedSector& sector) {
+  return {sector.lidar, sector.from_deg, sector.to_deg};
+}
+
+std::array<double, 16> to_c(const Pose& pose) {
+  std::array<double, 16> matrix{};
+  const auto rows = pose.rows();
+  std::copy(rows.begin(), rows.end(), matrix.begin());
+  matrix.back() = 1;
+  return matrix;
 }
 
 }  // namespace changedet::capi

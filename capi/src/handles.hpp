@@ -17,6 +17,10 @@ struct OwnedResult {
   changedet_result view{};
   std::variant<ScanResult, PhotoResult> result;
   std::vector<changedet_change> changes;
+  std::vector<changedet_track> tracks;
+  std::vector<changedet_event> events;
+  std::optional<double> time_s;  ///< These two are the frame's, for the recorder.
+  bool merged = false;
   std::atomic<int> holders = 1;
 };
 
@@ -39,10 +43,12 @@ struct changedet_map {
   changedet::capi::LentInfo info{};
   std::vector<changedet::Vec3d> points{};
   changedet::Image picture{};
+  std::vector<std::int64_t> edit_ids{};
 };
 
 struct changedet_mapper {
   changedet::Mapper mapper;
+  std::string text{};
 };
 
 struct changedet_detector {
@@ -51,10 +57,16 @@ struct changedet_detector {
       nullptr, changedet_result_release};
   std::vector<changedet_change> changes{};
   changedet::Patch patch{};
+  std::vector<changedet::Passer> passers{};
+  std::vector<changedet_track> tracks{};
+  std::vector<changedet_marked> marks{};
+  std::vector<changedet_blocked_sector> blocked{};
+  std::array<double, 16> map_from_drive{};
 };
 
 struct changedet_recorder {
   changedet::Recorder recorder;
+  std::optional<changedet::Summary> summary{};
 };
 
 namespace changedet::capi {

@@ -7,9 +7,27 @@ using namespace changedet::capi;
 
 namespace {
 
-void accept_patches(changedet_map* map, const std::vector<Patch>& patches, int64_t* edit_ids) {
-  const auto ids = required(map, "map")->map.accept(patches);
-  if (edit_ids != nullptr) std::copy(ids.begin(), ids.end(), edit_ids);
+template <class Read>
+changedet_status accept_patches(changedet_map* map, Accept what, int64_t* edit_ids,
+                                const Read& read) {
+  return guarded([&] {
+    const auto ids = required(map, "map")->map.accept(read(), what);
+    if (edit_ids != nullptr) std::copy(ids.begin(), ids.end(), edit_ids);
+  });
+}
+
+std::vector<Patch> given_patches(const changedet_patch* patches, size_t count) {
+  std::vector<Patch> copies;
+  for (const changedet_patch& patch : span_from(patches, count, "patches")) {
+    const auto* bytes = static_cast<const std::uint8_t*>(required(patch.data, "a patch's data"));
+    copies.push_back({Bytes(bytes, bytes + patch.size)});
+  }
+  return copies;
+}
+
+std::vector<Patch> recorded_patches(const char* folder, const uint64_t* change_ids, size_t count) {
+  const auto ids = span_from(change_ids, count, "change_ids");
+  return read_patches(required(folder, "folder"), {ids.begin(), ids.end()});
 }
 
 const changedet_info* lend_info(LentInfo& lent) {
@@ -50,23 +68,40 @@ void changedet_map_free(changedet_map* map) { delete map; }
 
 changedet_status changedet_map_accept(changedet_map* map, const changedet_patch* patches,
                                       size_t count, int64_t* edit_ids) {
-  return guarded([&] {
-    std::vector<Patch> copies;
-    for (const changedet_patch& patch : span_from(patches, count, "patches")) {
-      const auto* bytes = static_cast<const std::uint8_t*>(required(patch.data, "a patch's data"));
-      copies.push_back({Bytes(bytes, bytes + patch.size)});
-    }
-    accept_patches(map, copies, edit_ids);
-  });
+  return accept_patches(map, Accept::new_state, edit_ids,
+                        [&] { return given_patches(patches, count); });
 }
 
 changedet_status changedet_map_accept_recorded(changedet_map* map, const char* folder,
                                                const uint64_t* change_ids, size_t count,
                                                int64_t* edit_ids) {
+  return accept_patches(map, Accept::new_state, edit_ids,
+                        [&] { return recorded_patches(folder, change_ids, count); });
+}
+
+changedet_status changedet_map_accept_either(changedet_map* map, const changedet_patch* patches,
+                                             size_t count, int64_t* edit_ids) {
+  return accept_patches(map, Accept::either, edit_ids,
+                        [&] { return given_patches(patches, count); });
+}
+
+changedet_status changedet_map_accept_either_recorded(changedet_map* map, const char* folder,
+                                                      const uint64_t* change_ids, size_t count,
+                                                      int64_t* edit_ids) {
+  return accept_patches(map, Accept::either, edit_ids,
+                        [&] { return recorded_patches(folder, change_ids, count); });
+}
+
+changedet_status changedet_map_ignore_geojson(changedet_map* map, const char* path,
+                                              const char* name, const int64_t** edit_ids,
+                                              size_t* count) {
   return guarded([&] {
-    const auto ids = span_from(change_ids, count, "change_ids");
-    accept_patches(map, read_patches(required(folder, "folder"), {ids.begin(), ids.end()}),
-                   edit_ids);
+    lend_array(
+        edit_ids, count, "edit_ids", [&]() -> auto& {
+          auto& self = *required(map, "map");
+          return self.edit_ids =
+                     self.map.ignore_zones(read_zones(required(path, "path"), or_empty(name)));
+        });
   });
 }
 
@@ -74,7 +109,7 @@ changedet_status changedet_map_ignore(changedet_map* map, const changedet_box* r
                                       const char* name, int64_t* edit_id) {
   return guarded([&] {
     const Box box = from_c(*required(region, "region"));
-    const std::int64_t id = required(map, "map")->map.ignore(box, name != nullptr ? name : "");
+    const std::int64_t id = required(map, "map")->map.ignore(box, or_empty(name));
     if (edit_id != nullptr) *edit_id = id;
   });
 }

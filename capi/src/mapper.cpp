@@ -13,16 +13,27 @@ changedet_status changedet_mapper_create(const char* path, const changedet_optio
 }
 
 changedet_status changedet_mapper_add_scan(changedet_mapper* mapper, const changedet_scan* scan) {
+  return changedet_mapper_add_scan_at(mapper, scan, nullptr);
+}
+
+changedet_status changedet_mapper_add_scan_at(changedet_mapper* mapper, const changedet_scan* scan,
+                                              const changedet_timing* timing) {
   return guarded([&] {
     std::vector<CalibratedImage> images;
-    required(mapper, "mapper")->mapper.add(from_c(*required(scan, "scan"), images));
+    required(mapper, "mapper")->mapper.add(from_c(*required(scan, "scan"), timing, images));
   });
 }
 
 changedet_status changedet_mapper_add_photo(changedet_mapper* mapper,
                                             const changedet_photo* photo) {
+  return changedet_mapper_add_photo_at(mapper, photo, nullptr);
+}
+
+changedet_status changedet_mapper_add_photo_at(changedet_mapper* mapper,
+                                               const changedet_photo* photo,
+                                               const changedet_timing* timing) {
   return guarded(
-      [&] { required(mapper, "mapper")->mapper.add(from_c(*required(photo, "photo"))); });
+      [&] { required(mapper, "mapper")->mapper.add(from_c(*required(photo, "photo"), timing)); });
 }
 
 changedet_status changedet_mapper_add_cloud(changedet_mapper* mapper,
@@ -35,7 +46,22 @@ changedet_status changedet_mapper_add_cloud(changedet_mapper* mapper,
 }
 
 changedet_status changedet_mapper_finish(changedet_mapper* mapper) {
-  return guarded([&] { required(mapper, "mapper")->mapper.finish(); });
+  return guarded([&] {
+    auto& self = *required(mapper, "mapper");
+    const Map map = self.mapper.finish();
+    self.text = summary_text(map, self.mapper.summary());
+  });
+}
+
+changedet_status changedet_mapper_summary(changedet_mapper* mapper,
+                                          changedet_mapping_summary* summary) {
+  return guarded([&] {
+    auto& lent = output(summary, "summary");
+    const auto& self = *required(mapper, "mapper");
+    if (self.text.empty()) refuse("the mapper has not finished");
+    const MappingSummary found = self.mapper.summary();
+    lent = {found.scans, found.scans_left_out, found.sharpness_m, self.text.c_str()};
+  });
 }
 
 void changedet_mapper_free(changedet_mapper* mapper) { delete mapper; }

@@ -6,13 +6,19 @@ using namespace changedet::capi;
 namespace {
 
 template <class Result, class Frame>
-void record(changedet_recorder* recorder, const char* name, const Frame& frame,
+void record(changedet_recorder* recorder, const char* name, Frame frame,
             const changedet_result* view) {
   const auto* owned = static_cast<const OwnedResult*>(required(view, "result")->owner);
   const auto* result = std::get_if<Result>(&required(owned, "the result's owner")->result);
   if (result == nullptr) refuse("the result is the other sensor's");
+  frame.time_s = owned->time_s;
+  if constexpr (std::is_same_v<Frame, Scan>) frame.merged = owned->merged;
   required(recorder, "recorder")
       ->recorder.add(required(name, "name"), frame, *result, view->milliseconds);
+}
+
+FrameStatus status_from(int32_t status) {
+  return enum_from(status, FrameStatus::unmapped, "status");
 }
 
 }  // namespace
@@ -20,11 +26,20 @@ void record(changedet_recorder* recorder, const char* name, const Frame& frame,
 changedet_status changedet_recorder_create(const char* folder, const changedet_map* map,
                                            int32_t ply, int32_t keep_out,
                                            changedet_recorder** recorder) {
+  const changedet_exports exports{ply, keep_out, 0, nullptr};
+  return changedet_recorder_create_with(folder, map, &exports, recorder);
+}
+
+changedet_status changedet_recorder_create_with(const char* folder, const changedet_map* map,
+                                                const changedet_exports* exports,
+                                                changedet_recorder** recorder) {
   return guarded([&] {
     auto& made = output(recorder, "recorder");
-    const Exports exports{enum_from(ply, PlyColours::segments, "ply"), keep_out != 0};
+    const auto& [ply, keep_out, geojson, crs] = *required(exports, "exports");
+    const Exports chosen{enum_from(ply, PlyColours::segments, "ply"), keep_out != 0, false,
+                         geojson != 0, or_empty(crs)};
     made = new changedet_recorder{
-        Recorder(required(folder, "folder"), required(map, "map")->map, exports)};
+        Recorder(required(folder, "folder"), required(map, "map")->map, chosen)};
   });
 }
 
@@ -33,7 +48,7 @@ changedet_status changedet_recorder_add_scan(changedet_recorder* recorder, const
                                              const changedet_result* result) {
   return guarded([&] {
     std::vector<CalibratedImage> images;
-    const Scan frame = from_c(*required(scan, "scan"), images);
+    const Scan frame = from_c(*required(scan, "scan"), nullptr, images);
     record<ScanResult>(recorder, name, frame, result);
   });
 }
@@ -42,15 +57,47 @@ changedet_status changedet_recorder_add_photo(changedet_recorder* recorder, cons
                                               const changedet_photo* photo,
                                               const changedet_result* result) {
   return guarded([&] {
-    const Photo frame = from_c(*required(photo, "photo"));
+    const Photo frame = from_c(*required(photo, "photo"), nullptr);
     record<PhotoResult>(recorder, name, frame, result);
+  });
+}
+
+changedet_status changedet_recorder_skip_scan(changedet_recorder* recorder, const char* name,
+                                              size_t points, const changedet_timing* timing,
+                                              int32_t status, const char* reason) {
+  return guarded([&] {
+    required(recorder, "recorder")
+        ->recorder.skip(required(name, "name"), points, status_from(status), or_empty(reason),
+                        time_from(timing));
+  });
+}
+
+changedet_status changedet_recorder_skip_photo(changedet_recorder* recorder, const char* name,
+                                               const changedet_photo* photo,
+                                               const changedet_timing* timing, int32_t status,
+                                               const char* reason) {
+  return guarded([&] {
+    required(recorder, "recorder")
+        ->recorder.skip(required(name, "name"), from_c(*required(photo, "photo"), timing),
+                        status_from(status), or_empty(reason));
   });
 }
 
 changedet_status changedet_recorder_finish(changedet_recorder* recorder,
                                            changedet_detector* detector) {
   return guarded([&] {
-    required(recorder, "recorder")->recorder.finish(required(detector, "detector")->detector);
+    auto& self = *required(recorder, "recorder");
+    self.summary = self.recorder.finish(required(detector, "detector")->detector);
+  });
+}
+
+changedet_status changedet_recorder_summary(changedet_recorder* recorder,
+                                            changedet_summary* summary) {
+  return guarded([&] {
+    auto& lent = output(summary, "summary");
+    const std::optional<Summary>& found = required(recorder, "recorder")->summary;
+    if (!found) refuse("the recorder has not finished");
+    lent = {found->frames, found->compared, found->text.c_str()};
   });
 }
 

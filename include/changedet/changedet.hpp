@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@
 #include "changedet/core/frames.hpp"
 #include "changedet/core/results.hpp"
 #include "changedet/core/write_mode.hpp"
+#include "changedet/history.hpp"
 #include "changedet/map_info.hpp"
 #include "changedet/options.hpp"
 
@@ -24,9 +26,15 @@ namespace changedet {
 
 CHANGEDET_EXPORT const char* version();
 
-/// A change with the evidence that folds it into the map it was found on. The bytes can be saved.
-struct Patch {
-  Bytes bytes;
+enum class Accept {
+  new_state,  ///< The change becomes the normal state, so its undoing is a change.
+  either,     ///< The states before and after it are both normal, as for a door.
+};
+
+/// Polygons that are ignored as one edit.
+struct Zone {
+  std::string name;
+  std::vector<Polygon> polygons;
 };
 
 /// A map file. Its contents load on demand, and each edit is one transaction.
@@ -42,10 +50,14 @@ class CHANGEDET_EXPORT Map {
   MapInfo info() const;
 
   /// Detectors made after this no longer report these changes. Returns an edit id for each.
-  std::vector<std::int64_t> accept(const std::vector<Patch>& patches);
+  std::vector<std::int64_t> accept(const std::vector<Patch>& patches,
+                                   Accept what = Accept::new_state);
 
   /// Detectors made after this report nothing inside `region`. Returns the edit's id.
   std::int64_t ignore(const Box& region, const std::string& name = {});
+
+  /// The same for polygons. Returns an edit id for each zone.
+  std::vector<std::int64_t> ignore_zones(const std::vector<Zone>& zones);
 
   /// Takes back an `accept` or an `ignore`.
   void undo(std::int64_t edit_id);
@@ -84,16 +96,24 @@ class CHANGEDET_EXPORT Mapper {
 
   Map finish();
 
+  /// How well the scans agreed with each other. It is complete once `finish` has returned.
+  MappingSummary summary() const;
+
  private:
   struct Impl;
   std::unique_ptr<Impl> impl_;
+  MappingSummary summary_;
 };
+
+/// The lines that the `map` command ends with.
+CHANGEDET_EXPORT std::string summary_text(const Map& map, const MappingSummary& summary = {});
 
 /// Compares one drive with a map, frame by frame. A result is valid until the next `detect`;
 /// move from it to keep it.
 class CHANGEDET_EXPORT Detector {
  public:
-  explicit Detector(const Map& map, const Options& options = {});
+  /// Changes that are open in `since`, an earlier patrol of the same map, keep their ids.
+  explicit Detector(const Map& map, const Options& options = {}, const History& since = {});
   Detector(Detector&&) noexcept;
   Detector& operator=(Detector&&) noexcept;
   ~Detector();
@@ -103,6 +123,25 @@ class CHANGEDET_EXPORT Detector {
 
   /// Every change of this drive that still stands, by id.
   std::vector<Change> changes() const;
+
+  /// What came and went during this drive, by id.
+  std::vector<Passer> passers() const;
+
+  /// Hands over the passers that have ended and forgets them, so that a long run stays small.
+  std::vector<Passer> drain_passers();
+
+  /// With both sensors in use, the lower share.
+  Coverage coverage() const;
+  Coverage coverage(Sensor sensor) const;
+
+  /// Carries the drive's poses into the map's frame, as of the last `ok` scan.
+  std::optional<Pose> map_from_drive() const;
+
+  /// `changes()`, and the earlier patrol's changes that are not among them, by id.
+  std::vector<MarkedChange> marks() const;
+
+  /// What the next patrol's detector takes as `since`.
+  History history() const;
 
   /// What `Map::accept` needs for one of `changes()`.
   Patch patch(std::uint64_t change_id) const;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "changedet/core/polygon.hpp"
 #include "changedet/core/results.hpp"
 
 namespace changedet {
@@ -13,6 +14,7 @@ struct AcceptedChange {
   std::int64_t edit_id = 0;
   std::string time;  ///< ISO 8601, UTC.
   Change change;
+  bool either = false;  ///< The state before it is normal too.
 };
 
 struct IgnoredRegion {
@@ -20,6 +22,7 @@ struct IgnoredRegion {
   std::string time;
   std::string name;
   Box box;
+  std::vector<Polygon> polygons{};  ///< If there are any, `box` only bounds them.
 };
 
 struct LidarInfo {

@@ -10,13 +10,14 @@
 
 #include "changedet/changedet.hpp"
 #include "cli/config.hpp"
+#include "cli/drive.hpp"
 #include "cli/terminal.hpp"
 #include "io/log.hpp"
 
 namespace changedet::cli {
 namespace {
 
-constexpr int kBadInput = 2, kFailed = 1;
+constexpr int kBadInput = 2, kFailed = 1, kNothingCompared = 3;
 
 template <class T>
 constexpr bool kIsList = false;
@@ -70,7 +71,7 @@ CLI::Option* add_target(CLI::App& app, const std::string& name, T* value, const 
   return option;
 }
 
-int report(const std::string& message, int status) {
+int report_failure(const std::string& message, int status) {
   say("error: " + message);
   return status;
 }
@@ -130,14 +131,15 @@ void Command::settings(Options* options) {
 }
 
 void Command::log_options(io::LogOptions* options) {
-  choice("--poses", &options->poses, {"auto", "sensor", "camera", "viewpoint"},
-         "What poses.txt follows, or to take poses from the PCDs' VIEWPOINT");
-  choice("--points", &options->points, {"auto", "sensor", "world"},
-         "The frame of the scans' points");
-  choice("--bin-layout", &options->bin_layout, {"auto", "kitti", "nuscenes", "nclt"},
-         "The layout of .bin files");
+  declare_log_options(*this, options);
   app_->add_flag_callback(
       "--no-colour", [options] { options->colour = false; }, "Do not read image_2/");
+}
+
+double Command::number(const std::string& name, const std::string& text) {
+  double value = 0;
+  convert(name, text, value);
+  return value;
 }
 
 void Command::run(std::function<void()> action) {
@@ -158,16 +160,18 @@ int Command::execute(int argc, char** argv, void (*declare)(Command root)) {
     declare(root);
     root.run([] { throw CLI::RequiredError("A command"); });
     app.parse(argc, argv);
-    return std::cout.flush() ? 0 : report("cannot write to standard output", kFailed);
+    return std::cout.flush() ? 0 : report_failure("cannot write to standard output", kFailed);
+  } catch (const NothingCompared& error) {
+    return report_failure(error.what(), kNothingCompared);
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
-    return report(error.what() + std::string(" (see --help)"), kBadInput);
+    return report_failure(error.what() + std::string(" (see --help)"), kBadInput);
   } catch (const Error& error) {
     const bool machine = error.code() == ErrorCode::io || error.code() == ErrorCode::busy;
-    return report(error.what(), machine ? kFailed : kBadInput);
+    return report_failure(error.what(), machine ? kFailed : kBadInput);
   } catch (const std::exception& error) {
-    return report(error.what(), kFailed);
+    return report_failure(error.what(), kFailed);
   }
 }
 

@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
@@ -29,6 +30,11 @@ struct LogOptions;
 namespace changedet::cli {
 
 using Path = std::filesystem::path;
+
+/// Ends the command with status 3: its result is written, and says nothing about the site.
+struct NothingCompared : std::runtime_error {
+  NothingCompared() : std::runtime_error("no frame was compared with the map") {}
+};
 
 class Command {
  public:
@@ -69,6 +75,9 @@ class Command {
   /// Throw `Error` to fail: its message is printed and its code gives the exit status. The action
   /// is left out when a subcommand of this command is chosen.
   void run(std::function<void()> action);
+
+  /// Reads a number as the value of the argument `name` would be read.
+  static double number(const std::string& name, const std::string& text);
 
   /// Parses the command line for the commands that `declare` adds, and gives the exit status.
   static int execute(int argc, char** argv, void (*declare)(Command root));

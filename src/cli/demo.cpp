@@ -59,7 +59,7 @@ void demonstrate(const sim::Scenario& scenario, sim::LogKind kind, const Path& f
   const Map map =
       make_map({before}, map_path, {}, again ? WriteMode::overwrite : WriteMode::create);
   echo({"detect", map_path, after, "-o", result});
-  print_detection(detect_changes(map, {after}, result), result);
+  std::cout << detect_changes(map, {after}, result).text;
 }
 
 void run_demo(const Path& folder) {

@@ -94,27 +94,26 @@ std::optional<Sensor> find_unmapped_sensor(const Map& map, const std::vector<io:
   return std::nullopt;
 }
 
-FrameStatus record_not_compared(const std::string& name, const Scan& scan, FrameStatus status,
-                                Recorder& recorder) {
-  recorder.skip(name, scan.points.count, status);
-  return status;
+void skip_frame(const std::string& name, const Scan& scan, FrameStatus status,
+                const std::string& reason, Recorder& recorder) {
+  recorder.skip(name, scan.points.count, status, reason, scan.time_s);
 }
 
-FrameStatus record_not_compared(const std::string& name, const Photo& photo, FrameStatus status,
-                                Recorder& recorder) {
-  recorder.add(name, photo, {status, -1, {}, {}, {}}, 0);
-  return status;
+void skip_frame(const std::string& name, const Photo& photo, FrameStatus status,
+                const std::string& reason, Recorder& recorder) {
+  recorder.skip(name, photo, status, reason);
 }
 
 template <class Frame>
-FrameStatus compare_and_record(const std::string& name, const Frame& frame, Detector& detector,
-                               Recorder& recorder) {
-  if (!can_be_placed(frame)) return record_not_compared(name, frame, FrameStatus::lost, recorder);
+void compare_and_record(const std::string& name, const Frame& frame, Detector& detector,
+                        Recorder& recorder) {
+  if (!can_be_placed(frame)) {
+    return skip_frame(name, frame, FrameStatus::lost, "the log has no pose for it", recorder);
+  }
   const auto start = std::chrono::steady_clock::now();
   const auto& result = detector.detect(frame);
   const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
   recorder.add(name, frame, result, taken.count());
-  return result.status;
 }
 
 void add_to_map(const Photo& photo, Mapper& mapper) { mapper.add(photo); }
@@ -140,30 +139,6 @@ std::vector<io::Log> open_logs(std::vector<std::filesystem::path> sources,
   logs.reserve(sources.size());
   for (const std::filesystem::path& source : sources) logs.push_back(open_log(source, options));
   return logs;
-}
-
-std::vector<std::string> describe_change(const Change& change, const Detection& detection) {
-  const Vec3d centre = change.box.centre(), size = change.box.size();
-  const bool lidar = change.sensor == Sensor::lidar;
-  return {
-      std::to_string(change.id), name_of(change.kind), fixed(change.confidence, 2),
-      lidar ? fixed(size, 1, " x ") + " m" : fixed(size.x, 0) + " x " + fixed(size.y, 0) + " px",
-      lidar ? fixed(centre, 1)
-            : fixed(centre.x, 0) + ", " + fixed(centre.y, 0) + " in " +
-                  detection.photo_names.at(change.frame)};
-}
-
-void print_surest_changes(const Detection& detection) {
-  constexpr std::size_t kShown = 15;
-  std::vector<Change> changes = detection.changes;
-  std::stable_sort(changes.begin(), changes.end(),
-                   [](auto& a, auto& b) { return a.confidence > b.confidence; });
-  Table table{{"id", "kind", "confidence", "size", "at"}};
-  for (std::size_t i = 0; i < std::min(kShown, changes.size()); ++i) {
-    table.push_back(describe_change(changes[i], detection));
-  }
-  print_table(table);
-  if (changes.size() > kShown) std::cout << "and " << changes.size() - kShown << " more\n";
 }
 
 }  // namespace
@@ -196,55 +171,34 @@ io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& opti
 }
 
 Map make_map(const std::vector<std::filesystem::path>& sources, const std::filesystem::path& path,
-             const Options& options, WriteMode mode, const io::LogOptions& log_options) {
+             const Options& options, WriteMode mode, const io::LogOptions& log_options,
+             MappingSummary* summary) {
   const InterruptGuard guard;
   Mapper mapper(path, options, mode);
   play(open_logs(sources, log_options), "mapping",
        [&](const std::string&, const auto& frame) { add_to_map(frame, mapper); });
   throw_if_interrupted();
-  return mapper.finish();
+  Map map = mapper.finish();
+  if (summary != nullptr) *summary = mapper.summary();
+  return map;
 }
 
-Detection detect_changes(const Map& map, const std::vector<std::filesystem::path>& logs,
-                         const std::filesystem::path& folder, const Options& options,
-                         const Exports& exports, const io::LogOptions& log_options) {
+Summary detect_changes(const Map& map, const std::vector<std::filesystem::path>& logs,
+                       const std::filesystem::path& folder, const Options& options,
+                       const Exports& exports, const io::LogOptions& log_options,
+                       const History& since) {
   const InterruptGuard guard;
   const std::vector<io::Log> opened = open_logs(logs, log_options);
-  Detection detection;
-  detection.unmapped_sensor = find_unmapped_sensor(map, opened);
-  Detector detector(map, options);
+  const std::optional<Sensor> unmapped = find_unmapped_sensor(map, opened);
+  Detector detector(map, options, since);
   Recorder recorder(folder, map, exports);
   play(opened, "detecting", [&](const std::string& name, const auto& frame) {
-    const FrameStatus status =
-        frame_sensor(frame) == detection.unmapped_sensor
-            ? record_not_compared(name, frame, FrameStatus::unmapped, recorder)
-            : compare_and_record(name, frame, detector, recorder);
-    if (frame_sensor(frame) == Sensor::camera) detection.photo_names.push_back(name);
-    ++detection.frames;
-    detection.lost += status == FrameStatus::lost;
-    detection.unmapped += status == FrameStatus::unmapped;
+    const Sensor sensor = frame_sensor(frame);
+    if (sensor != unmapped) return compare_and_record(name, frame, detector, recorder);
+    skip_frame(name, frame, FrameStatus::unmapped,
+               std::string("the map has no ") + name_of(sensor) + " part", recorder);
   });
-  recorder.finish(detector);
-  detection.changes = detector.changes();
-  return detection;
-}
-
-void print_detection(const Detection& detection, const std::filesystem::path& folder) {
-  if (!detection.changes.empty()) print_surest_changes(detection);
-  const std::size_t blind = detection.lost + detection.unmapped;
-  if (blind < detection.frames) {
-    std::cout << counted(detection.changes.size(), "change") << " in "
-              << counted(detection.frames - blind, "frame") << '\n';
-  }
-  if (blind > 0) {
-    std::cout << "NOT COMPARED: " << blind << " of " << counted(detection.frames, "frame") << " ("
-              << detection.lost << " lost, " << detection.unmapped << " unmapped)\n";
-  }
-  if (const auto sensor = detection.unmapped_sensor) {
-    std::cout << "No " << (sensor == Sensor::lidar ? "scan" : "image")
-              << " was compared: the map has no " << name_of(*sensor) << " part\n";
-  }
-  std::cout << "Report: " << printable(folder / "report.html") << '\n';
+  return recorder.finish(detector);
 }
 
 }  // namespace changedet::cli

@@ -23,21 +23,12 @@ io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& opti
 /// A source is a merged cloud or a log. Several logs are several lidars on one drive.
 Map make_map(const std::vector<std::filesystem::path>& sources, const std::filesystem::path& path,
              const Options& options = {}, WriteMode mode = WriteMode::create,
-             const io::LogOptions& log_options = {});
-
-struct Detection {
-  std::vector<Change> changes;
-  std::vector<std::string> photo_names;  ///< Indexed by a camera change's `frame`.
-  std::size_t frames = 0, lost = 0, unmapped = 0;
-  std::optional<Sensor> unmapped_sensor;  ///< The drive has it, and the map does not.
-};
+             const io::LogOptions& log_options = {}, MappingSummary* summary = nullptr);
 
 /// Compares one drive with the map and writes the result folder.
-Detection detect_changes(const Map& map, const std::vector<std::filesystem::path>& logs,
-                         const std::filesystem::path& folder, const Options& options = {},
-                         const Exports& exports = {}, const io::LogOptions& log_options = {});
-
-/// The table of changes and the report's path, on standard output.
-void print_detection(const Detection& detection, const std::filesystem::path& folder);
+Summary detect_changes(const Map& map, const std::vector<std::filesystem::path>& logs,
+                       const std::filesystem::path& folder, const Options& options = {},
+                       const Exports& exports = {}, const io::LogOptions& log_options = {},
+                       const History& since = {});
 
 }  // namespace changedet::cli

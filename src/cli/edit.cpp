@@ -11,7 +11,8 @@ namespace {
 struct EditArguments {
   Path map, results;
   std::vector<std::uint64_t> change_ids;
-  std::vector<double> corners;
+  bool either = false;
+  std::vector<std::string> region;
   std::string name;
   std::int64_t edit_id = 0, place = 0;
   int visit = 0;
@@ -26,17 +27,20 @@ Command edit_command(Command root, const char* name, const char* help, EditArgum
 void accept_changes(EditArguments& a) {
   std::sort(a.change_ids.begin(), a.change_ids.end());
   a.change_ids.erase(std::unique(a.change_ids.begin(), a.change_ids.end()), a.change_ids.end());
-  const std::vector<std::int64_t> edits =
-      Map::open(a.map).accept(read_patches(a.results, a.change_ids));
+  const std::vector<std::int64_t> edits = Map::open(a.map).accept(
+      read_patches(a.results, a.change_ids), a.either ? Accept::either : Accept::new_state);
   for (std::size_t i = 0; i < edits.size(); ++i) {
     std::cout << "Accepted change " << a.change_ids[i] << " as edit " << edits[i] << '\n';
   }
 }
 
-Box region_between(const std::vector<double>& c) {
+Box region_between(const std::vector<std::string>& words) {
   constexpr double kAnyHeightM = 1e4;
+  std::vector<double> c;
+  for (const std::string& word : words) c.push_back(Command::number("REGION", word));
   if (c.size() != 4 && c.size() != 6) {
-    throw Error(ErrorCode::invalid_argument, "a region is X0 Y0 X1 Y1, or X0 Y0 Z0 X1 Y1 Z1");
+    throw Error(ErrorCode::invalid_argument,
+                "a region is X0 Y0 X1 Y1, X0 Y0 Z0 X1 Y1 Z1, or a GeoJSON file");
   }
   const bool flat = c.size() == 4;
   const Vec3d a = flat ? Vec3d{c[0], c[1], -kAnyHeightM} : Vec3d{c[0], c[1], c[2]};
@@ -49,6 +53,14 @@ Box region_between(const std::vector<double>& c) {
   return region;
 }
 
+void ignore_region(const EditArguments& a) {
+  Map map = Map::open(a.map);
+  const std::vector<std::int64_t> edits =
+      a.region.size() == 1 ? map.ignore_zones(read_zones(a.region[0], a.name))
+                           : std::vector{map.ignore(region_between(a.region), a.name)};
+  for (const std::int64_t edit : edits) std::cout << "Ignoring the region as edit " << edit << '\n';
+}
+
 }  // namespace
 
 void add_edits(Command root) {
@@ -58,16 +70,16 @@ void add_edits(Command root) {
       root, "accept", "Fold changes into the map, so that they are no longer reported", a);
   accept.required("DIR", &a.results, "A folder that `detect` wrote from this map");
   accept.required("ID", &a.change_ids, "The changes' ids");
+  accept.flag("--either", &a.either,
+              "Make the states before and after both normal, as for a door or a parking bay");
   accept.run([&a] { accept_changes(a); });
 
   Command ignore = edit_command(root, "ignore", "Report nothing inside a region", a);
-  ignore.required("CORNERS", &a.corners,
-                  "X0 Y0 X1 Y1 at any height, or X0 Y0 Z0 X1 Y1 Z1, in metres");
+  ignore.required("REGION", &a.region,
+                  "X0 Y0 X1 Y1 at any height, X0 Y0 Z0 X1 Y1 Z1, or a GeoJSON file of polygons; "
+                  "in metres in the map's frame");
   ignore.option("--name", &a.name, "What `info` calls the region");
-  ignore.run([&a] {
-    const std::int64_t edit = Map::open(a.map).ignore(region_between(a.corners), a.name);
-    std::cout << "Ignoring the region as edit " << edit << '\n';
-  });
+  ignore.run([&a] { ignore_region(a); });
 
   Command undo = edit_command(root, "undo", "Take back an accept or an ignore", a);
   undo.required("EDIT", &a.edit_id, "The edit's number, which `info` lists");

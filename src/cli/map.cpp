@@ -3,7 +3,6 @@
 
 #include "cli/command.hpp"
 #include "cli/drive.hpp"
-#include "cli/terminal.hpp"
 
 namespace changedet::cli {
 namespace {
@@ -34,13 +33,33 @@ void declare_output(Command& command, MapArguments& arguments) {
   command.flag("--extend", &arguments.extend, "Add to the output, which is a map");
 }
 
-void print_written(const Map& map) {
-  const MapInfo info = map.info();
-  std::vector<std::string> parts;
-  if (info.lidar.voxel_size_m > 0) parts.push_back(counted(info.lidar.tiles, "lidar tile"));
-  if (!info.camera.model.empty()) parts.push_back(counted(info.camera.places, "camera place"));
-  parts.push_back(fixed(info.bytes / 1e6, 2) + " MB");
-  std::cout << "Map: " << printable(map.path()) << " (" << join(parts, ", ") << ")\n";
+bool is_inside(const Path& file, const Path& folder) {
+  std::error_code missing;
+  const Path relative = std::filesystem::relative(file, folder, missing);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+bool is_map(const Path& file) try {
+  Map::open(file);
+  return true;
+} catch (const Error& error) {
+  return error.code() != ErrorCode::not_a_map;
+}
+
+void run_map(const MapArguments& a) {
+  // --force is for an old map. It must not cost a cloud, or a file of the log.
+  std::error_code missing;
+  const Path output = std::filesystem::canonical(a.output, missing);
+  for (const Path& source : missing ? std::vector<Path>{} : a.sources) {
+    if (std::filesystem::equivalent(source, output, missing) ||
+        (is_inside(output, source) && !is_map(output))) {
+      throw Error(ErrorCode::invalid_argument,
+                  a.output.string() + ": is an input, so it cannot be the output too");
+    }
+  }
+  MappingSummary summary;
+  const Map map = make_map(a.sources, a.output, a.options, a.mode(), a.log, &summary);
+  std::cout << summary_text(map, summary);
 }
 
 }  // namespace
@@ -53,9 +72,7 @@ void add_map(Command root) {
   declare_output(command, arguments);
   command.log_options(&arguments.log);
   command.settings(&arguments.options);
-  command.run([&a = arguments] {
-    print_written(make_map(a.sources, a.output, a.options, a.mode(), a.log));
-  });
+  command.run([&arguments] { run_map(arguments); });
 }
 
 void add_merge(Command root) {
@@ -63,7 +80,8 @@ void add_merge(Command root) {
   auto& arguments = command.state<MapArguments>();
   command.required("MAP", &arguments.sources, "The maps to join");
   declare_output(command, arguments);
-  command.run([&a = arguments] { print_written(Map::merge(a.sources, a.output, a.mode())); });
+  command.run(
+      [&a = arguments] { std::cout << summary_text(Map::merge(a.sources, a.output, a.mode())); });
 }
 
 }  // namespace changedet::cli

@@ -45,7 +45,7 @@ std::size_t size_of(ScalarType type) {
     case ScalarType::float64:
       return 8;
   }
-  reject("unknown intensity type");
+  reject("unknown scalar type");
 }
 
 void check_points(const PointView& points, std::size_t limit) {
@@ -67,6 +67,7 @@ void check_points(const PointView& points, std::size_t limit) {
     check_field(points, points.intensity_offset, size_of(points.intensity_type), "intensity");
   }
   if (points.has_colour()) check_field(points, points.colour_offset, 3, "colour");
+  if (points.has_time()) check_field(points, points.time_offset, size_of(points.time_type), "time");
 }
 
 void check_image(const ImageView& image) {
@@ -98,8 +99,13 @@ void check_intrinsics(const Pinhole& camera) {
 
 }  // namespace
 
+void check_time(const std::optional<double>& time_s) {
+  if (time_s && !std::isfinite(*time_s)) reject("the frame's time is not finite");
+}
+
 void check_argument(const Scan& scan) {
-  check_points(scan.points, limits::kPointsPerScan);
+  check_points(scan.points, scan.merged ? limits::kPointsPerCloud : limits::kPointsPerScan);
+  check_time(scan.time_s);
   check_pose(scan.world_from_sensor, "world_from_sensor");
   if (scan.lidar >= limits::kLidars) {
     reject("lidars are numbered from 0 to " + std::to_string(limits::kLidars - 1));
@@ -114,12 +120,23 @@ void check_argument(const Scan& scan) {
 
 void check_argument(const Photo& photo) {
   check_image(photo.image);
+  check_time(photo.time_s);
   if (photo.world_from_camera) check_pose(*photo.world_from_camera, "world_from_camera");
 }
 
 void check_argument(const Box& region) {
   if (!is_finite(region.min) || !is_finite(region.max)) reject("the region is not finite");
   if (region.empty()) reject("the region's min lies above its max");
+}
+
+void check_argument(const Polygon& polygon) {
+  if (polygon.rings.empty()) reject("a polygon has no outline");
+  for (const Polygon::Ring& ring : polygon.rings) {
+    if (ring.size() < 3) reject("a polygon's ring needs at least three corners");
+    for (const auto& [x, y] : ring) {
+      if (!std::isfinite(x) || !std::isfinite(y)) reject("a polygon's corner is not finite");
+    }
+  }
 }
 
 void check_cloud(const PointView& points, const Pose& world_from_cloud) {

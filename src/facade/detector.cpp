@@ -2,14 +2,33 @@
 
 #include "camera/camera.hpp"
 #include "facade/arguments.hpp"
+#include "facade/earlier_changes.hpp"
 #include "facade/map_impl.hpp"
 #include "lidar/lidar.hpp"
 
 namespace changedet {
+namespace {
+
+std::vector<AcceptedEvidence> open_changes(const History& history, const store::Snapshot& map) {
+  if (history.open.empty()) return {};
+  return decode_patches(history.open, map.database());
+}
+
+std::uint64_t id_of(const Change& change) { return change.id; }
+std::uint64_t id_of(const Passer& passer) { return passer.change.id; }
+
+}  // namespace
 
 struct Detector::Impl {
-  Impl(Map::Impl& map, Options chosen)
-      : path(map.path), snapshot(map.refresh()), options(std::move(chosen)) {}
+  Impl(Map::Impl& map, Options chosen, const History& since)
+      : path(map.path),
+        snapshot(map.refresh()),
+        options(std::move(chosen)),
+        earlier(open_changes(since, *snapshot)),
+        ids(std::max(since.last_id, earlier.last_id()),
+            [this](const Change& change, const ChangeIds::IsSame& is_same) {
+              return earlier.claim(change, is_same);
+            }) {}
 
   // Each half is made on first use, so that a map with both costs only what is asked of it.
   lidar::Detector& lidar() {
@@ -28,12 +47,57 @@ struct Detector::Impl {
     return *camera_half;
   }
 
+  /// A change that was taken back may be found again, under its earlier id. A passer keeps its id.
+  template <class Half, class Frame>
+  auto& detect(Half& half, const Frame& frame) {
+    auto& result = half.detect(frame);
+    for (const Event& event : result.events) {
+      const std::uint64_t id = event.change.id;
+      if (event.kind != EventKind::ended || !earlier.is_claimed(id)) continue;
+      const std::vector<Passer> passers = half.passers();
+      const auto has_id = [&](const Passer& passer) { return id_of(passer) == id; };
+      if (std::none_of(passers.begin(), passers.end(), has_id)) earlier.release(id);
+    }
+    return result;
+  }
+
+  /// Joins the lists that `ask` gets from each half, by id.
+  template <class Item, class Ask>
+  std::vector<Item> gather(const Ask& ask) const {
+    std::vector<Item> all;
+    if (lidar_half) all = ask(*lidar_half);
+    if (camera_half) {
+      for (Item& item : ask(*camera_half)) all.push_back(std::move(item));
+    }
+    std::sort(all.begin(), all.end(), [](auto& a, auto& b) { return id_of(a) < id_of(b); });
+    return all;
+  }
+
+  bool is_resolved(const AcceptedEvidence& old) const {
+    if (old.change.sensor == Sensor::lidar) {
+      return is_edited_away(old.change, lidar_overlay) ||
+             (lidar_half && lidar_half->has_compared(old));
+    }
+    return is_edited_away(old.change, camera_overlay) ||
+           (camera_half && camera_half->has_compared(old));
+  }
+
+  Patch patch_of(const MarkedChange& marked) const {
+    Change change = marked.change;
+    change.first_seen.time_s = marked.since_s;
+    Bytes evidence = !marked.stands()                 ? earlier.find(change.id)->evidence
+                     : change.sensor == Sensor::lidar ? lidar_half->evidence(change.id)
+                                                      : camera_half->evidence(change.id);
+    return {store::encode_patch({snapshot->id(), {change, std::move(evidence)}})};
+  }
+
   const std::filesystem::path path;
   const std::shared_ptr<const store::Snapshot> snapshot;
   const Options options;
   const Overlay lidar_overlay = store::overlay_of(snapshot->edits(), Sensor::lidar);
   const Overlay camera_overlay = store::overlay_of(snapshot->edits(), Sensor::camera);
   Workers workers{options.threads};
+  EarlierChanges earlier;
   ChangeIds ids;
   const DetectionContext lidar_context{snapshot->blobs(), lidar_overlay, options, workers, ids};
   const DetectionContext camera_context{snapshot->blobs(), camera_overlay, options, workers, ids};
@@ -41,9 +105,9 @@ struct Detector::Impl {
   std::unique_ptr<camera::Detector> camera_half;
 };
 
-Detector::Detector(const Map& map, const Options& options) {
+Detector::Detector(const Map& map, const Options& options, const History& since) {
   options.validate();
-  impl_ = std::make_unique<Impl>(*map.impl_, options);
+  impl_ = std::make_unique<Impl>(*map.impl_, options, since);
 }
 
 Detector::Detector(Detector&&) noexcept = default;
@@ -52,30 +116,60 @@ Detector::~Detector() = default;
 
 ScanResult& Detector::detect(const Scan& scan) {
   check_argument(scan);
-  return impl_->lidar().detect(scan);
+  return impl_->detect(impl_->lidar(), scan);
 }
 
 PhotoResult& Detector::detect(const Photo& photo) {
   check_argument(photo);
-  return impl_->camera().detect(photo);
+  return impl_->detect(impl_->camera(), photo);
 }
 
 std::vector<Change> Detector::changes() const {
-  std::vector<Change> all;
-  if (impl_->lidar_half) all = impl_->lidar_half->changes();
-  if (impl_->camera_half) {
-    for (const Change& change : impl_->camera_half->changes()) all.push_back(change);
+  return impl_->gather<Change>([](const auto& half) { return half.changes(); });
+}
+
+std::vector<Passer> Detector::passers() const {
+  return impl_->gather<Passer>([](const auto& half) { return half.passers(); });
+}
+
+std::vector<Passer> Detector::drain_passers() {
+  return impl_->gather<Passer>([](auto& half) { return half.drain_passers(); });
+}
+
+Coverage Detector::coverage(Sensor sensor) const {
+  if (sensor == Sensor::lidar)
+    return impl_->lidar_half ? impl_->lidar_half->coverage() : Coverage{};
+  return impl_->camera_half ? impl_->camera_half->coverage() : Coverage{};
+}
+
+Coverage Detector::coverage() const {
+  if (!impl_->lidar_half) return coverage(Sensor::camera);
+  Coverage both = coverage(Sensor::lidar);
+  if (impl_->camera_half)
+    both.compared = std::min(both.compared, coverage(Sensor::camera).compared);
+  return both;
+}
+
+std::optional<Pose> Detector::map_from_drive() const {
+  return impl_->lidar_half ? impl_->lidar_half->map_from_drive() : std::nullopt;
+}
+
+std::vector<MarkedChange> Detector::marks() const {
+  return impl_->earlier.mark(changes(),
+                             [&](const AcceptedEvidence& old) { return impl_->is_resolved(old); });
+}
+
+History Detector::history() const {
+  History history{{}, impl_->ids.last()};
+  for (const MarkedChange& marked : marks()) {
+    if (marked.mark != Mark::resolved) history.open.push_back(impl_->patch_of(marked));
   }
-  std::sort(all.begin(), all.end(), [](const Change& a, const Change& b) { return a.id < b.id; });
-  return all;
+  return history;
 }
 
 Patch Detector::patch(std::uint64_t change_id) const {
   for (const Change& change : changes()) {
-    if (change.id != change_id) continue;
-    Bytes evidence = change.sensor == Sensor::lidar ? impl_->lidar_half->evidence(change_id)
-                                                    : impl_->camera_half->evidence(change_id);
-    return {store::encode_patch({impl_->snapshot->id(), {change, std::move(evidence)}})};
+    if (change.id == change_id) return impl_->patch_of(impl_->earlier.mark(change));
   }
   throw Error(ErrorCode::invalid_argument, "there is no change " + std::to_string(change_id));
 }

@@ -25,6 +25,21 @@ void merge_into(store::Draft& target, const store::Snapshot& source) {
 
 }  // namespace
 
+std::vector<AcceptedEvidence> decode_patches(const std::vector<Patch>& patches,
+                                             const store::Database& map) {
+  const auto lineage = store::read_lineage(map);
+  std::vector<AcceptedEvidence> decoded;
+  for (const Patch& patch : patches) {
+    auto [map_id, accepted] = store::decode_patch(patch.bytes);
+    if (std::find(lineage.begin(), lineage.end(), map_id) == lineage.end()) {
+      throw map.error(ErrorCode::mismatch,
+                      "change " + std::to_string(accepted.change.id) + " was found on another map");
+    }
+    decoded.push_back(std::move(accepted));
+  }
+  return decoded;
+}
+
 Map::Map(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
 Map Map::open(const std::filesystem::path& path) { return Map(std::make_shared<Impl>(path)); }
@@ -52,48 +67,53 @@ MapInfo Map::info() const {
   const auto snapshot = impl_->refresh();
   MapInfo info;
   info.id = snapshot->id();
-  info.format = store::kFormat;
+  info.format = snapshot->format();
   info.bytes = snapshot->bytes();
   if (has_part(snapshot->blobs(), Sensor::lidar)) info.lidar = lidar::describe(snapshot->blobs());
   if (has_part(snapshot->blobs(), Sensor::camera))
     info.camera = camera::describe(snapshot->blobs());
   for (const store::Edit& edit : snapshot->edits()) {
     if (const auto* region = std::get_if<store::NamedRegion>(&edit.body)) {
-      info.ignored.push_back({edit.id, edit.time, region->name, region->box});
+      info.ignored.push_back({edit.id, edit.time, region->name, region->box, region->polygons});
     } else {
-      info.accepted.push_back({edit.id, edit.time, std::get<AcceptedEvidence>(edit.body).change});
+      const auto& accepted = std::get<AcceptedEvidence>(edit.body);
+      info.accepted.push_back({edit.id, edit.time, accepted.change, accepted.either});
     }
   }
   return info;
 }
 
-std::vector<std::int64_t> Map::accept(const std::vector<Patch>& patches) {
+std::vector<std::int64_t> Map::accept(const std::vector<Patch>& patches, Accept what) {
   const store::EditTransaction transaction(impl_->file());
-  const auto lineage = store::read_lineage(transaction.database());
   std::vector<store::Edit> edits;
-  for (const Patch& patch : patches) {
-    auto [map_id, accepted] = store::decode_patch(patch.bytes);
-    if (std::find(lineage.begin(), lineage.end(), map_id) == lineage.end()) {
-      throw store::file_error(
-          ErrorCode::mismatch, path(),
-          "change " + std::to_string(accepted.change.id) + " was found on another map");
-    }
+  for (AcceptedEvidence& accepted : decode_patches(patches, transaction.database())) {
+    accepted.either = what == Accept::either;
     edits.push_back({0, {}, std::move(accepted)});
   }
-  auto ids = store::add_edits(transaction.database(), edits);
-  transaction.commit();
-  impl_->refresh();
-  return ids;
+  return impl_->commit(transaction, edits);
 }
 
 std::int64_t Map::ignore(const Box& region, const std::string& name) {
   check_argument(region);
   const store::EditTransaction transaction(impl_->file());
-  const auto ids =
-      store::add_edits(transaction.database(), {{0, {}, store::NamedRegion{name, region}}});
-  transaction.commit();
-  impl_->refresh();
-  return ids.front();
+  return impl_->commit(transaction, {{0, {}, store::NamedRegion{name, region}}}).front();
+}
+
+std::vector<std::int64_t> Map::ignore_zones(const std::vector<Zone>& zones) {
+  std::vector<store::Edit> edits;
+  for (const Zone& zone : zones) {
+    if (zone.polygons.empty()) throw Error(ErrorCode::invalid_argument, "a zone has no polygon");
+    Box bounds;
+    for (const Polygon& polygon : zone.polygons) {
+      check_argument(polygon);
+      const Box box = polygon.bounds();
+      bounds.extend(box.min);
+      bounds.extend(box.max);
+    }
+    edits.push_back({0, {}, store::NamedRegion{zone.name, bounds, zone.polygons}});
+  }
+  const store::EditTransaction transaction(impl_->file());
+  return impl_->commit(transaction, edits);
 }
 
 void Map::undo(std::int64_t edit_id) {

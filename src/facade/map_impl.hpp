@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "changedet/changedet.hpp"
+#include "store/draft.hpp"
 #include "store/snapshot.hpp"
 
 namespace changedet {
@@ -26,6 +27,14 @@ struct Map::Impl {
     return snapshot_;
   }
 
+  std::vector<std::int64_t> commit(const store::EditTransaction& transaction,
+                                   const std::vector<store::Edit>& edits) {
+    auto ids = store::add_edits(transaction.database(), edits);
+    transaction.commit();
+    refresh();
+    return ids;
+  }
+
   const std::filesystem::path& file() const { return file_; }
 
   const std::filesystem::path path;
@@ -35,6 +44,10 @@ struct Map::Impl {
   std::mutex mutex_;
   std::shared_ptr<const store::Snapshot> snapshot_;
 };
+
+/// Throws `mismatch` for a patch that was found on another map.
+std::vector<AcceptedEvidence> decode_patches(const std::vector<Patch>& patches,
+                                             const store::Database& map);
 
 inline bool has_part(const BlobStore& blobs, Sensor sensor) {
   const Layer header = sensor == Sensor::lidar ? Layer::lidar_header : Layer::camera_header;

@@ -45,6 +45,7 @@ Mapper::~Mapper() = default;
 
 void Mapper::add(const Scan& scan) {
   check_argument(scan);
+  if (scan.merged) return add_cloud(scan.points, scan.world_from_sensor);
   Impl& self = Impl::of(*this);
   if (scan.points.count > 0) self.lidar().add(scan);
 }
@@ -65,13 +66,20 @@ Map Mapper::finish() {
     throw Error(ErrorCode::invalid_argument, "no points or photos were added to the map");
   }
   const auto self = std::move(impl_);  // A finish that fails cannot be tried again.
-  if (self->lidar_builder) self->lidar_builder->finish();
+  if (self->lidar_builder) {
+    self->lidar_builder->finish();
+    summary_ = self->lidar_builder->summary();
+  }
   // A covered lens must not cost the drive its scans: the map then gains no camera part.
   if (self->camera_builder && (self->camera_builder->has_photos() || !self->lidar_builder)) {
     self->camera_builder->finish();
   }
   self->draft.commit();
   return Map::open(self->path);
+}
+
+MappingSummary Mapper::summary() const {
+  return impl_ && impl_->lidar_builder ? impl_->lidar_builder->summary() : summary_;
 }
 
 }  // namespace changedet

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "changedet/core/bytes.hpp"
@@ -15,11 +17,26 @@ namespace changedet {
 /// Hands out change ids, so that the two sensors of one detector never share one.
 class ChangeIds {
  public:
-  /// For a change that is being reported for the first time.
-  std::uint64_t next(const Change& /*change*/) { return ++last_; }
+  /// Whether an earlier patrol's change, of the same sensor, is the one at hand.
+  using IsSame = std::function<bool(const AcceptedEvidence& earlier)>;
+  /// The id that an earlier patrol gave to a change, or 0.
+  using Recall = std::function<std::uint64_t(const Change&, const IsSame&)>;
+
+  ChangeIds() = default;
+  ChangeIds(std::uint64_t last, Recall recall) : last_(last), recall_(std::move(recall)) {}
+
+  /// For a change that is being reported for the first time. It may get an earlier patrol's id, so
+  /// ids do not always rise. Without `is_same`, lidar changes are matched by kind and box.
+  std::uint64_t next(const Change& change, const IsSame& is_same = {}) {
+    const std::uint64_t earlier = recall_ ? recall_(change, is_same) : 0;
+    return earlier != 0 ? earlier : ++last_;
+  }
+
+  std::uint64_t last() const { return last_; }
 
  private:
   std::uint64_t last_ = 0;
+  Recall recall_;
 };
 
 /// A store that already holds the sensor's layers is extended.

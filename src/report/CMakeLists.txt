@@ -1,5 +1,6 @@
 changedet_add_part(files
-  SOURCES files.cpp folder_draft.cpp pictures.cpp LINK PNG::PNG changedet_dep::turbojpeg)
+  SOURCES files.cpp folder_draft.cpp pictures.cpp text.cpp
+  LINK PNG::PNG changedet_dep::turbojpeg)
 
 # The page's sources become one string in the library.
 function(changedet_embed_page output)
@@ -15,8 +16,8 @@ endfunction()
 changedet_embed_page(generated/report_page.inc)
 
 changedet_add_part(report
-  SOURCES close_ups.cpp documents.cpp exports.cpp point_spool.cpp
-          result_writer.cpp snapshot.cpp top_view.cpp
+  SOURCES close_ups.cpp documents.cpp exports.cpp json_files.cpp point_spool.cpp
+          result_writer.cpp snapshot.cpp summary.cpp top_view.cpp
   LINK changedet_files nlohmann_json::nlohmann_json)
 target_include_directories(changedet_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set_target_properties(changedet_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

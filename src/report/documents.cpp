@@ -67,7 +67,7 @@ Json corner(const Vec3d& point, Sensor sensor) {
   return numbers;
 }
 
-Json change_row(const Change& change, const Findings& findings) {
+Json box_row(const Change& change) {
   Json row;
   row["id"] = change.id;
   row["kind"] = name_of(change.kind);
@@ -75,8 +75,53 @@ Json change_row(const Change& change, const Findings& findings) {
   row["min"] = corner(change.box.min, change.sensor);
   row["max"] = corner(change.box.max, change.sensor);
   row["confidence"] = rounded(change.confidence);
-  row["frame"] = findings.frame_of(change).name;
   return row;
+}
+
+/// For what this drive saw, whose frames have names.
+Json seen_row(const Change& change, const Findings& findings) {
+  const auto sighting = [&](const Sighting& seen) {
+    Json json{{"frame", findings.frames(change.sensor)[seen.frame].name}};
+    if (seen.time_s) json["time"] = rounded(*seen.time_s);
+    return json;
+  };
+  Json row = box_row(change);
+  row["frame"] = findings.frame_of(change).name;
+  row["first_seen"] = sighting(change.first_seen);
+  row["last_seen"] = sighting(change.last_seen);
+  return row;
+}
+
+Json marked_row(const MarkedChange& marked, const Findings& findings) {
+  const Change& change = marked.change;
+  Json row = marked.stands() ? seen_row(change, findings) : box_row(change);
+  row["mark"] = name_of(marked.mark);
+  if (marked.earlier_id != 0 && marked.earlier_id != change.id) {
+    row["earlier_id"] = marked.earlier_id;
+  }
+  if (marked.since_s) row["since"] = rounded(*marked.since_s);
+  if (!marked.stands() && change.last_seen.time_s) {
+    row["last_seen"]["time"] = rounded(*change.last_seen.time_s);
+  }
+  return row;
+}
+
+Json change_row(const Change& change, const Findings& findings) {
+  return marked_row(findings.marks.at(change.id), findings);
+}
+
+void add_earlier_and_passers(JsonRows& rows, const Findings& findings) {
+  rows.begin("earlier");
+  for (const auto& [id, marked] : findings.marks) {
+    if (!marked.stands()) rows.add(marked_row(marked, findings));
+  }
+  rows.begin("passers");
+  for (const auto& [change, path] : findings.passers) {
+    Json row = seen_row(change, findings);
+    row["path"] = Json::array();
+    for (const Vec3d& point : path) row["path"].push_back(corner(point, change.sensor));
+    rows.add(row);
+  }
 }
 
 void add_frames(JsonRows& rows, const Findings& findings) {
@@ -89,6 +134,8 @@ void add_frames(JsonRows& rows, const Findings& findings) {
       row["status"] = name_of(frame.status);
       row["milliseconds"] = rounded(frame.milliseconds);
       if (frame.position) row["position"] = corner(*frame.position, Sensor::lidar);
+      if (frame.time_s) row["time"] = rounded(*frame.time_s);
+      if (frame.status != FrameStatus::ok) row["reason"] = frame.reason;
       rows.add(row);
     }
   }
@@ -125,21 +172,89 @@ void add_pictures(JsonRows& rows, const Findings& findings, const Illustrations&
   }
 }
 
-Json map_head(const MapSource& map) {
+Json coverage_json(const Findings& findings) {
+  Json json{{"blocked", Json::array()}};
+  double lowest = findings.coverage.empty() ? 0 : 1;
+  for (const auto& [sensor, coverage] : findings.coverage) {
+    json[name_of(sensor)] = rounded(coverage.compared);
+    lowest = std::min(lowest, coverage.compared);
+    for (const auto& [lidar, from_deg, to_deg] : coverage.blocked) {
+      json["blocked"].push_back(
+          {{"lidar", lidar}, {"from_deg", rounded(from_deg)}, {"to_deg", rounded(to_deg)}});
+    }
+  }
+  json["compared"] = rounded(lowest);
+  return json;
+}
+
+Json document_head(const Findings& findings) {
   Json head;
-  head["map"]["id"] = map.id;
-  head["map"]["path"] = map.path.string();
+  head["map"]["id"] = findings.map.id;
+  head["map"]["path"] = findings.map.path.string();
+  head["coverage"] = coverage_json(findings);
+  head["last_id"] = findings.last_id;
+  if (findings.map_from_drive) {
+    const auto m = findings.map_from_drive->rows();
+    head["map_from_drive"] = {{m[0], m[1], m[2], m[3]},
+                              {m[4], m[5], m[6], m[7]},
+                              {m[8], m[9], m[10], m[11]},
+                              {0, 0, 0, 1}};
+  }
   return head;
+}
+
+/// A lidar change's footprint, anticlockwise, or where the camera stood.
+Json geometry_of(const Change& change, const Findings& findings) {
+  const auto xy = [](double x, double y) { return Json::array({rounded(x), rounded(y)}); };
+  if (change.sensor == Sensor::camera) {
+    const std::optional<Vec3d>& at = findings.frame_of(change).position;
+    return at ? Json{{"type", "Point"}, {"coordinates", xy(at->x, at->y)}} : Json();
+  }
+  const auto& [low, high] = change.box;
+  const Json ring = Json::array({xy(low.x, low.y), xy(high.x, low.y), xy(high.x, high.y),
+                                 xy(low.x, high.y), xy(low.x, low.y)});
+  return {{"type", "Polygon"}, {"coordinates", Json::array({ring})}};
+}
+
+/// Flat, since a GIS shows them as a table.
+Json properties_of(const Change& change, const Findings& findings) {
+  Json row = change_row(change, findings);
+  for (const char* key : {"min", "max", "first_seen", "last_seen"}) row.erase(key);
+  if (change.first_seen.time_s) row["first_seen"] = rounded(*change.first_seen.time_s);
+  if (change.last_seen.time_s) row["last_seen"] = rounded(*change.last_seen.time_s);
+  if (change.sensor == Sensor::lidar) {
+    row["min_z"] = rounded(change.box.min.z);
+    row["max_z"] = rounded(change.box.max.z);
+  }
+  return row;
 }
 
 }  // namespace
 
 void write_changes_json(const std::filesystem::path& path, const Findings& findings) {
   OutputFile file(path);
-  JsonRows rows(file, map_head(findings.map));
+  JsonRows rows(file, document_head(findings));
   rows.begin("changes");
   for (const Change& change : findings.changes) rows.add(change_row(change, findings));
+  add_earlier_and_passers(rows, findings);
   add_frames(rows, findings);
+  rows.end();
+  file.close();
+}
+
+void write_geojson(const std::filesystem::path& path, const Findings& findings,
+                   const std::string& crs) {
+  Json head{{"type", "FeatureCollection"}};
+  if (!crs.empty()) head["crs"] = {{"type", "name"}, {"properties", {{"name", crs}}}};
+  OutputFile file(path);
+  JsonRows rows(file, head);
+  rows.begin("features");
+  for (const Change& change : findings.changes) {
+    rows.add({{"type", "Feature"},
+              {"id", change.id},
+              {"geometry", geometry_of(change, findings)},
+              {"properties", properties_of(change, findings)}});
+  }
   rows.end();
   file.close();
 }
@@ -149,10 +264,11 @@ void write_report_html(const std::filesystem::path& path, const std::filesystem:
   OutputFile file(path);
   const std::size_t mark = kPage.find(kDataMark);
   file.append(kPage.substr(0, mark));
-  Json head = map_head(findings.map);
+  Json head = document_head(findings);
   head["folder"] = folder.string();
   JsonRows rows(file, head);
   add_illustrated_changes(rows, findings, illustrations.close_ups);
+  add_earlier_and_passers(rows, findings);
   add_frames(rows, findings);
   add_pictures(rows, findings, illustrations);
   rows.end();

@@ -1,4 +1,4 @@
-// changes.json and report.html: the two files that hold JSON.
+// changes.json, changes.geojson and report.html: the files that hold JSON.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +23,10 @@ struct Illustrations {
 };
 
 void write_changes_json(const std::filesystem::path& path, const Findings& findings);
+
+/// `crs` names the map's coordinates, or is empty.
+void write_geojson(const std::filesystem::path& path, const Findings& findings,
+                   const std::string& crs);
 
 /// `folder` is where the result will lie, for the command that accepts a change.
 void write_report_html(const std::filesystem::path& path, const std::filesystem::path& folder,

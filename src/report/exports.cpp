@@ -33,7 +33,7 @@ struct MaskGrid {
   std::int64_t width = 1, height = 1;
 };
 
-/// Covers `extent` with a free border. A wide site gets larger cells, so the mask stays loadable.
+/// Covers `extent` with a border. A wide site gets larger cells, so the mask stays loadable.
 MaskGrid grid_over(const Box& extent) {
   constexpr double kMostCells = 32e6;
   MaskGrid grid;
@@ -80,7 +80,8 @@ void write_ply(const std::filesystem::path& path, const Findings& findings,
 
 void write_keep_out(const std::filesystem::path& pgm, const std::filesystem::path& yaml,
                     const std::vector<Change>& changes) {
-  constexpr std::uint8_t kFree = 254, kKeepOut = 0;
+  // Nav2 lets a free cell of a mask overwrite unknown space. This grey is between the thresholds.
+  constexpr std::uint8_t kUnknown = 128, kKeepOut = 0;
   std::vector<Box> boxes;
   Box extent;
   for (const Change& change : changes) {
@@ -90,7 +91,7 @@ void write_keep_out(const std::filesystem::path& pgm, const std::filesystem::pat
     extent.extend(change.box.max);
   }
   const MaskGrid grid = grid_over(extent);
-  Bytes cells(grid.width * grid.height, kFree);
+  Bytes cells(grid.width * grid.height, kUnknown);
   for (const Box& box : boxes) {
     const Vec3d origin{grid.min_x, grid.min_y, 0};
     const auto low = ((box.min - origin) / grid.cell_m).cast<std::int64_t>();

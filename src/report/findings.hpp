@@ -1,13 +1,15 @@
 // What the files of a result are made from.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "changedet/core/results.hpp"
+#include "changedet/history.hpp"
 
 namespace changedet::report {
 
@@ -24,14 +26,35 @@ struct FrameRecord {
   FrameStatus status = FrameStatus::lost;
   double milliseconds = 0;
   std::optional<Vec3d> position;  ///< In the map's frame.
-  std::int64_t place = -1;        ///< The rest is for photos.
+  std::string reason;
+  std::optional<double> time_s;
+  std::int64_t place = -1;  ///< The rest is for photos.
   int width = 0, height = 0;
+};
+
+/// What a `Detector` says at the end of its drive.
+struct Outcome {
+  std::vector<MarkedChange> marks;
+  History history;  ///< A patch for each of `marks` that is not resolved, in order.
+  std::vector<Passer> passers{};
+  std::map<Sensor, Coverage> coverage{};
+  std::optional<Pose> map_from_drive{};
 };
 
 struct Findings {
   MapSource map;
-  std::vector<FrameRecord> scans, photos;
-  std::vector<Change> changes;  ///< The most confident first.
+  std::vector<FrameRecord> scans{}, photos{};
+  std::vector<Change> changes{};                  ///< Those that stand, the most confident first.
+  std::map<std::uint64_t, MarkedChange> marks{};  ///< By id, with the last patrol's changes too.
+  std::vector<Passer> passers{};
+  std::map<Sensor, Coverage> coverage{};  ///< Of each sensor that the detector was given.
+  std::optional<Pose> map_from_drive{};
+  std::uint64_t last_id = 0;
+
+  bool follows_earlier() const {
+    return std::any_of(marks.begin(), marks.end(),
+                       [](const auto& entry) { return entry.second.mark != Mark::is_new; });
+  }
 
   const std::vector<FrameRecord>& frames(Sensor sensor) const {
     return sensor == Sensor::lidar ? scans : photos;

@@ -8,7 +8,7 @@ namespace changedet::report {
 namespace {
 
 constexpr std::size_t kRecentCubes = 1 << 22;
-constexpr float kFarthestM = 200;
+constexpr float kFarthestM = 200, kWidestCloudM = 1e7;
 
 }  // namespace
 
@@ -25,7 +25,9 @@ bool PointSpool::is_new(const Record& record) {
   return std::exchange(recent_[hash % kRecentCubes], tag) != tag;
 }
 
-void PointSpool::add(const PointView& points, const ScanResult& result) {
+void PointSpool::add(const Scan& scan, const ScanResult& result) {
+  const PointView& points = scan.points;
+  const float farthest_m = scan.merged ? kWidestCloudM : kFarthestM;
   if (recent_.empty()) {
     recent_.resize(kRecentCubes);
     origin_ = result.map_from_sensor.translation;
@@ -34,7 +36,7 @@ void PointSpool::add(const PointView& points, const ScanResult& result) {
   std::vector<Record> records;
   for (std::size_t i = 0; i < points.count; ++i) {
     const Vec3f point = points.position(i);
-    const bool valid = squared_norm(point) > 0 && squared_norm(point) < square(kFarthestM);
+    const bool valid = squared_norm(point) > 0 && squared_norm(point) < square(farthest_m);
     const Record record{pose * point, result.labels[i]};
     if (valid && is_new(record)) records.push_back(record);
   }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "changedet/core/point_view.hpp"
+#include "changedet/core/frames.hpp"
 #include "changedet/core/results.hpp"
 #include "report/files.hpp"
 
@@ -15,7 +15,7 @@ class PointSpool {
   explicit PointSpool(const std::filesystem::path& path) : path_(path), file_(path) {}
 
   /// Keeps about one point in each 10 cm cube for each state, and in each 5 cm cube of a change.
-  void add(const PointView& points, const ScanResult& result);
+  void add(const Scan& scan, const ScanResult& result);
   void close() { file_.close(); }
 
   std::size_t size() const { return size_; }

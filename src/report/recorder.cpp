@@ -2,7 +2,9 @@
 
 #include "facade/arguments.hpp"
 #include "facade/map_impl.hpp"
+#include "report/json_files.hpp"
 #include "report/result_writer.hpp"
+#include "report/summary.hpp"
 
 namespace changedet {
 namespace {
@@ -17,13 +19,22 @@ report::MapSource source_at(const std::filesystem::path& file) {
 
 /// Runs one step of a recorder that is still open, with the disk's failures as `Error`s.
 template <class Writer, class Step>
-void with_writer(const std::unique_ptr<Writer>& writer, Step step) {
+auto with_writer(const std::unique_ptr<Writer>& writer, Step step) {
   if (!writer) throw Error(ErrorCode::invalid_argument, "the recorder has finished");
   try {
-    step(*writer);
+    return step(*writer);
   } catch (const std::filesystem::filesystem_error& error) {
     throw Error(ErrorCode::io, error.path1().string() + ": " + error.code().message());
   }
+}
+
+/// Throws unless `folder` holds a whole result.
+std::filesystem::path changes_file_of(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(folder / report::kChangesName, ignored)) {
+    throw Error(ErrorCode::bad_input, folder.string() + ": is not a result: no changes.json");
+  }
+  return folder / report::kChangesName;
 }
 
 }  // namespace
@@ -50,23 +61,47 @@ void Recorder::add(const std::string& name, const Photo& photo, const PhotoResul
   with_writer(impl_, [&](Impl& writer) { writer.add(name, photo, result, milliseconds); });
 }
 
-void Recorder::skip(const std::string& name, std::size_t points, FrameStatus status) {
-  with_writer(impl_, [&](Impl& writer) { writer.skip(name, points, status); });
+void Recorder::skip(const std::string& name, std::size_t points, FrameStatus status,
+                    const std::string& reason, std::optional<double> time_s) {
+  check_time(time_s);
+  with_writer(impl_, [&](Impl& writer) { writer.skip(name, points, status, reason, time_s); });
 }
 
-void Recorder::finish(const Detector& detector) {
+void Recorder::skip(const std::string& name, const Photo& photo, FrameStatus status,
+                    const std::string& reason) {
+  check_argument(photo);
+  with_writer(impl_, [&](Impl& writer) { writer.skip(name, photo, status, reason); });
+}
+
+Summary Recorder::finish(const Detector& detector) {
   const std::unique_ptr<Impl> last = std::move(impl_);
-  with_writer(last, [&](Impl& writer) {
-    writer.finish(detector.changes(), [&](std::uint64_t id) { return detector.patch(id); });
+  return with_writer(last, [&](Impl& writer) {
+    report::Outcome outcome{detector.marks(), detector.history(), detector.passers()};
+    outcome.map_from_drive = detector.map_from_drive();
+    for (const Sensor sensor : {Sensor::lidar, Sensor::camera}) {
+      if (writer.has_detected(sensor)) outcome.coverage[sensor] = detector.coverage(sensor);
+    }
+    return writer.finish(std::move(outcome));
   });
+}
+
+std::string summary_text(const Map& map, const MappingSummary& summary) {
+  return report::describe_map(map.path(), map.info(), summary);
+}
+
+History read_history(const std::filesystem::path& folder) {
+  const report::OpenIds open = report::read_open_ids(changes_file_of(folder));
+  return {read_patches(folder, open.ids), open.last_id};
+}
+
+std::vector<Zone> read_zones(const std::filesystem::path& geojson, const std::string& name) {
+  return report::read_geojson(geojson, name);
 }
 
 std::vector<Patch> read_patches(const std::filesystem::path& folder,
                                 const std::vector<std::uint64_t>& change_ids) {
+  changes_file_of(folder);
   std::error_code ignored;
-  if (!std::filesystem::exists(folder / report::kChangesName, ignored)) {
-    throw Error(ErrorCode::bad_input, folder.string() + ": is not a result: no changes.json");
-  }
   std::vector<Patch> patches;
   for (const std::uint64_t id : change_ids) {
     const std::filesystem::path path = folder / report::patch_name(id);

@@ -5,12 +5,14 @@
 #include "report/exports.hpp"
 #include "report/pictures.hpp"
 #include "report/snapshot.hpp"
+#include "report/summary.hpp"
 
 namespace changedet::report {
 namespace {
 
 constexpr const char* kReportName = "report.html";
 constexpr const char* kPlyName = "cloud.ply";
+constexpr const char* kGeoJsonName = "changes.geojson";
 constexpr const char* kMaskName = "keepout.pgm";
 constexpr const char* kMaskYamlName = "keepout.yaml";
 constexpr std::size_t kLongestName = 240;  // With an extension, it fits a file's 255 bytes.
@@ -18,6 +20,13 @@ constexpr std::size_t kPhotoBudgetBytes = 48 << 20;
 
 void require(bool condition, const std::string& name, const char* complaint) {
   if (!condition) throw Error(ErrorCode::invalid_argument, "frame \"" + name + "\": " + complaint);
+}
+
+std::string reason_for(FrameStatus status, const std::string& given) {
+  if (status == FrameStatus::ok) return {};
+  if (!given.empty()) return given;
+  return status == FrameStatus::lost ? "it could not be placed on the map"
+                                     : "the map does not cover this place";
 }
 
 std::string features_csv(const std::vector<RankedFeature>& features) {
@@ -57,14 +66,17 @@ std::filesystem::path patch_name(std::uint64_t change_id) {
 
 ResultWriter::ResultWriter(const std::filesystem::path& folder, MapSource map,
                            const Exports& exports)
-    : draft_(folder, "result"),
+    : shown_folder_(folder),
+      draft_(folder, "result"),
       exports_(exports),
-      findings_{std::move(map), {}, {}, {}},
+      findings_{std::move(map)},
       points_(draft_.scratch("points")) {
   if (exports.map_is_temporary) findings_.map.path.clear();
+  exports_.geojson = exports.geojson || !exports.crs.empty();
   // A file that is in the way is better met now than after the drive.
   for (const char* name : {kChangesName, kReportName}) draft_.stage(name);
   if (exports.ply != PlyColours::none) draft_.stage(kPlyName);
+  if (exports_.geojson) draft_.stage(kGeoJsonName);
   if (exports.keep_out) {
     for (const char* name : {kMaskName, kMaskYamlName}) draft_.stage(name);
   }
@@ -85,21 +97,40 @@ void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResu
   require(result.labels.size() == scan.points.count, name, "the result is another scan's");
   write_file(stage_frame("labels", name, ".label"), result.labels);
   const bool aligned = result.status == FrameStatus::ok;
-  if (aligned) points_.add(scan.points, result);
+  if (aligned) points_.add(scan, result);
   const Pose& pose = aligned ? result.map_from_sensor : scan.world_from_sensor;
-  detected_scans_.push_back(findings_.scans.size());
-  findings_.scans.push_back({name, result.status, milliseconds, pose.translation});
+  std::optional<Vec3d> position;
+  if (!scan.merged) position = pose.translation;
+  detected_[Sensor::lidar].push_back(findings_.scans.size());
+  findings_.scans.push_back({name, result.status, milliseconds, position,
+                             reason_for(result.status, result.reason), scan.time_s});
 }
 
-void ResultWriter::skip(const std::string& name, std::size_t points, FrameStatus status) {
+void ResultWriter::skip(const std::string& name, std::size_t points, FrameStatus status,
+                        const std::string& reason, std::optional<double> time_s) {
   require(status != FrameStatus::ok, name, "a scan that was skipped is lost or unmapped");
   require(points <= limits::kPointsPerScan, name, "it has too many points");
   write_file(stage_frame("labels", name, ".label"), std::vector<PointLabel>(points));
-  findings_.scans.push_back({name, status, 0, std::nullopt});
+  findings_.scans.push_back({name, status, 0, std::nullopt, reason_for(status, reason), time_s});
 }
 
 void ResultWriter::add(const std::string& name, const Photo& photo, const PhotoResult& result,
                        double milliseconds) {
+  record_photo(name, photo, result, milliseconds);
+  detected_[Sensor::camera].push_back(findings_.photos.size() - 1);
+}
+
+void ResultWriter::skip(const std::string& name, const Photo& photo, FrameStatus status,
+                        const std::string& reason) {
+  require(status != FrameStatus::ok, name, "a photo that was skipped is lost or unmapped");
+  PhotoResult result;
+  result.status = status;
+  result.reason = reason;
+  record_photo(name, photo, result, 0);
+}
+
+void ResultWriter::record_photo(const std::string& name, const Photo& photo,
+                                const PhotoResult& result, double milliseconds) {
   const int width = photo.image.width, height = photo.image.height;
   Image mask = result.mask;
   if (mask.bytes.empty()) mask = {width, height, PixelFormat::grey8, Bytes(width * height)};
@@ -112,8 +143,9 @@ void ResultWriter::add(const std::string& name, const Photo& photo, const PhotoR
   }
   std::optional<Vec3d> position;
   if (photo.world_from_camera) position = photo.world_from_camera->translation;
-  findings_.photos.push_back(
-      {name, result.status, milliseconds, position, result.place, width, height});
+  findings_.photos.push_back({name, result.status, milliseconds, position,
+                              reason_for(result.status, result.reason), photo.time_s, result.place,
+                              width, height});
 }
 
 void ResultWriter::write_report() const {
@@ -122,18 +154,38 @@ void ResultWriter::write_report() const {
                      gather_photos(findings_, draft_)});
 }
 
-void ResultWriter::finish(std::vector<Change> changes,
-                          const std::function<Patch(std::uint64_t)>& patch_of) {
-  for (Change& change : changes) {
-    const bool lidar = change.sensor == Sensor::lidar;
-    require(change.frame < (lidar ? detected_scans_.size() : findings_.photos.size()),
-            text_of(change.frame), "it shows a change, but was not recorded");
-    if (lidar) change.frame = detected_scans_[change.frame];
-    write_file(draft_.stage(patch_name(change.id)), patch_of(change.id).bytes);
+void ResultWriter::renumber_frames(Change& change) {
+  const std::vector<std::size_t>& detected = detected_[change.sensor];
+  for (std::uint64_t* frame : {&change.frame, &change.first_seen.frame, &change.last_seen.frame}) {
+    require(*frame < detected.size(), text_of(*frame), "it shows a change, but was not recorded");
+    *frame = detected[*frame];
   }
-  std::stable_sort(changes.begin(), changes.end(),
+}
+
+void ResultWriter::take(Outcome outcome) {
+  std::size_t patches = 0;
+  for (MarkedChange& marked : outcome.marks) {
+    const std::uint64_t id = marked.change.id;
+    if (marked.mark != Mark::resolved) {
+      write_file(draft_.stage(patch_name(id)), outcome.history.open.at(patches++).bytes);
+    }
+    if (marked.stands()) {
+      renumber_frames(marked.change);
+      findings_.changes.push_back(marked.change);
+    }
+    findings_.marks[id] = marked;
+  }
+  std::stable_sort(findings_.changes.begin(), findings_.changes.end(),
                    [](const Change& a, const Change& b) { return a.confidence > b.confidence; });
-  findings_.changes = std::move(changes);
+  for (Passer& passer : outcome.passers) renumber_frames(passer.change);
+  findings_.passers = std::move(outcome.passers);
+  findings_.coverage = std::move(outcome.coverage);
+  findings_.map_from_drive = outcome.map_from_drive;
+  findings_.last_id = outcome.history.last_id;
+}
+
+Summary ResultWriter::finish(Outcome outcome) {
+  take(std::move(outcome));
   points_.close();
 
   write_changes_json(draft_.stage(kChangesName), findings_);
@@ -144,7 +196,9 @@ void ResultWriter::finish(std::vector<Change> changes,
   if (exports_.keep_out) {
     write_keep_out(draft_.stage(kMaskName), draft_.stage(kMaskYamlName), findings_.changes);
   }
+  if (exports_.geojson) write_geojson(draft_.stage(kGeoJsonName), findings_, exports_.crs);
   draft_.commit(kChangesName);
+  return summarise(findings_, shown_folder_ / kReportName);
 }
 
 }  // namespace changedet::report

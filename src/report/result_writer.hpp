@@ -1,7 +1,7 @@
 // The work behind `Recorder`, free of `Map` and `Detector` so that any findings can be written.
 #pragma once
 
-#include <functional>
+#include <map>
 #include <string>
 
 #include "changedet/recorder.hpp"
@@ -19,20 +19,31 @@ class ResultWriter {
            double milliseconds);
   void add(const std::string& name, const Photo& photo, const PhotoResult& result,
            double milliseconds);
-  void skip(const std::string& name, std::size_t points, FrameStatus status);
+  void skip(const std::string& name, std::size_t points, FrameStatus status,
+            const std::string& reason = {}, std::optional<double> time_s = {});
+  void skip(const std::string& name, const Photo& photo, FrameStatus status,
+            const std::string& reason = {});
+
+  bool has_detected(Sensor sensor) const { return detected_.count(sensor) > 0; }
 
   /// Call once.
-  void finish(std::vector<Change> changes, const std::function<Patch(std::uint64_t)>& patch_of);
+  Summary finish(Outcome outcome);
 
  private:
   std::filesystem::path stage_frame(const char* folder, const std::string& name,
                                     const char* extension) const;
+  void record_photo(const std::string& name, const Photo& photo, const PhotoResult& result,
+                    double milliseconds);
+  void renumber_frames(Change& change);
+  void take(Outcome outcome);
   void write_report() const;
 
+  std::filesystem::path shown_folder_;
   FolderDraft draft_;
   Exports exports_;
   Findings findings_;
-  std::vector<std::size_t> detected_scans_;  ///< From a detector's count to `findings_.scans`.
+  /// From a detector's count of frames to an index in `findings_`.
+  std::map<Sensor, std::vector<std::size_t>> detected_;
   PointSpool points_;
 };
 

@@ -1,12 +1,14 @@
 // What the sensor pipelines see of a map file: keyed blobs, and the edits laid over them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <vector>
 
 #include "changedet/core/bytes.hpp"
+#include "changedet/core/polygon.hpp"
 #include "changedet/core/results.hpp"
 
 namespace changedet {
@@ -17,6 +19,7 @@ enum class Layer {
   lidar_model = 2,
   lidar_tile = 3,
   lidar_view = 4,
+  lidar_places = 5,
   camera_header = 16,
   camera_vocabulary = 17,
   camera_index = 18,
@@ -55,10 +58,25 @@ struct AcceptedEvidence {
   bool either = false;  ///< The states before and after are both normal.
 };
 
+struct BoundedPolygon {
+  Box bounds;
+  Polygon polygon;
+};
+
 /// One sensor's edits, oldest first. They never rewrite a blob, so each can be undone exactly.
 struct Overlay {
   std::vector<AcceptedEvidence> accepted;
   std::vector<Box> ignored;
+  std::vector<BoundedPolygon> ignored_polygons{};
+
+  /// Whether a point of the map's frame lies in an ignored box or polygon.
+  bool ignores(const Vec3d& world) const {
+    return std::any_of(ignored.begin(), ignored.end(),
+                       [&](const Box& box) { return box.contains(world); }) ||
+           std::any_of(ignored_polygons.begin(), ignored_polygons.end(), [&](const auto& area) {
+             return area.bounds.contains(world) && area.polygon.contains(world);
+           });
+  }
 };
 
 }  // namespace changedet

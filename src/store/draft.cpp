@@ -18,6 +18,7 @@ Draft::Draft(const std::filesystem::path& path, WriteMode mode)
     blobs_.start_empty();
   }
   database_.execute("PRAGMA secure_delete = ON; BEGIN");  // A forgotten picture leaves no trace.
+  stamp_format(database_);
   add_id(database_);
 }
 

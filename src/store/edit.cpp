@@ -5,8 +5,10 @@
 namespace changedet::store {
 namespace {
 
-constexpr std::uint32_t kPatchMagic = 0x31504443;  // "CDP1"
-constexpr std::uint8_t kAcceptTag = 0, kIgnoreTag = 1;
+constexpr std::uint32_t kPatchMagic1 = 0x31504443, kPatchMagic2 = 0x32504443;  // "CDP1", "CDP2"
+
+/// The values are pinned: they are stored.
+enum class EditTag : std::uint8_t { accept, ignore_box, accept_either, ignore_polygons };
 
 std::string get_text(ByteReader& in) {
   const auto letters = in.get_all<char>();
@@ -48,39 +50,84 @@ AcceptedEvidence get_accepted(ByteReader& in) {
   return {change, in.get_all<std::uint8_t>()};
 }
 
+void put_sighting(ByteWriter& out, const Sighting& sighting) {
+  out.put(sighting.frame);
+  out.put(sighting.time_s.value_or(std::numeric_limits<double>::quiet_NaN()));
+}
+
+Sighting get_sighting(ByteReader& in) {
+  Sighting sighting{in.get<std::uint64_t>()};
+  if (const auto time_s = in.get<double>(); std::isfinite(time_s)) sighting.time_s = time_s;
+  return sighting;
+}
+
+void put_polygons(ByteWriter& out, const std::vector<Polygon>& polygons) {
+  for (const Polygon& polygon : polygons) {
+    out.put(static_cast<std::uint32_t>(polygon.rings.size()));
+    for (const Polygon::Ring& ring : polygon.rings) out.put_all(ring);
+  }
+}
+
+std::vector<Polygon> get_polygons(ByteReader& in) {
+  std::vector<Polygon> polygons;
+  do {
+    Polygon& polygon = polygons.emplace_back();
+    for (auto rings = in.get<std::uint32_t>(); rings > 0; --rings) {
+      polygon.rings.push_back(in.get_all<Polygon::Ring::value_type>());
+    }
+  } while (!in.done());
+  return polygons;
+}
+
 }  // namespace
 
 Bytes encode_edit(const EditBody& body) {
   ByteWriter out;
   if (const auto* region = std::get_if<NamedRegion>(&body)) {
-    out.put(kIgnoreTag);
+    out.put(region->polygons.empty() ? EditTag::ignore_box : EditTag::ignore_polygons);
     out.put_all(region->name);
     out.put(region->box);
+    put_polygons(out, region->polygons);
   } else {
-    out.put(kAcceptTag);
-    put_accepted(out, std::get<AcceptedEvidence>(body));
+    const auto& accepted = std::get<AcceptedEvidence>(body);
+    out.put(accepted.either ? EditTag::accept_either : EditTag::accept);
+    put_accepted(out, accepted);
   }
   return out.take();
 }
 
 EditBody decode_edit(ByteView bytes) {
   ByteReader in(bytes, "edit");
-  const auto tag = in.get<std::uint8_t>();
-  in.require(tag == kAcceptTag || tag == kIgnoreTag);
-  EditBody body = tag == kAcceptTag ? EditBody(get_accepted(in))
-                                    : EditBody(NamedRegion{get_text(in), get_box(in)});
+  const EditTag tag = get_enum(in, EditTag::ignore_polygons);
+  if (tag == EditTag::accept || tag == EditTag::accept_either) {
+    AcceptedEvidence accepted = get_accepted(in);
+    accepted.either = tag == EditTag::accept_either;
+    in.require(in.done());
+    return accepted;
+  }
+  NamedRegion region{get_text(in), get_box(in)};
+  if (tag == EditTag::ignore_polygons) region.polygons = get_polygons(in);
   in.require(in.done());
-  return body;
+  return region;
+}
+
+// The store cannot tell which layout a sensor gave its evidence.
+bool fits_format_1(const EditBody& body) {
+  const auto* region = std::get_if<NamedRegion>(&body);
+  return region != nullptr && region->polygons.empty();
 }
 
 Overlay overlay_of(const std::vector<Edit>& edits, Sensor sensor) {
   Overlay overlay;
   for (const Edit& edit : edits) {
-    const auto* accepted = std::get_if<AcceptedEvidence>(&edit.body);
-    if (accepted == nullptr) {
-      overlay.ignored.push_back(std::get<NamedRegion>(edit.body).box);
-    } else if (accepted->change.sensor == sensor) {
-      overlay.accepted.push_back(*accepted);
+    if (const auto* accepted = std::get_if<AcceptedEvidence>(&edit.body)) {
+      if (accepted->change.sensor == sensor) overlay.accepted.push_back(*accepted);
+      continue;
+    }
+    const auto& region = std::get<NamedRegion>(edit.body);
+    if (region.polygons.empty()) overlay.ignored.push_back(region.box);
+    for (const Polygon& polygon : region.polygons) {
+      overlay.ignored_polygons.push_back({polygon.bounds(), polygon});
     }
   }
   return overlay;
@@ -88,17 +135,24 @@ Overlay overlay_of(const std::vector<Edit>& edits, Sensor sensor) {
 
 Bytes encode_patch(const PatchContents& contents) {
   ByteWriter out;
-  out.put(kPatchMagic);
+  out.put(kPatchMagic2);
   out.put_all(contents.map_id);
   put_accepted(out, contents.accepted);
+  put_sighting(out, contents.accepted.change.first_seen);
+  put_sighting(out, contents.accepted.change.last_seen);
   return compress(out.take());
 }
 
 PatchContents decode_patch(ByteView bytes) try {
   const Bytes plain = decompress(bytes).value_or(Bytes{});
   ByteReader in(plain, "patch");
-  in.require(in.get<std::uint32_t>() == kPatchMagic);
+  const auto magic = in.get<std::uint32_t>();
+  in.require(magic == kPatchMagic1 || magic == kPatchMagic2);
   PatchContents contents{get_text(in), get_accepted(in)};
+  Change& change = contents.accepted.change;
+  for (Sighting* sighting : {&change.first_seen, &change.last_seen}) {
+    *sighting = magic == kPatchMagic2 ? get_sighting(in) : Sighting{change.frame};
+  }
   in.require(in.done());
   return contents;
 } catch (const Error&) {

@@ -13,6 +13,7 @@ namespace changedet::store {
 struct NamedRegion {
   std::string name;
   Box box;
+  std::vector<Polygon> polygons{};  ///< If there are any, `box` only bounds them.
 };
 
 using EditBody = std::variant<AcceptedEvidence, NamedRegion>;
@@ -25,6 +26,9 @@ struct Edit {
 
 Bytes encode_edit(const EditBody& body);
 EditBody decode_edit(ByteView bytes);
+
+/// Whether a reader of format 1 would read this edit rightly.
+bool fits_format_1(const EditBody& body);
 
 /// Regions are in the world's frame, so both sensors get them.
 Overlay overlay_of(const std::vector<Edit>& edits, Sensor sensor);

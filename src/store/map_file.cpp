@@ -1,6 +1,8 @@
 #include "store/map_file.hpp"
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "store/compression.hpp"
 
@@ -19,6 +21,35 @@ std::string present_time(const Database& database) {
   return row.text(0);
 }
 
+/// Of two accepted changes in one place the later holds. A camera's boxes do not tell the place.
+bool may_overrule(const EditBody& later, const EditBody& earlier) {
+  constexpr double kSamePlaceM = 1;
+  const auto *a = std::get_if<AcceptedEvidence>(&later),
+             *b = std::get_if<AcceptedEvidence>(&earlier);
+  if (a == nullptr || b == nullptr || a->change.sensor != b->change.sensor) return false;
+  return a->change.sensor == Sensor::camera ||
+         a->change.box.grown(kSamePlaceM).overlaps(b->change.box);
+}
+
+/// The ids of the edits that adding `added` would only repeat, by their bytes.
+std::map<Bytes, std::int64_t> edits_in_force(const std::vector<Edit>& stored,
+                                             const std::vector<Edit>& added) {
+  std::set<Bytes> adding;
+  for (const Edit& edit : added) adding.insert(encode_edit(edit.body));
+  std::map<Bytes, std::int64_t> id_of;
+  std::vector<const Edit*> later;
+  for (auto edit = stored.rbegin(); edit != stored.rend(); ++edit) {
+    Bytes bytes = encode_edit(edit->body);
+    const auto overrules = [&](const Edit* other) { return may_overrule(other->body, edit->body); };
+    if (adding.count(bytes) > 0 && std::none_of(later.begin(), later.end(), overrules)) {
+      id_of.emplace(std::move(bytes), edit->id);
+    } else {
+      later.push_back(&*edit);
+    }
+  }
+  return id_of;
+}
+
 }  // namespace
 
 void create_tables(const Database& database) {
@@ -34,10 +65,14 @@ void create_tables(const Database& database) {
     CREATE TABLE tally (edits INTEGER NOT NULL);
     INSERT INTO tally VALUES (0);)");
   database.execute(("PRAGMA application_id = " + std::to_string(kApplicationId)).c_str());
+  stamp_format(database);
+}
+
+void stamp_format(const Database& database) {
   database.execute(("PRAGMA user_version = " + std::to_string(kFormat)).c_str());
 }
 
-void check_format(const Database& database) {
+int check_format(const Database& database) {
   if (database.prepare("PRAGMA application_id").scalar() != kApplicationId) {
     const bool empty = database.prepare("PRAGMA page_count").scalar() == 0;
     throw database.error(ErrorCode::not_a_map, empty
@@ -51,6 +86,7 @@ void check_format(const Database& database) {
                                                       std::to_string(kFormat) + ")");
   }
   if (format < 1) throw database.damaged("no format");
+  return static_cast<int>(format);
 }
 
 std::vector<std::string> read_lineage(const Database& database) {
@@ -86,13 +122,13 @@ std::vector<Edit> read_edits(const Database& database) {
 
 std::vector<std::int64_t> add_edits(const Database& database, const std::vector<Edit>& edits) {
   const std::string now = present_time(database);
-  std::map<Bytes, std::int64_t> id_of;
-  for (const Edit& edit : read_edits(database)) id_of.emplace(encode_edit(edit.body), edit.id);
-
+  std::map<Bytes, std::int64_t> id_of = edits_in_force(read_edits(database), edits);
   std::vector<std::int64_t> ids;
   for (const Edit& edit : edits) {
     const auto [entry, is_new] = id_of.emplace(encode_edit(edit.body), 0);
-    if (is_new) {
+    // An edit with a time comes from another map, where it was repeated for a reason.
+    if (is_new || (!edit.time.empty() && std::count(ids.begin(), ids.end(), entry->second) > 0)) {
+      if (!fits_format_1(edit.body)) stamp_format(database);
       const std::string& time = edit.time.empty() ? now : edit.time;
       const Bytes data = compress(entry->first, seal_of(time));
       database.prepare("INSERT INTO edits (time, data) VALUES (?, ?)", time, data).step();

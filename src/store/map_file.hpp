@@ -10,12 +10,15 @@
 
 namespace changedet::store {
 
-inline constexpr int kFormat = 1;
+inline constexpr int kFormat = 2;
 
 void create_tables(const Database& database);
 
-/// Throws `not_a_map` or `newer_format`.
-void check_format(const Database& database);
+/// Returns the file's format. Throws `not_a_map` or `newer_format`.
+int check_format(const Database& database);
+
+/// Call when a map gains something that a reader of an older format would misread.
+void stamp_format(const Database& database);
 
 /// The ids that the map has had, oldest first. It gets a new one whenever its blobs change.
 std::vector<std::string> read_lineage(const Database& database);
@@ -23,7 +26,8 @@ void add_id(const Database& database);
 
 std::vector<Edit> read_edits(const Database& database);
 
-/// Returns an id for each; that of the earlier edit for one that the map already has.
+/// Returns an id for each; that of the earlier edit for one that the map already has, unless a
+/// later edit may have overruled that.
 /// An edit without a time gets the present one.
 std::vector<std::int64_t> add_edits(const Database& database, const std::vector<Edit>& edits);
 

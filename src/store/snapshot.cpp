@@ -38,7 +38,7 @@ Database Snapshot::open_consistently(const std::filesystem::path& path) {
 std::optional<Database> Snapshot::try_open(const std::filesystem::path& path) {
   const Database locked(path, "mode=ro", path);
   locked.execute("BEGIN");
-  check_format(locked);
+  format_ = check_format(locked);
 
   // The transaction stays open, so that the header, which edits do change, is read only now.
   Database frozen(path, "immutable=1", path);

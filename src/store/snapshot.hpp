@@ -27,6 +27,7 @@ class Snapshot {
   const Database& database() const { return frozen_; }
   const std::string& id() const { return id_; }
   const std::vector<Edit>& edits() const { return edits_; }
+  int format() const { return format_; }
   std::uint64_t bytes() const { return bytes_; }
 
  private:
@@ -35,6 +36,7 @@ class Snapshot {
 
   std::string id_;
   std::vector<Edit> edits_;
+  int format_ = 0;
   std::uint64_t bytes_ = 0;
   Database frozen_;
   BlobTable blobs_{frozen_};

@@ -86,7 +86,7 @@ TEST_CASE("the keep-out mask covers the changes' footprints and no more") {
 TEST_CASE("the keep-out mask is valid with no changes, and bounded with distant ones") {
   const TempDir folder;
   export_drive(folder, {PlyColours::none, true}, {});
-  CHECK(KeepOut(folder).pgm == "\xfe");
+  CHECK(KeepOut(folder).pgm == "\x80");
   const Vec3d far = kUtm + Vec3d{9'000, 9'000, 0};
   export_drive(folder, {PlyColours::none, true}, {change_at(1, kUtm), change_at(2, far)});
   const KeepOut mask(folder);

@@ -34,8 +34,17 @@ inline Change change_at(std::uint64_t id, const Vec3d& centre,
   return {id, kind, Sensor::lidar, Box{centre, centre}.grown(0.5), confidence, 0};
 }
 
-inline void finish(report::ResultWriter& writer, const std::vector<Change>& changes) {
-  writer.finish(changes, [](std::uint64_t id) { return Patch{Bytes(3, id)}; });
+inline report::Outcome outcome_of(const std::vector<Change>& changes) {
+  report::Outcome outcome;
+  for (const Change& change : changes) {
+    outcome.marks.push_back({change});
+    outcome.history.open.push_back({Bytes(3, change.id)});
+  }
+  return outcome;
+}
+
+inline Summary finish(report::ResultWriter& writer, const std::vector<Change>& changes) {
+  return writer.finish(outcome_of(changes));
 }
 
 template <class Action>

@@ -55,16 +55,19 @@ TEST_CASE("a lidar drive is written as the contract says") {
   CHECK(load(folder / "labels/caf\xe9.label") == bytes_of<std::uint32_t>({1, 0x10002, 0}));
   CHECK(nlohmann::json::parse(load(folder / "changes.json")) == nlohmann::json::parse(R"({
     "map": {"id": "map-id", "path": "/maps/site.cdmap"},
+    "coverage": {"compared": 0, "blocked": []}, "last_id": 0, "earlier": [], "passers": [],
     "changes": [
       {"id": 7, "kind": "disappeared", "sensor": "lidar", "confidence": 0.9, "frame": "a \"b\"\n",
+       "mark": "new", "first_seen": {"frame": "a \"b\"\n"}, "last_seen": {"frame": "a \"b\"\n"},
        "min": [-0.5, -0.5, -0.5], "max": [0.5, 0.5, 0.5]},
       {"id": 1, "kind": "appeared", "sensor": "lidar", "confidence": 0.75, "frame": "a \"b\"\n",
+       "mark": "new", "first_seen": {"frame": "a \"b\"\n"}, "last_seen": {"frame": "a \"b\"\n"},
        "min": [499999.623, 5399999.956, 0.5], "max": [500000.623, 5400000.956, 1.5]}],
     "frames": [
       {"name": "a \"b\"\n", "sensor": "lidar", "status": "ok", "milliseconds": 1.5,
        "position": [0, 0, 0]},
       {"name": "caf\ufffd", "sensor": "lidar", "status": "lost", "milliseconds": 1.5,
-       "position": [1, 0, 0]}]})"));
+       "position": [1, 0, 0], "reason": "it could not be placed on the map"}]})"));
 
   const std::vector<Patch> patches = read_patches(folder.path(), {7, 1});
   REQUIRE(patches.size() == 2);
@@ -94,6 +97,7 @@ TEST_CASE("a camera drive is written as the contract says") {
   CHECK(nlohmann::json::parse(load(folder / "changes.json"))["changes"] ==
         nlohmann::json::parse(R"([
     {"id": 4, "kind": "altered", "sensor": "camera", "confidence": 0.5, "frame": "lit",
+     "mark": "new", "first_seen": {"frame": "dark"}, "last_seen": {"frame": "dark"},
      "min": [1, 0], "max": [3, 1]}])"));
 }
 

@@ -93,8 +93,8 @@ TEST_CASE("Each kind of wrong file has its own error") {
 
   write_tiles(path, 1, WriteMode::overwrite);
   const std::string whole = contents_of(path);
-  run_sql(path, "PRAGMA user_version = 2");
-  expect(ErrorCode::newer_format, "format 2");
+  run_sql(path, "PRAGMA user_version = 3");
+  expect(ErrorCode::newer_format, "format 3");
   CHECK(failure_of([&] { write_edits(path, 2); }).code == ErrorCode::newer_format);
   CHECK(failure_of([&] { write_tiles(path, 2, WriteMode::extend); }).code ==
         ErrorCode::newer_format);

@@ -7,31 +7,47 @@ from .frames import CalibratedImage, Photo, Scan
 from .maps import Map, Mapper
 from .results import (
     AcceptedChange,
+    BlockedSector,
     Change,
+    Coverage,
+    Event,
     IgnoredRegion,
     MapInfo,
+    MappingSummary,
+    MarkedChange,
+    Passer,
     PhotoResult,
     PointState,
     ScanResult,
+    Sighting,
+    Summary,
 )
 
 __version__: str = _abi.library.changedet_version().decode()
 
 __all__ = [
     "AcceptedChange",
+    "BlockedSector",
     "CalibratedImage",
     "Change",
+    "Coverage",
     "Detector",
     "Error",
+    "Event",
     "IgnoredRegion",
     "Map",
     "MapInfo",
     "Mapper",
+    "MappingSummary",
+    "MarkedChange",
+    "Passer",
     "Photo",
     "PhotoResult",
     "PointState",
     "Recorder",
     "Scan",
     "ScanResult",
+    "Sighting",
     "Status",
+    "Summary",
 ]

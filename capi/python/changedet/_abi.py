@@ -70,6 +70,15 @@ class Photo(Structure):
     _fields_ = (("image", Image), ("world_from_camera", c_void_p))
 
 
+class Timing(Structure):
+    _fields_ = (
+        ("has_time", c_int32),
+        ("time_s", c_double),
+        ("point_time_type", c_int32),
+        ("point_time_offset", c_int32),
+    )
+
+
 class Box(Structure):
     _fields_ = (("min", c_double * 3), ("max", c_double * 3))
 
@@ -83,6 +92,62 @@ class Change(Structure):
         ("confidence", c_float),
         ("frame", c_uint64),
     )
+
+
+class Sighting(Structure):
+    _fields_ = (("frame", c_uint64), ("time_s", c_double))
+
+
+class Track(Structure):
+    _fields_ = (
+        ("change", Change),
+        ("first_seen", Sighting),
+        ("last_seen", Sighting),
+        ("path", Pointer(c_double * 3)),
+        ("path_count", c_size_t),
+    )
+
+
+class Event(Structure):
+    _fields_ = (("kind", c_int32), ("track", Track))
+
+
+class Marked(Structure):
+    _fields_ = (
+        ("track", Track),
+        ("mark", c_int32),
+        ("earlier_id", c_uint64),
+        ("since_s", c_double),
+    )
+
+
+class BlockedSector(Structure):
+    _fields_ = (("lidar", c_uint32), ("from_deg", c_double), ("to_deg", c_double))
+
+
+class Coverage(Structure):
+    _fields_ = (
+        ("compared", c_double),
+        ("blocked", Pointer(BlockedSector)),
+        ("blocked_count", c_size_t),
+    )
+
+
+class MappingSummary(Structure):
+    _fields_ = (
+        ("scans", c_uint64),
+        ("scans_left_out", c_uint64),
+        ("sharpness_m", c_double),
+        ("text", c_char_p),
+    )
+
+
+class Exports(Structure):
+    _fields_ = (("ply", c_int32), ("keep_out", c_int32), ("geojson", c_int32), ("crs", c_char_p))
+
+
+class Summary(Structure):
+    _fields_ = (("frames", c_size_t), ("compared", c_size_t), ("text", c_char_p))
 
 
 class StageTime(Structure):
@@ -105,6 +170,10 @@ class Result(Structure):
         ("feature_count", c_size_t),
         ("mask", Image),
         ("owner", c_void_p),
+        ("reason", c_char_p),
+        ("tracks", Pointer(Track)),
+        ("events", Pointer(Event)),
+        ("event_count", c_size_t),
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
-from ._points import columns_of, in_place, packed
+from ._points import centred, columns_of, in_place, packed
 from .errors import Error
 from .frames import CalibratedImage, ChannelOrder, Photo, Scan
 
@@ -24,7 +24,13 @@ class Borrower:
     """Makes the C structs for one call, and keeps alive the arrays that they point into."""
 
     def __init__(self) -> None:
+        self.timing = _abi.Timing()
+        self.cloud_from_points: NDArray[np.float64] | None = None  # If a merged cloud was moved.
         self._held: list[object] = []
+
+    def time(self, time_s: float | None) -> None:
+        if time_s is not None:
+            self.timing.has_time, self.timing.time_s = 1, time_s
 
     def pose(self, pose: ArrayLike) -> int:
         matrix = pose_matrix(pose)
@@ -35,10 +41,16 @@ class Borrower:
         columns = columns_of(np.asarray(points))
         if len(columns["x"]) == 0:
             raise Error("there are no points")
-        while (view := in_place(columns)) is None:
+        while (view := in_place(columns, self.timing)) is None:
             columns = columns_of(packed(columns))
         self._held.append(columns)
         return view
+
+    def cloud(self, points: NDArray[Any], world_from_cloud: ArrayLike) -> tuple[_abi.Points, int]:
+        """A merged cloud and its pose. In float64 it may have UTM coordinates."""
+        points, self.cloud_from_points = centred(np.asarray(points))
+        pose = pose_matrix(world_from_cloud) @ self.cloud_from_points
+        return self.points(points), self.pose(pose)
 
     def image(self, image: NDArray[Any], order: ChannelOrder) -> _abi.Image:
         pixels = np.atleast_3d(image)
@@ -59,13 +71,17 @@ class Borrower:
 
     def frame(self, frame: Scan | Photo) -> tuple[str, _abi.Scan | _abi.Photo]:
         """The frame's word in the C functions' names, and its struct."""
+        if not isinstance(frame, Scan | Photo):
+            raise TypeError(f"a frame is a Scan or a Photo, not {type(frame).__name__}")
+        self.time(frame.time_s)
         if isinstance(frame, Photo):
             pose = None if frame.world_from_camera is None else self.pose(frame.world_from_camera)
             return "photo", _abi.Photo(self.image(frame.image, frame.order), pose)
-        if not isinstance(frame, Scan):
-            raise TypeError(f"a frame is a Scan or a Photo, not {type(frame).__name__}")
         images = (_abi.CalibratedImage * len(frame.images))(*map(self._calibrated, frame.images))
-        points, pose = self.points(frame.points), self.pose(frame.world_from_sensor)
+        if frame.merged:
+            points, pose = self.cloud(frame.points, frame.world_from_sensor)
+        else:
+            points, pose = self.points(frame.points), self.pose(frame.world_from_sensor)
         lidar = _abi.in_range("lidar", frame.lidar, 32)
         return "scan", _abi.Scan(points, pose, images, len(images), lidar)
 

@@ -3,15 +3,16 @@
 import os
 import threading
 import weakref
-from collections.abc import Mapping
-from ctypes import byref, c_void_p
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from ctypes import POINTER, byref, c_size_t, c_void_p
+from typing import Any, TypeVar
 
 from . import _abi
 from .errors import Error
 
 OptionValue = bool | int | float | str | os.PathLike[str]
 _Self = TypeVar("_Self", bound="Handle")
+_Item = TypeVar("_Item")
 
 
 class Handle:
@@ -47,6 +48,15 @@ class Handle:
     def _call(self, verb: str, *arguments: object) -> None:
         with self._lock:
             _abi.call(f"{self._kind}_{verb}", self._pointer, *arguments)
+
+    def _list(
+        self, verb: str, c_type: type[Any], convert: Callable[[Any], _Item], *arguments: object
+    ) -> list[_Item]:
+        """Copies the array that a call lends."""
+        items, count = POINTER(c_type)(), c_size_t()
+        with self._lock:
+            self._call(verb, *arguments, byref(items), byref(count))
+            return [convert(item) for item in items[: count.value]]
 
 
 class Options(Handle):

@@ -18,6 +18,7 @@ _FIELDS = {
     "z": ("z",),
     "intensity": ("intensity", "reflectivity", "reflectance", "i"),
     "rgb": ("rgb", "rgba"),
+    "time": ("time", "t", "timestamp", "time_stamp", "offset_time", "time_offset"),
 }
 
 
@@ -27,7 +28,7 @@ def _field(points: NDArray[Any], names: Sequence[str]) -> str | None:
 
 
 def columns_of(points: NDArray[Any]) -> Columns:
-    """A view of each of x, y, z, intensity and rgb that the points have."""
+    """A view of each of x, y, z, intensity, rgb and time that the points have."""
     if points.dtype.names is None:
         if points.ndim < 2 or points.shape[-1] not in (3, 4):
             raise Error(f"points need the columns x, y, z[, intensity], not shape {points.shape}")
@@ -37,6 +38,8 @@ def columns_of(points: NDArray[Any]) -> Columns:
     found = {
         role: records[name] for role, names in _FIELDS.items() if (name := _field(points, names))
     }
+    if "time" in found and (found["time"].ndim != 1 or found["time"].dtype.kind not in "uif"):
+        del found["time"]
     if not found.keys() >= set("xyz") or any(column.ndim != 1 for column in found.values()):
         raise Error(f"points need the scalar fields x, y and z, not {points.dtype.names}")
     if "rgb" in found and found["rgb"].itemsize != 4:
@@ -44,8 +47,8 @@ def columns_of(points: NDArray[Any]) -> Columns:
     return found
 
 
-def in_place(columns: Columns) -> _abi.Points | None:
-    """The columns as they lie in memory, if the C ABI can describe that."""
+def in_place(columns: Columns, timing: _abi.Timing) -> _abi.Points | None:
+    """The columns as they lie in memory, if the C ABI can describe that. Fills in `timing`."""
     x = columns["x"]
     address = {role: column.ctypes.data for role, column in columns.items()}
     start, stride = min(address.values()), x.strides[0]
@@ -63,13 +66,19 @@ def in_place(columns: Columns) -> _abi.Points | None:
         if not columns["rgb"].dtype.isnative:
             return None
         view.has_colour, view.colour_offset = 1, address["rgb"] - start
+    if "time" in columns:
+        if columns["time"].dtype not in _SCALARS:
+            return None
+        timing.point_time_type = _SCALARS[columns["time"].dtype]
+        timing.point_time_offset = address["time"] - start
     return view
 
 
 def packed(columns: Columns) -> NDArray[Any]:
     """A copy of the columns as records that can be read in place."""
+    wider = {"time": np.float64}  # Absolute times are all equal in float32.
     types = [
-        (role, column.dtype.newbyteorder("=") if role == "rgb" else np.float32)
+        (role, column.dtype.newbyteorder("=") if role == "rgb" else wider.get(role, np.float32))
         for role, column in columns.items()
     ]
     records = np.empty(len(columns["x"]), dtype=types)

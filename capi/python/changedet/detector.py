@@ -1,22 +1,45 @@
 """Comparing a drive with a map, and writing the result folder."""
 
-from ctypes import POINTER, byref, c_size_t, c_uint64, string_at
+import os
+from ctypes import POINTER, byref, c_double, c_size_t, c_uint64, string_at
 from typing import Literal, overload
+
+import numpy as np
+from numpy.typing import NDArray
 
 from . import _abi
 from ._borrow import Borrower
 from ._handle import Handle, Options, OptionValue
+from ._points import columns_of
 from .frames import Photo, Scan
 from .maps import AnyPath, Map
-from .results import Change, FrameResult, PhotoResult, ScanResult, change_from
+from .results import (
+    STATUSES,
+    BlockedSector,
+    Change,
+    Coverage,
+    FrameResult,
+    MarkedChange,
+    Passer,
+    PhotoResult,
+    ScanResult,
+    Summary,
+    marked_from,
+    passer_from,
+    tracked_change,
+)
 
 
 class Detector(Handle):
-    """Compares one drive with a map, frame by frame. Results stay valid for as long as needed."""
+    """Compares one drive with a map, frame by frame. Results stay valid for as long as needed.
 
-    def __init__(self, site: Map, **options: OptionValue) -> None:
+    `since` is the result folder of an earlier patrol, whose open changes keep their ids.
+    """
+
+    def __init__(self, site: Map, since: AnyPath | None = None, **options: OptionValue) -> None:
+        verb, folder = ("create", []) if since is None else ("create_since", [_abi.text(since)])
         with Options(options) as chosen, site._lock:
-            super().__init__("detector", "create", site._pointer, chosen._pointer)
+            super().__init__("detector", verb, site._pointer, chosen._pointer, *folder)
 
     @overload
     def detect(self, frame: Scan) -> ScanResult: ...
@@ -26,16 +49,48 @@ class Detector(Handle):
         borrower = Borrower()
         kind, raw = borrower.frame(frame)
         result = POINTER(_abi.Result)()
+        if borrower.cloud_from_points is not None:
+            kind = "cloud"
         with self._lock:
-            self._call(f"detect_{kind}", byref(raw), byref(result))
-            return ScanResult(result[0]) if kind == "scan" else PhotoResult(result[0])
+            self._call(f"detect_{kind}_at", byref(raw), byref(borrower.timing), byref(result))
+            if kind == "photo":
+                return PhotoResult(result[0])
+            answer = ScanResult(result[0])
+        if borrower.cloud_from_points is not None:
+            points_from_cloud = np.linalg.inv(borrower.cloud_from_points)
+            answer.map_from_sensor = answer.map_from_sensor @ points_from_cloud
+        return answer
 
     def changes(self) -> list[Change]:
         """Every change of this drive that still stands, by id."""
-        changes, count = POINTER(_abi.Change)(), c_size_t()
+        return self._list("tracks", _abi.Track, tracked_change)
+
+    def passers(self) -> list[Passer]:
+        """What came and went during this drive, by id."""
+        return self._list("passers", _abi.Track, passer_from)
+
+    def drain_passers(self) -> list[Passer]:
+        """Hands over the passers that have ended and forgets them, to keep a long run small."""
+        return self._list("drain_passers", _abi.Track, passer_from)
+
+    def marks(self) -> list[MarkedChange]:
+        """`changes()`, and the earlier patrol's changes that are not among them, by id."""
+        return self._list("marks", _abi.Marked, marked_from)
+
+    def coverage(self) -> Coverage:
+        raw = _abi.Coverage()
         with self._lock:
-            self._call("changes", byref(changes), byref(count))
-            return [change_from(change) for change in changes[: count.value]]
+            self._call("coverage", byref(raw))
+            sectors = raw.blocked[: raw.blocked_count]
+            blocked = [BlockedSector(at.lidar, at.from_deg, at.to_deg) for at in sectors]
+        return Coverage(raw.compared, blocked)
+
+    def map_from_drive(self) -> NDArray[np.float64] | None:
+        """Carries the drive's poses into the map's frame, as of the last "ok" scan."""
+        pose = POINTER(c_double)()
+        with self._lock:
+            self._call("map_from_drive", byref(pose))
+            return np.array(pose[:16]).reshape(4, 4) if pose else None
 
     def patch(self, change_id: int) -> bytes:
         """What `Map.accept` needs for one of `changes()`."""
@@ -54,10 +109,15 @@ class Recorder(Handle):
         site: Map,
         ply: Literal["states", "segments"] | None = None,
         keep_out: bool = False,
+        geojson: bool = False,
+        crs: str | None = None,
     ) -> None:
-        exports = _abi.choice("ply", ply, (None, "states", "segments")), int(keep_out)
+        colours = _abi.choice("ply", ply, (None, "states", "segments"))
+        exports = _abi.Exports(colours, int(keep_out), int(geojson), _abi.text(crs or ""))
         with site._lock:
-            super().__init__("recorder", "create", _abi.text(folder), site._pointer, *exports)
+            super().__init__(
+                "recorder", "create_with", _abi.text(folder), site._pointer, byref(exports)
+            )
 
     def add(self, name: str, frame: Scan | Photo, result: FrameResult) -> None:
         """Call once after each `Detector.detect`."""
@@ -65,6 +125,27 @@ class Recorder(Handle):
         kind, raw = borrower.frame(frame)
         self._call(f"add_{kind}", _abi.text(name), byref(raw), result._kept.pointer)
 
-    def finish(self, detector: Detector) -> None:
-        with detector._lock:
+    def skip(
+        self,
+        name: str,
+        frame: Scan | Photo,
+        status: Literal["lost", "unmapped"] = "lost",
+        reason: str = "",
+    ) -> None:
+        """Records a frame that no detector saw. A scan may be empty, and its pose is not read."""
+        borrower = Borrower()
+        why = byref(borrower.timing), _abi.choice("status", status, STATUSES), _abi.text(reason)
+        if isinstance(frame, Scan):
+            borrower.time(frame.time_s)
+            count = len(columns_of(np.asarray(frame.points))["x"]) if np.size(frame.points) else 0
+            self._call("skip_scan", _abi.text(name), c_size_t(count), *why)
+        else:
+            self._call("skip_photo", _abi.text(name), byref(borrower.frame(frame)[1]), *why)
+
+    def finish(self, detector: Detector) -> Summary:
+        """Passers that were drained from the detector are not in the result."""
+        raw = _abi.Summary()
+        with detector._lock, self._lock:
             self._call("finish", detector._pointer)
+            self._call("summary", byref(raw))
+            return Summary(raw.frames, raw.compared, os.fsdecode(raw.text))

@@ -27,13 +27,16 @@ class Scan:
     """Points in the sensor's frame, and a 4x4 or 3x4 pose.
 
     `points` has the columns x, y, z and perhaps intensity, or is a structured array with the
-    fields x, y, z and perhaps intensity and rgb. float32 positions are read in place.
+    fields x, y, z and perhaps intensity, rgb and time. float32 positions are read in place.
+    `merged` says that they are a merged cloud, whose pose tells only where its frame lies.
     """
 
     points: NDArray[Any]
     world_from_sensor: ArrayLike
     images: Sequence[CalibratedImage] = ()
     lidar: int = 0
+    time_s: float | None = None
+    merged: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,3 +46,4 @@ class Photo:
     image: NDArray[Any]
     world_from_camera: ArrayLike | None = None
     order: ChannelOrder = "rgb"
+    time_s: float | None = None

@@ -10,12 +10,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
-from ._borrow import Borrower, pose_matrix
+from ._borrow import Borrower
 from ._handle import Handle, Options, OptionValue
-from ._points import centred
 from .errors import Error
 from .frames import Photo, Scan
-from .results import AcceptedChange, IgnoredRegion, MapInfo, array_at, change_from, corners
+from .results import (
+    AcceptedChange,
+    IgnoredRegion,
+    MapInfo,
+    MappingSummary,
+    array_at,
+    change_from,
+    corners,
+)
 
 AnyPath = str | os.PathLike[str]
 WriteMode = Literal["create", "overwrite", "extend"]
@@ -76,23 +83,30 @@ class Map(Handle):
             self._call("info", byref(raw))
             return _info_from(raw.contents)
 
-    def accept(self, patches: Iterable[bytes]) -> list[int]:
-        """Folds in changes, given as `Detector.patch` gives them. Returns an edit id for each."""
+    def accept(self, patches: Iterable[bytes], either: bool = False) -> list[int]:
+        """Folds in changes, given as `Detector.patch` gives them. Returns an edit id for each.
+
+        With `either`, the states before and after are both normal, as for a door.
+        """
         held = list(patches)
         if not held:
             return []
         views = [_abi.Patch(cast(c_char_p(patch), c_void_p), len(patch)) for patch in held]
         edit_ids = (c_int64 * len(held))()
-        self._call("accept", (_abi.Patch * len(held))(*views), c_size_t(len(held)), edit_ids)
+        verb = "accept_either" if either else "accept"
+        self._call(verb, (_abi.Patch * len(held))(*views), c_size_t(len(held)), edit_ids)
         return list(edit_ids)
 
-    def accept_recorded(self, folder: AnyPath, change_ids: Iterable[int]) -> list[int]:
+    def accept_recorded(
+        self, folder: AnyPath, change_ids: Iterable[int], either: bool = False
+    ) -> list[int]:
         """The same, for changes in a result folder."""
         ids = [_abi.in_range("a change's id", change_id, 64) for change_id in change_ids]
         if not ids:
             return []
         wanted, edit_ids = (c_uint64 * len(ids))(*ids), (c_int64 * len(ids))()
-        self._call("accept_recorded", _abi.text(folder), wanted, c_size_t(len(ids)), edit_ids)
+        verb = "accept_either_recorded" if either else "accept_recorded"
+        self._call(verb, _abi.text(folder), wanted, c_size_t(len(ids)), edit_ids)
         return list(edit_ids)
 
     def ignore(self, low: Sequence[float], high: Sequence[float], name: str = "") -> int:
@@ -100,6 +114,10 @@ class Map(Handle):
         edit_id = c_int64()
         self._call("ignore", byref(_box(low, high)), _abi.text(name), byref(edit_id))
         return edit_id.value
+
+    def ignore_geojson(self, path: AnyPath, name: str = "") -> list[int]:
+        """The same for polygons in the map's coordinates. Returns an edit id for each feature."""
+        return self._list("ignore_geojson", c_int64, int, _abi.text(path), _abi.text(name))
 
     def undo(self, edit_id: int) -> None:
         self._call("undo", c_int64(_abi.in_range("edit_id", edit_id, 63)))
@@ -136,18 +154,29 @@ class Mapper(Handle):
         self._path = Path(path).absolute()
 
     def add(self, frame: Scan | Photo) -> None:
+        if isinstance(frame, Scan) and frame.merged:
+            self.add_cloud(frame.points, frame.world_from_sensor)
+            return
         borrower = Borrower()
         kind, raw = borrower.frame(frame)
-        self._call(f"add_{kind}", byref(raw))
+        self._call(f"add_{kind}_at", byref(raw), byref(borrower.timing))
 
     def add_cloud(self, points: NDArray[Any], world_from_cloud: ArrayLike | None = None) -> None:
         """A merged cloud with no sensor positions. In float64 it may have UTM coordinates."""
-        pose = np.eye(4) if world_from_cloud is None else pose_matrix(world_from_cloud)
-        points, cloud_from_points = centred(np.asarray(points))
         borrower = Borrower()
-        raw_pose = c_void_p(borrower.pose(pose @ cloud_from_points))
-        self._call("add_cloud", byref(borrower.points(points)), raw_pose)
+        raw, pose = borrower.cloud(
+            points, np.eye(4) if world_from_cloud is None else world_from_cloud
+        )
+        self._call("add_cloud", byref(raw), c_void_p(pose))
 
     def finish(self) -> Map:
         self._call("finish")
         return Map(self._path)
+
+    def summary(self) -> MappingSummary:
+        """After `finish`: how well the scans agreed with each other."""
+        raw = _abi.MappingSummary()
+        with self._lock:
+            self._call("summary", byref(raw))
+            text = os.fsdecode(raw.text)
+        return MappingSummary(raw.scans, raw.scans_left_out, raw.sharpness_m, text)

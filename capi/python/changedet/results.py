@@ -2,8 +2,10 @@
 
 import ctypes
 import enum
+import math
+import os
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -15,10 +17,14 @@ Vector = tuple[float, float, float]
 Kind = Literal["appeared", "disappeared", "altered"]
 Sensor = Literal["lidar", "camera"]
 FrameStatus = Literal["ok", "lost", "unmapped"]
+EventKind = Literal["began", "confirmed", "ended"]
+Mark = Literal["new", "still_there", "resolved", "not_seen"]
 
 _KINDS: tuple[Kind, ...] = ("appeared", "disappeared", "altered")
 _SENSORS: tuple[Sensor, ...] = ("lidar", "camera")
-_STATUSES: tuple[FrameStatus, ...] = ("ok", "lost", "unmapped")
+STATUSES: tuple[FrameStatus, ...] = ("ok", "lost", "unmapped")
+_EVENTS: tuple[EventKind, ...] = ("began", "confirmed", "ended")
+_MARKS: tuple[Mark, ...] = ("new", "still_there", "resolved", "not_seen")
 _LABEL = np.dtype([("state", "u2"), ("change", "u2")])
 _FEATURE = np.dtype([("x", "f4"), ("y", "f4"), ("probability", "f4"), ("score", "f4")])
 
@@ -28,6 +34,12 @@ class PointState(enum.IntEnum):
     UNCHANGED = 1
     APPEARED = 2
     ALTERED = 3
+
+
+@dataclass(frozen=True)
+class Sighting:
+    frame: int = 0
+    time_s: float | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,68 @@ class Change:
     max: Vector
     confidence: float
     frame: int
+    first_seen: Sighting = field(default=Sighting(), compare=False)
+    last_seen: Sighting = field(default=Sighting(), compare=False)
+
+
+@dataclass(frozen=True)
+class Passer:
+    """Something that came and went. Its box holds its whole path."""
+
+    change: Change
+    path: list[Vector]
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: EventKind
+    change: Change
+
+
+@dataclass(frozen=True)
+class MarkedChange:
+    """`earlier_id` is 0 for a new change, and `since_s` is its first sighting on any drive."""
+
+    change: Change
+    mark: Mark
+    earlier_id: int
+    since_s: float | None
+
+
+@dataclass(frozen=True)
+class BlockedSector:
+    """Anticlockwise about the sensor's z, from its x."""
+
+    lidar: int
+    from_deg: float
+    to_deg: float
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """`compared` is the share, 0 to 1, of the map in the route's reach that was compared."""
+
+    compared: float
+    blocked: list[BlockedSector]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`text` is what the `detect` command ends with. It exits 3 if no frame was `compared`."""
+
+    frames: int
+    compared: int
+    text: str
+
+
+@dataclass(frozen=True)
+class MappingSummary:
+    """`text` is what the `map` command ends with."""
+
+    scans: int
+    scans_left_out: int
+    sharpness_m: float
+    text: str
 
 
 @dataclass(frozen=True)
@@ -79,9 +153,27 @@ def corners(box: _abi.Box) -> tuple[Vector, Vector]:
     return tuple(box.min), tuple(box.max)
 
 
-def change_from(raw: _abi.Change) -> Change:
+def change_from(raw: _abi.Change, *sightings: Sighting) -> Change:
     kind, sensor = _KINDS[raw.kind], _SENSORS[raw.sensor]
-    return Change(raw.id, kind, sensor, *corners(raw.box), raw.confidence, raw.frame)
+    return Change(raw.id, kind, sensor, *corners(raw.box), raw.confidence, raw.frame, *sightings)
+
+
+def _time_from(time_s: float) -> float | None:
+    return None if math.isnan(time_s) else time_s
+
+
+def tracked_change(raw: _abi.Track) -> Change:
+    seen = (Sighting(at.frame, _time_from(at.time_s)) for at in (raw.first_seen, raw.last_seen))
+    return change_from(raw.change, *seen)
+
+
+def passer_from(raw: _abi.Track) -> Passer:
+    return Passer(tracked_change(raw), [(x, y, z) for x, y, z in raw.path[: raw.path_count]])
+
+
+def marked_from(raw: _abi.Marked) -> MarkedChange:
+    change = tracked_change(raw.track)
+    return MarkedChange(change, _MARKS[raw.mark], raw.earlier_id, _time_from(raw.since_s))
 
 
 def array_at(address: int | None, count: int, dtype: DTypeLike, owner: object) -> NDArray[Any]:
@@ -103,13 +195,18 @@ class _Kept:
 
 
 class FrameResult:
-    """Unless `status` is "ok", nothing was compared."""
+    """Unless `status` is "ok", nothing was compared, and `reason` says why."""
 
     def __init__(self, raw: _abi.Result) -> None:
         self._kept = _Kept(raw)
-        self.status: FrameStatus = _STATUSES[raw.status]
+        self.status: FrameStatus = STATUSES[raw.status]
         self.milliseconds: float = raw.milliseconds
-        self.changes = [change_from(change) for change in raw.changes[: raw.change_count]]
+        self.reason = os.fsdecode(raw.reason)
+        self.changes = [tracked_change(track) for track in raw.tracks[: raw.change_count]]
+        self.events = [
+            Event(_EVENTS[event.kind], tracked_change(event.track))
+            for event in raw.events[: raw.event_count]
+        ]
 
 
 class ScanResult(FrameResult):
