@@ -1,6 +1,6 @@
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(Python3_FOUND)
-  execute_process(COMMAND ${Python3_EXECUTABLE} -c "import mcap, numpy, pytest, rosbags"
+  execute_process(COMMAND ${Python3_EXECUTABLE} -c "import mcap, numpy, PIL, pytest, rosbags"
                   RESULT_VARIABLE lacks_modules ERROR_QUIET)
 endif()
 
@@ -20,7 +20,7 @@ if(Python3_FOUND AND NOT lacks_modules)
   add_test(NAME python COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider
                                ${CMAKE_CURRENT_SOURCE_DIR})
 else()
-  add_test(NAME python COMMAND sh -c "echo needs Python with numpy, pytest, rosbags and mcap; exit 77")
+  add_test(NAME python COMMAND sh -c "echo needs Python with numpy, pytest, rosbags, mcap and pillow; exit 77")
 endif()
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python CHANGEDET_BUILD=${PROJECT_BINARY_DIR}
                 CHANGEDET_TEST_DATA=${CHANGEDET_TEST_DATA})

@@ -1,32 +1,19 @@
 import json
+import shutil
+import subprocess
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
+from mcap.writer import Writer
 from rosbags.typesys import Stores, get_typestore
 
-from changedet import Error, Map, Photo, Scan
+from changedet import Error, Map, Photo
 from changedet.__main__ import main
 from changedet.bags import Bag, SkippedFrames, detect_in_bag, map_bag, points_of
-from recording import Recording, pose
-from samples import LIDAR, ROS_DATA, changes_in, needs_camera, needs_data, pattern, scans
-
-POINTS = np.array([[1, 2, 3, 0.5], [4, 5, 6, 0.25]], np.float32)
-MOUNT = pose(0.5, 0, 1, yaw=0.3)
-
-
-def scans_of(path: Path, **choices: Any) -> list[Scan]:
-    return [frame.data for frame in Bag(path, **choices) if isinstance(frame.data, Scan)]
-
-
-def turning(kind: str = "mcap") -> Recording:
-    """From time 1 to 2 the base goes 4 m and turns by 2 radians."""
-    bag = Recording(kind)
-    bag.tf(None, "base", "/lidar", MOUNT)
-    bag.tf(2, "odom", "base", pose(4, yaw=2))
-    bag.tf(1, "odom", "base", pose())
-    return bag
+from recording import MOUNT, POINTS, Recording, pose, scans_of, turning
+from samples import BUILD, LIDAR, ROS_DATA, changes_in, needs_camera, needs_data, pattern, scans
 
 
 @pytest.mark.parametrize("kind", ["bag", "db3", "mcap"])
@@ -49,12 +36,116 @@ def test_a_bag_gives_the_commands_changes(kind: str, tmp_path: Path) -> None:
         )
 
 
+def sample_drive(name: str, count: int | None = None) -> Recording:
+    bag = Recording()
+    for time, scan in enumerate(scans(name)[:count], 1):
+        bag.tf(time, "map", "lidar", np.asarray(scan.world_from_sensor))
+        bag.cloud(time, scan.points)
+    return bag
+
+
+def test_the_outputs_and_summary_are_the_commands(
+    tmp_path: Path, capsys: pytest.CaptureFixture[str]
+) -> None:
+    site, result = LIDAR / "site.cdmap", tmp_path / "result"
+    flags = ["-o", result, "--ply", "states", "--keep-out", "--crs", "EPSG:32633"]
+    flags += ["--since", LIDAR / "result"]
+    command = [BUILD / "bin/changedet", "detect", site, LIDAR / "after", *flags]
+    expected = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
+    files = {file.name for file in result.iterdir()}
+    shutil.rmtree(result)
+
+    path = sample_drive("after").save(tmp_path / "after")
+    assert main(list(map(str, ["detect", site, path, *flags]))) == 0
+    first, *summary = capsys.readouterr().out.splitlines()
+    assert first == f"{path}: /points, with poses in 'map' from /tf"
+    assert "Report:" in summary[-1]
+    assert summary == expected.stdout.splitlines()[-len(summary) :]
+    assert {file.name for file in result.iterdir()} == files
+    assert files >= {"cloud.ply", "keepout.pgm", "changes.geojson"}
+
+
+def test_the_status_is_3_if_nothing_was_compared(tmp_path: Path) -> None:
+    bag = Recording()
+    for time in (1, 2):
+        bag.tf(time, "map", "lidar", pose(5000 + time))
+        bag.cloud(time, POINTS)
+    path, result = bag.save(tmp_path / "bag"), tmp_path / "result"
+    assert main(["detect", str(LIDAR / "site.cdmap"), str(path), "-o", str(result)]) == 3
+    assert len(json.loads((result / "changes.json").read_text())["frames"]) == 2
+
+
+def test_a_map_is_replaced_only_by_force_and_a_bag_never(
+    tmp_path: Path, capsys: pytest.CaptureFixture[str]
+) -> None:
+    path, site = sample_drive("before", 2).save(tmp_path / "bag"), tmp_path / "site.cdmap"
+    assert main(["map", str(path), "-o", str(site)]) == 0
+    assert f"Map: {site}" in capsys.readouterr().out
+    first_id, recorded = Map(site).info().id, path.read_bytes()
+    assert main(["map", str(path), "-o", str(site)]) == 2
+    assert Map(site).info().id == first_id
+    assert main(["map", str(path), "-o", str(site), "--force"]) == 0
+    for bag in (path, path.parent):
+        assert main(["map", str(bag), "-o", str(path), "--force"]) == 2
+    assert path.read_bytes() == recorded
+
+
+def test_a_sensor_that_the_map_lacks_is_unmapped(tmp_path: Path) -> None:
+    bag = sample_drive("after", 2)
+    bag.tf(None, "lidar", "camera", MOUNT)
+    bag.image(1, pattern(1))
+    path, site = bag.save(tmp_path / "bag"), Map(LIDAR / "site.cdmap")
+    found = detect_in_bag(site, Bag(path, ["points", "image"]), tmp_path / "result")
+    assert found.frames == {"ok": 2, "unmapped": 1}
+    with pytest.raises(Error, match="the map has no camera part"):
+        detect_in_bag(site, Bag(path, "image"), tmp_path / "result")
+
+
+@pytest.mark.parametrize("kind", ["bag", "db3", "mcap"])
+def test_other_topics_do_no_harm_and_other_sensors_are_named(
+    kind: str, tmp_path: Path, capsys: pytest.CaptureFixture[str]
+) -> None:
+    bag = turning(kind)
+    bag.cloud(1, POINTS)
+    bag.laser_scan(1, [1, 2], [])
+    odd = {"/other": "pkg/msg/Other", "/raw\x1b[2J": "rslidar_msg/msg/RslidarPacket"}
+    path = bag.save(tmp_path / "bag", odd)
+    assert len(scans_of(path if kind == "bag" else path.parent)) == 1
+    main(["detect", str(LIDAR / "site.cdmap"), str(path), "-o", str(tmp_path / "result")])
+    assert [line for line in capsys.readouterr().out.splitlines() if "left out" in line] == [
+        f"{path}: left out /raw?[2J (rslidar_msg/msg/RslidarPacket)",
+        f"{path}: left out /scan (sensor_msgs/msg/LaserScan)",
+    ]
+
+
+@pytest.mark.parametrize(("kind", "encoding"), [("bag", "ros1"), ("mcap", "cdr")])
+def test_an_mcap_may_mix_in_json_and_protobuf(kind: str, encoding: str, tmp_path: Path) -> None:
+    bag = turning(kind)
+    bag.cloud(2, POINTS)
+    with (tmp_path / "mixed.mcap").open("wb") as file:
+        writer = Writer(file)
+        writer.start()
+        for other, schema in (("json", "jsonschema"), ("protobuf", "protobuf")):
+            channel = writer.register_channel(
+                other, other, writer.register_schema("A", schema, b"\xff")
+            )
+            writer.add_message(channel, 0, b"{}", 0)
+        for topic, name, data in bag.serialized():
+            channel = writer.register_channel(
+                topic, encoding, writer.register_schema(name, "", b"")
+            )
+            writer.add_message(channel, 0, data, 0)
+        writer.finish()  # type: ignore[no-untyped-call]
+    [scan] = scans_of(tmp_path / "mixed.mcap")
+    assert np.asarray(scan.world_from_sensor) == pytest.approx(pose(4, yaw=2) @ MOUNT)
+
+
 def test_poses_are_interpolated_and_frames_without_one_are_reported(tmp_path: Path) -> None:
     bag = turning()
     for time in (0.5, 1.25, 2.5):
         bag.cloud(time, POINTS)
     bag.cloud(1.5, POINTS[:0])
-    with pytest.warns(SkippedFrames, match=r"2 messages lie outside .* and 1 messages are empty"):
+    with pytest.warns(SkippedFrames, match=r"1 .*earlier than.* 1 .*later than.* 1 .*is empty"):
         [scan] = scans_of(bag.save(tmp_path / "bag").parent)
     assert np.asarray(scan.world_from_sensor) == pytest.approx(pose(1, yaw=0.5) @ MOUNT)
     assert scan.points.tolist() == [tuple(point) for point in POINTS]
@@ -74,6 +165,9 @@ def test_scans_that_are_empty_or_have_no_pose_are_lost(tmp_path: Path) -> None:
     assert found.frames == {"ok": 2, "lost": 3}
     frames = json.loads((result / "changes.json").read_text())["frames"]
     assert [frame["status"] for frame in frames] == ["lost", "ok", "lost", "ok", "lost"]
+    assert [frame["time"] for frame in frames] == [1, 2, 2.5, 3, 4]
+    assert frames[0]["reason"] == "no pose: earlier than the first transform of 'lidar'"
+    assert frames[2]["reason"] == "the scan is empty"
     labels = result / "labels" / f"{frames[0]['name']}.label"
     assert labels.read_bytes() == bytes(4 * len(drive[0].points))
 
@@ -136,9 +230,9 @@ def test_failures_are_one_line_and_write_nothing(
     short.cloud(1, POINTS).width = 3
     cases = {
         unposed.save(tmp_path / "unposed"): "no poses",
-        late.save(tmp_path / "late"): "outside the time that has poses",
+        late.save(tmp_path / "late"): "later than the last transform of 'base'",
         short.save(tmp_path / "short"): "does not fit its header",
-        turning().save(tmp_path / "bare"): "no PointCloud2 or Image topic",
+        turning().save(tmp_path / "bare"): "or CompressedImage topic among: /tf",
         tmp_path / "absent.bag": "No such file",
     }
     for kind in ("bag", "db3", "mcap"):

@@ -1,5 +1,6 @@
-"""A bag as a drive: scans and photos with their poses, in recorded order."""
+"""A bag as a drive: scans and photos with their poses and times, in recorded order."""
 
+import copy
 import os
 import warnings
 from collections import Counter
@@ -8,18 +9,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from .._points import moved_points
 from ..errors import Error, Status
 from ..frames import Photo, Scan
-from .messages import frame_name, pixels_of, points_of, stamp_ns
-from .poses import NoPoses, PoseChoices, choose, find_world, refuse_world_frame, tf_tree
+from ..results import Sensor
+from ..ros import Poses, Unusable, blank_of, photo_of, place, scan_of
+from ..ros.messages import frame_name, frame_of, name_of
+from ..ros.transforms import FrameTree
+from ..ros.worlds import refuse_world_frame
+from . import topics as choice
+from .pose_source import NoPoses, PoseChoices, find_world
 from .storage import Storage
-from .transforms import Matrix
-
-CLOUD_TYPE = "sensor_msgs/msg/PointCloud2"
-IMAGE_TYPE = "sensor_msgs/msg/Image"
 
 
 class Frame(NamedTuple):
@@ -29,21 +28,24 @@ class Frame(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """A message that was empty or had no pose."""
+    """A message that was empty, damaged or without a pose."""
 
     name: str
-    camera: bool
-    size: tuple[int, int]
-    """Its height and width, in pixels or points."""
+    blank: Scan | Photo
+    """What `Recorder.skip` takes in its place."""
     cause: str
 
 
 def _summary(causes: Counter[str]) -> str:
-    return " and ".join(f"{count} messages {cause}" for cause, count in causes.items())
+    return ", ".join(f"{count} ({cause})" for cause, count in causes.items())
 
 
 class SkippedFrames(UserWarning):
-    """Messages that were left out, since they were empty or had no pose."""
+    """Messages that were left out, since they were empty, damaged or without a pose."""
+
+
+def _listed(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
 class Bag:
@@ -52,7 +54,8 @@ class Bag:
     What is left out is found in the bag if there is just one choice; otherwise the error lists
     them. `topics` may name several lidars and one camera. `sensor_frame` is for clouds that were
     published in another frame than their lidar's. `mount` is the sensor's x, y, z, qx, qy, qz, qw
-    in the frame that Odometry follows, for a bag whose tf does not say.
+    in the frame that Odometry follows, for a bag whose tf does not say. `max_gap_s` is the longest
+    pause between two poses to interpolate across.
     """
 
     def __init__(
@@ -63,16 +66,30 @@ class Bag:
         odometry: str | None = None,
         sensor_frame: str | None = None,
         mount: Sequence[float] | None = None,
+        tf_topics: str | Sequence[str] = (),
+        max_gap_s: float | None = None,
     ) -> None:
+        if max_gap_s is not None and not max_gap_s >= 0:
+            raise Error(f"the longest gap between poses is 0 s or more, not {max_gap_s}")
         self.path = Path(path)
         self._sensor_frame = sensor_frame and frame_name(sensor_frame)
+        self._poses = Poses(max_gap_s=max_gap_s)
         with self._naming_the_bag():
             self._storage = Storage(self.path)
-            self.topics = self._choose_topics([topics] if isinstance(topics, str) else topics)
+            self.topics = choice.sensor_topics(self._storage, _listed(topics))
+            self.left_out = choice.sensors_left_out(self._storage, self.topics)
+            """The type of each sensor topic that is not read."""
             self._lidars = [topic for topic in self.topics if not self._is_camera(topic)]
+            self._check_sensors()
+            self._tf_topics = choice.tf_topics(self._storage, _listed(tf_topics), self.topics[0])
+            self.pose_topics = list(self._tf_topics)
             self.world_frame: str | None = None
             """None for photos without poses, whose places are recognised by sight."""
             self._find_poses(PoseChoices(world_frame, odometry, mount))
+
+    @property
+    def sensors(self) -> set[Sensor]:
+        return {"camera" if self._is_camera(topic) else "lidar" for topic in self.topics}
 
     def __iter__(self) -> Iterator[Frame]:
         skipped: Counter[str] = Counter()
@@ -82,28 +99,25 @@ class Bag:
             else:
                 yield frame
         if skipped:
-            warnings.warn(
-                f"{self.path}: {_summary(skipped)}; left out", SkippedFrames, stacklevel=2
-            )
+            text = f"{self.path}: messages left out: {_summary(skipped)}"
+            warnings.warn(text, SkippedFrames, stacklevel=2)
 
     def frames_and_gaps(self) -> Iterator[Frame | Gap]:
         """One for every message, so that a result can account for those that are of no use."""
         numbers: Counter[bool] = Counter()
         gaps: Counter[str] = Counter()
         with self._naming_the_bag():
-            for topic, message in self._storage.messages(self.topics):
-                camera, size = self._is_camera(topic), (message.height, message.width)
-                seconds, nanoseconds = divmod(stamp_ns(message), 10**9)
-                name = f"{numbers[camera]:06d}_{seconds}_{nanoseconds:09d}"
+            for topic, message, poses in self._sensor_messages():
+                camera = self._is_camera(topic)
+                name = name_of(message, numbers[camera])
                 numbers[camera] += 1
-                if all(size) and (data := self._frame_of(topic, message)) is not None:
-                    yield Frame(name, data)
-                    continue
-                cause = "lie outside the time that has poses" if all(size) else "are empty"
-                gaps[cause] += 1
-                yield Gap(name, camera, size, cause)
+                try:
+                    yield Frame(name, self._frame_of(topic, message, poses))
+                except Unusable as cause:
+                    gaps[str(cause)] += 1
+                    yield Gap(name, blank_of(message, camera), str(cause))
             if gaps.total() == numbers.total():
-                raise Error(f"no usable frames: {_summary(gaps)}", Status.BAD_INPUT)
+                raise Error(f"no usable messages: {_summary(gaps)}", Status.BAD_INPUT)
 
     @contextmanager
     def _naming_the_bag(self) -> Iterator[None]:
@@ -113,59 +127,54 @@ class Bag:
             raise Error(f"{self.path}: {error}", error.status) from error
 
     def _is_camera(self, topic: str) -> bool:
-        return self._storage.topics[topic] == IMAGE_TYPE
+        return self._storage.topics[topic] in choice.CAMERA_TYPES
 
-    def _choose_topics(self, given: Sequence[str]) -> list[str]:
-        choices = self._storage.of_type(CLOUD_TYPE, IMAGE_TYPE)
-        if not choices:
-            found = ", ".join(f"{name} ({type_})" for name, type_ in self._storage.topics.items())
-            raise Error(f"no PointCloud2 or Image topic among: {found or 'none'}", Status.BAD_INPUT)
-        chosen = [choose("topic", topic, choices) for topic in given]
-        topics = list(dict.fromkeys(chosen)) or [choose("topic", None, choices)]
-        if sum(map(self._is_camera, topics)) > 1:
-            raise Error("a map follows one camera; name only one Image topic")
-        if self._sensor_frame and len(topics) - sum(map(self._is_camera, topics)) != 1:
-            raise Error("a sensor frame goes with exactly one PointCloud2 topic")
-        return topics
+    def _check_sensors(self) -> None:
+        if len(self.topics) - len(self._lidars) > 1:
+            raise Error("a map follows one camera; name only one image topic")
+        if self._sensor_frame and len(self._lidars) != 1:
+            raise Error("a sensor frame goes with exactly one lidar topic")
 
     def _published_frame(self, topic: str) -> str:
         for _, message in self._storage.messages([topic]):
-            return frame_name(message.header.frame_id)
+            return frame_of(message)
         raise Error(f"{topic} has no messages", Status.BAD_INPUT)
 
     def _find_poses(self, given: PoseChoices) -> None:
+        for topic, message in self._storage.messages(self._tf_topics):
+            self._poses.add_tf(message, choice.is_static(topic), replace=False)
         published = [self._published_frame(t) for t in sorted(self.topics, key=self._is_camera)]
-        frames = [self._sensor_frame, *published] if self._sensor_frame else published
-        self._tree = tf_tree(self._storage, frames)
         if not self._sensor_frame:
             for frame in published[: len(self._lidars)]:
-                refuse_world_frame(self._tree, frame)
+                refuse_world_frame(self._poses, frame)
+        sensor = self._sensor_frame or published[0]
         try:
-            self.world_frame = find_world(self._tree, self._storage, frames[0], given)
+            self.world_frame, odometry = find_world(self._poses, self._storage, sensor, given)
         except NoPoses as error:
             if self._lidars or any(given):
                 raise
             warnings.warn(f"{self.path}: {error}. Places are recognised by sight", stacklevel=3)
+            return
+        self.pose_topics += [odometry] if odometry else []
+        for frame in published:
+            if not self._poses.reaches(self.world_frame, frame):
+                raise NoPoses(f"no transform ties '{frame}' to '{self.world_frame}'")
 
-    def _pose(self, frame: str, message: Any) -> Matrix | None:
-        if self.world_frame is None or not self._tree.connects(self.world_frame, frame):
-            raise NoPoses(f"no transform ties '{frame}' to '{self.world_frame}'")
-        return self._tree.pose(self.world_frame, frame, stamp_ns(message))
+    def _sensor_messages(self) -> Iterator[tuple[str, Any, Poses]]:
+        """A static transform has no time: it holds until the next one of its frame is recorded."""
+        poses = copy.copy(self._poses)
+        poses.tree = FrameTree(dict(poses.tree.fixed), poses.tree.timed)
+        static = list(filter(choice.is_static, self._tf_topics))
+        for topic, message in self._storage.messages([*self.topics, *static]):
+            if topic in static:
+                poses.add_tf(message, static=True)
+            else:
+                yield topic, message, poses
 
-    def _frame_of(self, topic: str, message: Any) -> Scan | Photo | None:
-        published = frame_name(message.header.frame_id)
+    def _frame_of(self, topic: str, message: Any, poses: Poses) -> Scan | Photo:
+        if self.world_frame is None:
+            return photo_of(message, None)
         if self._is_camera(topic):
-            pixels, order = pixels_of(message)
-            if self.world_frame is None:
-                return Photo(pixels, None, order)
-            pose = self._pose(published, message)
-            return None if pose is None else Photo(pixels, pose, order)
-
-        sensor = self._sensor_frame or published
-        pose, cloud_pose = self._pose(sensor, message), self._pose(published, message)
-        if pose is None or cloud_pose is None:
-            return None
-        points = points_of(message)
-        if sensor != published:
-            points = moved_points(points, np.linalg.inv(pose) @ cloud_pose)
-        return Scan(points, pose, lidar=self._lidars.index(topic))
+            return photo_of(message, place(message, poses, self.world_frame))
+        placement = place(message, poses, self.world_frame, self._sensor_frame)
+        return scan_of(message, placement, self._lidars.index(topic))

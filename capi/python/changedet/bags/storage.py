@@ -1,66 +1,94 @@
-"""Topics and decoded messages, from any kind of bag file."""
+"""Topics and decoded messages, from any kind of bag file.
+
+A bag's own message definitions are never parsed, so an odd one on another topic does no harm.
+"""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from mcap.reader import make_reader
-from rosbags.highlevel import AnyReader
+from mcap.summary import Summary
+from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.msg import normalize_msgtype
+from rosbags.typesys.store import Typestore
 
 from ..errors import Error, Status
+from . import livox
 
-Messages = Iterator[tuple[str, Any]]
+TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
+
+RawMessages = Iterator[tuple[str, bytes, bool]]
+"""A topic, a message's bytes, and whether they are ROS 2's CDR."""
 
 
 class _Rosbag:
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._types = get_typestore(Stores.LATEST)  # Bags from before ROS 2 Iron carry none.
-        with AnyReader([path], default_typestore=self._types) as bag:
+        self._path, self._cdr = path, path.is_dir() or path.suffix.lower() != ".bag"
+        with self._open() as bag:
             self.topics = {each.topic: each.msgtype for each in bag.connections if each.msgcount}
 
-    def messages(self, topics: Collection[str]) -> Messages:
-        with AnyReader([self._path], default_typestore=self._types) as bag:
-            wanted = [each for each in bag.connections if each.topic in topics]
+    def _open(self) -> rosbag1.Reader | rosbag2.Reader:
+        return rosbag2.Reader(self._path) if self._cdr else rosbag1.Reader(self._path)
+
+    def messages(self, topics: Collection[str]) -> RawMessages:
+        with self._open() as bag:
+            wanted = [
+                each
+                for each in bag.connections
+                if each.topic in topics and each.msgtype == self.topics[each.topic]
+            ]
             for connection, _, data in bag.messages(wanted):
-                yield connection.topic, bag.deserialize(data, connection.msgtype)
+                yield connection.topic, data, self._cdr
 
 
-class _Ros1Mcap:
-    """What `mcap convert` makes of a ROS 1 bag, which rosbags does not open."""
+class _Mcap:
+    """An MCAP may mix ROS 1, ROS 2, JSON and Protobuf, of which rosbags opens only the second."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, summary: Summary) -> None:
         self._path = path
-        with path.open("rb") as file:
-            summary = make_reader(file).get_summary()
-        if summary is None:
-            raise ValueError("it has no index; `mcap recover` adds one")
-        self._schemas = {
-            channel.topic: summary.schemas[channel.schema_id]
+        counts = summary.statistics.channel_message_counts if summary.statistics else None
+        self._types = {
+            channel.id: normalize_msgtype(summary.schemas[channel.schema_id].name)
             for channel in summary.channels.values()
             if channel.schema_id
+            and channel.message_encoding in ("cdr", "ros1")
+            and (not counts or counts.get(channel.id))
         }
-        self.topics = {topic: normalize_msgtype(s.name) for topic, s in self._schemas.items()}
+        self.topics = {summary.channels[id_].topic: type_ for id_, type_ in self._types.items()}
 
-    def messages(self, topics: Collection[str]) -> Messages:
-        types = get_typestore(Stores.EMPTY)
-        for topic in topics:
-            definition = self._schemas[topic].data.decode()
-            types.register(get_types_from_msg(definition, self.topics[topic]))
+    def messages(self, topics: Collection[str]) -> RawMessages:
         with self._path.open("rb") as file:
             for _, channel, message in make_reader(file).iter_messages(topics):
-                topic = channel.topic
-                yield topic, types.deserialize_ros1(message.data, self.topics[topic])
+                if self._types.get(channel.id) == self.topics[channel.topic]:
+                    yield channel.topic, message.data, channel.message_encoding == "cdr"
 
 
-def _is_ros1_mcap(path: Path) -> bool:
-    if path.suffix != ".mcap" or path.is_dir():
-        return False
-    with path.open("rb") as file:
-        return make_reader(file).get_header().profile == "ros1"
+def _open(path: Path) -> _Rosbag | _Mcap:
+    if path.suffix.lower() == ".mcap" and path.is_file():
+        with path.open("rb") as file:
+            summary = make_reader(file).get_summary()
+        if summary and summary.channels:
+            return _Mcap(path, summary)
+    return _Rosbag(path)
+
+
+@cache
+def _standard_types(cdr: bool) -> Typestore:
+    types = get_typestore(Stores.LATEST if cdr else Stores.ROS1_NOETIC)
+    for name in TF_TYPES:
+        types.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", name))
+    return types
+
+
+def _decoded(data: bytes, message_type: str, cdr: bool) -> Any:
+    if livox.is_livox(message_type):
+        return livox.cloud_from(data, cdr)
+    types = _standard_types(cdr)
+    return (types.deserialize_cdr if cdr else types.deserialize_ros1)(data, message_type)
 
 
 @contextmanager
@@ -80,13 +108,14 @@ class Storage:
         if not path.exists():
             raise Error("No such file or directory", Status.BAD_INPUT)
         with _as_bad_input():
-            self._file = _Ros1Mcap(path) if _is_ros1_mcap(path) else _Rosbag(path)
+            self._file = _open(path)
         self.topics: dict[str, str] = self._file.topics
 
     def of_type(self, *types: str) -> list[str]:
         return sorted(topic for topic, type_ in self.topics.items() if type_ in types)
 
-    def messages(self, topics: Collection[str]) -> Messages:
+    def messages(self, topics: Collection[str]) -> Iterator[tuple[str, Any]]:
         if topics:  # Both libraries take no topics to mean all.
             with _as_bad_input():
-                yield from self._file.messages(topics)
+                for topic, data, cdr in self._file.messages(topics):
+                    yield topic, _decoded(data, self.topics[topic], cdr)
