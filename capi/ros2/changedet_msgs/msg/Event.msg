@@ -1,0 +1,3 @@
+std_msgs/Header header  # The stamp of the scan or image, and the map's frame.
+string kind             # began, confirmed or ended
+Change change

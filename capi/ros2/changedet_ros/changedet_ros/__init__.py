@@ -1,0 +1,1 @@
+"""changedet as a ROS 2 node."""

@@ -1,0 +1,94 @@
+"""The topics on which a patrol is published."""
+
+from typing import Any
+
+import numpy as np
+from changedet_msgs.msg import Changes, Event
+from nav_msgs.msg import OccupancyGrid
+from numpy.typing import NDArray
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from sensor_msgs.msg import Image, PointCloud2
+from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import MarkerArray
+
+from changedet import Photo, PhotoResult, Scan, ScanResult
+
+from . import messages
+from .patrol import Patrol
+from .settings import Settings
+
+
+def latched(depth: int) -> Any:
+    return QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class Outputs:
+    def __init__(self, node: Node, settings: Settings) -> None:
+        self._settings, self._clock = settings, node.get_clock()
+        self._changes = node.create_publisher(Changes, "~/changes", latched(1))
+        self._markers = node.create_publisher(MarkerArray, "~/markers", latched(1))
+        self._keep_out = node.create_publisher(OccupancyGrid, "~/keep_out", latched(1))
+        self._events = node.create_publisher(Event, "~/events", latched(1000))
+        self._points = node.create_publisher(PointCloud2, "~/points", qos_profile_sensor_data)
+        self._mask = node.create_publisher(Image, "~/mask", qos_profile_sensor_data)
+        self._tf = node.create_publisher(TFMessage, "/tf", 100)
+        self._world_from_map: NDArray[np.float64] = np.eye(4)
+        self._footprints: NDArray[np.float64] | None = None
+        self._cameras: dict[int, NDArray[Any]] = {}
+
+    def publish_frame(
+        self, patrol: Patrol, header: Any, frame: Scan | Photo, result: ScanResult | PhotoResult
+    ) -> None:
+        if isinstance(frame, Scan) and isinstance(result, ScanResult):
+            self._publish_scan(patrol, header, frame, result)
+        elif isinstance(frame, Photo) and isinstance(result, PhotoResult):
+            self._publish_photo(header, frame, result)
+        if self._settings.world_frame:
+            in_world = Header(stamp=header.stamp, frame_id=self._settings.world_frame)
+            link = messages.transform(in_world, self._settings.map_frame, self._world_from_map)
+            self._tf.publish(TFMessage(transforms=[link]))
+        in_map = Header(stamp=header.stamp, frame_id=self._settings.map_frame)
+        for event in result.events:
+            if not patrol.is_accepted(event.change):
+                change = messages.change_message(event.change)
+                self._events.publish(Event(header=in_map, kind=event.kind, change=change))
+
+    def publish_changes(self, patrol: Patrol, compared: float) -> int:
+        """Returns how many are open."""
+        marks = patrol.open_changes()
+        header = Header(stamp=self._clock.now().to_msg(), frame_id=self._settings.map_frame)
+        changes = [messages.change_message(marked.change, marked.mark) for marked in marks]
+        self._changes.publish(Changes(header=header, changes=changes, compared=compared))
+        ids = {marked.change.id for marked in marks}
+        self._cameras = {id_: at for id_, at in self._cameras.items() if id_ in ids}
+        self._markers.publish(messages.markers(header.frame_id, marks, self._cameras))
+        boxes = [(m.change.min, m.change.max) for m in marks if m.change.sensor == "lidar"]
+        footprints = np.reshape(boxes, (-1, 2, 3))[..., :2]
+        if self._footprints is None or not np.array_equal(footprints, self._footprints):
+            self._keep_out.publish(messages.keep_out_grid(header, footprints))
+            self._footprints = footprints
+        return len(marks)
+
+    def _publish_scan(self, patrol: Patrol, header: Any, scan: Scan, result: ScanResult) -> None:
+        if result.status != "ok":  # An empty cloud would read as "nothing has changed".
+            return
+        sensor_from_map = np.linalg.inv(result.map_from_sensor)
+        self._world_from_map = np.asarray(scan.world_from_sensor) @ sensor_from_map
+        ids = result.labels["change"]
+        accepted = [change.id % 2**16 for change in result.changes if patrol.is_accepted(change)]
+        shown = result.changed & ~np.isin(ids, accepted)
+        at = Header(stamp=header.stamp, frame_id=self._settings.sensor_frame or header.frame_id)
+        self._points.publish(messages.cloud(at, scan.points[shown], ids[shown]))
+
+    def _publish_photo(self, header: Any, photo: Photo, result: PhotoResult) -> None:
+        if result.status != "ok":
+            return
+        self._mask.publish(messages.grey_image(header, result.mask))
+        if photo.world_from_camera is not None:
+            map_from_camera = np.linalg.inv(self._world_from_map) @ np.asarray(
+                photo.world_from_camera
+            )
+            for change in result.changes:
+                self._cameras.setdefault(change.id, map_from_camera[:3, 3])

@@ -1,0 +1,253 @@
+"""The node in a process of its own, over real rclpy and Fast DDS. .ci/ros2 runs this."""
+
+import itertools
+import json
+import shutil
+import socket
+import subprocess
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+import yaml
+from diagnostic_msgs.msg import DiagnosticStatus
+from sensor_msgs.msg import LaserScan
+from visualization_msgs.msg import Marker
+
+from changedet import Map, Mapper, Scan
+from changedet.ros import Poses, points_of
+from changedet_ros import messages
+from changedet_ros.settings import Settings
+from hall import CRATE, MOUNT, ROUTE, pose, scan
+from robot import OUTPUTS, SHARE, Robot, cloud, command_line, header, image, odometry, tf
+
+LIDAR = "/front/points"
+_DOMAINS = itertools.count(1)
+
+
+@pytest.fixture
+def robot(tmp_path: Path) -> Iterator[Robot]:
+    assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == []
+    robot = Robot(next(_DOMAINS), tmp_path / "node.log")
+    yield robot
+    robot.close()
+
+
+@pytest.fixture(scope="module")
+def mapped_hall(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    with Mapper(tmp_path_factory.mktemp("hall") / "hall.cdmap", threads=1) as mapper:
+        for base in ROUTE:
+            mapper.add(Scan(scan(base), base @ MOUNT))
+        return mapper.finish().path
+
+
+@pytest.fixture
+def site(mapped_hall: Path, tmp_path: Path) -> str:
+    return str(shutil.copy(mapped_hall, tmp_path))
+
+
+def xyz(vector: Any) -> list[float]:
+    return [vector.x, vector.y, vector.z]
+
+
+def is_the_crate(change: Any) -> bool:
+    box = np.array([xyz(change.min), xyz(change.max)])
+    return bool(change.kind == "appeared" and np.abs(box - CRATE).max() < 0.6)
+
+
+def keeps_out(grid: Any, x: float, y: float) -> bool:
+    cells = np.reshape(grid.data, (grid.info.height, grid.info.width))
+    assert set(np.unique(cells)) <= {-1, 100}  # A free cell would open unknown space.
+    column, row = (np.array([x, y]) - xyz(grid.info.origin.position)[:2]) // grid.info.resolution
+    inside = 0 <= row < grid.info.height and 0 <= column < grid.info.width
+    return bool(inside and cells[int(row), int(column)] == 100)
+
+
+def patrol(robot: Robot, error: Any = np.eye(4)) -> Any:  # noqa: B008
+    """Drives past the crate with poses that are off by `error`. Returns its change."""
+    robot.publish("/tf_static", tf(0, "base", "lidar", MOUNT))
+    for time, base in enumerate(ROUTE, 100):
+        link = tf(time, "map", "base", error @ base)
+        assert robot.sense(LIDAR, cloud(time, scan(base, CRATE)), "/tf", link)["status"] == "ok"
+    robot.until(lambda: any(map(is_the_crate, robot.heard["changes"][-1].changes)))
+    [change] = robot.heard["changes"][-1].changes
+    return change
+
+
+def test_it_maps_from_odometry_and_then_patrols(robot: Robot, tmp_path: Path) -> None:
+    path = tmp_path / "new.cdmap"
+    robot.launch({"map": str(path), "mode": "map", "points": LIDAR}, odometry_topic="/odom")
+    robot.publish("/tf_static", tf(0, "base", "lidar", MOUNT))
+    registered = robot.sense(LIDAR, cloud(0, scan(ROUTE[0]), "map"))
+    assert "in the world frame" in registered["reason"]
+    assert not robot.call("save_map").success
+    for time, base in enumerate(ROUTE, 1):
+        robot.sense(LIDAR, cloud(time, scan(base)), "/odom", odometry(time, base))
+    assert not path.exists()
+
+    assert robot.call("save_map").success
+    surface = Map(path).points([-50] * 3, [50] * 3)
+    assert np.ptp(surface, axis=0) == pytest.approx([19.4, 11.4, 3.85], abs=0.3)
+    for time, base in enumerate(ROUTE[::-1], 11):
+        robot.sense(LIDAR, cloud(time, scan(base, CRATE)), "/odom", odometry(time, base))
+    robot.until(lambda: any(map(is_the_crate, robot.heard["changes"][-1].changes)))
+    assert not robot.call("save_map").success
+    assert "`reports`" in robot.call("save_report").message
+
+    [change] = robot.heard["changes"][-1].changes
+    assert robot.call("accept", id=change.id).success
+    robot.until(lambda: not robot.heard["changes"][-1].changes)
+    assert len(Map(path).info().accepted) == 1
+
+
+def test_it_publishes_a_change(robot: Robot, site: str) -> None:
+    robot.launch({"map": site, "points": LIDAR})
+    error = pose(0.5, -0.3, yaw=0.02)
+    change = patrol(robot, error)
+    assert 100 <= change.first_seen.sec < change.last_seen.sec <= 109
+
+    robot.until(lambda: [e.kind for e in robot.heard["events"] if e.change.id == change.id][1:])
+    kinds = [event.kind for event in robot.heard["events"] if event.change.id == change.id]
+    assert kinds == ["began", "confirmed"]
+
+    centre = CRATE.mean(axis=0)
+    robot.until(lambda: keeps_out(robot.heard["keep_out"][-1], *centre[:2]))
+    assert not keeps_out(robot.heard["keep_out"][-1], 4.6, 0)
+    robot.until(lambda: len(robot.heard["markers"][-1].markers) == 3)
+    clear, box, label = robot.heard["markers"][-1].markers
+    assert (clear.action, box.header.frame_id) == (Marker.DELETEALL, "changedet_map")
+    assert xyz(box.pose.position) == pytest.approx(centre, abs=0.6)
+    assert label.text.startswith(f"{change.id} appeared")
+
+    changed = max(robot.heard["points"], key=lambda message: message.width)
+    points, sensor = points_of(changed), ROUTE[changed.header.stamp.sec - 100] @ MOUNT
+    on_it = points[points["change"] == change.id]
+    in_map = np.c_[on_it["x"], on_it["y"], on_it["z"]] @ sensor[:3, :3].T + sensor[:3, 3]
+    assert len(in_map) > 50
+    assert np.abs(in_map - centre).max() < 1.2
+
+    poses = Poses()
+    robot.until(lambda: 109 in stamps_of_the_map_frame(robot))
+    for message in robot.heard["tf"]:
+        poses.add_tf(message)
+    assert poses.pose("map", "changedet_map", 109 * 10**9) == pytest.approx(error, abs=0.1)
+
+    assert robot.status(LIDAR)["level"] == DiagnosticStatus.OK
+    robot.until(lambda: float(robot.status("patrol")["coverage"]) > 0.5)
+
+
+def stamps_of_the_map_frame(robot: Robot) -> list[int]:
+    links = [link for message in robot.heard["tf"] for link in message.transforms]
+    return [link.header.stamp.sec for link in links if link.child_frame_id == "changedet_map"]
+
+
+def test_a_change_stays_open_after_a_report_until_accepted(
+    robot: Robot, site: str, tmp_path: Path
+) -> None:
+    robot.launch({"map": site, "points": LIDAR}, reports=str(tmp_path / "reports"))
+    change = patrol(robot)
+    unplaced = robot.sense(LIDAR, cloud(50, scan(ROUTE[0])))
+    assert (unplaced["status"], unplaced["level"]) == ("lost", DiagnosticStatus.WARN)
+
+    answer = robot.call("save_report")
+    [report] = tmp_path.glob("reports/*/report.html")
+    assert str(report) in answer.message
+    result = json.loads(report.with_name("changes.json").read_text())
+    assert [found["id"] for found in result["changes"]] == [change.id]
+    assert result["frames"][-1]["reason"] == unplaced["reason"]
+
+    robot.until(lambda: [c.mark for c in robot.heard["changes"][-1].changes] == ["not_seen"])
+    robot.until(lambda: keeps_out(robot.heard["keep_out"][-1], 4.6, 3))
+    assert not robot.call("accept", id=change.id + 1000).success
+    assert robot.call("accept", id=change.id).success
+    robot.until(lambda: not keeps_out(robot.heard["keep_out"][-1], 4.6, 3))
+    assert [edit.change.id for edit in Map(site).info().accepted] == [change.id]
+
+    robot.sense(LIDAR, cloud(109, scan(ROUTE[-1], CRATE)))
+    assert robot.interrupt() == 0
+    assert len(list(tmp_path.glob("reports/*/report.html"))) == 2
+
+
+def test_when_it_falls_behind_it_drops_scans_and_says_so(robot: Robot, site: str) -> None:
+    robot.launch({"map": site, "points": LIDAR}, max_delay_s=0)
+    robot.publish("/tf_static", tf(0, "base", "lidar", MOUNT))
+    poses = tf(0, "map", "base", ROUTE[0])
+    for time, base in enumerate(ROUTE[:5], 1):
+        robot.deliver(LIDAR, cloud(time, scan(base)))
+        poses.transforms += tf(time, "map", "base", base).transforms
+    counts = robot.settle(LIDAR, lambda: robot.publish("/tf", poses))  # All are due at once.
+    assert (counts["handled"], counts["dropped"]) == (1, counts["received"] - 1)
+    robot.until(lambda: f"falling behind: dropped {counts['dropped']}" in robot.log.read_text())
+    robot.until(lambda: stamps_of_the_map_frame(robot) == [5])
+
+
+def test_a_camera_needs_no_poses(robot: Robot, tmp_path: Path) -> None:
+    random = np.random.default_rng(1)
+    wall = np.full((240, 320), 128, np.uint8)
+    for size in np.geomspace(100, 6, 400).astype(int):
+        y, x = random.integers(0, [240, 320])
+        wall[max(y - size, 0) : y, max(x - size, 0) : x] = random.integers(40, 215)
+    later = wall.copy()
+    later[120:200, 150:210] = np.where(np.add.outer(range(80), range(60)) // 9 % 2, 235, 20)
+
+    arguments = {"map": str(tmp_path / "wall.cdmap"), "mode": "map"}
+    robot.launch(arguments, cloud_topics="", image_topic="/image", world_frame="")
+    robot.sense("/image", image(1, wall))
+    assert robot.call("save_map").success
+    assert robot.sense("/image", image(2, later))["status"] == "ok"
+    robot.until(lambda: robot.heard["mask"], lambda: robot.publish("/image", image(3, later)))
+    assert np.reshape(robot.heard["mask"][-1].data, wall.shape)[160, 180]
+    robot.until(lambda: [c.sensor for c in robot.heard["changes"][-1].changes] == ["camera"])
+
+
+def test_a_new_map_is_saved_on_ctrl_c(robot: Robot, tmp_path: Path) -> None:
+    path = tmp_path / "ring.cdmap"
+    robot.launch({"map": str(path), "mode": "map"}, cloud_topics="", laser_scan_topics="/scan")
+    ring = LaserScan(header=header(1, "laser"), angle_increment=np.pi / 360, range_max=20.0)
+    ring.ranges = [4.0] * 720
+    robot.sense("/scan", ring, "/tf", tf(1, "map", "laser", pose(2)))
+    assert robot.interrupt() == 0
+    surface = Map(path).points([-50] * 3, [50] * 3)
+    assert np.hypot(surface[:, 0] - 2, surface[:, 1]) == pytest.approx(4, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "words"),
+    [({"wrold_frame": "odom"}, "no parameter `wrold_frame`"), ({"mode": "map"}, "exists")],
+)
+def test_a_wrong_start_is_refused(site: str, parameters: dict[str, object], words: str) -> None:
+    done = subprocess.run(command_line({"map": site}, parameters), capture_output=True, text=True)
+    assert done.returncode == 2
+    assert words in done.stderr
+
+
+def test_the_configurations_fit_the_node() -> None:
+    given = yaml.safe_load((SHARE / "config/changedet.yaml").read_text())["/**"]["ros__parameters"]
+    assert given | {"map": "m", "mode": "detect", "options": {}} == asdict(Settings("m"))
+    view = yaml.safe_load((SHARE / "config/changedet.rviz").read_text())["Visualization Manager"]
+    assert view["Global Options"]["Fixed Frame"] == given["map_frame"]
+    for display in view["Displays"][2:]:
+        kind, qos = OUTPUTS[display["Topic"]["Value"]]
+        assert display["Class"].split("/")[1] == kind.__name__.replace("OccupancyGrid", "Map")
+        assert (
+            display["Topic"]["Reliability Policy"] == qos.reliability.name.replace("_", " ").title()
+        )
+
+
+def test_any_turn_survives_as_a_quaternion() -> None:
+    for turn in (np.diag([1.0, -1, -1, 1]), pose(1, 2, 3, yaw=np.pi), np.eye(4)[[1, 2, 0, 3]]):
+        poses, message = Poses(), tf(0, "a", "b", np.eye(4))
+        message.transforms = [messages.transform(header(0, "a"), "b", turn)]
+        poses.add_tf(message)
+        assert poses.pose("a", "b", 0) == pytest.approx(turn)
+
+
+def test_a_grid_over_kilometres_stays_small() -> None:
+    footprints = np.array([[[-3001, -21], [-2999, -19]], [[2001, 4001], [2002, 4003.0]]])
+    grid = messages.keep_out_grid(header(0, "map"), footprints)
+    assert len(grid.data) <= 4e6
+    assert all(keeps_out(grid, *corner) for corner in footprints.reshape(-1, 2))
+    assert not keeps_out(grid, 0, 0)
