@@ -4,6 +4,7 @@ project(changedet VERSION 0.1.0 LANGUAGES C CXX
 
 option(CHANGEDET_WITH_OPENCV "Build the camera half, and read images in the command" ON)
 option(CHANGEDET_BOOST_SOLVER "Cut graphs with Boost.Graph in place of the GPL maxflow" OFF)
+option(CHANGEDET_FETCH_MISSING "Download Highway and toml++ where the system has none new enough" OFF)
 option(CHANGEDET_BUILD_COMMAND "Build the changedet command" ${PROJECT_IS_TOP_LEVEL})
 option(CHANGEDET_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(CHANGEDET_BUILD_BENCHMARKS "Build the benchmarks" OFF)

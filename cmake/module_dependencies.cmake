@@ -32,7 +32,7 @@ set(changedet_module_dependencies
     Eigen3::Eigen nanoflann::nanoflann tsl::robin_map changedet_dep::svm)
 
 if(changedet_uses_boost)
-  find_package(Boost QUIET)
+  find_package(Boost 1.74 QUIET CONFIG)
   list(APPEND changedet_module_dependencies Boost::headers)
 else()
   changedet_find_library(maxflow maxflow.h maxflow maxflow-3.0)

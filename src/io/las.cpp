@@ -147,7 +147,7 @@ Table decompress_laz(std::string_view bytes, const LasHeader& header) {
     if (status == 0) return;
     laszip_CHAR* cause = nullptr;
     laszip_get_error(reader, &cause);
-    fail("truncated or damaged LAZ: " + std::string(cause != nullptr ? cause : ""));
+    fail("truncated, damaged or unknown LAZ: " + std::string(cause != nullptr ? cause : ""));
   };
   laszip_BOOL compressed = 0;
   laszip_point* point = nullptr;

@@ -210,7 +210,7 @@ TEST_CASE("LAZ is read through LASzip, whole or not at all") {
 
   const io::Cloud cloud = io::read_cloud(file);
   CHECK(std::abs(cloud.points.at(999).position.x + cloud.origin.x - 509'980.01) < 1e-3);
-  check_cloud_refused("a.laz", load(file).substr(0, 600), "truncated");
+  check_cloud_refused("a.laz", load(file).substr(0, file_size(file) - 40), "truncated");
 }
 #else
 TEST_CASE("without LASzip, a LAZ file is refused with the way to convert it") {
