@@ -28,10 +28,11 @@ def scans(drive: str) -> list[Scan]:
 
 
 def changes_in(folder: Path) -> list[dict[str, Any]]:
-    """Without the name of each one's frame, which depends on where the frames came from."""
+    """Without the names and times of frames, which depend on where the frames came from."""
     changes = json.loads((folder / "changes.json").read_text())["changes"]
     assert changes
-    return [{key: value for key, value in row.items() if key != "frame"} for row in changes]
+    of_frames = ("frame", "first_seen", "last_seen", "since")
+    return [{key: value for key, value in row.items() if key not in of_frames} for row in changes]
 
 
 def labels_in(folder: Path) -> list[bytes]:

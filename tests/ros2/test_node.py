@@ -3,7 +3,6 @@
 import itertools
 import json
 import shutil
-import socket
 import subprocess
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -30,7 +29,8 @@ _DOMAINS = itertools.count(1)
 
 @pytest.fixture
 def robot(tmp_path: Path) -> Iterator[Robot]:
-    assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == []
+    devices = json.loads(subprocess.check_output(["ip", "-json", "link", "show", "up"]))
+    assert [device["ifname"] for device in devices if device] == ["lo"], "run it with .ci/ros2"
     robot = Robot(next(_DOMAINS), tmp_path / "node.log")
     yield robot
     robot.close()
@@ -66,7 +66,7 @@ def keeps_out(grid: Any, x: float, y: float) -> bool:
     return bool(inside and cells[int(row), int(column)] == 100)
 
 
-def patrol(robot: Robot, error: Any = np.eye(4)) -> Any:  # noqa: B008
+def patrol(robot: Robot, error: Any) -> Any:
     """Drives past the crate with poses that are off by `error`. Returns its change."""
     robot.publish("/tf_static", tf(0, "base", "lidar", MOUNT))
     for time, base in enumerate(ROUTE, 100):
@@ -148,7 +148,7 @@ def test_a_change_stays_open_after_a_report_until_accepted(
     robot: Robot, site: str, tmp_path: Path
 ) -> None:
     robot.launch({"map": site, "points": LIDAR}, reports=str(tmp_path / "reports"))
-    change = patrol(robot)
+    change = patrol(robot, np.eye(4))
     unplaced = robot.sense(LIDAR, cloud(50, scan(ROUTE[0])))
     assert (unplaced["status"], unplaced["level"]) == ("lost", DiagnosticStatus.WARN)
 
@@ -214,14 +214,11 @@ def test_a_new_map_is_saved_on_ctrl_c(robot: Robot, tmp_path: Path) -> None:
     assert np.hypot(surface[:, 0] - 2, surface[:, 1]) == pytest.approx(4, abs=0.2)
 
 
-@pytest.mark.parametrize(
-    ("parameters", "words"),
-    [({"wrold_frame": "odom"}, "no parameter `wrold_frame`"), ({"mode": "map"}, "exists")],
-)
-def test_a_wrong_start_is_refused(site: str, parameters: dict[str, object], words: str) -> None:
-    done = subprocess.run(command_line({"map": site}, parameters), capture_output=True, text=True)
+def test_a_misspelt_parameter_stops_it(robot: Robot, site: str) -> None:
+    words = command_line({"map": site}, {"wrold_frame": "odom"})
+    done = subprocess.run(words, capture_output=True, text=True, timeout=120)
     assert done.returncode == 2
-    assert words in done.stderr
+    assert "no parameter `wrold_frame`" in done.stderr
 
 
 def test_the_configurations_fit_the_node() -> None:

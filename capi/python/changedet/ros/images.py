@@ -66,8 +66,8 @@ def _demosaiced(mosaic: Pixels, pattern: str) -> Pixels:
     """Bilinear: a colour that a pixel lacks is the mean of its neighbours that have it."""
     if min(mosaic.shape[:2]) < 2:
         raise Unusable("the image is empty")
-    padded = np.pad(mosaic[..., 0].astype(np.uint32), 1, "reflect")  # It keeps the pattern.
-    planes = np.zeros((3, *padded.shape), np.uint32)
+    padded = np.pad(mosaic[..., 0], 1, "reflect")  # Reflection keeps the pattern.
+    planes = np.zeros((3, *padded.shape), f"u{2 * mosaic.itemsize}")
     for index, colour in enumerate(pattern):
         sites = np.s_[1 - index // 2 :: 2, 1 - index % 2 :: 2]
         planes["rgb".index(colour)][sites] = padded[sites]

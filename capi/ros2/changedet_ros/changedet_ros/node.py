@@ -1,8 +1,8 @@
 """The node. Its executor only receives, so that it can count what the worker has no time for."""
 
+import signal
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,10 +12,11 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import Odometry
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import ExternalShutdownException
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rclpy.qos_overriding_options import QoSOverridingOptions
+from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import CompressedImage, Image, LaserScan, PointCloud2
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
@@ -150,14 +151,24 @@ class ChangeDetection:
         return answer
 
 
+def _spin_until_signalled(node: Node) -> None:
+    """rclpy's own handler would end the context in the middle of a callback."""
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: signals.append(received))
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    while not signals:
+        executor.spin_once(timeout_sec=0.2)
+
+
 def main() -> int:
-    rclpy.init()
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = Node("changedet", automatically_declare_parameters_from_overrides=True)
     try:
         detection = ChangeDetection(node)
         try:
-            with suppress(KeyboardInterrupt, ExternalShutdownException):
-                rclpy.spin(node)
+            _spin_until_signalled(node)
         finally:
             if text := detection.close().strip():
                 node.get_logger().info(text)
@@ -166,5 +177,5 @@ def main() -> int:
         return 2
     finally:
         node.destroy_node()
-        rclpy.try_shutdown()
+        rclpy.shutdown()
     return 0

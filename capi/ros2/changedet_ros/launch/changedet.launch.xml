@@ -7,6 +7,9 @@
   <arg name="use_sim_time" default="false"/>
   <arg name="rviz" default="false" description="Also start RViz"/>
 
+  <!-- After Ctrl-C the node may have a large map or report to save. -->
+  <let name="sigterm_timeout" value="120"/>
+
   <node pkg="changedet_ros" exec="changedet" name="changedet" output="screen">
     <param from="$(var params)"/>
     <param name="map" value="$(var map)"/>
