@@ -136,7 +136,7 @@ class Recording:
         serialize: Any = self._types.serialize_ros1 if ros1 else self._types.serialize_cdr
         return [(t, m.__msgtype__, bytes(serialize(m, m.__msgtype__))) for t, m in self._messages]
 
-    def save(self, stem: Path, odd_topics: Mapping[str, str] = {}) -> Path:
+    def save(self, stem: Path, odd_topics: Mapping[str, str] = {}, compress: str = "") -> Path:
         """Returns the file. Each odd topic has its type, and a definition that cannot be parsed."""
         writer: Any
         if self._kind == "bag":
@@ -146,6 +146,10 @@ class Recording:
             path = stem / f"{stem.name}.{self._kind}"
             plugin = rosbag2.StoragePlugin["MCAP" if self._kind == "mcap" else "SQLITE3"]
             writer = rosbag2.Writer(stem, version=9, storage_plugin=plugin)
+            if compress:
+                writer.set_compression(
+                    rosbag2.CompressionMode[compress], rosbag2.CompressionFormat.ZSTD
+                )
             digest = {"rihs01": "RIHS01_" + "0" * 64}
         with writer:
             for topic, name in odd_topics.items():

@@ -1,6 +1,8 @@
 import json
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ import numpy as np
 import pytest
 from mcap.writer import Writer
 from rosbags.typesys import Stores, get_typestore
+from ruamel.yaml import YAML
 
 from changedet import Error, Map, Photo
 from changedet.__main__ import main
@@ -138,6 +141,31 @@ def test_an_mcap_may_mix_in_json_and_protobuf(kind: str, encoding: str, tmp_path
         writer.finish()  # type: ignore[no-untyped-call]
     [scan] = scans_of(tmp_path / "mixed.mcap")
     assert np.asarray(scan.world_from_sensor) == pytest.approx(pose(4, yaw=2) @ MOUNT)
+
+
+def test_a_folder_may_be_split_and_hold_unknown_encodings(tmp_path: Path) -> None:
+    first, second = turning("db3"), Recording("db3")
+    first.cloud(1, POINTS)
+    second.cloud(2, POINTS)
+    path = first.save(tmp_path / "a", {"/other": "pkg/srv/Other_Event"})
+    path = path.parent.rename(tmp_path / "a ?#b") / path.name
+    second.save(tmp_path / "c").rename(path.with_name("more.db3"))
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE message_definitions SET encoding = 'unknown'")
+        database.execute("UPDATE topics SET serialization_format = 'json' WHERE name = '/other'")
+    yaml, metadata = YAML(), path.with_name("metadata.yaml")
+    about = yaml.load(metadata)
+    about["rosbag2_bagfile_information"]["relative_file_paths"].append("old_name/more.db3")
+    yaml.dump(about, metadata)
+    assert [scan.time_s for scan in scans_of(path.parent)] == [1, 2]
+
+
+@pytest.mark.parametrize("mode", ["FILE", "MESSAGE"])
+def test_a_folder_may_be_compressed(mode: str, tmp_path: Path) -> None:
+    bag = turning("db3")
+    bag.cloud(1, POINTS)
+    [scan] = scans_of(bag.save(tmp_path / "bag", compress=mode).parent)
+    assert scan.points.tolist() == [tuple(point) for point in POINTS]
 
 
 def test_poses_are_interpolated_and_frames_without_one_are_reported(tmp_path: Path) -> None:
