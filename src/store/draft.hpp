@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 
 #include "changedet/core/write_mode.hpp"
 #include "store/blob_table.hpp"
@@ -22,9 +24,11 @@ class Draft {
 
  private:
   void refuse_to_overwrite() const;
+  std::optional<Database> catch_up() const;
 
   std::filesystem::path path_;
   WriteMode mode_;
+  std::string extended_id_;
   WriteLock lock_;
   Database database_;
   BlobTable blobs_{database_};

@@ -140,6 +140,20 @@ std::vector<std::int64_t> add_edits(const Database& database, const std::vector<
   return ids;
 }
 
+std::int64_t last_edit_id(const Database& database) {
+  return database.prepare("SELECT max(seq) FROM sqlite_sequence WHERE name = 'edits'").scalar();
+}
+
+void copy_edits(const Database& source, const Database& target) {
+  target.execute("DELETE FROM edits; DELETE FROM sqlite_sequence; UPDATE tally SET edits = 0");
+  target.prepare("INSERT INTO sqlite_sequence VALUES ('edits', ?)", last_edit_id(source)).step();
+  for (const auto& [id, time, body] : read_edits(source)) {
+    const Bytes data = compress(encode_edit(body), seal_of(time));
+    target.prepare("INSERT INTO edits VALUES (?, ?, ?)", id, time, data).step();
+    target.execute("UPDATE tally SET edits = edits + 1");
+  }
+}
+
 bool remove_edit(const Database& database, std::int64_t id) {
   database.prepare("DELETE FROM edits WHERE id = ?", id).step();
   if (database.prepare("SELECT changes()").scalar() == 0) return false;

@@ -31,6 +31,12 @@ std::vector<Edit> read_edits(const Database& database);
 /// An edit without a time gets the present one.
 std::vector<std::int64_t> add_edits(const Database& database, const std::vector<Edit>& edits);
 
+/// The highest id that was ever given.
+std::int64_t last_edit_id(const Database& database);
+
+/// Makes the edits of `target` those of `source`, with their ids.
+void copy_edits(const Database& source, const Database& target);
+
 /// False if there is no such edit.
 bool remove_edit(const Database& database, std::int64_t id);
 

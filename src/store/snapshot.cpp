@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "store/journal.hpp"
 #include "store/write_lock.hpp"
 
 namespace changedet::store {
@@ -24,19 +25,25 @@ Snapshot::Snapshot(const std::filesystem::path& path) : frozen_(open_consistentl
 
 Database Snapshot::open_consistently(const std::filesystem::path& path) {
   require_readable(path);
+  const char* query = "mode=ro";
   for (int attempt = 0; attempt < 10; ++attempt) {
     try {
-      if (auto frozen = try_open(path)) return std::move(*frozen);
+      if (auto frozen = try_open(path, query)) return std::move(*frozen);
     } catch (const InterruptedWrite&) {
-      if (access(path.c_str(), W_OK) != 0) throw;
-      const WriteLock rolls_back(path);
+      if (access(path.c_str(), W_OK) == 0) {
+        const WriteLock clears_journal(path);
+      } else if (is_whole(path)) {
+        query = "immutable=1";  // Which does not look at the journal.
+      } else {
+        throw;
+      }
     }
   }
   throw file_error(ErrorCode::busy, path, "the map keeps being replaced");
 }
 
-std::optional<Database> Snapshot::try_open(const std::filesystem::path& path) {
-  const Database locked(path, "mode=ro", path);
+std::optional<Database> Snapshot::try_open(const std::filesystem::path& path, const char* query) {
+  const Database locked(path, query, path);
   locked.execute("BEGIN");
   format_ = check_format(locked);
 

@@ -32,7 +32,7 @@ class Snapshot {
 
  private:
   Database open_consistently(const std::filesystem::path& path);
-  std::optional<Database> try_open(const std::filesystem::path& path);
+  std::optional<Database> try_open(const std::filesystem::path& path, const char* query);
 
   std::string id_;
   std::vector<Edit> edits_;

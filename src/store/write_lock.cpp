@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -11,8 +12,10 @@
 #include <system_error>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "store/database.hpp"
+#include "store/journal.hpp"
 
 namespace changedet::store {
 namespace {
@@ -51,8 +54,8 @@ WriteLock::WriteLock(const std::filesystem::path& map)
     }
     std::this_thread::sleep_for(kRetry);
   }
-  require(ftruncate(file_.number, 0) == 0);
-  roll_back_journal();
+  copy_access();
+  clear_journal();
 }
 
 WriteLock::~WriteLock() {
@@ -60,7 +63,15 @@ WriteLock::~WriteLock() {
 }
 
 bool WriteLock::try_lock() {
-  Descriptor file{open(draft_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666)};
+  // The draft of a map that exists is private until it has that map's permissions.
+  const mode_t mode = access(map_.c_str(), F_OK) == 0 ? 0600 : 0666;
+  Descriptor file{open(draft_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode)};
+  const bool is_ours = file.number >= 0;
+  if (!is_ours) {
+    require(errno == EEXIST);
+    file.number = open(draft_.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    if (file.number < 0 && errno == ENOENT) return false;
+  }
   require(file.number >= 0);
   if (flock(file.number, LOCK_EX | LOCK_NB) != 0) {
     require(errno == EWOULDBLOCK);
@@ -70,28 +81,44 @@ bool WriteLock::try_lock() {
   struct stat held = {}, named = {};
   require(fstat(file.number, &held) == 0);
   if (stat(draft_.c_str(), &named) != 0 || named.st_ino != held.st_ino) return false;
+  if (!is_ours) {  // A dead writer's, which others may have open.
+    require(unlink(draft_.c_str()) == 0);
+    return false;
+  }
   std::swap(file_.number, file.number);
   return true;
 }
 
-// SQLite finds a journal by name, so one left here would be played into the map's next version.
-void WriteLock::roll_back_journal() const {
+// Failures are let pass, since some file systems have no owners, modes or ACLs.
+void WriteLock::copy_access() const {
+  constexpr const char* kAcl = "system.posix_acl_access";
+  constexpr std::size_t kLargestAcl = 65'536;
+  struct stat old = {};
+  if (stat(map_.c_str(), &old) != 0) return;
+  // Only root may give a file away. Another group must not get the rights of the map's group.
+  const uid_t owner = geteuid() == 0 ? old.st_uid : geteuid();
+  const bool same_group = fchown(file_.number, owner, old.st_gid) == 0;
+  std::vector<char> acl(kLargestAcl);
+  const ssize_t size = getxattr(map_.c_str(), kAcl, acl.data(), acl.size());
+  if (size > 0) {
+    fsetxattr(file_.number, kAcl, acl.data(), size, 0);
+  } else {
+    fremovexattr(file_.number, kAcl);  // One that the folder handed down.
+  }
+  const mode_t as_others = (old.st_mode & ~S_IRWXG) | (old.st_mode & S_IRWXO) << 3;
+  fchmod(file_.number, same_group ? old.st_mode : as_others);
+}
+
+// A journal that stayed would be played into the map's next version.
+void WriteLock::clear_journal() const {
   const std::string journal = map_.string() + "-journal";
   if (access(journal.c_str(), F_OK) != 0) return;
-  if (access(map_.c_str(), F_OK) == 0) {
-    Database(map_, "mode=rw", shown_).execute("PRAGMA application_id");
-  }
+  if (access(map_.c_str(), F_OK) == 0) roll_back_if_torn(map_, shown_);
   require(unlink(journal.c_str()) == 0 || errno == ENOENT);
 }
 
 void WriteLock::publish() {
-  struct stat old = {};
-  if (stat(map_.c_str(), &old) == 0) {
-    // Only root may give a file away, and some file systems have neither owners nor modes.
-    [[maybe_unused]] const int owned =
-        fchown(file_.number, geteuid() == 0 ? old.st_uid : geteuid(), old.st_gid);
-    fchmod(file_.number, old.st_mode);
-  }
+  copy_access();
   require(fsync(file_.number) == 0);
   require(std::rename(draft_.c_str(), map_.c_str()) == 0);
   published_ = true;

@@ -1,6 +1,6 @@
 // The right to write one map: a lock on the file `MAP.changedet-draft`, which also holds a new
 // version of the map until that is whole. The lock dies with its process, and the next writer
-// reuses the file.
+// replaces the file.
 #pragma once
 
 #include <filesystem>
@@ -16,6 +16,7 @@ class WriteLock {
   WriteLock& operator=(const WriteLock&) = delete;
   ~WriteLock();
 
+  const std::filesystem::path& map() const { return map_; }
   const std::filesystem::path& draft() const { return draft_; }
 
   /// Puts the draft in the map's place, in one step that survives a power cut.
@@ -23,7 +24,8 @@ class WriteLock {
 
  private:
   bool try_lock();
-  void roll_back_journal() const;
+  void copy_access() const;
+  void clear_journal() const;
   void require(bool succeeded) const;
 
   struct Descriptor {

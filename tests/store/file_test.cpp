@@ -182,3 +182,53 @@ TEST_CASE("A map is replaced only when asked, and keeps its links and permission
   }
   CHECK(failure_of([&] { write_tiles(dir / "new", 1, WriteMode::extend); }).says("No such file"));
 }
+
+TEST_CASE("Accepting again adds an edit only if a later one has overruled the first") {
+  const TempDir dir;
+  write_tiles(dir / "map", 1, WriteMode::create);
+  const store::EditTransaction transaction(dir / "map");
+  const auto at = [](double x, ChangeKind kind) {
+    const Change change{1, kind, Sensor::lidar, {{x, 0, 0}, {x + 1, 1, 1}}, 1, 0};
+    return store::Edit{0, {}, AcceptedEvidence{change, noise(10, 1)}};
+  };
+  const auto add = [&](const std::vector<store::Edit>& edits) {
+    return store::add_edits(transaction.database(), edits);
+  };
+  const store::Edit came = at(0, ChangeKind::appeared), went = at(0, ChangeKind::disappeared);
+  using Ids = std::vector<std::int64_t>;
+  CHECK(add({came, at(50, ChangeKind::appeared)}) == Ids{1, 2});
+  CHECK(add({came}) == Ids{1});
+  CHECK(add({went}) == Ids{3});
+  CHECK(add({came}) == Ids{4});
+  CHECK(add({came}) == Ids{4});
+
+  // As a merge carries them over: the last word on the spot must stay the last.
+  store::Draft merged(dir / "merged", WriteMode::create);
+  store::add_edits(merged.database(), store::read_edits(transaction.database()));
+  CHECK(store::encode_edit(store::read_edits(merged.database()).back().body) ==
+        store::encode_edit(came.body));
+}
+
+TEST_CASE("A map stays in format 1 until it gains what that format's readers would misread") {
+  const TempDir dir;
+  const auto path = dir / "map";
+  const Box box{{0, 0, 0}, {1, 1, 1}};
+  const auto format_after = [&](const store::EditBody& body) {
+    write_tiles(path, 1, WriteMode::overwrite);
+    run_sql(path, "PRAGMA user_version = 1");
+    {
+      const store::EditTransaction transaction(path);
+      store::add_edits(transaction.database(), {{0, {}, body}});
+      transaction.commit();
+    }
+    const store::Snapshot map(path);
+    CHECK(store::encode_edit(map.edits().at(0).body) == store::encode_edit(body));
+    return map.format();
+  };
+  const Polygon triangle{{Polygon::Ring{{0, 0}, {1, 0}, {0, 1}}}};
+  CHECK(format_after(store::NamedRegion{"zone", box, {triangle, triangle}}) == 2);
+  CHECK(format_after(AcceptedEvidence{{1, {}, {}, box}, noise(9, 1), true}) == 2);
+  CHECK(format_after(store::NamedRegion{"box", box}) == 1);
+  write_tiles(path, 2, WriteMode::extend);
+  CHECK(store::Snapshot(path).format() == 2);
+}

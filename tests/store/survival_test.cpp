@@ -2,8 +2,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -12,6 +14,7 @@
 #include "generations.hpp"
 #include "support/catch.hpp"
 #include "support/failure.hpp"
+#include "support/files.hpp"
 #include "support/temp_dir.hpp"
 
 using namespace changedet;
@@ -194,4 +197,70 @@ TEST_CASE("A map that cannot be written opens, and says why it takes no edits") 
   fs::permissions(dir.path(), fs::perms::all);
   CHECK(unprivileged([&] { write_generation(path, 3); }) == static_cast<int>(ErrorCode::io));
   CHECK(generation_at(path) == 1);
+}
+
+TEST_CASE("A map that is moved into the place of one with a killed edit stays whole") {
+  const TempDir dir;
+  const auto path = dir / "map";
+  for (const bool is_edited_copy : {false, true}) {
+    write_tiles(path, 1, WriteMode::overwrite);
+    if (is_edited_copy) {
+      fs::copy_file(path, dir / "new");
+    } else {
+      write_tiles(dir / "new", 2, WriteMode::create);
+    }
+    write_edits(dir / "new", 3);
+    const std::string whole = load(dir / "new");
+    die_in_an_edit(path);
+    fs::rename(dir / "new", path);
+    CHECK(generation_at(path) == 3);
+    CHECK((load(path) == whole));
+    CHECK_FALSE(fs::exists(dir / "map-journal"));
+  }
+}
+
+TEST_CASE("An extension keeps an edit through a hard link, and a map that was moved into place") {
+  const TempDir dir;
+  const auto path = dir / "map";
+  write_tiles(path, 1, WriteMode::create);
+  write_edits(path, 2);
+  {
+    store::Draft draft(path, WriteMode::extend);
+    fs::create_hard_link(path, dir / "link");
+    write_edits(dir / "link", 4);
+    draft.commit();
+  }
+  CHECK(generation_at(path) == 4);
+  CHECK(store::Snapshot(path).edits().back().id == kEditsAtOnce + kEditsAtOnce);
+
+  store::Draft draft(path, WriteMode::extend);
+  write_tiles(dir / "new", 5, WriteMode::create);
+  fs::rename(dir / "new", path);
+  CHECK(failure_of([&] { draft.commit(); }).says("replaced"));
+  CHECK(generation_at(path) == 5);
+}
+
+TEST_CASE("A draft is as private as its map from the start, and keeps its ACL") {
+  const TempDir dir;
+  const auto path = dir / "map", draft_path = dir / "map.changedet-draft";
+  write_tiles(path, 1, WriteMode::create);
+  fs::permissions(path, fs::perms{0600});
+  save(draft_path, "left by a killed writer");
+  fs::permissions(draft_path, fs::perms{0666});
+  {
+    const store::Draft draft(path, WriteMode::extend);
+    CHECK(fs::status(draft_path).permissions() == fs::perms{0600});
+  }
+  // Version 2, then (rights << 16 | tag, id) for the owner, user 1234, group, mask and others.
+  using Acl = std::array<std::int32_t, 11>;
+  const Acl acl{2, 0x60001, -1, 0x60002, 1234, 0x4, -1, 0x60010, -1, 0x20, -1};
+  constexpr const char* kKey = "system.posix_acl_access";
+  if (setxattr(path.c_str(), kKey, acl.data(), sizeof acl, 0) != 0) {
+    WARN("this file system has no ACLs");
+    return;
+  }
+  write_tiles(path, 2, WriteMode::extend);
+  Acl kept{};
+  getxattr(path.c_str(), kKey, kept.data(), sizeof kept);
+  CHECK(kept == acl);
 }
