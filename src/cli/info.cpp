@@ -82,6 +82,7 @@ void add_edit_facts(const MapInfo& info, Facts& facts) {
     edit["time"] = accepted.time;
     edit["sensor"] = name_of(accepted.change.sensor);
     edit["kind"] = name_of(accepted.change.kind);
+    edit["either"] = accepted.either;
     add_corners(accepted.change.box, edit);
   }
   for (const IgnoredRegion& region : info.ignored) {
@@ -89,7 +90,12 @@ void add_edit_facts(const MapInfo& info, Facts& facts) {
     edit["edit"] = region.edit_id;
     edit["time"] = region.time;
     edit["name"] = region.name;
-    add_corners(region.box, edit);
+    if (region.polygons.empty()) {
+      add_corners(region.box, edit);
+    } else {
+      edit["polygons"] = region.polygons.size();
+      add_ground_plan(region.box, edit);
+    }
   }
 }
 
@@ -163,7 +169,8 @@ void add_info(Command root) {
   command.run([&arguments] {
     const Facts facts = facts_of(arguments);
     if (!arguments.json) return print_facts(facts);
-    std::cout << facts.dump(-1, ' ', false, Facts::error_handler_t::replace) << '\n';
+    // In ASCII, so that no control character of a name reaches the terminal.
+    std::cout << facts.dump(-1, ' ', true, Facts::error_handler_t::replace) << '\n';
   });
 }
 

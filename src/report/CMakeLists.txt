@@ -4,7 +4,8 @@ changedet_add_part(files
 
 # The page's sources become one string in the library.
 function(changedet_embed_page output)
-  foreach(name report.css drawing.js site_view.js close_up.js report.js report.html)
+  foreach(name report.css drawing.js entries.js site_view.js space_view.js close_up.js report.js
+               report.html)
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/page/${name})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
     string(MAKE_C_IDENTIFIER ${name} variable)
@@ -17,7 +18,7 @@ changedet_embed_page(generated/report_page.inc)
 
 changedet_add_part(report
   SOURCES close_ups.cpp documents.cpp exports.cpp json_files.cpp point_spool.cpp
-          result_writer.cpp snapshot.cpp summary.cpp top_view.cpp
+          result_writer.cpp site_cloud.cpp snapshot.cpp summary.cpp top_view.cpp
   LINK changedet_files nlohmann_json::nlohmann_json)
 target_include_directories(changedet_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set_target_properties(changedet_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -172,6 +172,16 @@ void add_pictures(JsonRows& rows, const Findings& findings, const Illustrations&
   }
 }
 
+Json site_json(const SiteCloud& site, const Vec3d& sensor_up) {
+  const Box bounds = site.bounds();
+  const Vec3d up = norm(sensor_up) > 0 ? sensor_up / norm(sensor_up) : Vec3d{0, 0, 1};
+  return {{"min", corner(bounds.min, Sensor::lidar)},
+          {"max", corner(bounds.max, Sensor::lidar)},
+          {"spacing", site.spacing_m()},
+          {"sensor_up", corner(up, Sensor::lidar)},
+          {"points", base64(site.packed())}};
+}
+
 Json coverage_json(const Findings& findings) {
   Json json{{"blocked", Json::array()}};
   double lowest = findings.coverage.empty() ? 0 : 1;
@@ -266,6 +276,7 @@ void write_report_html(const std::filesystem::path& path, const std::filesystem:
   file.append(kPage.substr(0, mark));
   Json head = document_head(findings);
   head["folder"] = folder.string();
+  head["site"] = site_json(illustrations.site, findings.sensor_up);
   JsonRows rows(file, head);
   add_illustrated_changes(rows, findings, illustrations.close_ups);
   add_earlier_and_passers(rows, findings);

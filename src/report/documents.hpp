@@ -18,6 +18,7 @@ struct PhotoPair {
 
 struct Illustrations {
   std::vector<ViewTile> top_view;
+  SiteCloud site;
   std::map<std::uint64_t, CloseUp> close_ups;  ///< By change id.
   std::map<std::uint64_t, PhotoPair> photos;   ///< By frame.
 };

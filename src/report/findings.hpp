@@ -50,6 +50,8 @@ struct Findings {
   std::map<Sensor, Coverage> coverage{};  ///< Of each sensor that the detector was given.
   std::optional<Pose> map_from_drive{};
   std::uint64_t last_id = 0;
+  std::vector<Vec3d> visited{};  ///< Where scans were taken, and a sample of any merged cloud.
+  Vec3d sensor_up{};             ///< The sum of the aligned scans' z axes.
 
   bool follows_earlier() const {
     return std::any_of(marks.begin(), marks.end(),

@@ -39,6 +39,15 @@ std::string features_csv(const std::vector<RankedFeature>& features) {
   return text;
 }
 
+void add_visited(const Scan& scan, const Pose& pose, std::vector<Vec3d>& visited) {
+  constexpr std::size_t kCloudSamples = 2'000;
+  if (!scan.merged) return visited.push_back(pose.translation);
+  for (std::size_t i = 0; i < scan.points.count; i += 1 + scan.points.count / kCloudSamples) {
+    const Vec3d point = pose * scan.points.position(i).cast<double>();
+    if (norm(point) < limits::kCoordinateM) visited.push_back(point);
+  }
+}
+
 std::string snapshot_name(std::size_t frame) { return text_of(frame) + ".jpg"; }
 
 /// For the most confident changes, until the budget is spent.
@@ -101,6 +110,8 @@ void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResu
   const Pose& pose = aligned ? result.map_from_sensor : scan.world_from_sensor;
   std::optional<Vec3d> position;
   if (!scan.merged) position = pose.translation;
+  if (aligned) findings_.sensor_up += pose.rotate({0, 0, 1});
+  add_visited(scan, pose, findings_.visited);
   detected_[Sensor::lidar].push_back(findings_.scans.size());
   findings_.scans.push_back({name, result.status, milliseconds, position,
                              reason_for(result.status, result.reason), scan.time_s});
@@ -149,9 +160,11 @@ void ResultWriter::record_photo(const std::string& name, const Photo& photo,
 }
 
 void ResultWriter::write_report() const {
-  write_report_html(draft_.stage(kReportName), draft_.folder(), findings_,
-                    {draw_top_view(findings_, points_), take_close_ups(findings_, points_),
-                     gather_photos(findings_, draft_)});
+  Illustrations pictures;
+  pictures.top_view = draw_top_view(findings_, points_, pictures.site);
+  pictures.close_ups = take_close_ups(findings_, points_);
+  pictures.photos = gather_photos(findings_, draft_);
+  write_report_html(draft_.stage(kReportName), draft_.folder(), findings_, pictures);
 }
 
 void ResultWriter::renumber_frames(Change& change) {

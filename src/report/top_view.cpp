@@ -22,11 +22,10 @@ std::int64_t index_of(double position, double step) {
   return static_cast<std::int64_t>(std::floor(position / step));
 }
 
-std::set<TileKey> tiles_along(const std::vector<FrameRecord>& scans, double side_m) {
+std::set<TileKey> tiles_along(const std::vector<Vec3d>& visited, double side_m) {
   std::set<TileKey> keys;
-  for (const FrameRecord& scan : scans) {
-    if (!scan.position) continue;
-    const auto [low, high] = Box{*scan.position, *scan.position}.grown(kReachM);
+  for (const Vec3d& position : visited) {
+    const auto [low, high] = Box{position, position}.grown(kReachM);
     for (auto x = index_of(low.x, side_m); x <= index_of(high.x, side_m); ++x) {
       for (auto y = index_of(low.y, side_m); y <= index_of(high.y, side_m); ++y)
         keys.insert({x, y});
@@ -87,7 +86,7 @@ class TileCanvas {
 };
 
 /// In pieces, since a coarse tile can hold much of the map.
-void add_mapped(TileCanvas& canvas, const MapSource& map) {
+void add_mapped(TileCanvas& canvas, const MapSource& map, SiteCloud& site) {
   constexpr double kPieceM = 4 * kSide * kFinestCellM;
   const Box region = canvas.region();
   const auto pieces = static_cast<int>(std::ceil(region.size().x / kPieceM - 1e-6));
@@ -96,19 +95,21 @@ void add_mapped(TileCanvas& canvas, const MapSource& map) {
     const Vec3d low = region.min + Vec3i{i % pieces, i / pieces, 0}.cast<double>() * side_m;
     for (const Vec3d& point : map.points({low, {low.x + side_m, low.y + side_m, region.max.z}})) {
       canvas.add(point, false);
+      site.add(point);
     }
   }
 }
 
 }  // namespace
 
-std::vector<ViewTile> draw_top_view(const Findings& findings, const PointSpool& points) {
+std::vector<ViewTile> draw_top_view(const Findings& findings, const PointSpool& points,
+                                    SiteCloud& site) {
   constexpr double kCoarsestMappedCellM = 4;  // Past this no wall shows, so the map is not read.
   double cell_m = kFinestCellM;
-  while (tiles_along(findings.scans, kSide * cell_m).size() > kMostTiles) cell_m *= 2;
+  while (tiles_along(findings.visited, kSide * cell_m).size() > kMostTiles) cell_m *= 2;
   const double side_m = kSide * cell_m;
   std::map<TileKey, TileCanvas> canvases;
-  for (const TileKey& key : tiles_along(findings.scans, side_m)) {
+  for (const TileKey& key : tiles_along(findings.visited, side_m)) {
     canvases.try_emplace(key, key, cell_m);
   }
   points.for_each([&](const Vec3d& point, PointLabel label) {
@@ -118,7 +119,7 @@ std::vector<ViewTile> draw_top_view(const Findings& findings, const PointSpool& 
   });
   std::vector<ViewTile> tiles;
   for (auto& [key, canvas] : canvases) {
-    if (cell_m < kCoarsestMappedCellM) add_mapped(canvas, findings.map);
+    if (cell_m < kCoarsestMappedCellM) add_mapped(canvas, findings.map, site);
     ViewTile tile{canvas.region().min.x, canvas.region().min.y, side_m, canvas.png()};
     if (!tile.png.empty()) tiles.push_back(std::move(tile));
   }

@@ -6,6 +6,7 @@
 #include "changedet/core/bytes.hpp"
 #include "report/findings.hpp"
 #include "report/point_spool.hpp"
+#include "report/site_cloud.hpp"
 
 namespace changedet::report {
 
@@ -15,7 +16,9 @@ struct ViewTile {
   Bytes png;
 };
 
-/// A longer route gets a coarser view, so that its size is bounded.
-std::vector<ViewTile> draw_top_view(const Findings& findings, const PointSpool& points);
+/// A longer route gets a coarser view, so that its size is bounded. `site` gets the mapped points
+/// that are read for it.
+std::vector<ViewTile> draw_top_view(const Findings& findings, const PointSpool& points,
+                                    SiteCloud& site);
 
 }  // namespace changedet::report

@@ -17,6 +17,17 @@ constexpr bool pinned(C c, Cpp cpp, int value) {
   return static_cast<int>(c) == value && static_cast<int>(cpp) == value;
 }
 
+// A program that was built against an earlier header fills these, or steps through arrays of them.
+static_assert(sizeof(void*) != 8 ||
+              (sizeof(changedet_scan) == 88 && sizeof(changedet_photo) == 40 &&
+               sizeof(changedet_change) == 80 && offsetof(changedet_result, owner) == 248));
+static_assert(pinned(CHANGEDET_BEGAN, EventKind::began, 0) &&
+              pinned(CHANGEDET_CONFIRMED, EventKind::confirmed, 1) &&
+              pinned(CHANGEDET_ENDED, EventKind::ended, 2));
+static_assert(pinned(CHANGEDET_NEW, Mark::is_new, 0) &&
+              pinned(CHANGEDET_STILL_THERE, Mark::still_there, 1) &&
+              pinned(CHANGEDET_RESOLVED, Mark::resolved, 2) &&
+              pinned(CHANGEDET_NOT_SEEN, Mark::not_seen, 3));
 static_assert(pinned(CHANGEDET_INVALID_ARGUMENT, ErrorCode::invalid_argument, 1) &&
               pinned(CHANGEDET_BAD_INPUT, ErrorCode::bad_input, 2) &&
               pinned(CHANGEDET_NOT_A_MAP, ErrorCode::not_a_map, 3) &&

@@ -1,4 +1,4 @@
-changedet_add_test(cli SOURCES demo_test.cpp drive_test.cpp usage_test.cpp
+changedet_add_test(cli SOURCES demo_test.cpp drive_test.cpp results_test.cpp usage_test.cpp
                    LINK changedet changedet_sim nlohmann_json::nlohmann_json)
 add_dependencies(test_cli changedet_command)
 set_target_properties(test_cli PROPERTIES UNITY_BUILD ON)

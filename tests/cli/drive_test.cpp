@@ -94,7 +94,7 @@ TEST_CASE_METHOD(Site, "a map is replaced, extended or merged only when asked") 
     far_away += '\n';
   }
   save(folder / "after/poses.txt", far_away);
-  CHECK(has(succeed("detect a.cdmap after -o out"), "NOT COMPARED"));
+  CHECK(has(run("detect a.cdmap after -o out").out, "NOT COMPARED"));
   succeed("map after -o b.cdmap --force --config a.toml");
   succeed("merge a.cdmap b.cdmap -o both.cdmap");
   succeed("map after -o a.cdmap --extend");

@@ -24,6 +24,8 @@ TEST_CASE("A bad frame is refused with its cause, and leaves mapper and detector
       {"overlap", [](Scan& s) { s.points.z_offset = 2; }},
       {"intensity", [](Scan& s) { s.points.intensity_offset = int(s.points.stride) - 3; }},
       {"colour", [](Scan& s) { s.points.colour_offset = int(s.points.stride) - 2; }},
+      {"time field", [](Scan& s) { s.points.time_offset = int(s.points.stride) - 3; }},
+      {"time is not finite", [](Scan& s) { s.time_s = HUGE_VAL; }},
       {"not finite", [](Scan& s) { s.world_from_sensor.translation.x = kNaN; }},
       {"not rigid", [](Scan& s) { s.world_from_sensor.rotation[2].z = -1; }},
       {"not rigid", [](Scan& s) { s.world_from_sensor.rotation[0].x = 1.1; }},

@@ -1,5 +1,6 @@
 import ctypes
 import gc
+import json
 import re
 import shutil
 import subprocess
@@ -111,6 +112,41 @@ def test_the_living_map(site: Map, tmp_path: Path) -> None:
     info = site.info()
     assert (info.accepted, info.ignored[0].name, info.camera_model) == ([], "quai é", None)
     assert info.bytes == site.path.stat().st_size
+
+
+def test_a_later_patrol_keeps_ids_and_times(site: Map, tmp_path: Path) -> None:
+    def drive(name: str, start_s: float, since: Path | None) -> tuple[Detector, changedet.Summary]:
+        detector, recorder = Detector(site, since), Recorder(tmp_path / name, site, geojson=True)
+        recorder.skip("early", Scan(np.empty((0, 3)), [], time_s=start_s - 1), reason="no pose")
+        for index, scan in enumerate(scans("after")):
+            timed = replace(scan, time_s=start_s + index)
+            recorder.add(str(index), timed, detector.detect(timed))
+        return detector, recorder.finish(detector)
+
+    first, summary = drive("first", 1000, None)
+    assert (summary.frames - summary.compared, "1 scan: no pose" in summary.text) == (1, True)
+    frames = json.loads((tmp_path / "first/changes.json").read_text())["frames"]
+    assert [frame["time"] for frame in frames[:3]] == [999, 1000, 1001]
+
+    second, _ = drive("second", 2000, tmp_path / "first")
+    assert sorted((marked.earlier_id, marked.mark) for marked in second.marks()) == [
+        (change.id, "still_there") for change in first.changes()
+    ]
+    edits = site.ignore_geojson(tmp_path / "second/changes.geojson")
+    assert edits == list(range(1, len(first.changes()) + 1))
+
+
+def test_point_times_are_read_in_place_or_keep_their_precision() -> None:
+    records = np.zeros(3, [("x", "f4"), ("y", "f4"), ("z", "f4"), ("t", "u4")])
+    borrower = Borrower()
+    assert borrower.points(records).data == records.ctypes.data
+    assert (borrower.timing.point_time_type, borrower.timing.point_time_offset) == (4, 12)
+
+    records = np.zeros(3, [("x", "f8"), ("y", "f8"), ("z", "f8"), ("timestamp", "f8")])
+    records["timestamp"] = 1.7e9 + np.arange(3) / 20
+    view = borrower.points(records)
+    last = view.data + 2 * view.stride + borrower.timing.point_time_offset
+    assert ctypes.c_double.from_address(last).value == records["timestamp"][2]
 
 
 def test_a_cloud_of_doubles_keeps_its_precision_at_utm(tmp_path: Path) -> None:

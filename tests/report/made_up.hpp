@@ -43,6 +43,21 @@ inline report::Outcome outcome_of(const std::vector<Change>& changes) {
   return outcome;
 }
 
+/// For two scans: one change of each mark, a passer, and a lidar that is half blind.
+inline report::Outcome later_patrol() {
+  Change passer = change_at(5, {2, -3, 1});
+  passer.first_seen = {0, 1'700'000'000};
+  passer.last_seen = {1, 1'700'000'061.5};
+  return {{{change_at(1, {1, 5, 4}), Mark::still_there, 1, 12},
+           {change_at(2, {8, 0, 0}), Mark::resolved, 2},
+           {change_at(3, {-4, 0, 0}), Mark::not_seen, 3},
+           {change_at(6, {4, 2, 0.5}, ChangeKind::appeared, 0.5F)}},
+          {{Patch{Bytes(3, 1)}, Patch{Bytes(3, 3)}, Patch{Bytes(3, 6)}}, 8},
+          {{passer, {{1.6, -3, 1}, {2.4, -3, 1}}}},
+          {{Sensor::lidar, {0.499, {{0, 10, 170}}}}},
+          Pose::from_translation({0, 7, 0})};
+}
+
 inline Summary finish(report::ResultWriter& writer, const std::vector<Change>& changes) {
   return writer.finish(outcome_of(changes));
 }

@@ -50,9 +50,9 @@ async function crowdedDrive() {
   expect("command", textOf("#command").startsWith(`changedet accept ${map} /`));
 
   // The dark ring of the selection, less the scale bar, must lie around the change that is picked.
-  const {left, top, height} = find("#map").getBoundingClientRect();
   rowOf(700).click();
   await settle();
+  const {left, top, height} = find("#map").getBoundingClientRect();
   const ring = pixelsOf("#map", [29, 37, 48]).filter(([, y]) => y < height - 40);
   const [x, y] = [0, 1].map((axis) => ring.reduce((sum, p) => sum + p[axis], 0) / ring.length);
   rowOf(707).click();
@@ -63,6 +63,37 @@ async function crowdedDrive() {
   expect("arrow key", rowOf(700).nextSibling.ariaSelected === "true");
   find("#kinds .appeared").click();
   expect("filter", rows.filter((row) => row.offsetHeight > 0).length === 666);
+}
+
+async function laterPatrol() {
+  const shownIds = () => [...document.querySelectorAll(".row")]
+                             .filter((row) => row.offsetHeight > 0)
+                             .map((row) => row.firstChild.textContent)
+                             .join();
+  expect("headline", textOf("h1") === "1 new change" && shownIds() === "6,5");
+  expect("coverage", textOf("#coverage").startsWith("49 %"));
+  expect(
+      "blocked", find("#warning").offsetHeight > 0 && textOf("#warning").includes("10° to 170°"));
+  expect("passer's path", pixelsOf("#map", [176, 32, 122]).length > 30);
+  find(".row.passer").click();
+  expect(
+      "passer's times",
+      textOf("#times").includes("2023-11-14 22:13:20 UTC to 2023-11-14 22:14:21"));
+  for (const group of ["still_there", "not_seen", "resolved"]) find(`#groups .${group}`).click();
+  expect("all marks", shownIds() === "6,1,5,3,2");
+
+  const paintedAfter = async (selector, value, type) => {
+    Object.assign(find(selector), {value}).dispatchEvent(new Event(type));
+    await settle();
+    return pixelsOf("#cloud", []).length;
+  };
+  find("#show-space").click();
+  const both = await paintedAfter("#low", -99, "input");
+  const upper = await paintedAfter("#low", 2, "input");
+  expect("the slice hides the ground floor", upper > 2000 && upper < 0.6 * both);
+  expect("and its route", pixelsOf("#cloud", [18, 136, 106]).length === 0);
+  await paintedAfter("#up", "-z", "change");
+  expect("z down", parseFloat(textOf("#slice")) < -3.5);
 }
 
 async function redPhoto() {

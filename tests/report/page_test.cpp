@@ -47,6 +47,25 @@ TEST_CASE("a report of a thousand changes, lost stretches and odd names works", 
   CHECK(verdict_of(folder, "crowdedDrive") == "passed");
 }
 
+TEST_CASE("a later patrol's report opens on what is new, and slices a building", "[.browser]") {
+  const TempDir folder;
+  report::MapSource two_floors = made_up_map();
+  two_floors.points = [](const Box& region) {
+    std::vector<Vec3d> points;
+    for (int i = 0; i < 60 * 60; ++i) {
+      const Vec3d spot = Vec3i{i % 60 - 20, i / 60 - 20, 0}.cast<double>() * 0.2;
+      if (region.contains(spot)) points.push_back(spot);
+      if (spot.y > 4 && region.contains(spot)) points.push_back(spot + Vec3d{0, 0, 3.5});
+    }
+    return points;
+  };
+  report::ResultWriter writer(folder.path(), two_floors);
+  add_scan(writer, "a", {});
+  add_scan(writer, "b", {1, 0, 0});
+  writer.finish(later_patrol());
+  CHECK(verdict_of(folder, "laterPatrol") == "passed");
+}
+
 TEST_CASE("a report shows photos that have no positions", "[.browser]") {
   const TempDir folder;
   report::ResultWriter writer(folder.path(), made_up_map());

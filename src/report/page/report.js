@@ -3,13 +3,12 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const KINDS = ["appeared", "disappeared", "altered"];
-const SENSORS = {
-  lidar: "scan",
-  camera: "photo"
-};
 const framesOf = Object.fromEntries(
     Object.keys(SENSORS).map((sensor) => [sensor, data.frames.filter((f) => f.sensor === sensor)]),
 );
+const entries = entriesOf(data);
+const countOf = (group) => entries.filter((entry) => entry.group === group).length;
+const followsEarlier = countOf("still_there") + data.earlier.length > 0;
 
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -17,147 +16,165 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const percent = (share) => `${Math.min(99, Math.round(100 * share))} %`;  // Nothing is certain.
-const quoted = (word) => (/^[\w./+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
-/** Runs of frames with one status. */
-function stretchesOf(frames) {
-  const stretches = [];
-  for (const frame of frames) {
-    if (stretches.at(-1)?.status !== frame.status) {
-      stretches.push({status: frame.status, sensor: frame.sensor, frames: [], path: []});
-    }
-    stretches.at(-1).frames.push(frame);
-    if (frame.position) stretches.at(-1).path.push(frame.position);
-  }
-  return stretches;
-}
-
-function describe(change) {
-  const lidar = change.sensor === "lidar";
-  change.size = change.max.map((high, axis) => high - change.min[axis]);
-  change.seenFrom = framesOf[change.sensor][change.index].position;
-  change.spot =
-      lidar ? change.min.map((low, axis) => low + change.size[axis] / 2) : change.seenFrom;
-  change.spot = change.spot?.slice(0, 2);
-  change.extent =
-      change.size.map((v) => v.toFixed(lidar ? 1 : 0)).join(" × ") + (lidar ? " m" : " px");
-  change.where =
-      lidar ? `at ${change.spot.map((v) => v.toFixed(1)).join(", ")}` : `in ${change.frame}`;
-}
-
-function showHeader(onToggle) {
+function headline() {
   const compared = data.frames.filter(({status}) => status === "ok").length;
-  let headline = counted(data.changes.length, "change");
-  if (compared === 0)
-    headline = "Nothing was compared";
-  else if (data.changes.length === 0) {
-    headline = compared < data.frames.length ? "No changes where compared" : "No changes seen";
-  }
-  byId("headline").textContent = headline;
-  document.title = `${headline} · changedet`;
-  for (const kind of KINDS) {
-    const count = data.changes.filter((change) => change.kind === kind).length;
-    if (count === 0) continue;
-    const button = element("button", {className: kind, ariaPressed: "true"}, `${count} ${kind}`);
-    button.onclick = () => (button.ariaPressed = String(onToggle(kind)));
-    byId("kinds").append(button);
-  }
+  if (compared === 0) return "Nothing was compared";
+  if (countOf("new") > 0) return counted(countOf("new"), followsEarlier ? "new change" : "change");
+  const partial = compared < data.frames.length || data.coverage.blocked.length > 0;
+  return `${followsEarlier ? "Nothing new" : "No changes"} ${partial ? "where compared" : "seen"}`;
+}
+
+function showHeader() {
+  byId("headline").textContent = headline();
+  document.title = `${headline()} · changedet`;
   const frames = Object.entries(SENSORS)
                      .filter(([sensor]) => framesOf[sensor].length > 0)
                      .map(([sensor, noun]) => counted(framesOf[sensor].length, noun));
   const mapName = data.map.path.split("/").at(-1) || "a temporary map";
   byId("summary").textContent = `${frames.join(" and ") || "No frames"} against ${mapName}`;
-}
-
-function showGaps(gaps, onPick) {
-  const missed = gaps.reduce((sum, gap) => sum + gap.frames.length, 0);
-  byId("warning").hidden = missed === 0;
-  byId("warning-text").textContent =
-      `Not checked: ${missed.toLocaleString("en")} of ${counted(data.frames.length, "frame")} ` +
-      "could not be compared with the map. Anything may have changed there.";
-  for (const gap of gaps) {
-    const {status, sensor, frames} = gap;
-    const names = frames[0].name + (frames.length > 1 ? ` to ${frames.at(-1).name}` : "");
-    const cause = status === "lost" ? "Lost" : "Off the map";
-    const text = `${cause} for ${counted(frames.length, SENSORS[sensor])}: ${names}`;
-    byId("stretches").append(element("button", {onclick: () => onPick(gap)}, text));
+  const what = {lidar: "surface in reach", camera: "views on the route"};
+  for (const sensor of Object.keys(SENSORS).filter((name) => name in data.coverage)) {
+    const value = data.coverage[sensor];
+    const text = `${Math.floor(100 * value + 1e-6)} % of the mapped ${what[sensor]} compared`;
+    byId("coverage").append(element("label", {}, element("progress", {value}), text));
   }
 }
 
-function listRow(change) {
-  const what = element("span", {}, element("b", {}, change.kind));
-  what.append(element("small", {}, `${change.extent} ${change.where}`));
-  const properties = {
-    className: `row ${change.kind}`,
-    role: "option",
-    onclick: () => select(change)
+function showFilters() {
+  const add = (parent, name, count, text) => {
+    if (count === 0) return;
+    const button = element("button", {className: name}, `${count} ${text}`);
+    button.ariaPressed = String(!hidden.has(name));
+    button.onclick = () => {
+      if (!hidden.delete(name)) hidden.add(name);
+      button.ariaPressed = String(!hidden.has(name));
+      filter();
+    };
+    byId(parent).append(button);
   };
-  const cells =
-      [element("span", {}, change.id), what, element("span", {}, percent(change.confidence))];
+  for (const kind of KINDS) {
+    add("kinds", kind, data.changes.filter((change) => change.kind === kind).length, kind);
+  }
+  for (const [group, text] of Object.entries(GROUPS)) {
+    if (group !== "new" || followsEarlier) add("groups", group, countOf(group), text);
+  }
+}
+
+function showWarnings(gaps) {
+  const missed = gaps.reduce((sum, gap) => sum + gap.frames.length, 0);
+  const lines = data.coverage.blocked.map(
+      ({lidar, from_deg: from, to_deg: to}) => `Blocked: lidar ${lidar} saw nothing from ` +
+          `${from.toFixed(0)}° to ${to.toFixed(0)}°, anticlockwise from its x axis.`);
+  if (missed > 0) {
+    lines.push(
+        `Not checked: ${missed.toLocaleString("en")} of ${counted(data.frames.length, "frame")} ` +
+        "could not be compared with the map.");
+  }
+  byId("warning").hidden = lines.length === 0;
+  byId("warning-text").textContent = `${lines.join(" ")} Anything may have changed there.`;
+  for (const {status, sensor, frames, path} of gaps) {
+    const names = frames[0].name + (frames.length > 1 ? ` to ${frames.at(-1).name}` : "");
+    const cause = status === "lost" ? "Lost" : "Off the map";
+    const reasons = [...new Set(frames.map(({reason}) => reason))].slice(0, 2).join("; ");
+    const text = `${cause} for ${counted(frames.length, SENSORS[sensor])}: ${names} (${reasons})`;
+    const onclick = () => {
+      showView("top");
+      site.fit(path);
+    };
+    byId("stretches").append(element("button", {onclick}, text));
+  }
+}
+
+function listRow(entry) {
+  const {id, kind, group, tone, extent, where, confidence} = entry;
+  const what = element("span", {}, element("b", {}, group === "passer" ? GROUPS.passer : kind));
+  if (followsEarlier && group !== "passer") what.append(element("em", {}, GROUPS[group]));
+  what.append(element("small", {}, `${extent} ${where}`));
+  const properties = {className: `row ${tone}`, role: "option", onclick: () => select(entry)};
+  const cells = [element("span", {}, id), what, element("span", {}, percent(confidence))];
   return element("div", properties, ...cells);
 }
 
-function showDetail(change) {
-  const {id, kind, sensor, extent, where, confidence, frame} = change;
-  Object.assign(byId("detail"), {hidden: false, className: `${kind} ${sensor}`});
-  byId("title").textContent = `Change ${id}: ${kind}`;
-  const best = sensor === "lidar" ? ` · best seen in ${frame}` : "";
-  byId("facts").textContent = `${extent} ${where} · confidence ${percent(confidence)}${best}`;
-  byId("command").parentElement.hidden = !data.map.path;
+function showDetail(entry) {
+  const {id, kind, group, tone, sensor, stands, extent, where, confidence, frame} = entry;
+  Object.assign(byId("detail"), {hidden: false, className: `${tone} ${sensor}`});
+  const mark = followsEarlier ? `, ${GROUPS[group]}` : "";
+  byId("title").textContent = group === "passer" ? `Passer ${id}` : `Change ${id}: ${kind}${mark}`;
+  const facts = [`${extent} ${where}`, `confidence ${percent(confidence)}`];
+  if (sensor === "lidar" && stands) facts.push(`best seen in ${frame}`);
+  if (entry.earlier_id) facts.push(`was change ${entry.earlier_id}`);
+  byId("facts").textContent = facts.join(" · ");
+  byId("times").textContent = sightingsText(entry).join(" · ");
+  byId("command").parentElement.hidden = !data.map.path || !(stands || group === "not_seen");
   byId("command").textContent =
       `changedet accept ${quoted(data.map.path)} ${quoted(data.folder)} ${id}`;
-  const photo = sensor === "camera" && closeUp.photos.get(change.index);
+  const photo = sensor === "camera" && closeUp.photos.get(entry.index);
   if (photo?.width > 2.5 * photo?.height) byId("detail").classList.add("wide");
-  closeUp.show(change);
+  for (const figure of document.querySelectorAll("figure")) figure.hidden = !stands;
+  if (stands) closeUp.show(entry);
 }
 
-function select(change) {
-  if (!change) return;
+function select(entry) {
+  if (!entry) return;
   if (site.selected) site.selected.row.ariaSelected = "false";
-  change.row.ariaSelected = "true";
-  change.row.scrollIntoView({block: "nearest"});
-  showDetail(change);
-  site.selected = change;
-  site.reveal(change);
-  site.redraw();
+  entry.row.ariaSelected = "true";
+  entry.row.scrollIntoView({block: "nearest"});
+  showDetail(entry);
+  for (const view of [site, space]) view.selected = entry;
+  for (const view of byId("space").hidden ? [site] : [slice, space]) view.reveal(entry);
+  for (const view of [site, space]) view.redraw();
 }
 
-const hiddenKinds = new Set();
+function filter() {
+  for (const entry of entries) entry.row.hidden = hidden.has(entry.tone) || hidden.has(entry.group);
+  site.entries = space.entries = entries.filter(({row}) => !row.hidden);
+  if (!site.selected || site.selected.row.hidden) select(site.entries[0]);
+  for (const view of [site, space]) view.redraw();
+}
 
-/** Returns whether the kind is now shown. */
-function toggleKind(kind) {
-  if (!hiddenKinds.delete(kind)) hiddenKinds.add(kind);
-  for (const change of data.changes) change.row.hidden = hiddenKinds.has(change.kind);
-  site.changes = data.changes.filter(({row}) => !row.hidden);
-  if (site.selected.row.hidden) select(site.changes[0]);
-  site.redraw();
-  return !hiddenKinds.has(kind);
+function chooseUp() {
+  const axes = axesAbout(UPS[byId("up").value] ?? data.site.sensor_up);
+  space.setAxes(axes);
+  slice.reset();
+  closeUp.setAxes(axes);
+}
+
+function showView(name) {
+  for (const view of ["top", "space"]) {
+    byId(view).hidden = view !== name;
+    byId(`show-${view}`).ariaPressed = String(view === name);
+  }
+  if (name === "space" && !space.axes) chooseUp();
 }
 
 const stretches = Object.values(framesOf).flatMap(stretchesOf);
 const site = new SiteView(byId("map"), data.tiles, stretches, select);
+const space = new SpaceView(byId("cloud"), data.site, stretches, select);
+const slice = new SliceControl(
+    space, {low: byId("low"), high: byId("high"), profile: byId("profile"), text: byId("slice")});
 const closeUp = new CloseUp(byId("before"), byId("after"), data.photos);
+// The report opens on what is new, if anything is.
+const hidden = new Set(countOf("new") > 0 ? ["still_there", "not_seen", "resolved"] : []);
 
-for (const change of data.changes) {
-  describe(change);
-  change.row = byId("list").appendChild(listRow(change));
-}
-showHeader(toggleKind);
-showGaps(stretches.filter(({status}) => status !== "ok"), (gap) => site.fit(gap.path));
+for (const entry of entries) entry.row = byId("list").appendChild(listRow(entry));
+showHeader();
+showFilters();
+showWarnings(stretches.filter(({status}) => status !== "ok"));
 byId("site").classList.toggle("lidar", framesOf.lidar.length > 0);
-byId("fit").onclick = () => site.fitAll();
+for (const view of ["top", "space"]) {
+  Object.assign(byId(`show-${view}`), {hidden: !data.site.points, onclick: () => showView(view)});
+}
+byId("up").onchange = chooseUp;
+byId("fit").onclick = () => (byId("space").hidden ? site : space).fitAll();
 byId("copy").onclick = () => {
   getSelection().selectAllChildren(byId("command"));
   navigator.clipboard?.writeText(byId("command").textContent);
 };
 document.onkeydown = (event) => {
   const step = {ArrowDown: 1, ArrowUp: -1}[event.key];
-  if (!step) return;
+  if (!step || event.target.matches?.("input, select")) return;
   event.preventDefault();
-  select(site.changes[site.changes.indexOf(site.selected) + step]);
+  select(site.entries[site.entries.indexOf(site.selected) + step]);
 };
-site.changes = data.changes;
-select(data.changes[0]);
+filter();
 site.fitAll();

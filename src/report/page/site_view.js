@@ -1,16 +1,14 @@
 // The site from above, with x to the right and y up. It pans and zooms.
 
 class SiteView {
-  /** `stretches` are runs of frames of one status, with a `path`. Changes have a `spot`. */
+  /** `stretches` are runs of frames of one status, with a `path`. Entries have a `spot`. */
   constructor(canvas, tiles, stretches, onPick) {
-    Object.assign(this, {canvas, stretches, changes: [], selected: null});
+    Object.assign(this, {canvas, stretches, entries: [], selected: null});
     Object.assign(this, {centre: [0, 0], scale: 1});
     this.tiles = tiles.map((t) => ({...t, image: loadImage("png", t.png, () => this.redraw())}));
-    onDrag(canvas, (dx, dy) => this.pan(dx, dy), (x, y) => onPick(this.changeAt(x, y)));
-    canvas.onwheel = (event) => {
-      event.preventDefault();
-      this.zoom(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
-    };
+    onDrag(canvas, (dx, dy) => this.pan(dx, dy), (x, y) => onPick(this.entryAt(x, y)));
+    onWheel(canvas, (factor, x, y) => this.zoom(factor, x, y));
+    this.redraw = coalesced(() => this.draw());
     new ResizeObserver(() => {
       if (this.fitted) this.fit(this.fitted);
       this.draw();
@@ -25,9 +23,7 @@ class SiteView {
     ];
   }
 
-  measure() {
-    return (this.size = [this.canvas.clientWidth, this.canvas.clientHeight]);
-  }
+  measure() { return (this.size = [this.canvas.clientWidth, this.canvas.clientHeight]); }
 
   pan(dx, dy) {
     this.fitted = null;
@@ -45,7 +41,7 @@ class SiteView {
   /** The points stay fitted as the canvas changes size, until the view is moved. */
   fit(points) {
     this.fitted = points;
-    if (points.length === 0) return this.redraw();
+    if (points.length === 0 || this.canvas.clientWidth === 0) return this.redraw();
     const marginM = 4;
     const extents = [0, 1].map(
         (axis) =>
@@ -59,11 +55,13 @@ class SiteView {
   }
 
   fitAll() {
-    const spots = this.changes.flatMap((c) => (c.sensor === "lidar" ? [c.min, c.max] : []));
-    this.fit([...this.stretches.flatMap((stretch) => stretch.path), ...spots]);
+    const spots = this.entries.flatMap((c) => (c.sensor === "lidar" ? [c.min, c.max] : []));
+    const route = this.stretches.flatMap((stretch) => stretch.path);
+    const tiles = this.tiles.flatMap(({x, y, side}) => [[x, y], [x + side, y + side]]);
+    this.fit([...(route.length > 0 ? route : tiles), ...spots]);  // A merged cloud has no route.
   }
 
-  /** Moves the view only if the change would be out of sight, or lost in the crowd. */
+  /** Moves the view only if the entry would be out of sight, or lost in the crowd. */
   reveal({spot, sensor}) {
     if (!spot) return;
     const size = this.measure();
@@ -75,43 +73,39 @@ class SiteView {
     this.scale = Math.max(this.scale, 2 * leastScale);
   }
 
-  changeAt(x, y) {
+  entryAt(x, y) {
     const distance = ({spot}) => {
       const [u, v] = this.toScreen(spot);
       return Math.hypot(u - x, v - y);
     };
     const reach = ({sensor, min, max}) => 14 +
         (sensor === "lidar" ? (Math.hypot(max[0] - min[0], max[1] - min[1]) * this.scale) / 2 : 0);
-    const near = this.changes.filter((change) => change.spot && distance(change) < reach(change));
+    const near = this.entries.filter((entry) => entry.spot && distance(entry) < reach(entry));
     return near.sort((a, b) => distance(a) - distance(b))[0];
-  }
-
-  /** Many calls in one turn draw once. */
-  redraw() {
-    this.pending ??= setTimeout(() => {
-      this.pending = null;
-      this.draw();
-    });
   }
 
   draw() {
     const [width, height] = this.measure();
     const {pen} = freshPen(this.canvas);
     const start = this.stretches.find(({path}) => path.length > 0)?.path[0];
-    if (!start) {
+    if (width === 0) return;
+    if (!start && this.tiles.length === 0) {
       const text = "No frame has a position, so there is no top view.";
       return drawText(pen, text, width / 2, height / 2, PALETTE.quiet, "center");
     }
     this.drawTiles(pen);
-    this.drawRoute(pen, start);
+    if (start) this.drawRoute(pen, start);
     const inSight = ({spot}) =>
         spot && this.toScreen(spot).every((v, axis) => v > -200 && v < this.size[axis] + 200);
-    const shown = this.changes.filter(inSight).reverse();
-    for (const change of shown) this.drawChange(pen, change);
+    const shown = this.entries.filter(inSight).reverse();
+    for (const entry of shown) this.drawEntry(pen, entry);
     this.drawGaps(pen);
-    if (this.selected?.spot) this.drawChange(pen, this.selected, true);
-    this.drawIds(pen, shown.reverse());
-    this.drawScale(pen, height);
+    if (this.selected?.spot) this.drawEntry(pen, this.selected, true);
+    drawIds(pen, shown.reverse(), this.selected, (entry) => {
+      const [left, top, side] = this.outlineOf(entry);
+      return this.hasPath(entry) ? this.toScreen(entry.path[0]) : [left + side / 2, top];
+    });
+    drawScale(pen, height, this.scale);
   }
 
   drawTiles(pen) {
@@ -144,26 +138,38 @@ class SiteView {
   }
 
   /**
-   * A lidar change is its footprint, never too small to see. A photo's is a dot where it was
+   * A lidar entry is its footprint, never too small to see. A photo's is a dot where it was
    * taken.
    */
-  outlineOf(change) {
-    const [x, y] = this.toScreen(change.spot);
-    const half = (axis) => change.sensor === "lidar" ?
-        Math.max(4, ((change.max[axis] - change.min[axis]) * this.scale) / 2) :
+  outlineOf(entry) {
+    const [x, y] = this.toScreen(entry.spot);
+    const half = (axis) => entry.sensor === "lidar" ?
+        Math.max(4, ((entry.max[axis] - entry.min[axis]) * this.scale) / 2) :
         6;
     return [x - half(0), y - half(1), 2 * half(0), 2 * half(1)];
   }
 
-  drawChange(pen, change, selected = false) {
-    const [x, y, width, height] = this.outlineOf(change);
-    const rounding = change.sensor === "lidar" ? 1 : 12;
+  hasPath({sensor, path}) { return sensor === "lidar" && path?.length > 0; }
+
+  /** With a dot where it was last seen. */
+  drawPasser(pen, {path}, selected) {
+    const points = path.map((point) => this.toScreen(point));
+    if (selected) strokePath(pen, points, PALETTE.ink, 6);
+    strokePath(pen, points, PALETTE.passer, 2.5);
+    strokePath(pen, points.slice(-1), PALETTE.passer, 9);
+  }
+
+  /** Only what stands is filled. */
+  drawEntry(pen, entry, selected = false) {
+    if (this.hasPath(entry)) return this.drawPasser(pen, entry, selected);
+    const [x, y, width, height] = this.outlineOf(entry);
+    const rounding = entry.sensor === "lidar" ? 1 : 12;
     pen.beginPath();
     pen.roundRect(x, y, width, height, rounding);
-    pen.fillStyle = `${PALETTE[change.kind].trim()}99`;
-    pen.strokeStyle = PALETTE[change.kind];
+    pen.fillStyle = `${PALETTE[entry.tone].trim()}99`;
+    pen.strokeStyle = PALETTE[entry.tone];
     pen.lineWidth = 2;
-    pen.fill();
+    if (entry.stands) pen.fill();
     pen.stroke();
     if (!selected) return;
     pen.beginPath();
@@ -171,24 +177,5 @@ class SiteView {
     pen.strokeStyle = PALETTE.ink;
     pen.lineWidth = 2.5;
     pen.stroke();
-  }
-
-  /** The selected and the most confident first; an id that would overlap another is left out. */
-  drawIds(pen, changes) {
-    const taken = [];
-    for (const change of this.selected?.spot ? [this.selected, ...changes] : changes) {
-      const [left, top, width] = this.outlineOf(change);
-      const [x, y] = [left + width / 2, top - 9];
-      if (taken.some(([u, v]) => Math.abs(u - x) < 30 && Math.abs(v - y) < 14)) continue;
-      drawText(pen, change.id, x, y, PALETTE[change.kind], "center");
-      if (taken.push([x, y]) === 60) return;
-    }
-  }
-
-  drawScale(pen, height) {
-    const decade = 10 ** Math.floor(Math.log10(140 / this.scale));
-    const metres = [5, 2, 1].map((k) => k * decade).find((m) => m * this.scale <= 140) ?? decade;
-    strokePath(pen, [[16, height - 16], [16 + metres * this.scale, height - 16]], PALETTE.ink, 2);
-    drawText(pen, `${metres} m`, 16, height - 23, PALETTE.ink);
   }
 }

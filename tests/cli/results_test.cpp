@@ -1,0 +1,83 @@
+// What `detect` tells a script, and the commands that take its results and a user's files back.
+#include <nlohmann/json.hpp>
+
+#include "cli/shell.hpp"
+#include "support/patrol.hpp"
+
+namespace changedet::test {
+namespace {
+
+struct MappedYard : Shell {
+  MappedYard() {
+    write_log("before", patrol().before);
+    succeed("map before -o site.cdmap");
+  }
+
+  void write_log(const std::string& name, const std::vector<sim::Sweep>& sweeps) const {
+    std::string poses;
+    for (std::size_t i = 0; i < sweeps.size(); ++i) {
+      std::string points;
+      for (const sim::Return& hit : sweeps[i].points) {
+        points += bytes_of<float>({hit.position.x, hit.position.y, hit.position.z, hit.intensity});
+      }
+      save(folder / name / "scans" / (std::to_string(i) + ".bin"), points);
+      for (const double number : sweeps[i].world_from_sensor.rows())
+        poses += std::to_string(number) + ' ';
+      poses += '\n';
+    }
+    save(folder / name / "poses.txt", poses);
+  }
+
+  nlohmann::json result_in(const std::string& name) const {
+    return nlohmann::json::parse(load(folder / name / "changes.json"));
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(MappedYard, "a drive that compares nothing exits 3, and hands its changes on") {
+  write_log("after", patrol().after);
+  succeed("detect site.cdmap after -o first --crs EPSG:32633");
+  const nlohmann::json first = result_in("first")["changes"];
+  REQUIRE(first.size() == 3);
+  CHECK(has(load(folder / "first/changes.geojson"), "EPSG:32633"));
+
+  write_log("empty", std::vector<sim::Sweep>(1, {{}, patrol().after[0].world_from_sensor}));
+  save(folder / "empty/scans/0.bin", bytes_of<float>({5, 5, 500, 1}));
+  const Outcome blind = run("detect site.cdmap empty -o second --since first");
+  CHECK(blind.status == 3);
+  CHECK(has(blind.out, "0 resolved, 3 not seen this time"));
+  CHECK_FALSE(result_in("second")["frames"][0]["reason"].get<std::string>().empty());
+
+  // A result may follow, and replace, the one in its own folder.
+  CHECK(has(succeed("detect site.cdmap after -o second --since second"), "0 new, 3 still there"));
+
+  succeed("accept site.cdmap first --either " + first[0]["id"].dump());
+  CHECK(has(succeed("info --json site.cdmap"), R"("either":true)"));
+  succeed("map before -o other.cdmap");
+  check_refusal("detect other.cdmap after -o out --since first", "found on another map");
+  check_refusal("detect site.cdmap after -o out --since after", "is not a result");
+}
+
+TEST_CASE_METHOD(MappedYard, "ignore takes GeoJSON, and its names reach the terminal as text") {
+  save(folder / "zones.geojson", R"({"type": "Feature", "properties": {"name": "é\u009b2J"},
+    "geometry": {"type": "Polygon", "coordinates": [[[0, 0], [4, 0], [0, 3], [0, 0]]]}})");
+  CHECK(has(succeed("ignore site.cdmap zones.geojson"), "edit 1"));
+  CHECK(has(succeed("ignore site.cdmap -5 -5 -1 -1"), "edit 2"));
+  CHECK(has(succeed("info site.cdmap"), "name é??2J, polygons 1, min_xy 0.000 0.000"));
+  CHECK(has(succeed("info --json site.cdmap"), R"(\u009b2J)"));
+  check_refusal("ignore site.cdmap missing.geojson", "cannot be read");
+  check_refusal("ignore site.cdmap 1 2 3 x", "not a valid number");
+}
+
+TEST_CASE_METHOD(MappedYard, "--force never replaces an input") {
+  const std::string cloud = load(folder / "before/scans/0.bin");
+  std::filesystem::create_hard_link(folder / "before/scans/0.bin", folder / "alias.bin");
+  check_refusal("map before/scans/0.bin -o ./alias.bin --force", "is an input");
+  check_refusal("map before -o before/scans/0.bin --force", "is an input");
+  CHECK((load(folder / "before/scans/0.bin") == cloud));
+  std::filesystem::rename(folder / "site.cdmap", folder / "before/site.cdmap");
+  succeed("map before -o before/site.cdmap --force");
+}
+
+}  // namespace changedet::test

@@ -1,0 +1,125 @@
+// Marks, passers and coverage in the result and its summary, and GeoJSON both ways.
+#include <nlohmann/json.hpp>
+
+#include "report/made_up.hpp"
+#include "report/site_cloud.hpp"
+#include "report/text.hpp"
+#include "support/catch.hpp"
+#include "support/failure.hpp"
+#include "support/files.hpp"
+#include "support/temp_dir.hpp"
+
+namespace changedet::test {
+namespace {
+
+TEST_CASE("a later patrol's result and summary say what was compared, and what is new") {
+  const TempDir folder;
+  report::ResultWriter writer(folder.path(), made_up_map());
+  writer.skip("early", 3, FrameStatus::lost, "no pose\x1b", 9.5);
+  add_scan(writer, "a", {});
+  add_scan(writer, "b", {1, 0, 0});
+  const Summary summary = writer.finish(later_patrol());
+
+  CHECK((summary.frames == 3 && summary.compared == 2));
+  CHECK(summary.text ==
+        "id  mark         kind      confidence  size               at\n"
+        "6   NEW          appeared  0.50        1.0 x 1.0 x 1.0 m  4.0, 2.0, 0.5\n"
+        "1   still there  appeared  0.75        1.0 x 1.0 x 1.0 m  1.0, 5.0, 4.0\n"
+        "2 changes in 2 frames, and 1 passer that came and went\n"
+        "Since the last patrol: 1 new, 1 still there, 1 resolved, 1 not seen this time\n"
+        "Coverage: 49% of the mapped surface in the route's reach was compared\n"
+        "BLOCKED: lidar 0 sees nothing from 10 to 170 degrees, anticlockwise from its x axis\n"
+        "NOT COMPARED: 1 of 3 frames (1 lost, 0 unmapped)\n"
+        "  1 scan: no pose?\n"
+        "Report: " +
+            (folder / "report.html").string() + '\n');
+
+  const auto result = nlohmann::json::parse(load(folder / "changes.json"));
+  CHECK(result["coverage"] == nlohmann::json::parse(R"({"compared": 0.499, "lidar": 0.499,
+    "blocked": [{"lidar": 0, "from_deg": 10, "to_deg": 170}]})"));
+  CHECK(result["passers"] == nlohmann::json::parse(R"([
+    {"id": 5, "kind": "appeared", "sensor": "lidar", "confidence": 0.75, "frame": "a",
+     "min": [1.5, -3.5, 0.5], "max": [2.5, -2.5, 1.5], "path": [[1.6, -3, 1], [2.4, -3, 1]],
+     "first_seen": {"frame": "a", "time": 1700000000},
+     "last_seen": {"frame": "b", "time": 1700000061.5}}])"));
+  CHECK(result["map_from_drive"][1] == nlohmann::json::parse("[0, 1, 0, 7]"));
+  CHECK(result["changes"][0]["since"] == 12);
+  CHECK(result["frames"][0]["time"] == 9.5);
+
+  const History history = read_history(folder.path());
+  CHECK(history.last_id == 8);
+  Bytes open;
+  for (const Patch& patch : history.open) open.push_back(patch.bytes[0]);
+  CHECK(open == Bytes{1, 3, 6});
+}
+
+TEST_CASE("exported footprints read back as zones around their changes") {
+  const TempDir folder;
+  Exports exports;
+  exports.crs = "EPSG:32633\"";
+  report::ResultWriter writer(folder.path(), made_up_map(), exports);
+  add_scan(writer, "a", {});
+  const Vec3d centre{500'000.123, 5'400'000.456, 7};
+  finish(writer, {change_at(1, centre)});
+
+  const auto written = nlohmann::json::parse(load(folder / "changes.geojson"));
+  CHECK(written["crs"]["properties"]["name"] == exports.crs);
+  CHECK(written["features"][0]["properties"]["max_z"] == 7.5);
+  const Polygon footprint = read_zones(folder / "changes.geojson").at(0).polygons.at(0);
+  CHECK(footprint.rings[0].front() == footprint.rings[0].back());
+  CHECK(footprint.contains(centre + Vec3d{0.49, -0.49, 0}));
+  CHECK_FALSE(footprint.contains(centre + Vec3d{0.51, 0, 0}));
+}
+
+TEST_CASE("GeoJSON is read as a GIS saves it, and a mistaken file is refused with the cause") {
+  const TempDir folder;
+  const auto read = [&](const std::string& text) {
+    return read_zones(save(folder / "zones.json", text), "unnamed");
+  };
+  const std::string ring = "[[0, 0, 5], [4, 0, 5], [0, 3, 5], [0, 0, 5]]";
+  const auto zones = read(
+      "\xef\xbb\xbf"
+      R"({"type": "FeatureCollection", "features": [
+    {"type": "Feature", "properties": null, "geometry": null},
+    {"type": "Feature", "properties": {"Name": "bays"}, "geometry":
+      {"type": "MultiPolygon", "coordinates": [[)" +
+      ring + "], [" + ring + ", " + ring + R"(]]}},
+    {"type": "Feature", "properties": null, "geometry": {"type": "Polygon", "coordinates": [)" +
+      ring + "]}}]}");
+  REQUIRE(zones.size() == 2);
+  CHECK((zones[0].name == "bays" && zones[1].name == "unnamed"));
+  CHECK(zones[0].polygons.at(1).rings.size() == 2);
+
+  const std::pair<const char*, const char*> faults[] = {
+      {"", "not GeoJSON"},
+      {R"({"type": "Polygon", "coordinates": [[["a", 1]]]})", "not GeoJSON"},
+      {R"({"type": "LineString", "coordinates": [[0, 0], [1, 1]]})", "LineString"},
+      {R"({"type": "FeatureCollection", "features": []})", "no polygon"},
+      {R"({"type": "Polygon", "coordinates": [[[0, 0], [1, 1]]]})", "three corners"},
+      {R"({"type": "Polygon", "coordinates": [[[13, 52], [13.001, 52], [13, 52.001]]]})",
+       "degrees"}};
+  for (const auto& fault : faults) {
+    const Failure failure = failure_of([&] { read(fault.first); });
+    INFO(failure.message);
+    CHECK((failure.code == ErrorCode::bad_input && failure.says(fault.second)));
+  }
+}
+
+TEST_CASE("control characters are replaced in any code, and letters are kept") {
+  CHECK(report::printable("a\x1b\n\x7f|\xc2\x9b|\x9b") == "a???|??|?");
+  const std::string letters = "\xc3\x9f \xe2\x82\xac \xf0\x9f\x98\x80 \xc2\xb0";
+  CHECK(report::printable(letters) == letters);
+}
+
+TEST_CASE("the 3D view's sample of a large site is bounded, and reaches all of it") {
+  report::SiteCloud site;
+  for (int x = 0; x < 600; ++x) {
+    for (int y = 0; y < 500; ++y) site.add({x * 0.11, y * 0.11, 0});
+  }
+  const std::size_t points = site.packed().size() / 6;
+  CHECK((points > 100'000 && points <= 250'000));
+  CHECK(site.bounds().contains({65.8, 54.8, 0}));
+}
+
+}  // namespace
+}  // namespace changedet::test
