@@ -55,12 +55,25 @@ fs::path own_pose_file(const Layout& layout, const fs::path& folder, const Frame
   return folder / name.replace(name.find('%'), 1, frame.name);
 }
 
+// Text beside a frame may as well be its labels or its caption.
+bool holds_one_pose(const fs::path& file) {
+  try {
+    parse_file(file, parse_single_pose);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 std::optional<PoseFiles> find_layout(const Layout& layout, const fs::path& folder,
                                      const std::vector<fs::path>& entries,
                                      const std::vector<FrameFile>& frames) {
   if (layout.matching == Matching::own_file) {
     const auto has_own = [&](const FrameFile& frame) {
-      return fs::is_regular_file(own_pose_file(layout, folder, frame));
+      const fs::path file = own_pose_file(layout, folder, frame);
+      const bool beside_frame =
+          file.parent_path() == frame.path.parent_path() && layout.keyframe_cloud.empty();
+      return fs::is_regular_file(file) && (!beside_frame || holds_one_pose(file));
     };
     const bool fits = has_own(frames.front()) || has_own(frames[frames.size() / 2]);
     return fits ? std::optional(PoseFiles{&layout, folder}) : std::nullopt;
@@ -93,7 +106,7 @@ std::optional<PoseFiles> search_layouts(const fs::path& log, const fs::path& fra
     find_entry(folder, {"poses.txt", "poses.csv"});  // Refuses a folder that has both.
     const std::vector<fs::path> entries = list_folder(folder);
     for (const Layout& layout : kLayouts) {
-      // Text beside a scan may be anything, so it does not come before the log's pose file.
+      // Files beside the frames come last, below.
       if (layout.matching == Matching::own_file && folder != log) continue;
       if (auto found = find_layout(layout, folder, entries, frames)) return found;
     }
@@ -119,12 +132,13 @@ bool is_scan_file(const fs::path& path) {
   return is_cloud_file(path) && !name_matches("transformations.pcd", path);
 }
 
-void assign_own_poses(const PoseFiles& files, std::vector<FrameFile>& frames, PoseNotes& notes) {
+void assign_own_poses(const PoseFiles& files, const LogOptions& options,
+                      std::vector<FrameFile>& frames, PoseNotes& notes) {
   for (FrameFile& frame : frames) {
     const fs::path file = own_pose_file(*files.layout, files.path, frame);
     if (!fs::exists(file)) continue;
     const Keyframe keyframe = parse_file(file, files.layout->parse_own);
-    frame.pose = keyframe.pose;
+    frame.pose = options.poses == PoseSource::inverse ? keyframe.pose.inverse() : keyframe.pose;
     frame.merged = keyframe.merged;
     if (!frame.time_s) frame.time_s = keyframe.time_s;
     notes.positions.push_back(keyframe.pose.translation);
@@ -191,16 +205,13 @@ PoseNotes assign_poses(const PoseFiles& files, const LogOptions& options,
   PoseNotes notes{std::string(files.layout->description), false, {}};
   assign_times(files.times, files.layout->matching == Matching::numbered, frames);
   if (files.layout->matching == Matching::own_file) {
-    assign_own_poses(files, frames, notes);
+    assign_own_poses(files, options, frames, notes);
   } else {
     assign_trajectory(files, options, frames, notes);
   }
-  const bool inverted =
-      options.poses != PoseSource::inverse || files.layout->matching != Matching::own_file;
   for (FrameFile& frame : frames) {
-    if (!frame.pose) continue;
-    if (!inverted) frame.pose = frame.pose->inverse();
-    frame.pose->translation = frame.pose->translation * options.metres_in_pose_unit();
+    if (frame.pose)
+      frame.pose->translation = frame.pose->translation * options.metres_in_pose_unit();
   }
   return notes;
 }

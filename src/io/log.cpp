@@ -219,7 +219,7 @@ void Log::open_photos(const std::filesystem::path& frames) {
       options_.pose_file.empty())
     poses.reset();
   if (!poses) {
-    assign_times(std::nullopt, false, photos_);
+    assign_times(scans_.empty() ? find_times(folder_, frames) : std::nullopt, true, photos_);
     if (options_.still) {
       for (FrameFile& photo : photos_) photo.pose = Pose{};
     } else {

@@ -19,27 +19,55 @@ Field named_field(std::string_view name) {
   return {std::string(name), Scalar::u8};  // The type is for colours, which run to 255.
 }
 
-// From the line of `headings` that names the axes.
-std::optional<Fields> find_named_fields(std::string_view headings, std::size_t width) {
+Fields named_fields(const Rows& names) {
+  Fields fields;
+  for (std::size_t i = 0; i < names.size(); ++i) fields.push_back(named_field(names[i]));
+  return fields;
+}
+
+std::size_t column_of(Role role, const Fields& fields) {
+  const auto has_role = [&](const Field& field) { return role_of(field) == role; };
+  return std::find_if(fields.begin(), fields.end(), has_role) - fields.begin();
+}
+
+bool names_axes(const Fields& fields) {
+  return std::max({column_of(kX, fields), column_of(kY, fields), column_of(kZ, fields)}) <
+         fields.size();
+}
+
+// From the line of `headings` that names the axes. Where empty cells count, `rows` then keeps them.
+std::optional<Fields> find_named_fields(std::string_view headings, Rows& rows) {
   const std::string text = bare_names(headings);
   for (Rows names(text); names.next();) {
-    Fields fields;
-    for (std::size_t i = 0; i < names.size(); ++i) fields.push_back(named_field(names[i]));
-    const auto column_of = [&](Role role) {
-      return std::find_if(fields.begin(), fields.end(),
-                          [&](const Field& field) { return role_of(field) == role; }) -
-             fields.begin();
-    };
-    const auto x = column_of(kX), y = column_of(kY), z = column_of(kZ);
-    if (static_cast<std::size_t>(std::max({x, y, z})) == fields.size()) continue;
-    if (fields.size() == width) return fields;
-    // A remark, or a name with a space in it, is harmless only if the usual order holds.
-    if (y != x + 1 || z != x + 2) {
+    const Fields fields = named_fields(names), cells = named_fields(names.with_empty_cells());
+    if (!names_axes(fields)) continue;
+    if (cells.size() == rows.with_empty_cells().size()) {
+      rows = rows.with_empty_cells();
+      return cells;
+    }
+    if (fields.size() == rows.size()) return fields;
+    // A remark such as "format: x y z", or a later name with a space in it, leaves the usual order.
+    const std::size_t x = column_of(kX, fields);
+    const bool usual = (x == 0 || names[x - 1].back() == ':') && column_of(kY, fields) == x + 1 &&
+                       column_of(kZ, fields) == x + 2;
+    if (!usual || fields.size() < rows.size()) {
       names.fail(std::to_string(fields.size()) + " column names, for rows of " +
-                 std::to_string(width));
+                 std::to_string(rows.size()));
     }
   }
   return std::nullopt;
+}
+
+// Rows have no fixed width here, so "691,234.5 5,334,567.5 512.2" would pass for six values.
+void require_ungrouped_digits(const Rows& row) {
+  bool bare_comma = false, other = false;
+  for (std::size_t i = 1; i < row.size(); ++i) {
+    const char* end = row[i - 1].data() + row[i - 1].size();
+    const bool is_bare = row[i].data() == end + 1 && *end == ',';
+    bare_comma = bare_comma || (is_bare && std::min(row[i].find('.'), row[i].size()) == 3);
+    other = other || (!is_bare && to_number(row[i - 1]) && to_number(row[i]));
+  }
+  if (bare_comma && other) row.fail("its numbers seem to have thousands separators; remove them");
 }
 
 // Only PTS gives an order to more than four columns.
@@ -78,8 +106,9 @@ Cloud parse_xyz(std::string_view text, std::size_t max_points) {
   }
   if (rows.size() == 0) fail("the file holds no points");
 
+  require_ungrouped_digits(rows);
   const std::size_t width = rows.size();
-  const auto named = find_named_fields(text.substr(0, rows[0].data() - text.data()), width);
+  const auto named = find_named_fields(text.substr(0, rows[0].data() - text.data()), rows);
   TextTable gathered(named ? *named : unnamed_fields(width, claimed.has_value()));
   std::size_t count = 0;
   do {

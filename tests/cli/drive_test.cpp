@@ -163,7 +163,40 @@ TEST_CASE_METHOD(Site, "a bad frame late in a log leaves nothing half written") 
   CHECK(unchanged);
 }
 
+TEST_CASE_METHOD(Site, "a cloud is compared with a cloud") {
+  for (const auto& [name, drive] :
+       {std::pair{"a.xyz", &scenario.before}, {"b.xyz", &scenario.after}}) {
+    std::string rows;
+    for (std::size_t i = 0; i < drive->size(); i += 2) {
+      const Pose pose = drive->route[i] * drive->lidar.vehicle_from_sensor();
+      for (const auto& point : drive->sweep(i).points) {
+        const Vec3d p = pose * point.position.cast<double>();
+        rows += std::to_string(p.x) + ' ' + std::to_string(p.y) + ' ' + std::to_string(p.z) + '\n';
+      }
+    }
+    save(folder / name, rows);
+  }
+  const json result = detect("a.xyz b.xyz");
+  CHECK((result["frames"].size() == 1 && result["frames"][0]["name"] == "b"));
+  CHECK(id_of(0, result) > 0);
+}
+
+TEST_CASE_METHOD(Site, "flags name the pose file, or say that the sensor stood still") {
+  std::filesystem::rename(folder / "after/poses.txt", folder / "after/odometry.txt");
+  check_refusal("info after", "--pose-file");
+  CHECK(info("after --pose-file odometry.txt")["route"]["length_m"] > 5);
+  CHECK(info("after --still")["route"]["length_m"] == 0);
+}
+
 #if CHANGEDET_WITH_OPENCV
+TEST_CASE("two photos are compared directly") {
+  const Site site(sim::LogKind::camera);
+  const json result = site.detect("before/images/000000.jpg after/images/000000.jpg");
+  CHECK((result["frames"].size() == 1 && result["frames"][0]["status"] == "ok"));
+  site.check_refusal("map before/images/000000.jpg before/images/000001.jpg -o a.cdmap",
+                     "their folder");
+}
+
 TEST_CASE("a camera log is mapped and compared, with poses or without") {
   const Site site(sim::LogKind::camera);
   site.succeed("map before -o site.cdmap");

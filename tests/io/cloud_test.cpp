@@ -107,6 +107,8 @@ TEST_CASE("every format and spelling gives the same two points") {
       {"cloudcompare.xyz", "//X,Y,Z,Nx,Intensity\n2\n1.5,2,3,0,7\n-4,5,6.25,0,8\n"},
       {"survey.xyz",
        "Site 4\r\nId;Northing [m];Easting [m];Elevation;I\r\nP1;2;1,5;3;7\r\nP2;5;-4;6,25;8\r\n"},
+      {"pandas.xyz", ",x,y,z,note,intensity\n7,1.5,2,3,,7\n3,-4,5,6.25,,8\n"},
+      {"remark.xyz", "# columns: x y z intensity\n1.5 2 3 7\n-4 5 6.25 8\n"},
       {"two blocks.pts", "1\n1.5 2 3 7\n1\n-4 5 6.25 8\n"},
       {"lists.ply", listed("ascii") + "1 9\n1.5 2 3 2 0 0 7\n-4 5 6.25 0 8\n"},
       {"binary lists.ply", listed("binary_little_endian") + "\1a" + bytes_of<float>({1.5, 2, 3}) +
@@ -271,6 +273,8 @@ TEST_CASE("a bad cloud is refused with its name and the cause") {
   check_cloud_refused("a.las", kRows, "not a LAS");
   check_cloud_refused("a.las", las(2, 0, zeros(6)).substr(0, 250), "truncated");
   check_cloud_refused("a.las", las(2, 1, zeros(6)), "too short");
+  check_cloud_refused("a.xyz", "691,234.5 5,334,567.5 512.2\n", "thousands");
+  check_cloud_refused("a.xyz", "id x y z note\n7 1 2 3\n", "5 column names");
   check_cloud_refused("a.pts", "3\n1 2 3\n4 5 6\n", "truncated");
   check_cloud_refused("a.xyz", "1 2 3\n4 5\n", "line 2: 2 values");
   check_cloud_refused("a.xyz", "1 50 7 3\n2 51 8 3\n3 50 9 3\n", "name the columns");

@@ -152,6 +152,7 @@ TEST_CASE_METHOD(SavedFolder, "NCLT's rays start at the lidar, above the body's 
 #if CHANGEDET_WITH_OPENCV
 TEST_CASE_METHOD(SavedFolder, "a photo, or a bare folder of them, is a log") {
   const auto photo = save(folder / "1700000000.25.pgm", "P5 2 1 255 ab");
+  save(folder / "1700000000.25.txt", "0 0.5 0.5 0.1 0.1\n");  // A label, not a pose.
   CHECK(io::Log(photo).read_photo(0).photo().world_from_camera);
   CHECK(io::Log(folder).read_photo(0).photo().time_s == 1700000000.25);
 }
