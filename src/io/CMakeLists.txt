@@ -1,8 +1,10 @@
 changedet_add_part(io
-  SOURCES agreement.cpp bin.cpp calibration.cpp cloud.cpp coordinates.cpp file.cpp folder.cpp
-          frames.cpp image.cpp las.cpp layouts.cpp log.cpp pcd.cpp ply.cpp points.cpp
-          pose_columns.cpp poses.cpp reading.cpp sampled_log.cpp slam_poses.cpp table.cpp
-          text.cpp xyz.cpp
+  SOURCES calibration.cpp cloud.cpp file.cpp folder.cpp frames.cpp image.cpp layouts.cpp log.cpp
+          pose_columns.cpp poses.cpp slam_poses.cpp text.cpp
+          check/agreement.cpp check/coordinates.cpp check/reading.cpp check/rivals.cpp
+          check/sampled_log.cpp
+          clouds/bin.cpp clouds/las.cpp clouds/pcd.cpp clouds/ply.cpp clouds/points.cpp
+          clouds/table.cpp clouds/xyz.cpp
   LINK changedet_dep::lzf)
 if(CHANGEDET_WITH_OPENCV)
   target_sources(changedet_io PRIVATE jpeg.cpp)

@@ -6,7 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "io/coordinates.hpp"
+#include "io/check/coordinates.hpp"
+#include "io/check/rivals.hpp"
 #include "io/file.hpp"
 #include "io/folder.hpp"
 #include "io/image.hpp"
@@ -16,10 +17,6 @@ namespace {
 
 // NCLT's scans and poses are in the body's frame, which has z down and lies below the lidar.
 constexpr Pose kNcltBodyFromLidar{{{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}}, {0.002, -0.004, -0.957}};
-
-Pose viewpoint_of(const FrameFile& frame) {
-  return extension_of(frame.path) == ".pcd" ? parse_file(frame.path, parse_pcd_viewpoint) : Pose{};
-}
 
 bool is_nclt_scan(const FrameFile& frame, const LogOptions& options) {
   return !frame.merged && extension_of(frame.path) == ".bin" &&
@@ -36,24 +33,6 @@ std::string share_of(const std::vector<FrameFile>& frames, const Predicate& hold
 }
 
 bool lacks_pose(const FrameFile& frame) { return !frame.pose; }
-
-template <class Value>
-Reading rival_with(LogOptions options, Value LogOptions::*field, Value value, std::string note) {
-  options.*field = value;
-  return {std::move(options), std::move(note)};
-}
-
-// Sets the points' frame to the usual one, unless the user has, and offers the other as a rival.
-void assume_point_frame(PointFrame usual, ReadingChoice& choice) {
-  LogOptions& options = choice.usual.options;
-  if (options.points != PointFrame::automatic) return;
-  options.points = usual;
-  const bool world = usual != PointFrame::world;
-  choice.rivals.push_back(
-      rival_with(options, &LogOptions::points, world ? PointFrame::world : PointFrame::sensor,
-                 world ? "the points are in the world frame (--points sensor overrides)"
-                       : "the points are in the sensor's frame (--points world overrides)"));
-}
 
 }  // namespace
 
@@ -100,12 +79,7 @@ void Log::open_file() {
 }
 
 void Log::open_scans(const ScanFiles& files) {
-  const auto poses = options_.poses == PoseSource::viewpoint
-                         ? std::nullopt
-                         : find_poses(folder_, files.folder, files.frames, options_);
-  std::string description;
-  const ReadingChoice choice =
-      poses ? with_pose_files(files, *poses, description) : with_viewpoints(files, description);
+  const ReadingChoice choice = list_readings(folder_, files, calibration_, options_);
   const Reading reading =
       options_.unchecked ? choice.usual : blaming(folder_, [&] { return choose_reading(choice); });
   options_ = reading.options;
@@ -114,94 +88,11 @@ void Log::open_scans(const ScanFiles& files) {
     if (scan.pose && is_nclt_scan(scan, options_)) scan.pose = *scan.pose * kNcltBodyFromLidar;
   }
   const bool usual = reading.note == choice.usual.note;
-  notes_.push_back("poses are " + description + (usual ? reading.note : ""));
+  notes_.push_back("poses are " + choice.description + (usual ? reading.note : ""));
   if (!usual) notes_.push_back("the scans agree only if " + reading.note);
   if (options_.colour) pair_colour_images();
   select_posed_scans();
   check_level();
-}
-
-ReadingChoice Log::with_pose_files(const ScanFiles& files, const PoseFiles& poses,
-                                   std::string& description) const {
-  const bool open = options_.poses == PoseSource::automatic;
-  if (open && options_.pose_file.empty() &&
-      viewpoint_of(files.frames.back()).translation != Vec3d{}) {
-    fail(files.frames.back().path,
-         "both its VIEWPOINT and " + poses.path.filename().string() +
-             " give a pose; choose with --poses viewpoint or --poses sensor");
-  }
-  std::vector<FrameFile> frames = files.frames;
-  PoseNotes notes = assign_poses(poses, options_, frames);
-  description = notes.description;
-
-  ReadingChoice choice{{options_}, {}, std::move(notes.positions), {}};
-  LogOptions& usual = choice.usual.options;
-  const bool camera = follows_camera(poses);
-  if (open) usual.poses = camera ? PoseSource::camera : PoseSource::sensor;
-  choice.usual.note = camera
-                          ? ", read as the camera's because of calib.txt (--poses sensor overrides)"
-                          : ", read as the lidar's";
-  assume_point_frame(PointFrame::sensor, choice);
-  const auto offer = [&](auto field, auto value, const char* note) {
-    choice.rivals.push_back(rival_with(usual, field, value, note));
-  };
-  if (notes.order_assumed) {
-    offer(&LogOptions::quaternion, QuaternionOrder::wxyz,
-          "the quaternions have w first (--quaternion xyzw overrides)");
-  }
-  if (open && camera) {
-    offer(&LogOptions::poses, PoseSource::sensor,
-          "the poses are the lidar's, in spite of calib.txt (--poses camera overrides)");
-  } else if (open && calibration_) {
-    offer(&LogOptions::poses, PoseSource::camera,
-          "the poses are the camera's of calib.txt (--poses sensor overrides)");
-  }
-  if (open) {
-    offer(&LogOptions::poses, PoseSource::inverse,
-          "the poses lead from the world to the sensor (--poses sensor overrides)");
-  }
-  choice.place = [this, &files, &poses](const LogOptions& options) {
-    std::vector<FrameFile> placed = files.frames;
-    assign_poses(poses, options, placed);
-    for (FrameFile& scan : placed) {
-      if (!scan.pose || options.poses != PoseSource::camera) continue;
-      // KITTI's world is the first camera frame, with y down. The first lidar frame has z up.
-      const Pose& camera_from_lidar = calibration_->camera_from_lidar;
-      scan.pose = camera_from_lidar.inverse() * *scan.pose * camera_from_lidar;
-    }
-    return placed;
-  };
-  return choice;
-}
-
-ReadingChoice Log::with_viewpoints(const ScanFiles& files, std::string& description) const {
-  ReadingChoice choice{{options_}, {}, {}, {}};
-  std::vector<FrameFile> frames = files.frames;
-  assign_times(find_times(folder_, files.folder), false, frames);
-  bool any = options_.poses == PoseSource::viewpoint;
-  for (FrameFile& scan : frames) {
-    scan.pose = viewpoint_of(scan);
-    choice.written_route.push_back(scan.pose->translation);
-    any = any || scan.pose->translation != Vec3d{};
-  }
-  if (!any && !options_.still) {
-    fail(folder_,
-         "the scans have no poses: there is no poses.txt, and no PCD VIEWPOINT is set; name "
-         "their file with --pose-file, give --still if the sensor did not move, or give a merged "
-         "cloud's own file");
-  }
-  assume_point_frame(any ? PointFrame::world : PointFrame::sensor, choice);
-  description = any ? "the PCDs' VIEWPOINT" : "all the origin, because of --still";
-  if (choice.usual.options.points == PointFrame::world) {
-    choice.usual.note = ", with the points in the world frame (--points sensor overrides)";
-  }
-  choice.place = [frames = std::move(frames)](const LogOptions& options) {
-    std::vector<FrameFile> placed = frames;
-    for (FrameFile& scan : placed)
-      scan.pose->translation = scan.pose->translation * options.metres_in_pose_unit();
-    return placed;
-  };
-  return choice;
 }
 
 void Log::open_photos(const std::filesystem::path& frames) {
@@ -236,19 +127,12 @@ void Log::open_photos(const std::filesystem::path& frames) {
   for (FrameFile& photo : photos_) {
     if (!calibration_ || own || !photo.pose) continue;
     const Pose lidar_from_camera = calibration_->camera_from_lidar.inverse();
-    photo.pose =
-        follows_camera(*poses) ? lidar_from_camera * *photo.pose : *photo.pose * lidar_from_camera;
+    photo.pose = follows_camera(folder_, *poses, true, options_) ? lidar_from_camera * *photo.pose
+                                                                 : *photo.pose * lidar_from_camera;
   }
   if (const std::string share = share_of(photos_, lacks_pose); !share.empty()) {
     warnings_.push_back("images outside the trajectory are recognised by sight: " + share);
   }
-}
-
-// KITTI's own poses.txt does. One inside a folder of frames, or a SLAM system's, does not.
-bool Log::follows_camera(const PoseFiles& poses) const {
-  if (options_.poses != PoseSource::automatic) return options_.poses == PoseSource::camera;
-  return calibration_ && poses.layout->matching == Matching::strict &&
-         poses.path == folder_ / poses.path.filename();
 }
 
 void Log::select_posed_scans() {

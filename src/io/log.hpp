@@ -14,7 +14,6 @@
 #include "io/frames.hpp"
 #include "io/layouts.hpp"
 #include "io/log_options.hpp"
-#include "io/reading.hpp"
 
 namespace changedet::io {
 
@@ -80,10 +79,6 @@ class Log {
   void open_file();
   void open_scans(const ScanFiles& files);
   void open_photos(const std::filesystem::path& frames);
-  ReadingChoice with_pose_files(const ScanFiles& files, const PoseFiles& poses,
-                                std::string& description) const;
-  ReadingChoice with_viewpoints(const ScanFiles& files, std::string& description) const;
-  bool follows_camera(const PoseFiles& poses) const;
   void select_posed_scans();
   void bring_to_sensor(const FrameFile& file, ScanFrame& frame) const;
   void check_level();

@@ -6,9 +6,9 @@
 #include <map>
 #include <string>
 
+#include "io/clouds/table.hpp"
 #include "io/file.hpp"
 #include "io/statistics.hpp"
-#include "io/table.hpp"
 
 namespace changedet::io {
 namespace {

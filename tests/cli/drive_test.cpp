@@ -94,7 +94,6 @@ TEST_CASE_METHOD(Site, "a map is replaced, extended or merged only when asked") 
     far_away += '\n';
   }
   save(folder / "after/poses.txt", far_away);
-  CHECK(has(run("detect a.cdmap after -o out").out, "NOT COMPARED"));
   succeed("map after -o b.cdmap --force --config a.toml");
   succeed("merge a.cdmap b.cdmap -o both.cdmap");
   succeed("map after -o a.cdmap --extend");
@@ -104,6 +103,15 @@ TEST_CASE_METHOD(Site, "a map is replaced, extended or merged only when asked") 
     REQUIRE((min.size() == 2 && max.size() == 2));
     CHECK((min[0] < 0 && max[0] > 500));
   }
+}
+
+TEST_CASE_METHOD(Site, "a drive of which nothing was compared has status 3, and a result") {
+  for (const auto& scan : std::filesystem::directory_iterator(folder / "after/scans")) {
+    save(scan, bytes_of<float>({NAN, NAN, NAN, 0}));
+  }
+  const Outcome outcome = run("detect before after -o out");
+  CHECK((outcome.status == 3 && has(outcome.out, "NOT COMPARED")));
+  CHECK(exists(folder / "out/report.html"));
 }
 
 TEST_CASE_METHOD(Site, "several logs are several lidars of one drive") {

@@ -25,7 +25,8 @@ struct SavedFolder : MadeUpDrive {
   // Frames 0, 1 and 10, so that neither a count nor the alphabet gives their rows.
   void add_each(const std::string& before, const std::string& after,
                 const std::function<std::string(int)>& content) const {
-    for (const int n : {0, 1, 10}) save(folder / (before + std::to_string(n) + after), content(n));
+    for (const int n : {0, 1, 10})
+      save(folder / (before + std::to_string(n)).append(after), content(n));
   }
   void add_scans(const std::string& before, const std::string& after = ".pcd") const {
     add_each(before, after, [&](int) { return cloud; });

@@ -1,4 +1,4 @@
-#include "io/table.hpp"
+#include "io/clouds/table.hpp"
 
 #include <algorithm>
 #include <cmath>

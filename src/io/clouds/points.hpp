@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/cloud.hpp"
-#include "io/table.hpp"
+#include "io/clouds/table.hpp"
 
 namespace changedet::io {
 

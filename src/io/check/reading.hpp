@@ -18,6 +18,7 @@ struct Reading {
 
 /// A log's scans, and what is open to doubt about them.
 struct ReadingChoice {
+  std::string description;  ///< For the user: where the poses come from.
   Reading usual;
   std::vector<Reading> rivals;
   std::vector<Vec3d> written_route;

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/agreement.hpp"
+#include "io/check/agreement.hpp"
 #include "io/frames.hpp"
 #include "io/log_options.hpp"
 

@@ -1,4 +1,4 @@
-#include "io/points.hpp"
+#include "io/clouds/points.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "io/sampled_log.hpp"
+#include "io/check/sampled_log.hpp"
 
 #include <algorithm>
 

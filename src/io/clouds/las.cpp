@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "io/clouds/points.hpp"
 #include "io/file.hpp"
-#include "io/points.hpp"
 
 #if CHANGEDET_WITH_LASZIP
 #include <laszip/laszip_api.h>

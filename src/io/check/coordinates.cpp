@@ -1,4 +1,4 @@
-#include "io/coordinates.hpp"
+#include "io/check/coordinates.hpp"
 
 #include <algorithm>
 #include <cmath>

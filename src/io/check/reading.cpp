@@ -1,19 +1,19 @@
-#include "io/reading.hpp"
+#include "io/check/reading.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "io/coordinates.hpp"
+#include "io/check/coordinates.hpp"
+#include "io/check/sampled_log.hpp"
 #include "io/file.hpp"
-#include "io/sampled_log.hpp"
 #include "io/statistics.hpp"
 #include "io/text.hpp"
 
 namespace changedet::io {
 namespace {
 
-constexpr double kClearly = 3;  // How many times better a reading must be to displace the usual.
+constexpr double kClearWin = 3;  // How many times better a reading must be to displace the usual.
 
 // The scans under the usual reading, where the robot moved.
 struct Trial {
@@ -33,7 +33,7 @@ std::optional<Reading> reading_by_position(const ReadingChoice& choice, SampledL
   constexpr double kFarFromOriginM = 20;
   const PointFrame points = choice.usual.options.points;
   const double pull = log.pull_of_poses(kFarFromOriginM);
-  if ((points == PointFrame::world ? 1 / pull : pull) < kClearly) return std::nullopt;
+  if ((points == PointFrame::world ? 1 / pull : pull) < kClearWin) return std::nullopt;
   for (const Reading& rival : choice.rivals) {
     if (rival.options.points != points) return rival;
   }
@@ -75,7 +75,7 @@ std::optional<Reading> reading_by_conflict(const ReadingChoice& choice, const Tr
     const double gain = points == usual_points ? 1 : gain_of_other_frame(usual_points, log);
     if (gain <= (usual.conflict > kAgrees ? 0 : kKeepsView)) continue;
     const double found = log.conflict_of(usual.pairs, choice.place(rival.options), points);
-    if (found >= std::min(least, usual.conflict / (gain > kKeepsView ? 1 : kClearly))) continue;
+    if (found >= std::min(least, usual.conflict / (gain > kKeepsView ? 1 : kClearWin))) continue;
     best = rival;
     least = found;
   }
@@ -85,7 +85,7 @@ std::optional<Reading> reading_by_conflict(const ReadingChoice& choice, const Tr
 void require_pose_unit(const ReadingChoice& choice, const Trial& usual, SampledLog& log) {
   LogOptions options = choice.usual.options;
   if (options.pose_units != Unit::automatic || usual.conflict < kPlausible) return;
-  double least = std::min(usual.conflict / kClearly, kPlausible);
+  double least = std::min(usual.conflict / kClearWin, kPlausible);
   std::string best;
   for (const auto& [unit, name] : {std::pair{Unit::m, "m"}, {Unit::cm, "cm"}, {Unit::mm, "mm"}}) {
     options.pose_units = unit;
@@ -96,7 +96,7 @@ void require_pose_unit(const ReadingChoice& choice, const Trial& usual, SampledL
     for (FrameFile& frame : placed) {
       if (frame.pose) frame.pose->translation = {};
     }
-    if (found >= std::min(least, log.conflict_of(pairs, placed, options.points) / kClearly))
+    if (found >= std::min(least, log.conflict_of(pairs, placed, options.points) / kClearWin))
       continue;
     best = name;
     least = found;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/clouds/points.hpp"
 #include "io/file.hpp"
-#include "io/points.hpp"
 #include "io/statistics.hpp"
 
 namespace changedet::io {

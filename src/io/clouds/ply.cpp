@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "io/clouds/points.hpp"
 #include "io/file.hpp"
-#include "io/points.hpp"
 
 namespace changedet::io {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "io/clouds/points.hpp"
 #include "io/file.hpp"
-#include "io/points.hpp"
 #include "io/poses.hpp"
 
 namespace changedet::io {

@@ -1,4 +1,4 @@
-#include "io/agreement.hpp"
+#include "io/check/agreement.hpp"
 
 #include <algorithm>
 #include <array>
@@ -41,7 +41,7 @@ class Panorama {
     const double turn = std::atan2(p.y, p.x) / (2 * kPi) + 0.5;
     const double tilt = std::atan2(p.z, std::sqrt(p.x * p.x + p.y * p.y)) / kPi + 0.5;
     // Rounded, so that a level beam runs through the middle of a row.
-    const int row = std::min(static_cast<int>(tilt * kRows + 0.5), kRows - 1);
+    const int row = std::min(static_cast<int>(std::lround(tilt * kRows)), kRows - 1);
     return row * kColumns + static_cast<int>(turn * kColumns) % kColumns;
   }
 
