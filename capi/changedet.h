@@ -420,6 +420,8 @@ typedef struct changedet_info {
   size_t accepted_count;
   const changedet_ignored* ignored;
   size_t ignored_count;
+  const int32_t* accepted_either; /* For each accepted change, nonzero if both states hold. */
+  const size_t* ignored_polygons; /* For each region, how many; its box then only bounds them. */
 } changedet_info;
 
 changedet_status changedet_map_info(changedet_map* map, const changedet_info** info);

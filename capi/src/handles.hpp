@@ -27,8 +27,10 @@ struct OwnedResult {
 struct LentInfo {
   changedet_info view{};
   MapInfo info;
-  std::vector<changedet_accepted> accepted;
-  std::vector<changedet_ignored> ignored;
+  std::vector<changedet_accepted> accepted{};
+  std::vector<changedet_ignored> ignored{};
+  std::vector<std::int32_t> either{};
+  std::vector<std::size_t> polygons{};
 };
 
 }  // namespace changedet::capi

@@ -34,9 +34,11 @@ const changedet_info* lend_info(LentInfo& lent) {
   const MapInfo& info = lent.info;
   for (const AcceptedChange& edit : info.accepted) {
     lent.accepted.push_back({edit.edit_id, edit.time.c_str(), to_c(edit.change)});
+    lent.either.push_back(edit.either ? 1 : 0);
   }
   for (const IgnoredRegion& edit : info.ignored) {
     lent.ignored.push_back({edit.edit_id, edit.time.c_str(), edit.name.c_str(), to_c(edit.box)});
+    lent.polygons.push_back(edit.polygons.size());
   }
   lent.view = {info.id.c_str(),
                info.format,
@@ -51,7 +53,9 @@ const changedet_info* lend_info(LentInfo& lent) {
                lent.accepted.data(),
                lent.accepted.size(),
                lent.ignored.data(),
-               lent.ignored.size()};
+               lent.ignored.size(),
+               lent.either.data(),
+               lent.polygons.data()};
   return &lent.view;
 }
 
@@ -137,7 +141,7 @@ changedet_status changedet_map_info(changedet_map* map, const changedet_info** i
   return guarded([&] {
     auto& lent = output(info, "info");
     auto& self = *required(map, "map");
-    self.info = {{}, self.map.info(), {}, {}};
+    self.info = {{}, self.map.info()};
     lent = lend_info(self.info);
   });
 }

@@ -35,17 +35,21 @@ Image shrunk(const ImageView& image, int step) {
   Image small{
       (image.width + step - 1) / step, (image.height + step - 1) / step, PixelFormat::rgb8, {}};
   std::vector<Vec3f> means(static_cast<std::size_t>(small.width) * small.height);
-  float white = 255;  // 16-bit images often use only their low bits.
+  // A 16-bit image often uses only its low bits or, from a thermal camera, a narrow band.
+  float black = bytes_per_sample(image.format) == 1 ? 0 : 65'535, white = 255;
   for (int y = 0; y < small.height * step; ++y) {
     for (int x = 0; x < small.width * step; ++x) {
       const Vec3f c = colour_at(image, std::min(x, image.width - 1), std::min(y, image.height - 1));
       means[y / step * small.width + x / step] += c / static_cast<float>(step * step);
+      black = std::min({black, c.x, c.y, c.z});
       white = std::max({white, c.x, c.y, c.z});
     }
   }
+  const float gain = 255 / std::max(white - black, 1.F);
   for (const Vec3f& mean : means) {
     for (const float sample : {mean.x, mean.y, mean.z}) {
-      small.bytes.push_back(static_cast<std::uint8_t>(sample * 255 / white));
+      small.bytes.push_back(
+          static_cast<std::uint8_t>(std::clamp((sample - black) * gain, 0.F, 255.F)));
     }
   }
   return small;

@@ -129,8 +129,8 @@ std::string describe_map(const std::filesystem::path& path, const MapInfo& info,
   std::string text = "Map: " + printable(path) + " (" + join(parts, ", ") + ")\n";
   if (info.camera.model == "cells" && info.camera.places > 1) {
     text +=
-        "The camera moves, and the cells model is best for a still one. "
-        "For a moving camera choose --camera-model learned\n";
+        "This camera moves. The cells model suits a still one: in other light or seasons, "
+        "--camera-model learned finds more, with fewer false alarms\n";
   }
   if (summary.scans > 0) {
     const std::string sharpness =

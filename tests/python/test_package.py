@@ -134,6 +134,26 @@ def test_a_later_patrol_keeps_ids_and_times(site: Map, tmp_path: Path) -> None:
     ]
     edits = site.ignore_geojson(tmp_path / "second/changes.geojson")
     assert edits == list(range(1, len(first.changes()) + 1))
+    site.accept_recorded(tmp_path / "first", [first.changes()[0].id], either=True)
+    assert (site.info().accepted[0].either, site.info().ignored[0].polygons) == (True, 1)
+
+
+def test_a_later_cloud_of_doubles_is_placed_at_utm(tmp_path: Path) -> None:
+    def cloud(drive: str) -> Any:
+        poses = [np.asarray(scan.world_from_sensor) for scan in scans(drive)]
+        clouds = [scan.points[::3, :3] for scan in scans(drive)]
+        parts = [c @ pose[:, :3].T + pose[:, 3] for c, pose in zip(clouds, poses, strict=True)]
+        return np.vstack(parts) + np.array([500_000, 5_400_000, 0])
+
+    survey = Scan(cloud("before"), np.eye(4), merged=True)
+    mapper = Mapper(tmp_path / "map")
+    mapper.add(survey)
+    detector = Detector(mapper.finish())
+    assert mapper.summary().text.startswith("Map: ")
+    result = detector.detect(survey)
+    assert (result.status, detector.changes()) == ("ok", [])
+    spot = np.array([500_015, 5_400_000, 0, 1])
+    assert result.map_from_sensor @ spot == pytest.approx(spot, abs=0.05, rel=0)
 
 
 def test_point_times_are_read_in_place_or_keep_their_precision() -> None:

@@ -3,6 +3,7 @@
 
 #include "report/made_up.hpp"
 #include "report/site_cloud.hpp"
+#include "report/snapshot.hpp"
 #include "report/text.hpp"
 #include "support/catch.hpp"
 #include "support/failure.hpp"
@@ -109,6 +110,19 @@ TEST_CASE("control characters are replaced in any code, and letters are kept") {
   CHECK(report::printable("a\x1b\n\x7f|\xc2\x9b|\x9b") == "a???|??|?");
   const std::string letters = "\xc3\x9f \xe2\x82\xac \xf0\x9f\x98\x80 \xc2\xb0";
   CHECK(report::printable(letters) == letters);
+}
+
+TEST_CASE("a thermal photo's narrow band is shown as the whole range of greys") {
+  const auto halves = [](PixelFormat format, const std::string& left, const std::string& right) {
+    Image image{16, 16, format, {}};
+    for (int i = 0; i < 16 * 16; ++i) {
+      for (const char byte : i % 16 < 8 ? left : right) image.bytes.push_back(byte);
+    }
+    return report::snapshot(image.view());
+  };
+  using Wide = std::uint16_t;
+  CHECK(halves(PixelFormat::grey16, bytes_of<Wide>({7400}), bytes_of<Wide>({7910})) ==
+        halves(PixelFormat::grey8, bytes_of<char>({0}), "\xff"));
 }
 
 TEST_CASE("the 3D view's sample of a large site is bounded, and reaches all of it") {

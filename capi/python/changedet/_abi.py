@@ -205,6 +205,8 @@ class Info(Structure):
         ("accepted_count", c_size_t),
         ("ignored", Pointer(Ignored)),
         ("ignored_count", c_size_t),
+        ("accepted_either", Pointer(c_int32)),
+        ("ignored_polygons", Pointer(c_size_t)),
     )
 
 

@@ -38,6 +38,17 @@ def _box(low: Sequence[float], high: Sequence[float]) -> _abi.Box:
     return _abi.Box(tuple(low), tuple(high))
 
 
+def _accepted_from(raw: _abi.Info, index: int) -> AcceptedChange:
+    edit, either = raw.accepted[index], bool(raw.accepted_either[index])
+    return AcceptedChange(edit.edit_id, edit.time.decode(), change_from(edit.change), either)
+
+
+def _ignored_from(raw: _abi.Info, index: int) -> IgnoredRegion:
+    edit, polygons = raw.ignored[index], raw.ignored_polygons[index]
+    name = os.fsdecode(edit.name)
+    return IgnoredRegion(edit.edit_id, edit.time.decode(), name, *corners(edit.box), polygons)
+
+
 def _info_from(raw: _abi.Info) -> MapInfo:
     return MapInfo(
         id=raw.id.decode(),
@@ -50,16 +61,8 @@ def _info_from(raw: _abi.Info) -> MapInfo:
         camera_model=raw.camera_model.decode() or None,
         places=raw.places,
         visits=raw.visits,
-        accepted=[
-            AcceptedChange(edit.edit_id, edit.time.decode(), change_from(edit.change))
-            for edit in raw.accepted[: raw.accepted_count]
-        ],
-        ignored=[
-            IgnoredRegion(
-                edit.edit_id, edit.time.decode(), os.fsdecode(edit.name), *corners(edit.box)
-            )
-            for edit in raw.ignored[: raw.ignored_count]
-        ],
+        accepted=[_accepted_from(raw, index) for index in range(raw.accepted_count)],
+        ignored=[_ignored_from(raw, index) for index in range(raw.ignored_count)],
     )
 
 

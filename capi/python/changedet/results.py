@@ -122,6 +122,7 @@ class AcceptedChange:
     edit_id: int
     time: str
     change: Change
+    either: bool = False
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,7 @@ class IgnoredRegion:
     name: str
     min: Vector
     max: Vector
+    polygons: int = 0  # If there are any, `min` and `max` only bound them.
 
 
 @dataclass(frozen=True)
