@@ -1,4 +1,5 @@
 // What a map file holds, and what it says when it is not as it was written.
+#include <array>
 #include <fstream>
 #include <iterator>
 
@@ -155,6 +156,29 @@ TEST_CASE("A patch survives its bytes, and no damage to them goes unseen") {
     CHECK(failure_of([&] { store::decode_patch(damaged); }).code == ErrorCode::bad_input);
     CHECK(failure_of([&] { store::decode_patch({bytes.data(), i}); }).code == ErrorCode::bad_input);
   }
+}
+
+TEST_CASE("A patch keeps its times, and one of format 1 is read without them") {
+  Change change{7, ChangeKind::appeared, Sensor::lidar, {{1, 2, 0}, {3, 4, 5}}, 0.75F, 9};
+  change.first_seen = {2, 1.7e9};
+  change.last_seen = {11};
+  const Change read =
+      store::decode_patch(store::encode_patch({"id", {change, {}}})).accepted.change;
+  CHECK((read.first_seen.frame == 2 && read.first_seen.time_s == 1.7e9));
+  CHECK((read.last_seen.frame == 11 && !read.last_seen.time_s));
+
+  ByteWriter old;
+  old.put(std::array{'C', 'D', 'P', '1'});
+  old.put_all(std::string("id"));
+  old.put(change.id);
+  old.put(std::uint16_t{0});  // The kind and the sensor.
+  old.put(change.box);
+  old.put(change.confidence);
+  old.put(change.frame);
+  old.put_all(noise(5, 1));
+  const AcceptedEvidence accepted = store::decode_patch(store::compress(old.take())).accepted;
+  CHECK((accepted.change.box.max == change.box.max && accepted.evidence == noise(5, 1)));
+  CHECK_FALSE(accepted.change.first_seen.time_s);
 }
 
 TEST_CASE("A map is replaced only when asked, and keeps its links and permissions") {
