@@ -48,9 +48,6 @@ TEST_CASE_METHOD(MadeUpDrive, "a log is read the way in which its scans agree") 
     write(kitti_rows(route));
   }
   SECTION("w first") { write(timed_rows(route, true)); }
-  SECTION("poses from the world to the sensor") {
-    write(kitti_rows(reposed([](std::size_t, const Pose& pose) { return pose.inverse(); })));
-  }
   SECTION("the lidar's poses beside calib.txt") {
     write(kitti_rows(route));
     save(folder / "calib.txt", "Tr: 0 -1 0 0 0 0 -1 -0.1 1 0 0 -0.3\n");
@@ -87,6 +84,11 @@ TEST_CASE_METHOD(MadeUpDrive,
     write(timed_rows(route, true));
     check_fails("--quaternion");
     check_last_point(truth, with(&io::LogOptions::quaternion, io::QuaternionOrder::wxyz));
+  }
+  SECTION("poses from the world to the sensor") {
+    write(kitti_rows(reposed([](std::size_t, const Pose& pose) { return pose.inverse(); })));
+    check_fails("--poses inverse");
+    check_last_point(truth, with(&io::LogOptions::poses, io::PoseSource::inverse));
   }
   SECTION("identity poses") {
     write(kitti_rows(Route(route.size())));
@@ -182,6 +184,14 @@ TEST_CASE_METHOD(MadeUpDrive, "a sound log is taken as it is, however rough its 
     write(kitti_rows(poses));
     check_last_point(poses.back() * scans.back()[0]);
   }
+}
+
+TEST_CASE_METHOD(MadeUpDrive, "a reading that is only less wrong than the usual one is not taken") {
+  drive({}, 0);
+  const Pose mount = Pose::from_quaternion(0.3, 0.2, 0.5, 0.8);
+  const Route poses = reposed([&](std::size_t, const Pose& pose) { return pose * mount; });
+  write(kitti_rows(poses));
+  check_last_point(poses.back() * scans.back()[0]);
 }
 
 TEST_CASE_METHOD(MadeUpDrive, "a still sensor is sound, whatever drives past it") {

@@ -64,6 +64,12 @@ double gain_of_other_frame(PointFrame usual, SampledLog& log) {
   return gain > (nearer > 1 ? kLosesView : 1) ? gain : 0;
 }
 
+// A reading that is only less wrong does no better than to lay the scans on top of each other.
+bool explains_motion(double conflict, const Reading& rival, const Trial& usual, SampledLog& log) {
+  if (conflict < kAgrees && rival.options.poses != PoseSource::inverse) return true;
+  return conflict < log.conflict_on_the_spot(usual.pairs) / kClearWin;
+}
+
 std::optional<Reading> reading_by_conflict(const ReadingChoice& choice, const Trial& usual,
                                            SampledLog& log) {
   constexpr double kKeepsView = 1.5;
@@ -76,6 +82,7 @@ std::optional<Reading> reading_by_conflict(const ReadingChoice& choice, const Tr
     if (gain <= (usual.conflict > kAgrees ? 0 : kKeepsView)) continue;
     const double found = log.conflict_of(usual.pairs, choice.place(rival.options), points);
     if (found >= std::min(least, usual.conflict / (gain > kKeepsView ? 1 : kClearWin))) continue;
+    if (points == usual_points && !explains_motion(found, rival, usual, log)) continue;
     best = rival;
     least = found;
   }
@@ -151,6 +158,14 @@ Reading choose_reading(const ReadingChoice& choice) {
   const std::optional<Reading> reading =
       usual.pairs.empty() ? std::nullopt : reading_by_conflict(choice, usual, log);
   require_unrounded(choice.written_route, reading ? Trial{} : usual);
+  if (reading && reading->options.poses == PoseSource::inverse &&
+      options.poses != PoseSource::inverse) {
+    // A lidar that is mounted backwards on the body whose poses these are can look the same.
+    fail(
+        "its scans agree only with the inverse of their poses; use --poses inverse if those lead "
+        "from "
+        "the world to the sensor, or else give the lidar's own poses");
+  }
   if (reading) return *reading;
   require_pose_unit(choice, usual, log);
   require_plain_quaternions(choice, frames, usual, log);

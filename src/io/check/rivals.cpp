@@ -40,7 +40,7 @@ void offer_other_poses(bool calibrated, ReadingChoice& choice) {
           "the poses are the camera's of calib.txt (--poses sensor overrides)");
   }
   offer(choice, &LogOptions::poses, PoseSource::inverse,
-        "the poses lead from the world to the sensor (--poses sensor overrides)");
+        "the poses lead from the world to the sensor");
 }
 
 // KITTI's world is the first camera frame, with y down. The first lidar frame has z up.

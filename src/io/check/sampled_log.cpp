@@ -80,6 +80,12 @@ double SampledLog::conflict_of(const Pairs& pairs, const Frames& placed, PointFr
   });
 }
 
+double SampledLog::conflict_on_the_spot(const Pairs& pairs) {
+  return median_of(pairs, [&](const auto& pair) {
+    return conflict({sample(pair.first), {}}, {sample(pair.second), {}});
+  });
+}
+
 double SampledLog::shared_view_of(PointFrame points) {
   const auto scan = [&](std::size_t k) {
     return PlacedScan{sample(k), pose(frames_, k), points == PointFrame::world};

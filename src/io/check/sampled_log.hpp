@@ -33,6 +33,9 @@ class SampledLog {
 
   double conflict_of(const Pairs& pairs, const Frames& placed, PointFrame points);
 
+  /// As if each pair had been taken from one pose.
+  double conflict_on_the_spot(const Pairs& pairs);
+
   /// Between scans half the log apart.
   double shared_view_of(PointFrame points);
 
