@@ -32,7 +32,7 @@ std::optional<Atlas> Atlas::open(const BlobStore& store) {
   const AtlasHeader header{static_cast<CameraModel>(model), reader.get<double>(),
                            reader.get<PlaceId>(), reader.get<std::uint64_t>(),
                            reader.get<std::uint64_t>()};
-  reader.require(reader.done() && header.model <= CameraModel::words);
+  reader.require(reader.done() && header.model <= CameraModel::learned);
   reader.require(header.place_length_m >= 0.01 && header.place_length_m <= limits::kCoordinateM);
   reader.require(header.next_id >= 0 && header.next_id <= INT32_MAX);
   return Atlas(store, header);

@@ -19,8 +19,8 @@ constexpr Reach kOnePlace{0.99, 20};
 constexpr double kLengthsToLeave = 2;
 constexpr int kVisitsInOneDrive = 3;
 
-/// A setting that is left at its default means "as the map has it".
-void require_settings_of(const AtlasHeader& map, const CameraOptions& asked) {
+/// A setting that is left at its default means "as the map has it". Any other must be the map's.
+const CameraOptions& settings_for(const AtlasHeader& map, const CameraOptions& asked) {
   const CameraOptions defaults;
   if (asked.model != defaults.model && asked.model != map.model) {
     throw Error(ErrorCode::mismatch, std::string("a map of the camera model ") +
@@ -31,6 +31,7 @@ void require_settings_of(const AtlasHeader& map, const CameraOptions& asked) {
       asked.place_length_m != map.place_length_m) {
     throw Error(ErrorCode::mismatch, "a map cannot be extended with another place_length_m");
   }
+  return asked;
 }
 
 class PlaceMapper final : public MapBuilder {
@@ -39,11 +40,10 @@ class PlaceMapper final : public MapBuilder {
       : store_(context.store),
         workers_(context.workers),
         atlas_(store_, context.options.camera.model, context.options.camera.place_length_m),
-        model_(open_model(atlas_, context.options.camera)),
+        model_(
+            open_model(atlas_, settings_for(atlas_.header(), context.options.camera), &workers_)),
         locator_(atlas_, *model_, alone_, context.options.camera.memory_mb),
-        earlier_places_(atlas_.header().next_id) {
-    require_settings_of(atlas_.header(), context.options.camera);
-  }
+        earlier_places_(atlas_.header().next_id) {}
 
   void add(const Photo& given) override {
     const PlainPhoto photo(given.image);

@@ -1,7 +1,9 @@
-// The camera's stages for each photo: locate, compare, leave out what is accepted, track.
+// The camera's stages for each photo: locate, compare, apply what is accepted, track.
 #include <algorithm>
 
 #include "camera/camera.hpp"
+#include "camera/coverage.hpp"
+#include "camera/hidden_view.hpp"
 #include "camera/locator.hpp"
 #include "camera/models.hpp"
 #include "camera/neighbours.hpp"
@@ -10,13 +12,33 @@
 namespace changedet::camera {
 namespace {
 
+PhotoResult not_compared(FrameStatus status, const char* reason) {
+  PhotoResult result;
+  result.status = status;
+  result.reason = reason;
+  return result;
+}
+
+const char* why_not_found(FrameStatus status, bool has_pose) {
+  if (status == FrameStatus::lost) return "the photo does not look like the place at its pose";
+  return has_pose ? "the map has no place near this pose and heading"
+                  : "the photo has no pose, and looks like no place of the map";
+}
+
+/// The part of the photo that the model judged and the place's picture covers.
+Boxf judged_part(const Comparison& comparison) {
+  const Boxf &a = comparison.judged, b = comparison.photo_from_place * kWholePhoto;
+  return {{std::max(a.min.x, b.min.x), std::max(a.min.y, b.min.y), 0},
+          {std::min(a.max.x, b.max.x), std::min(a.max.y, b.max.y), 0}};
+}
+
 class PhotoDetector final : public Detector {
  public:
   explicit PhotoDetector(const DetectionContext& context)
       : workers_(context.workers),
-        ignored_(context.overlay.ignored),
+        overlay_(context.overlay),
         atlas_(Atlas::open(context.store).value()),
-        model_(open_model(atlas_, context.options.camera)),
+        model_(open_model(atlas_, context.options.camera, &workers_)),
         accepted_(context.overlay.accepted, *model_),
         locator_(atlas_, *model_, workers_, context.options.camera.memory_mb),
         tracker_(context.ids, context.options.camera.min_photos) {}
@@ -24,7 +46,8 @@ class PhotoDetector final : public Detector {
   PhotoResult& detect(const Photo& given) override {
     const PlainPhoto photo(given.image);
     check_shape(photo.size());
-    result_ = photo.featureless() ? PhotoResult{} : examine(photo, given.world_from_camera);
+    result_ = examine(photo, given);
+    if (result_.status != FrameStatus::ok) note_missed(photo.size(), given.world_from_camera);
     if (result_.mask.bytes.empty()) result_.mask = make_mask({}, photo.size());
     ++frame_;
     return result_;
@@ -32,6 +55,19 @@ class PhotoDetector final : public Detector {
 
   std::vector<Change> changes() const override { return tracker_.changes(); }
   Bytes evidence(std::uint64_t change_id) const override { return tracker_.evidence(change_id); }
+  std::vector<Passer> passers() const override { return tracker_.passers(); }
+  std::vector<Passer> drain_passers() override { return tracker_.drain_passers(); }
+  Coverage coverage() const override { return {coverage_.share(), {}}; }
+
+  bool has_compared(const AcceptedEvidence& earlier) const override {
+    const std::vector<EvidencePhoto> photos = decode_evidence(earlier.evidence);
+    const auto is_judged = [&](const EvidencePhoto& photo) {
+      return coverage_.has_compared(photo.place, photo.spot());
+    };
+    const auto is_taken = [&](const EvidencePhoto& photo) { return tracker_.is_taken(photo); };
+    return std::any_of(photos.begin(), photos.end(), is_judged) &&
+           std::none_of(photos.begin(), photos.end(), is_taken);
+  }
 
  private:
   void check_shape(const PhotoSize& size) {
@@ -41,69 +77,78 @@ class PhotoDetector final : public Detector {
     known_shapes_.push_back(size);
   }
 
-  PhotoResult examine(const PlainPhoto& photo, const std::optional<Pose>& pose) {
+  PhotoResult examine(const PlainPhoto& photo, const Photo& given) {
+    const std::optional<Pose>& pose = given.world_from_camera;
+    if (photo.featureless()) {
+      return not_compared(FrameStatus::lost, "the photo is black, blinded or blank");
+    }
     const auto query = model_->describe(photo.view());
     const Location location = locator_.locate(photo, pose, *query);
-    if (location.status != FrameStatus::ok) return {location.status, -1, {}, {}, {}};
-    if (is_ignored(location.record, pose)) return {FrameStatus::ok, location.record.id, {}, {}, {}};
+    if (location.status != FrameStatus::ok) {
+      return not_compared(location.status, why_not_found(location.status, pose.has_value()));
+    }
+    const PlaceRecord& place = location.record;
+    if (is_ignored(place, pose)) return {FrameStatus::ok, place.id, {}, {}, {}};
 
     std::optional<Comparison> comparison = query->compare(*location.place, workers_);
-    if (!comparison) return {};
-    const Observation observation{frame_, photo.size(), places_around(atlas_, location.record),
-                                  comparison->photo_from_place,
-                                  [&] { return model_->encode(photo.view()); }};
-    const std::vector<Region> regions = unaccepted_regions(*query, observation, *comparison);
-    std::vector<Change> shown = track(regions, observation, *comparison);
-    return {FrameStatus::ok, location.record.id, std::move(comparison->features),
-            make_mask(comparison->flagged, photo.size()), std::move(shown)};
+    if (!comparison) {
+      return not_compared(FrameStatus::lost, "too few of the photo's features match the place's");
+    }
+    if (may_be_one_spot(pose, place.world_from_camera)) {
+      flag_hidden_view(photo.view(), atlas_.signatures(place.id), pose && place.world_from_camera,
+                       *comparison);
+    }
+    const Observation observation{
+        {frame_, given.time_s},       photo.size(),
+        places_around(atlas_, place), {pose, comparison->photo_from_place},
+        judged_part(*comparison),     [&] { return model_->encode(photo.view(), *query); }};
+    accepted_.apply(*comparison, *query, photo.size(), observation.places, workers_);
+    coverage_.add_compared(place.id, comparison->photo_from_place.inverse() * observation.judged);
+    return track(observation, std::move(*comparison));
   }
 
   // One photo has no depth, so a region of the world covers the places that lie inside it.
   // Where the place has no pose, the photo's own stands in.
   bool is_ignored(const PlaceRecord& place, const std::optional<Pose>& given) const {
     const std::optional<Pose>& pose = place.world_from_camera ? place.world_from_camera : given;
-    return pose && std::any_of(ignored_.begin(), ignored_.end(), [&](const Box& region) {
-             return region.contains(pose->translation);
-           });
+    return pose && overlay_.ignores(pose->translation);
   }
 
-  std::vector<Region> unaccepted_regions(const Query& query, const Observation& observation,
-                                         Comparison& comparison) {
-    std::vector<Region> regions = find_regions(comparison);
-    const std::vector<bool> explained =
-        accepted_.explain(regions, comparison.flagged, query, observation.places, workers_);
-    std::vector<Region> rest;
+  PhotoResult track(const Observation& observation, Comparison comparison) {
+    const std::vector<Region> regions = find_regions(comparison);
+    TrackedPhoto tracked = tracker_.update(regions, observation);
+    PhotoResult result{FrameStatus::ok, observation.place(), {}, {}, {}};
     for (std::size_t i = 0; i < regions.size(); ++i) {
-      if (explained[i]) {
-        erase_region(regions[i], observation.size, comparison);
-      } else {
-        rest.push_back(std::move(regions[i]));
-      }
-    }
-    return rest;
-  }
-
-  std::vector<Change> track(const std::vector<Region>& regions, const Observation& observation,
-                            Comparison& comparison) {
-    const auto tracked = tracker_.update(regions, observation);
-    std::vector<Change> shown;
-    for (std::size_t i = 0; i < regions.size(); ++i) {
-      if (const std::optional<Change>& change = tracked[i]) {
-        shown.push_back(*change);
+      if (const std::optional<Change>& change = tracked.shown[i]) {
+        result.changes.push_back(*change);
       } else {
         erase_region(regions[i], observation.size, comparison);
       }
     }
-    return shown;
+    result.features = std::move(comparison.features);
+    result.mask = make_mask(comparison.flagged, observation.size);
+    result.events = std::move(tracked.events);
+    return result;
+  }
+
+  void note_missed(const PhotoSize& size, const std::optional<Pose>& pose) {
+    const auto places = pose ? places_at(atlas_, *pose, size) : std::vector<PlaceRecord>{};
+    if (!places.empty()) {
+      if (!is_ignored(places[0], pose)) coverage_.add_missed(places[0].id);
+    } else if (!pose || !map_has_poses_) {
+      coverage_.add_unplaced();
+    }
   }
 
   Workers& workers_;
-  const std::vector<Box>& ignored_;
+  const Overlay& overlay_;
   const Atlas atlas_;
+  const bool map_has_poses_ = !atlas_.store().keys(Layer::camera_index, {}).empty();
   const std::unique_ptr<const PlaceModel> model_;
   const AcceptedChanges accepted_;
   Locator locator_;
   ChangeTracker tracker_;
+  PlaceCoverage coverage_;
   std::vector<PhotoSize> known_shapes_;
   std::uint64_t frame_ = 0;
   PhotoResult result_;

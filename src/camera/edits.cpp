@@ -31,7 +31,7 @@ void require_same_settings(const Atlas& source, const Atlas& target) {
   }
 }
 
-/// Weights do not shape what is stored, so one map's own can serve them all. Two sets cannot.
+/// One map's own weights can serve them all, unless they shape what is stored. Two sets cannot.
 void merge_weights(const BlobStore& source, BlobStore& target) {
   const auto weights = source.get({Layer::camera_weights});
   if (!weights) return;
@@ -64,15 +64,15 @@ class PlaceMerger {
   }
 
   Bytes translate(ByteView evidence) {
-    std::vector<Sighting> sightings;
-    for (Sighting& sighting : decode_evidence(evidence)) {
-      const auto found = new_ids_.find(sighting.place);
+    std::vector<EvidencePhoto> photos;
+    for (EvidencePhoto& seen : decode_evidence(evidence)) {
+      const auto found = new_ids_.find(seen.place);
       if (found == new_ids_.end()) continue;  // That place was forgotten.
-      sighting.place = found->second;
-      sighting.photo = std::make_shared<Bytes>(to_->adopt(*sighting.photo, *from_));
-      sightings.push_back(std::move(sighting));
+      seen.place = found->second;
+      seen.photo = std::make_shared<Bytes>(to_->adopt(*seen.photo, *from_));
+      photos.push_back(std::move(seen));
     }
-    return encode_evidence(sightings);
+    return encode_evidence(photos);
   }
 
   void finish(BlobStore& store) {

@@ -1,6 +1,7 @@
 #include "camera/locator.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "camera/neighbours.hpp"
 #include "camera/recognition.hpp"
@@ -15,7 +16,7 @@ constexpr PlaceId kSlice = 256;
 }  // namespace
 
 Locator::Locator(const Atlas& atlas, const PlaceModel& model, Workers& workers, double budget_mb)
-    : atlas_(atlas), workers_(workers), cache_(atlas, model, workers, budget_mb) {}
+    : atlas_(atlas), model_(model), workers_(workers), cache_(atlas, model, workers, budget_mb) {}
 
 Location Locator::locate(const PlainPhoto& photo, const std::optional<Pose>& pose,
                          const Query& query) {
@@ -67,11 +68,30 @@ Location Locator::by_sight(const PlainPhoto& photo, const Query& query, PlaceId 
   const PlaceId last = sliced ? std::min(first + kSlice, end) : end;
   next_slice_ = last < end ? last : 0;
   const Candidates candidates{photo.size(), first, last};
-  Location found =
-      most_alike(shortlist(atlas_, seek_place(photo.view()), candidates, workers_), query);
-  if (found.likeness < kRecognised) return {};
+  const auto own_likeness = [&](PlaceId id) {
+    return query.likeness(*model_.decompress(atlas_.visits(id)));
+  };
+  const std::vector<PlaceRecord> best =
+      query.outdoes_signatures()
+          ? shortlist(atlas_, own_likeness, candidates, workers_)
+          : shortlist(atlas_, seek_place(photo.view()), candidates, workers_);
+  Location found = most_alike(best, query);
+  if (found.likeness < kRecognised || has_rival(found, best, query)) return {};
   sameness_ = sameness_of_route(found.record, query);
   return found.likeness - sameness_ >= kRecognised ? found : Location{};
+}
+
+/// Lowe's ratio test: a faint match is no answer if another stretch of the route does nearly as
+/// well.
+bool Locator::has_rival(const Location& found, std::vector<PlaceRecord> places,
+                        const Query& query) {
+  constexpr float kNearly = 0.8F;
+  if (found.likeness >= kUnmistakable) return false;
+  const auto is_beside = [&](const PlaceRecord& place) {
+    return std::abs(place.id - found.record.id) <= 1;
+  };
+  places.erase(std::remove_if(places.begin(), places.end(), is_beside), places.end());
+  return most_alike(places, query).likeness > kNearly * found.likeness;
 }
 
 /// Moves along the route while the next place is more like the photo.

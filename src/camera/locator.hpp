@@ -33,11 +33,13 @@ class Locator {
   Location most_alike(const std::vector<PlaceRecord>& places, const Query& query);
   Location by_pose(const std::vector<PlaceRecord>& places, const Query& query);
   Location by_sight(const PlainPhoto& photo, const Query& query, PlaceId end, bool in_part);
+  bool has_rival(const Location& found, std::vector<PlaceRecord> places, const Query& query);
   Location climb(Location start, const Query& query, PlaceId end);
   float sameness_of_route(const PlaceRecord& place, const Query& query);
   Location settle(Location location);
 
   const Atlas& atlas_;
+  const PlaceModel& model_;
   Workers& workers_;
   PlaceCache cache_;
   PoseTrust trust_;

@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <numeric>
+#include <utility>
+#include <vector>
 
 #include "camera/place_model.hpp"
 #include "changedet/core/error.hpp"
@@ -40,13 +43,45 @@ void for_each_sample(const ImageView& photo, Visit visit) {
   }
 }
 
-/// Cameras put 10, 12 or 14 bits into the low end of a 16-bit sample, whose top byte is then black.
-int bits_beyond_eight(const ImageView& photo) {
-  unsigned used = 0;
-  for_each_sample<std::uint16_t>(photo, [&](unsigned sample) { used |= sample; });
-  int extra = 0;
-  while (used >> extra > 255) extra += 2;
-  return extra;
+/// The grey level of each 16-bit sample. Cameras put 10, 12 or 14 bits into its low end, whose top
+/// byte is then black. A thermal camera uses only a narrow band of those, which is stretched.
+std::vector<std::uint8_t> grey_levels(const ImageView& photo) {
+  constexpr double kTail = 0.05, kLeastSpread = 80;  // Grey levels between the two tails.
+  constexpr double kMostRoughness = 4;               // So that noise alone makes no picture.
+  std::vector<double> counts(1 << 16);
+  std::array<int, 3> previous{};
+  double total = 0, roughness = 0;
+  int used = 0, channel = 0;
+  const int channels = std::min(channel_count(photo.format), 3);
+  for_each_sample<std::uint16_t>(photo, [&](int sample) {
+    used |= sample;
+    ++counts[sample];
+    const int before = std::exchange(previous[channel], sample);
+    if (++total > channels) roughness += std::abs(sample - before);
+    channel = channel + 1 == channels ? 0 : channel + 1;
+  });
+  std::partial_sum(counts.begin(), counts.end(), counts.begin());
+  const auto level_at = [&](double share) {
+    return static_cast<double>(std::lower_bound(counts.begin(), counts.end(), share * total) -
+                               counts.begin());
+  };
+  const double low = level_at(kTail), high = level_at(1 - kTail);
+  double plain = 1;
+  while (used * plain >= 256) plain /= 4;
+  const double wanted =
+      std::min({kLeastSpread / (high - low + 1), kMostRoughness * total / (roughness + 1), 1.0});
+  const double gain = std::max(plain, wanted);
+  // A stretched band moves only as far as it must, to leave room for what lies beyond its ends.
+  const double room = (gain - plain) * (high - low);
+  const double least = std::min(room, low * gain), most = 255 - room - gain * (high - low);
+  const double low_level =
+      gain > plain ? std::min(std::max(low * plain, least), most) : low * plain;
+  std::vector<std::uint8_t> levels(counts.size());
+  for (std::size_t sample = 0; sample < levels.size(); ++sample) {
+    const double level = low_level + (static_cast<double>(sample) - low) * gain;
+    levels[sample] = static_cast<std::uint8_t>(std::clamp(level, 0.0, 255.0));
+  }
+  return levels;
 }
 
 Image to_plain_format(const ImageView& photo) {
@@ -58,9 +93,8 @@ Image to_plain_format(const ImageView& photo) {
     for_each_sample<std::uint8_t>(photo, [out](std::uint8_t sample) mutable { *out++ = sample; });
   } else {
     for_each_sample<std::uint16_t>(
-        photo, [out, extra = bits_beyond_eight(photo)](unsigned sample) mutable {
-          *out++ = sample >> extra;
-        });
+        photo,
+        [out, levels = grey_levels(photo)](unsigned sample) mutable { *out++ = levels[sample]; });
   }
   return image;
 }

@@ -1,9 +1,10 @@
-// What the camera pipeline asks of a place model. `cells` and `words` implement it.
+// What the camera pipeline asks of a place model. `cells`, `words` and `learned` implement it.
 //
 // Every photo here is grey8 or bgr8, at least `kSmallestSide` pixels a side, and not featureless.
 // Any thread may call a const method, also while another runs. No method starts a thread.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -11,6 +12,7 @@
 
 #include "changedet/core/bytes.hpp"
 #include "changedet/core/results.hpp"
+#include "changedet/vision/float_image.hpp"
 #include "changedet/vision/view_shift.hpp"
 #include "kernels/workers.hpp"
 #include "store/blob_store.hpp"
@@ -24,14 +26,21 @@ inline constexpr float kUnrelated = 0.45F;  ///< What a photo of another place u
 inline constexpr float kAlike = 1.1F;       ///< It reaches this about one time in fifty.
 inline constexpr float kUnmistakable = 2.5F;
 
+inline constexpr Boxf kWholePhoto{{0, 0, 0}, {1, 1, 0}};  ///< In shares.
+
+/// A region whose `Comparison::lead` averages less than this, either way, is `altered`.
+inline constexpr float kClearLead = 0.05F;
+
 struct Comparison {
   ViewShift photo_from_place;           ///< From the place's first visit.
   std::vector<RankedFeature> features;  ///< In the photo's pixels, best first.
   /// grey8 of any size, stretched over the photo: 0 where nothing is flagged, elsewhere 255 times
   /// the probability of change, and at least 1.
   Image flagged;
-  /// A `ChangeKind` for each pixel of `flagged`; empty if the model sees only what appeared.
-  std::vector<ChangeKind> kinds{};
+  /// For each pixel of `flagged`: above 0 where the photo seems to hold a thing, below where the
+  /// place does, and 0 for no opinion.
+  FloatImage lead{};
+  Boxf judged = kWholePhoto;  ///< The part of the photo in which the model can find a change.
 };
 
 /// A place that is ready for comparing.
@@ -49,6 +58,9 @@ class Query {
   /// How alike the two look, from 0 up. It chooses among the places that might be meant.
   virtual float likeness(const Place& place) const = 0;
 
+  /// Whether a search should ask `likeness` of every place, and not only of the best signatures.
+  virtual bool outdoes_signatures() const { return false; }
+
   /// Nothing if the photo cannot be fitted to the place.
   virtual std::optional<Comparison> compare(const Place& place, Workers& workers) const = 0;
 };
@@ -61,7 +73,8 @@ class PlaceModel {
   virtual Bytes learn(const ImageView& photo) = 0;
 
   /// Like `learn`, but with only what the model holds already: the evidence of a change.
-  virtual Bytes encode(const ImageView& photo) const = 0;
+  /// `query` describes the photo.
+  virtual Bytes encode(const ImageView& photo, const Query& query) const = 0;
 
   /// A visit from another map, whose model of the same kind is `source`, as this one stores it.
   /// Throws `mismatch` if it cannot be carried over.
@@ -82,5 +95,11 @@ class PlaceModel {
   /// Empty if the model keeps no picture.
   virtual Image picture(ByteView visit) const = 0;
 };
+
+/// Those that a place is compared by, so that its cost does not grow with its age.
+inline Span<const Bytes> newest_visits(const std::vector<Bytes>& visits) {
+  const std::size_t count = std::min<std::size_t>(visits.size(), 12);
+  return {visits.data() + (visits.size() - count), count};
+}
 
 }  // namespace changedet::camera

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "camera/place_model.hpp"
 
@@ -17,12 +18,14 @@ class PoseTrust {
 
   /// Call once for each photo, with its likeness to the place that its pose names.
   bool accept(float likeness) {
-    constexpr float kCost = 0.6F;  // Of each photo: a little more than an unrelated one earns.
+    constexpr float kCost = 0.7F;  // Of each photo: what one in ten unrelated ones earns.
     constexpr float kMostCredit = 2.5F;
     if (likeness < kAlike && is_sudden_drop(likeness)) {
-      *this = {};
+      // Glare or a passing lorry spoils one photo, and says nothing of the poses.
+      if (std::exchange(dropped_, true)) *this = {};
       return false;
     }
+    dropped_ = false;
     mean_ += (likeness - mean_) / 5;
     credit_ = std::clamp(credit_ + likeness - kCost, 0.0F, kMostCredit);
     return credit_ >= kAlike - kCost;
@@ -31,6 +34,7 @@ class PoseTrust {
  private:
   float mean_ = kUnrelated;
   float credit_ = 0;
+  bool dropped_ = false;  // The previous photo was a sudden drop.
 };
 
 }  // namespace changedet::camera

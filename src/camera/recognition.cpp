@@ -25,7 +25,8 @@ float likeness_to_place(const Atlas& atlas, const SoughtPlace& sought, PlaceId i
   return best;
 }
 
-std::vector<PlaceRecord> shortlist(const Atlas& atlas, const SoughtPlace& sought,
+std::vector<PlaceRecord> shortlist(const Atlas& atlas,
+                                   const std::function<float(PlaceId)>& likeness,
                                    const Candidates& candidates, Workers& workers) {
   const auto& [size, begin, end] = candidates;
   std::vector<Scored> best;
@@ -38,7 +39,7 @@ std::vector<PlaceRecord> shortlist(const Atlas& atlas, const SoughtPlace& sought
     }
     workers.for_each(best.size() - kept, 8, [&](std::size_t i) {
       Scored& entry = best[kept + i];
-      entry.likeness = likeness_to_place(atlas, sought, entry.place.id);
+      entry.likeness = likeness(entry.place.id);
     });
     std::stable_sort(best.begin(), best.end(),
                      [](const Scored& a, const Scored& b) { return a.likeness > b.likeness; });
@@ -48,6 +49,12 @@ std::vector<PlaceRecord> shortlist(const Atlas& atlas, const SoughtPlace& sought
   places.reserve(best.size());
   for (const Scored& entry : best) places.push_back(entry.place);
   return places;
+}
+
+std::vector<PlaceRecord> shortlist(const Atlas& atlas, const SoughtPlace& sought,
+                                   const Candidates& candidates, Workers& workers) {
+  return shortlist(
+      atlas, [&](PlaceId id) { return likeness_to_place(atlas, sought, id); }, candidates, workers);
 }
 
 std::optional<PlaceRecord> find_same_view(const Atlas& atlas, const SoughtPlace& sought,

@@ -1,6 +1,7 @@
-// Searches a map's signatures for the places that a photo might show.
+// Searches a map for the places that a photo might show.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -20,7 +21,12 @@ struct Candidates {
 /// The highest likeness to a signature of the place's visits.
 float likeness_to_place(const Atlas& atlas, const SoughtPlace& sought, PlaceId id);
 
-/// The few best, best first.
+/// The few most alike, best first. Several threads call `likeness`.
+std::vector<PlaceRecord> shortlist(const Atlas& atlas,
+                                   const std::function<float(PlaceId)>& likeness,
+                                   const Candidates& candidates, Workers& workers);
+
+/// By their signatures.
 std::vector<PlaceRecord> shortlist(const Atlas& atlas, const SoughtPlace& sought,
                                    const Candidates& candidates, Workers& workers);
 

@@ -1,8 +1,10 @@
 #include "camera/regions.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <utility>
+
+#include "changedet/vision/ranking.hpp"
 
 namespace changedet::camera {
 namespace {
@@ -24,21 +26,33 @@ std::vector<std::uint32_t> flood(Image& unvisited, std::uint32_t seed) {
   return pixels;
 }
 
+ChangeKind kind_of(const std::vector<std::uint32_t>& pixels, const FloatImage& lead) {
+  float sum = 0, voters = 0;
+  for (const std::uint32_t pixel : pixels) {
+    sum += lead.values[pixel];
+    voters += lead.values[pixel] != 0 ? 1 : 0;
+  }
+  if (std::abs(sum) <= kClearLead * voters) return ChangeKind::altered;
+  return sum > 0 ? ChangeKind::appeared : ChangeKind::disappeared;
+}
+
+bool lies_in(const Region& region, const RankedFeature& feature, const PhotoSize& size) {
+  return region.box.contains({feature.x / size.width, feature.y / size.height, 0});
+}
+
 Region summarise(std::vector<std::uint32_t> pixels, const Comparison& comparison) {
   const Image& flagged = comparison.flagged;
   Box3<int> bounds;
   std::uint8_t peak = 0;
-  std::array<int, 3> votes{};
   for (const std::uint32_t pixel : pixels) {
     const int index = static_cast<int>(pixel);
     bounds.extend({index % flagged.width, index / flagged.width, 0});
     peak = std::max(peak, flagged.bytes[pixel]);
-    if (!comparison.kinds.empty()) ++votes[static_cast<int>(comparison.kinds[pixel])];
   }
   const ViewShift shares{1.0F / flagged.width, 1.0F / flagged.height};
   const Boxf box{bounds.min.cast<float>(), (bounds.max + Vec3i{1, 1, 0}).cast<float>()};
-  const auto kind = std::max_element(votes.begin(), votes.end()) - votes.begin();
-  return {shares * box, peak / 255.0F, static_cast<ChangeKind>(kind), std::move(pixels)};
+  const ChangeKind kind = kind_of(pixels, comparison.lead);
+  return {shares * box, peak / 255.0F, kind, std::move(pixels)};
 }
 
 }  // namespace
@@ -58,11 +72,25 @@ std::vector<Region> find_regions(const Comparison& comparison) {
 void erase_region(const Region& region, const PhotoSize& size, Comparison& comparison) {
   for (const std::uint32_t pixel : region.pixels) comparison.flagged.bytes[pixel] = 0;
   const auto lay_on_it = [&](const RankedFeature& feature) {
-    const Vec3f at{feature.x / size.width, feature.y / size.height, 0};
-    return region.box.contains(at) && value_at(comparison.flagged, at.x, at.y) == 0;
+    return lies_in(region, feature, size) &&
+           value_at(comparison.flagged, feature.x / size.width, feature.y / size.height) == 0;
   };
   auto& features = comparison.features;
   features.erase(std::remove_if(features.begin(), features.end(), lay_on_it), features.end());
+}
+
+void copy_region(const Region& region, const PhotoSize& size, const Comparison& source,
+                 Comparison& target) {
+  erase_region(region, size, target);
+  for (const std::uint32_t pixel : region.pixels) {
+    target.flagged.bytes[pixel] = source.flagged.bytes[pixel];
+    target.lead.values[pixel] = source.lead.values[pixel];
+  }
+  for (const RankedFeature& feature : source.features) {
+    if (lies_in(region, feature, size)) target.features.push_back(feature);
+  }
+  sort_by_score(target.features);
+  target.features.resize(std::min(target.features.size(), kMostFeatures));
 }
 
 Image make_mask(const Image& flagged, const PhotoSize& size) {
@@ -105,6 +133,10 @@ float box_overlap(const Boxf& a, const Boxf& b) {
 Boxf with_parallax(const Boxf& box) {
   const Vec3f room = box.size() * 0.4F + Vec3f{0.02F, 0.02F, 0};
   return {box.min - room, box.max + room};
+}
+
+float nearness(const Boxf& a, const Boxf& b) {
+  return box_overlap(with_parallax(a), with_parallax(b));
 }
 
 }  // namespace changedet::camera

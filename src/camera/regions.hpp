@@ -22,6 +22,10 @@ std::vector<Region> find_regions(const Comparison& comparison);
 /// Takes a region out of the flagged pixels, and the features that lie in its box.
 void erase_region(const Region& region, const PhotoSize& size, Comparison& comparison);
 
+/// Puts a region of `source` into another comparison of the same photo, with its features.
+void copy_region(const Region& region, const PhotoSize& size, const Comparison& source,
+                 Comparison& target);
+
 /// 255 where `flagged`, stretched to `size`, is not 0.
 Image make_mask(const Image& flagged, const PhotoSize& size);
 
@@ -36,5 +40,8 @@ float box_overlap(const Boxf& a, const Boxf& b);
 
 /// With room for the parallax between two photos that were taken a few steps apart.
 Boxf with_parallax(const Boxf& box);
+
+/// The overlap of two boxes that are given that room: 1 if they are the same, and 0 if far apart.
+float nearness(const Boxf& a, const Boxf& b);
 
 }  // namespace changedet::camera

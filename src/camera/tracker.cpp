@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 
 namespace changedet::camera {
 namespace {
 
-constexpr std::uint64_t kRecentFrames = 4;  // Long enough for a robot's cameras to take turns.
-constexpr int kMissesToEnd = 5;  // In a row. What shows on that spot afterwards is another change.
+constexpr int kClearPhotosToEnd = 5;  // What shows on that spot afterwards is another change.
 constexpr float kLeastAffinity = 0.1F;
 
 Box in_pixels(const Boxf& box, const PhotoSize& size) {
@@ -25,61 +25,130 @@ std::vector<Boxf> boxes_but(const std::vector<Region>& regions, const Region& le
   return boxes;
 }
 
+Boxf in_place(const Region& region, const Observation& observation) {
+  return observation.viewpoint.photo_from_place.inverse() * region.box;
+}
+
+/// By the earlier change's photo at the nearest place that has one.
+bool is_same_spot(const AcceptedEvidence& earlier, const Region& region,
+                  const Observation& observation) {
+  const std::vector<EvidencePhoto> photos = decode_evidence(earlier.evidence);
+  for (const PlaceRecord& place : observation.places) {
+    for (const EvidencePhoto& photo : photos) {
+      if (photo.place != place.id) continue;
+      return nearness(photo.spot(), in_place(region, observation)) > 2 * kLeastAffinity;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
-std::vector<std::optional<Change>> ChangeTracker::update(const std::vector<Region>& regions,
-                                                         const Observation& observation) {
-  const PlaceId place = observation.places.front().id;
-  drop_stale_photos(observation.frame);
+// Photos of one spot share their mistakes, so each scales the odds instead of multiplying them.
+Change ChangeTracker::Track::summary() const {
+  const float best = std::min(peak, 0.99F);
+  const float odds = best / (1 - best) * static_cast<float>(shown) / static_cast<float>(1 + missed);
+  Change result = change;
+  result.confidence = odds / (1 + odds);
+  return result;
+}
+
+// That it has gone does not make it less likely that it was there.
+Passer ChangeTracker::Track::passer() const {
+  Passer result{change, path.points()};
+  result.change.box = path.bounds();
+  result.change.confidence = peak;
+  return result;
+}
+
+bool ChangeTracker::Track::has_left() const {
+  return seen_clear >= (travelled ? 1 : kClearPhotosToEnd);
+}
+
+bool ChangeTracker::Track::should_show(const Observation& observation) const {
+  const auto seen = places.find(observation.place());
+  return seen != places.end() &&
+         observation.judged.contains(observation.viewpoint.photo_from_place *
+                                     seen->second.last_box.centre());
+}
+
+TrackedPhoto ChangeTracker::update(const std::vector<Region>& regions,
+                                   const Observation& observation) {
+  const Stay& stay = stays_.add(++photo_, observation.places, observation.viewpoint);
+  TrackedPhoto result;
+  drop_stale_photos();
+  end_tracks_left_behind(result.events);
   std::set<TrackKey> unmatched = tracks_near(observation);
   std::shared_ptr<const Bytes> photo;
-  std::vector<std::optional<Change>> shown;
   for (const Region& region : regions) {
     const TrackKey key = claim_track(region, observation, unmatched);
     Track& track = tracks_[key];
-    tracks_at_[place].insert(key);
-
-    Seen& seen = track.places[place];
-    seen.box_in_place = observation.photo_from_place.inverse() * region.box;
+    tracks_at_[observation.place()].insert(key);
+    doubted_.erase(key);
+    const bool stayed = follow(track, region, observation);
+    Seen& seen = track.places.at(observation.place());
+    track.travelled =
+        stay.still_since <= track.first_photo && nearness(seen.first_box, seen.last_box) == 0;
     if (!seen.best.photo || region.confidence > seen.confidence) {
       if (!photo) photo = std::make_shared<Bytes>(observation.encode());
-      seen.best = {place, region.box, boxes_but(regions, region), photo};
+      seen.best = {observation.place(), region.box, boxes_but(regions, region), photo,
+                   seen.last_box};
       seen.confidence = region.confidence;
     }
-    shown.push_back(extend(track, region, observation));
-    if (shown.back()) {
-      held_back_.erase(key);
-    } else {
+    if (track.shown < min_photos_) {
       held_back_.insert(key);
+      result.shown.emplace_back();
+    } else {
+      held_back_.erase(key);
+      result.shown.emplace_back(report(track, region, observation, stayed, result.events));
     }
   }
   for (const TrackKey key : unmatched) {
-    if (should_show(tracks_.at(key), observation)) miss(key);
+    if (tracks_.at(key).should_show(observation)) miss(key, stay, result.events);
+    if (tracks_.count(key) > 0 && tracks_.at(key).seen_clear >= kClearPhotosToEnd) {
+      doubted_.emplace(key, observation.place());
+    }
   }
-  return shown;
+  return result;
 }
 
 std::vector<Change> ChangeTracker::changes() const {
   std::vector<Change> all;
   for (const auto& [key, track] : tracks_) {
-    if (track.change.id == 0) continue;
-    all.push_back(track.change);
-    all.back().confidence = confidence(track);
+    if (track.change.id != 0 && !track.has_left()) all.push_back(track.summary());
   }
   std::sort(all.begin(), all.end(), [](const Change& a, const Change& b) { return a.id < b.id; });
+  return all;
+}
+
+std::vector<Passer> ChangeTracker::passers() const {
+  std::vector<Passer> all = ended_;
+  for (const auto& [key, track] : tracks_) {
+    if (track.change.id != 0 && track.has_left()) all.push_back(track.passer());
+  }
   return all;
 }
 
 Bytes ChangeTracker::evidence(std::uint64_t change_id) const {
   for (const auto& [key, track] : tracks_) {
     if (change_id == 0 || track.change.id != change_id) continue;
-    std::vector<Sighting> sightings;
+    std::vector<EvidencePhoto> photos;
     for (const auto& [place, seen] : track.places) {
-      if (seen.best.photo) sightings.push_back(seen.best);
+      if (seen.best.photo) photos.push_back(seen.best);
     }
-    return encode_evidence(sightings);
+    return encode_evidence(photos);
   }
   throw Error(ErrorCode::invalid_argument, "there is no change " + std::to_string(change_id));
+}
+
+bool ChangeTracker::is_taken(const EvidencePhoto& spot) const {
+  const auto keys = tracks_at_.find(spot.place);
+  return keys != tracks_at_.end() &&
+         std::any_of(keys->second.begin(), keys->second.end(), [&](TrackKey key) {
+           const Track& track = tracks_.at(key);
+           return !track.has_left() &&
+                  shared_area(track.places.at(spot.place).last_box, spot.spot()) > 0;
+         });
 }
 
 auto ChangeTracker::tracks_near(const Observation& observation) const -> std::set<TrackKey> {
@@ -104,64 +173,99 @@ auto ChangeTracker::claim_track(const Region& region, const Observation& observa
 }
 
 float ChangeTracker::affinity(const Track& track, const Region& region,
-                              const Observation& observation) {
-  if (track.missed_in_a_row >= kMissesToEnd) return 0;
-  const auto fit = [&](const Boxf& box) {
-    return box_overlap(with_parallax(box), with_parallax(region.box));
-  };
-  const auto seen = track.places.find(observation.places.front().id);
+                              const Observation& observation) const {
+  const auto seen = track.places.find(observation.place());
   if (seen != track.places.end())
-    return fit(observation.photo_from_place * seen->second.box_in_place);
-  return observation.frame - track.last_frame <= kRecentFrames ? fit(track.last_box) : 0;
+    return nearness(seen->second.last_box, in_place(region, observation));
+  return photo_ - track.last_photo <= kRecentPhotos ? nearness(track.last_box, region.box) : 0;
 }
 
-bool ChangeTracker::should_show(const Track& track, const Observation& observation) {
-  const auto seen = track.places.find(observation.places.front().id);
-  if (seen == track.places.end()) return false;
-  const Boxf expected = observation.photo_from_place * seen->second.box_in_place;
-  return Boxf{{0, 0, 0}, {1, 1, 0}}.contains(expected.centre());
-}
-
-// Photos of one spot share their mistakes, so each scales the odds instead of multiplying them.
-float ChangeTracker::confidence(const Track& track) {
-  const float best = std::min(track.peak, 0.99F);
-  const float odds = best / (1 - best) * static_cast<float>(track.shown) / (1.0F + track.missed);
-  return odds / (1 + odds);
-}
-
-std::optional<Change> ChangeTracker::extend(Track& track, const Region& region,
-                                            const Observation& observation) {
-  ++track.shown;
-  track.missed_in_a_row = 0;
+/// Returns whether the thing is on the spot where it was first seen from this place.
+bool ChangeTracker::follow(Track& track, const Region& region,
+                           const Observation& observation) const {
+  constexpr float kUnmoved = 0.6F;
+  if (track.shown++ == 0) {
+    track.first_photo = photo_;
+    track.change.first_seen = observation.when;
+  }
+  track.change.last_seen = observation.when;
+  track.seen_clear = 0;
   track.peak = std::max(track.peak, region.confidence);
-  track.last_frame = observation.frame;
+  track.last_photo = photo_;
   track.last_box = region.box;
-  if (track.shown < min_photos_) return std::nullopt;
-  if (track.change.id == 0) track.change.id = ids_.next(track.change);
-  Change now{track.change.id,   region.kind,
-             Sensor::camera,    in_pixels(region.box, observation.size),
-             region.confidence, observation.frame};
-  if (now.confidence > track.change.confidence) track.change = now;
-  now.confidence = confidence(track);
+  track.path.extend(in_pixels(region.box, observation.size));
+  const Boxf box = in_place(region, observation);
+  Seen& seen = track.places.try_emplace(observation.place(), Seen{{}, 0, box, box}).first->second;
+  return box_overlap(std::exchange(seen.last_box, box), box) > kUnmoved;
+}
+
+Change ChangeTracker::report(Track& track, const Region& region, const Observation& observation,
+                             bool stayed, std::vector<Event>& events) {
+  Change now = track.change;
+  now.kind = region.kind;
+  now.sensor = Sensor::camera;
+  now.box = in_pixels(region.box, observation.size);
+  now.confidence = region.confidence;
+  now.frame = observation.when.frame;
+  const bool begins = now.id == 0;
+  if (begins) {
+    now.id = ids_.next(now, [&](const AcceptedEvidence& earlier) {
+      return is_same_spot(earlier, region, observation);
+    });
+  }
+  if (begins || now.confidence > track.change.confidence) track.change = now;
+  now.confidence = track.summary().confidence;
+  if (begins) {
+    events.push_back({EventKind::began, now});
+  } else if (stayed && !std::exchange(track.confirmed, true)) {
+    events.push_back({EventKind::confirmed, now});
+  }
   return now;
 }
 
-/// A track that ends before it is reported never will be, so nothing of it is kept.
-void ChangeTracker::miss(TrackKey key) {
+/// A moving camera loses sight of what it passes, so only a still one, or a later pass, can see
+/// that a spot is clear.
+void ChangeTracker::miss(TrackKey key, const Stay& stay, std::vector<Event>& events) {
+  constexpr PhotoCount kPhotosToSettle = 30;  // A creeping robot is still for a few.
   Track& track = tracks_.at(key);
   ++track.missed;
-  if (++track.missed_in_a_row < kMissesToEnd || track.change.id != 0) return;
+  const bool still =
+      stay.still_since <= track.first_photo ||
+      (stay.still_since <= track.last_photo && photo_ - stay.still_since >= kPhotosToSettle);
+  if (!still && stay.arrived <= track.last_photo) return;
+  track.seen_clear = std::min(track.seen_clear + 1, kClearPhotosToEnd);
+  if (track.seen_clear == kClearPhotosToEnd &&
+      photo_ - stay.still_since >= (still ? 0 : kPhotosToSettle)) {
+    end(key, events);
+  }
+}
+
+/// A track that ends before it is reported never will be, so nothing of it is kept.
+void ChangeTracker::end(TrackKey key, std::vector<Event>& events) {
+  const Track& track = tracks_.at(key);
+  if (track.change.id != 0) {
+    ended_.push_back(track.passer());
+    events.push_back({EventKind::ended, ended_.back().change});
+  }
   for (const auto& entry : track.places) tracks_at_.at(entry.first).erase(key);
   held_back_.erase(key);
+  doubted_.erase(key);
   tracks_.erase(key);
+}
+
+void ChangeTracker::end_tracks_left_behind(std::vector<Event>& events) {
+  for (auto entry = doubted_.begin(); entry != doubted_.end();) {
+    const auto [key, place] = *entry++;
+    if (!stays_.is_near(place, photo_)) end(key, events);
+  }
 }
 
 /// An unreported track that the robot has left keeps only its boxes. A later pass that confirms it
 /// brings a photo of its own.
-void ChangeTracker::drop_stale_photos(std::uint64_t frame) {
+void ChangeTracker::drop_stale_photos() {
   for (auto key = held_back_.begin(); key != held_back_.end();) {
     Track& track = tracks_.at(*key);
-    if (frame - track.last_frame <= kRecentFrames) {
+    if (photo_ - track.last_photo <= kRecentPhotos) {
       ++key;
       continue;
     }

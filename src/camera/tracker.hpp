@@ -1,5 +1,5 @@
-// Follows flagged regions from photo to photo, so that one object is one change with one id, and
-// lets the photos that agree or disagree with it move its confidence.
+// Follows flagged regions from photo to photo, so that one thing has one id. Photos that agree or
+// disagree with it move its confidence, and once its spot is seen clear it becomes a passer.
 #pragma once
 
 #include <cstdint>
@@ -7,47 +7,70 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "camera/evidence.hpp"
+#include "camera/path.hpp"
+#include "camera/stays.hpp"
 #include "facade/sensor_pipeline.hpp"
 
 namespace changedet::camera {
 
 /// One compared photo.
 struct Observation {
-  std::uint64_t frame = 0;
+  Sighting when;
   PhotoSize size;
   std::vector<PlaceRecord> places;  ///< Its own, then those beside it.
-  ViewShift photo_from_place;
+  Viewpoint viewpoint;
+  Boxf judged;                    ///< As in `Comparison`.
   std::function<Bytes()> encode;  ///< Called at most once, if the photo is needed as evidence.
+
+  PlaceId place() const { return places.front().id; }
+};
+
+struct TrackedPhoto {
+  /// For each region, its change as this photo shows it; nothing if too few photos have so far.
+  std::vector<std::optional<Change>> shown;
+  std::vector<Event> events;
 };
 
 class ChangeTracker {
  public:
   ChangeTracker(ChangeIds& ids, int min_photos) : ids_(ids), min_photos_(min_photos) {}
 
-  /// For each region, its change as this photo shows it; nothing if too few photos have so far.
-  std::vector<std::optional<Change>> update(const std::vector<Region>& regions,
-                                            const Observation& observation);
+  TrackedPhoto update(const std::vector<Region>& regions, const Observation& observation);
 
   std::vector<Change> changes() const;
+  std::vector<Passer> passers() const;
+  std::vector<Passer> drain_passers() { return std::exchange(ended_, {}); }
   Bytes evidence(std::uint64_t change_id) const;
+
+  /// Whether anything stands on that spot, reported or not.
+  bool is_taken(const EvidencePhoto& spot) const;
 
  private:
   struct Seen {
-    Sighting best;  ///< Its photo is null once it has been dropped.
+    EvidencePhoto best;  ///< Its photo is null once it has been dropped.
     float confidence = 0;
-    Boxf box_in_place;  ///< Where it was last.
+    Boxf first_box, last_box;  ///< In the place.
   };
 
   struct Track {
     Change change;   ///< As the best photo since it was reported shows it. Until then, the id is 0.
     float peak = 0;  ///< The highest confidence of any photo.
-    int shown = 0, missed = 0, missed_in_a_row = 0;
-    std::uint64_t last_frame = 0;
+    std::int64_t shown = 0, missed = 0;
+    int seen_clear = 0;  ///< By how many photos in a row.
+    bool confirmed = false, travelled = false;
+    PhotoCount first_photo = 0, last_photo = 0;
     Boxf last_box;
+    Path path;
     std::map<PlaceId, Seen> places;
+
+    Change summary() const;
+    Passer passer() const;
+    bool has_left() const;
+    bool should_show(const Observation& observation) const;
   };
 
   using TrackKey = std::uint64_t;
@@ -55,19 +78,25 @@ class ChangeTracker {
   std::set<TrackKey> tracks_near(const Observation& observation) const;
   TrackKey claim_track(const Region& region, const Observation& observation,
                        std::set<TrackKey>& unmatched);
-  static float affinity(const Track& track, const Region& region, const Observation& observation);
-  static bool should_show(const Track& track, const Observation& observation);
-  static float confidence(const Track& track);
-  std::optional<Change> extend(Track& track, const Region& region, const Observation& observation);
-  void miss(TrackKey key);
-  void drop_stale_photos(std::uint64_t frame);
+  float affinity(const Track& track, const Region& region, const Observation& observation) const;
+  bool follow(Track& track, const Region& region, const Observation& observation) const;
+  Change report(Track& track, const Region& region, const Observation& observation, bool stayed,
+                std::vector<Event>& events);
+  void miss(TrackKey key, const Stay& stay, std::vector<Event>& events);
+  void end(TrackKey key, std::vector<Event>& events);
+  void end_tracks_left_behind(std::vector<Event>& events);
+  void drop_stale_photos();
 
   ChangeIds& ids_;
   int min_photos_;
+  PhotoCount photo_ = 0;
+  Stays stays_;
   TrackKey next_key_ = 0;
   std::map<TrackKey, Track> tracks_;
   std::map<PlaceId, std::set<TrackKey>> tracks_at_;
-  std::set<TrackKey> held_back_;  // The unreported tracks that still have their photos.
+  std::set<TrackKey> held_back_;         // The unreported tracks that still have their photos.
+  std::map<TrackKey, PlaceId> doubted_;  // They end unless the rest of this pass shows them.
+  std::vector<Passer> ended_;
 };
 
 }  // namespace changedet::camera

@@ -34,7 +34,7 @@ target_link_libraries(changedet_command PRIVATE
 )
 if(CHANGEDET_WITH_OPENCV)
   target_sources(changedet_command PRIVATE train_cells.cpp)
-  target_link_libraries(changedet_command PRIVATE changedet_camera)
+  target_link_libraries(changedet_command PRIVATE changedet_camera_training)
 endif()
 
 # These run once, and optimising their libraries' templates would triple the time to compile them.

@@ -1,14 +1,10 @@
-// `changedet train cells`: fits the cells model's weights to labelled pairs of images.
+// `changedet train cells` and `train learned`: fit a camera model to labelled pairs of images.
 #include <algorithm>
 #include <iostream>
 #include <numeric>
 
 #include "camera/atlas.hpp"
-#include "camera/cells_model.hpp"
-#include "camera/jpeg.hpp"
-#include "changedet/vision/cells/fitting.hpp"
-#include "changedet/vision/cells/thumbnail.hpp"
-#include "changedet/vision/cells/weights_text.hpp"
+#include "camera/training/training.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
@@ -19,9 +15,7 @@
 namespace changedet::cli {
 namespace {
 
-constexpr std::size_t kLeastChangedExamples = 200;
-
-struct CellsArguments {
+struct CameraArguments {
   std::vector<Path> cases;
   Path output;
   bool force = false;
@@ -62,98 +56,82 @@ std::vector<std::size_t> pair_photos(const io::Log& before, const io::Log& after
   return partners;
 }
 
-Image read_truth(const Path& path, const Image& photo) {
-  const Image truth = io::read_image(path);
-  if (truth.width != photo.width || truth.height != photo.height) {
+Image read_mask(const Path& path, const Image& photo) {
+  const Image mask = io::read_image(path);
+  if (mask.width != photo.width || mask.height != photo.height) {
     refuse_case(path, "differs in size from its image");
   }
-  // Editors save masks in colour or with 16 bits. A pixel's brightest channel is its label.
-  const camera::PlainPhoto plain(truth.view());
-  const ImageView view = plain.view();
-  const int channels = channel_count(view.format);
-  Image grey{truth.width, truth.height, PixelFormat::grey8, {}};
-  for (int i = 0; i < truth.width * truth.height; ++i) {
-    const std::uint8_t* pixel = view.row(0) + i * channels;
-    grey.bytes.push_back(*std::max_element(pixel, pixel + channels));
+  // Editors save masks in colour or with 16 bits. A pixel's label is its greatest colour byte.
+  const int size = bytes_per_pixel(mask.format);
+  const int colour_bytes = std::min(channel_count(mask.format), 3) * bytes_per_sample(mask.format);
+  Image grey{mask.width, mask.height, PixelFormat::grey8, Bytes(mask.bytes.size() / size)};
+  for (std::size_t i = 0; i < grey.bytes.size(); ++i) {
+    const std::uint8_t* pixel = &mask.bytes[i * size];
+    grey.bytes[i] = *std::max_element(pixel, pixel + colour_bytes);
   }
   return grey;
 }
 
-void study_case(const Path& folder, double length_m, camera::Lessons& lessons) {
+void add_case(const Path& folder, double length_m, camera::Trainer& trainer) {
   const io::Log before(folder / "before"), after(folder / "after");
   const std::vector<std::size_t> partners = pair_photos(before, after, length_m);
+  const bool has_things = std::filesystem::exists(folder / "things");
   Progress progress(folder.filename().string(), partners.size());
-  Bytes visit;
-  camera::PhotoSize visit_size;
+  Image reference;
   for (std::size_t i = 0; i < partners.size(); ++i) {
     if (i == 0 || partners[i] != partners[i - 1]) {
-      const io::PhotoFrame reference = before.read_photo(partners[i]);
-      const camera::PlainPhoto plain(reference.image.view());
-      visit = camera::pack_thumbnail(cells::make_thumbnail(plain.view()));
-      visit_size = plain.size();
+      reference = camera::PlainPhoto(before.read_photo(partners[i]).image.view()).copy();
     }
     const io::PhotoFrame frame = after.read_photo(i);
     const camera::PlainPhoto photo(frame.image.view());
-    if (!photo.size().has_shape_of(visit_size)) {
+    if (!photo.size().has_shape_of({reference.width, reference.height})) {
       refuse_case(after.photos()[i].path, "has another shape than its image in before/");
     }
-    const Image truth = read_truth(folder / "truth" / (frame.name + ".png"), frame.image);
-    const auto [cells, pixels] =
-        camera::study_pair(visit, photo.view(), truth.view(), lessons.cells.size());
-    lessons.cells.insert(lessons.cells.end(), cells.begin(), cells.end());
-    lessons.pixels.insert(lessons.pixels.end(), pixels.begin(), pixels.end());
+    const Image truth = read_mask(folder / "truth" / (frame.name + ".png"), frame.image);
+    const Image things =
+        has_things ? read_mask(folder / "things" / (frame.name + ".png"), frame.image) : truth;
+    trainer.add({reference.view(), photo.view(), truth.view(), things.view()});
     progress.step();
   }
 }
 
-bool can_fit(const std::vector<cells::Example>& examples) {
-  const std::size_t changed = std::count_if(examples.begin(), examples.end(),
-                                            [](const auto& example) { return example.changed; });
-  return std::min(changed, examples.size() - changed) >= kLeastChangedExamples;
-}
+using MakeTrainer = std::unique_ptr<camera::Trainer> (*)(const Options&);
 
-/// Probabilities are calibrated, so the one at which a cell is flagged carries over.
-void refit(const char* name, cells::Network& network, const std::vector<cells::Example>& examples) {
-  const float threshold = network.threshold;
-  network = cells::fit_network(examples);
-  network.threshold = threshold;
-  std::cout << "Fitted `" << name << "` to " << counted(examples.size(), "example") << ".\n";
-}
-
-void train_cells(const CellsArguments& arguments) {
+void train_camera(const CameraArguments& arguments, MakeTrainer make_trainer) {
   check_output(arguments.output, arguments.force);
-  const CameraOptions& options = arguments.options.camera;
-  cells::Weights weights = camera::read_weights(options.weights);
-  camera::Lessons lessons;
-  for (const Path& folder : arguments.cases) study_case(folder, options.place_length_m, lessons);
-  if (!can_fit(lessons.cells)) {
+  const auto trainer = make_trainer(arguments.options);
+  for (const Path& folder : arguments.cases) {
+    add_case(folder, arguments.options.camera.place_length_m, *trainer);
+  }
+  const camera::FittedWeights fitted = trainer->fit();
+  if (fitted.parts.empty()) {
     refuse_case(arguments.cases[0] / "truth",
                 "marks too little as changed, or as unchanged, to fit to");
   }
-  if (options.profile == Profile::objects) {
-    refit("objects", weights.objects, lessons.cells);
-  } else {
-    refit("structure", weights.structure, lessons.cells);
+  replace_file(arguments.output, Bytes(fitted.text.begin(), fitted.text.end()));
+  for (const auto& [name, examples] : fitted.parts) {
+    std::cout << "Fitted `" << name << "` to " << counted(examples, "example") << ".\n";
   }
-  if (can_fit(lessons.pixels)) refit("still", weights.still, lessons.pixels);
-  const std::string text = cells::to_text(weights);
-  replace_file(arguments.output, Bytes(text.begin(), text.end()));
 }
 
-}  // namespace
-
-void add_train_cells(Command root) {
+void add_trainer(Command train, const std::string& model, MakeTrainer make_trainer) {
   Command command =
-      root.subcommand("train", "")
-          .subcommand("cells", "Fit the cells camera model to labelled pairs of images");
-  auto& arguments = command.state<CellsArguments>();
+      train.subcommand(model, "Fit the " + model + " camera model to labelled pairs of images");
+  auto& arguments = command.state<CameraArguments>();
   command.required(
       "CASE", &arguments.cases,
       "Folders with the logs before/ and after/, and truth/NAME.png for each later image");
   command.required("-o,--output", &arguments.output, "The weights file, for --camera-weights");
   command.flag("--force", &arguments.force, "Replace the output if it exists");
   command.settings(&arguments.options);
-  command.run([&arguments] { train_cells(arguments); });
+  command.run([&arguments, make_trainer] { train_camera(arguments, make_trainer); });
+}
+
+}  // namespace
+
+void add_train_cells(Command root) {
+  add_trainer(root.subcommand("train", ""), "cells", camera::make_cells_trainer);
+  add_trainer(root.subcommand("train", ""), "learned", camera::make_learned_trainer);
 }
 
 }  // namespace changedet::cli

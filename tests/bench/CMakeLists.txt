@@ -24,6 +24,8 @@ changedet_add_benchmark(bindings SOURCES bindings_bench.cpp
 if(CHANGEDET_WITH_OPENCV)
   changedet_add_benchmark(camera SOURCES camera_bench.cpp
                           LINK changedet opencv_features2d opencv_imgcodecs)
+  changedet_add_benchmark(backbone SOURCES backbone_bench.cpp LINK changedet_learned)
+  changedet_add_benchmark(camera_traffic SOURCES camera_traffic_bench.cpp LINK changedet_camera)
   changedet_add_benchmark(words SOURCES words_bench.cpp
                           LINK changedet_words opencv_imgcodecs opencv_saliency)
 endif()

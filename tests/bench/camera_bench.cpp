@@ -1,6 +1,8 @@
 // The camera's speed beside OpenCV's ORB, and how often it finds its place, on real photographs.
 //
-//   bench_camera DATA      DATA holds route/season_0{0,1}/*.jpg and seasons/place*/visit*.jpg
+//   bench_camera DATA [KEY=VALUE...]
+//
+// DATA holds route/season_0{0,1}/*.jpg and seasons/place*/visit*.jpg. The keys are options.
 #include <benchmark/benchmark.h>
 
 #include <ctime>
@@ -38,10 +40,9 @@ Photo photo_of(const Shot& shot, bool posed) {
           posed ? std::optional(pose) : std::nullopt};
 }
 
-/// With one thread, so that decompressing the places counts in full.
+Options options;
+
 Detector detector_for(const Shots& mapped, const test::TempDir& folder) {
-  Options options;
-  options.threads = 1;
   Mapper mapper(folder / "map.cdmap", options);
   for (const Shot& shot : mapped) mapper.add(photo_of(shot, true));
   return Detector(mapper.finish(), options);
@@ -69,7 +70,7 @@ void speed(benchmark::State& state, const Shots& mapped, const Shots& queries) {
     }
   }
   state.counters = {{"compared", compared},
-                    {"cells_ms", 1e3 * ours / compared},
+                    {"changedet_ms", 1e3 * ours / compared},
                     {"orb_ms", 1e3 * theirs / compared},
                     {"ratio", ours / theirs}};
 }
@@ -120,9 +121,15 @@ void register_all(const std::string& data) {
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  if (argc != 2) {
-    std::cerr << "usage: bench_camera DATA\n";
+  if (argc < 2) {
+    std::cerr << "usage: bench_camera DATA [KEY=VALUE...]\n";
     return 2;
+  }
+  changedet::options.threads = 1;  // So that decompressing the places counts in full.
+  for (int i = 2; i < argc; ++i) {
+    const std::string setting = argv[i];
+    const std::size_t equals = setting.find('=');
+    changedet::options.set(setting.substr(0, equals), setting.substr(equals + 1));
   }
   cv::setNumThreads(0);
   changedet::register_all(argv[1]);

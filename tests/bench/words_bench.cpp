@@ -31,7 +31,7 @@ std::vector<std::string> files(const std::string& folder, const std::string& pat
 
 ImageView view_of(const cv::Mat& m) { return {m.data, m.cols, m.rows, m.step, PixelFormat::bgr8}; }
 
-GreyPlane plane_of(const cv::Mat& photo) {
+FloatImage plane_of(const cv::Mat& photo) {
   return grey_plane(view_of(photo), photo.cols, photo.rows);
 }
 
@@ -81,7 +81,7 @@ void word_search(benchmark::State& state, const std::string& data) {
   const auto photos = files(data + "/route/season_00", "*.jpg");
   std::vector<Descriptor> words;
   for (std::size_t i = 0; words.size() < kMostWords; ++i) {
-    const GreyPlane photo = plane_of(cv::imread(photos.at(i % photos.size())));
+    const FloatImage photo = plane_of(cv::imread(photos.at(i % photos.size())));
     const auto pass = static_cast<int>(i / photos.size());
     const Features found = camera::orb_features(resampled(photo, 1024 - 40 * pass, 384));
     words.insert(words.end(), found.descriptors.begin(), found.descriptors.end());

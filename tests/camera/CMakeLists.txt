@@ -1,9 +1,19 @@
 if(CHANGEDET_WITH_OPENCV)
   changedet_add_test(camera
-    SOURCES cells_test.cpp changes_test.cpp places_test.cpp
+    SOURCES cells_test.cpp changes_test.cpp learned_test.cpp places_test.cpp tracker_test.cpp
     LINK changedet_camera changedet_sim)
   changedet_add_test(camera_files SOURCES files_test.cpp LINK changedet changedet_files changedet_sim)
   add_dependencies(test_camera_files changedet_command)
   target_compile_definitions(test_camera_files PRIVATE
     CHANGEDET_COMMAND="$<TARGET_FILE:changedet_command>")
+
+  # The cases that are tagged [.backbone]. Without the file, CTest lists them as skipped.
+  set(CHANGEDET_TEST_BACKBONE ${PROJECT_SOURCE_DIR}/build-ci/dinov2-small/model.safetensors
+      CACHE FILEPATH "model.safetensors of facebook/dinov2-small, which .ci/setup downloads")
+  foreach(name camera camera_files)
+    add_test(NAME ${name}_backbone COMMAND sh -c [[test -f "$CHANGEDET_BACKBONE" || exit 77 && "$@"]]
+             sh $<TARGET_FILE:test_${name}> [backbone])
+    set_tests_properties(${name}_backbone PROPERTIES SKIP_RETURN_CODE 77 LABELS unsanitized
+      ENVIRONMENT CHANGEDET_BACKBONE=${CHANGEDET_TEST_BACKBONE})
+  endforeach()
 endif()

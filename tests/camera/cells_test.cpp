@@ -13,9 +13,9 @@ namespace {
 
 using camera::VectorKernels;
 
-Plane noise(int width, int height, std::uint64_t seed) {
+FloatImage noise(int width, int height, std::uint64_t seed) {
   Random random(seed);
-  Plane plane(width, height);
+  FloatImage plane(width, height);
   for (float& value : plane.values) value = static_cast<float>(random.normal());
   return plane;
 }
@@ -42,8 +42,8 @@ TEST_CASE("suppression ranks one feature of each group first, and isolated ones 
 
 TEST_CASE("the vector kernels compute what the plain ones do") {
   const int count = GENERATE(1, 7, 16, 64, 91);
-  const Plane values = noise(100, 5, 1), weights = noise(5, 1, 2);
-  Plane plain = noise(count, 1, 3), vector = plain;
+  const FloatImage values = noise(100, 5, 1), weights = noise(5, 1, 2);
+  FloatImage plain = noise(count, 1, 3), vector = plain;
   PlainKernels::correlate(values.row(0), 100, weights.values, plain.values);
   VectorKernels::correlate(values.row(0), 100, weights.values, vector.values);
   CHECK(PlainKernels::lower(values.row(1), plain.values, 9) ==
@@ -52,8 +52,8 @@ TEST_CASE("the vector kernels compute what the plain ones do") {
 }
 
 TEST_CASE("rarity is the distance to the nearest sample that is not close by") {
-  const Plane cells = noise(30, 24, 4), samples = pool<2>(cells);
-  Plane expected(samples.width, samples.height, 100);
+  const FloatImage cells = noise(30, 24, 4), samples = pool<2>(cells);
+  FloatImage expected(samples.width, samples.height, 100);
   for (int i = 0; i < 15 * 12; ++i) {
     for (int j = 0; j < 15 * 12; ++j) {
       if (std::abs(i % 15 - j % 15) <= 4 && std::abs(i / 15 - j / 15) <= 6) continue;
@@ -80,7 +80,7 @@ TEST_CASE("a shift is found to a cell, and then to a fraction of a pixel") {
 
 TEST_CASE("a zoom is found") {
   const Appearance place = appearance_of(test::mural(3));
-  const Channels closer = for_each_channel(place.colour, [](const Plane& plane) {
+  const Channels closer = for_each_channel(place.colour, [](const FloatImage& plane) {
     return resample(plane, plane, {1 / 1.19F, 1 / 1.19F, 0.1F, 0.1F});
   });
   const Channels layout = GradientDescriptor<VectorKernels>::describe(closer).layout;
@@ -95,7 +95,7 @@ TEST_CASE("a network fitted to drawn examples gives true probabilities") {
   Random random(5);
   std::vector<Example> examples;
   for (int image = 0; image < 30; ++image) {
-    const Plane a = noise(4000, 1, 10 + image), b = noise(4000, 1, 50 + image);
+    const FloatImage a = noise(4000, 1, 10 + image), b = noise(4000, 1, 50 + image);
     std::vector<Label> labels;
     for (const float probability : combine(truth, a, b).values) {
       labels.push_back(random.uniform() < probability ? Label::changed : Label::same);
@@ -105,8 +105,9 @@ TEST_CASE("a network fitted to drawn examples gives true probabilities") {
   FitOptions options;
   options.units = 8;
   options.steps = 400;
-  const Plane a = noise(500, 1, 98), b = noise(500, 1, 99);
-  const Plane fitted = fit_network(examples, options).logits<PlainKernels>(stack({a, b}), 500, 1);
+  const FloatImage a = noise(500, 1, 98), b = noise(500, 1, 99);
+  const FloatImage fitted =
+      fit_network(examples, options).logits<PlainKernels>(stack({a, b}), 500, 1);
   const auto error = [&](float logit, float p, float q) {
     return std::abs(logistic(logit) - truth(p, q));
   };

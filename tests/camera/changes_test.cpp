@@ -3,6 +3,7 @@
 
 #include "camera/cells_model.hpp"
 #include "camera/mural.hpp"
+#include "camera/photo.hpp"
 #include "changedet/vision/cells/weights_text.hpp"
 #include "sim/scenario.hpp"
 #include "support/catch.hpp"
@@ -47,6 +48,103 @@ TEST_CASE("what only the map shows has disappeared") {
   MemoryStore store;
   map_drive(store, {{painted(mural(0), kLeftSpot, kRed), at(0)}});
   CHECK(change_at(kLeftSpot, Patrol(store).look(mural(0))).kind == ChangeKind::disappeared);
+}
+
+TEST_CASE("a plain thing in the colour of its rough background comes and goes as such") {
+  Image rough = mural(0);
+  Random random(3);
+  for (int speck = 0; speck < 5000; ++speck) {
+    const int x = static_cast<int>(random.below(190)), y = static_cast<int>(random.below(192));
+    const auto grey = static_cast<std::uint8_t>(40 + random.below(180));
+    rough = painted(std::move(rough), {x, y, x + 3, y + 3}, {grey, grey, grey});
+  }
+  const Image covered = painted(rough, kLeftSpot, {115, 115, 115});
+  const bool removed = GENERATE(false, true);
+  MemoryStore store;
+  map_drive(store, {{removed ? covered : rough, at(0)}});
+  const std::vector<Change> changes = Patrol(store).look(removed ? rough : covered).changes;
+  const auto middle = std::find_if(changes.begin(), changes.end(), [](const Change& change) {
+    return change.box.contains({80, 95, 0}) && change.box.size().y > 40;
+  });
+  REQUIRE(middle != changes.end());
+  CHECK(middle->kind == (removed ? ChangeKind::disappeared : ChangeKind::appeared));
+}
+
+TEST_CASE("what hides much of a still view is flagged, and the rest is not") {
+  const auto [model, top] =
+      GENERATE(std::pair(CameraModel::cells, 96), std::pair(CameraModel::cells, 60),
+               std::pair(CameraModel::words, 96));
+  Options options;
+  options.camera.model = model;
+  MemoryStore store;
+  map_drive(store, gallery(1), options);
+  const Rectangle hidden{0, top, 384, 192};
+  const PhotoResult result = Patrol(store).look(painted(mural(0), hidden, {60, 70, 80}));
+  CHECK(share_flagged(result, hidden) > 0.8);
+  CHECK(share_flagged(result, {0, 0, 384, top - 24}) < 0.02);
+}
+
+TEST_CASE("a narrow band of 16 bits shows a change, and its noise alone is no picture") {
+  Random random(1);
+  const auto thermal = [&](const Image& image, int gain) {
+    Image wide{image.width, image.height, PixelFormat::grey16, {}};
+    for (std::size_t i = 0; i < image.bytes.size(); i += 3) {
+      const auto sample = 7400 + gain * image.bytes[i] + random.below(8);
+      wide.bytes.insert(wide.bytes.end(), {std::uint8_t(sample), std::uint8_t(sample >> 8)});
+    }
+    return wide;
+  };
+  MemoryStore store;
+  map_drive(store, {{thermal(mural(0), 2), at(0)}});
+  Patrol patrol(store);
+  const PhotoResult result = patrol.look(thermal(painted(mural(0), kLeftSpot, kBlue), 2));
+  CHECK(result.changes.size() == 1);
+  CHECK(is_flagged(result, kLeftSpot));
+  CHECK(camera::PlainPhoto(thermal(mural(0), 0).view()).featureless());
+}
+
+TEST_CASE_METHOD(TwoChanges, "the earlier state is a change again, unless either was accepted") {
+  const bool either = GENERATE(false, true);
+  Patrol first(store);
+  const AcceptedEvidence came = first.accept(change_at(kLeftSpot, first.look(one)), either);
+  Patrol second(store, accepting({came}));
+  const PhotoResult gone = second.look(mural(0));
+  REQUIRE(gone.changes.size() == (either ? 0 : 1));
+  if (either) return;
+  CHECK(change_at(kLeftSpot, gone).kind == ChangeKind::disappeared);
+
+  Patrol third(store, accepting({came, second.accept(gone.changes[0])}));
+  CHECK(third.look(mural(0)).changes.empty());
+  CHECK(change_at(kLeftSpot, third.look(one)).kind == ChangeKind::appeared);
+}
+
+TEST_CASE_METHOD(TwoChanges, "what format 1 accepted leaves both states normal") {
+  Patrol first(store);
+  AcceptedEvidence old = first.accept(change_at(kLeftSpot, first.look(one)));
+  old.evidence.resize(old.evidence.size() - sizeof(Boxf));
+  Patrol second(store, accepting({old}));
+  CHECK(second.look(one).changes.empty());
+  CHECK(second.look(mural(0)).changes.empty());
+}
+
+TEST_CASE("coverage and an earlier change's fate count only what was compared") {
+  MemoryStore store;
+  map_drive(store, gallery(3));
+  const Image red = painted(mural(0), kLeftSpot, kRed);
+  Patrol first(store);
+  const AcceptedEvidence earlier = first.accept(change_at(kLeftSpot, first.look(red)));
+  CHECK_FALSE(first.detector().has_compared(earlier));  // It is still there.
+
+  Patrol second(store);
+  CHECK_FALSE(second.look(painted(red, {0, 0, 384, 192}, {}), at(0)).reason.empty());
+  second.look(mural(1), at(10));
+  CHECK(second.detector().coverage().compared == Approx(0.5).margin(0.01));
+  CHECK_FALSE(second.detector().has_compared(earlier));
+  second.look(mural(0, 96), at(0));  // Turned away from the spot, by a quarter of the view.
+  CHECK(second.detector().coverage().compared == Approx(0.875).margin(0.02));
+  CHECK_FALSE(second.detector().has_compared(earlier));
+  second.look(mural(0), at(0));
+  CHECK(second.detector().has_compared(earlier));
 }
 
 TEST_CASE_METHOD(TwoChanges, "shake, exposure, resolution and a grey camera are no change") {
@@ -95,7 +193,8 @@ TEST_CASE_METHOD(TwoChanges, "a spot that was clear for a while starts a new cha
   for (int i = 0; i < clear; ++i) patrol.look(mural(0));
   const Change blue = change_at(kLeftSpot, patrol.look(painted(mural(0), kLeftSpot, kBlue)));
   CHECK(blue.id == (clear == 5 ? 2 : 1));
-  CHECK(patrol.changes().size() == blue.id);
+  CHECK(patrol.changes().size() == 1);
+  CHECK(patrol.detector().passers().size() == blue.id - 1);
 }
 
 TEST_CASE("a held-back change is confirmed by a later pass, unless its spot was clear meanwhile") {
@@ -228,12 +327,14 @@ TEST_CASE("a drive down a street finds changes, whatever the threads and memory"
   Options frugal;
   frugal.threads = 1;
   frugal.camera.memory_mb = 0;
-  Patrol ample(store), tight(store, {}, frugal);
+  Patrol ample(store), tight(store, {}, frugal), unposed(store);
   double changed = 0, same = 0, found = 0, false_alarms = 0;
   for (std::size_t i = 0; i < 3; ++i) {
     const sim::Picture picture = scenario.after.picture(i);
     const PhotoResult result = ample.look(picture.image, picture.world_from_camera);
     CHECK(result.place == static_cast<int>(i));
+    // Parallax is not taken for something that hides the view, even with no pose to tell of it.
+    CHECK((unposed.look(picture.image, std::nullopt).mask.bytes == result.mask.bytes));
     CHECK((tight.look(picture.image, picture.world_from_camera).mask.bytes == result.mask.bytes));
     for (std::size_t pixel = 0; pixel < picture.things.size(); ++pixel) {
       const bool is_change = scenario.change_of(picture.things[pixel]) != nullptr;

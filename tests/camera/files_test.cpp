@@ -100,6 +100,38 @@ TEST_CASE_METHOD(Shell, "`train cells` fits weights that find a change, and need
   CHECK(kLeftSpot.is(detector.detect(Photo{red.view(), at(0)}).changes.at(0)));
 }
 
+TEST_CASE_METHOD(Shell, "`train learned` fits weights that find a change", "[.backbone]") {
+  const Bgr white{255, 255, 255};
+  for (int i = 0; i < 6; ++i) {
+    const std::string name = std::to_string(i) + ".png";
+    Image after = mural(i, 2), truth = black_photo();
+    for (int thing = 0; thing < 6; ++thing) {
+      const int left = 10 + 60 * thing + 3 * i, top = 10 + (thing + i) % 2 * 100;
+      const Rectangle spot{left, top, left + 36, top + 60};
+      after = painted(std::move(after), spot, thing % 3 == 0 ? kBlue : kRed);
+      truth = painted(std::move(truth), spot, white);
+    }
+    save_png(folder / "case/before/images" / name, mural(i));
+    save_png(folder / "case/after/images" / name, after);
+    save_png(folder / "case/truth" / name, truth);
+  }
+  const char* path = std::getenv("CHANGEDET_BACKBONE");
+  REQUIRE(path != nullptr);
+  const std::string backbone = std::string(" --backbone '") + path + "'";
+  check_refusal("train learned case -o own.weights", "--backbone");
+  succeed("train learned case -o own.weights --camera-patches 250" + backbone);
+
+  save_png(folder / "a/images/0.png", mural(7));
+  save_png(folder / "b/images/0.png", painted(mural(7), kLeftSpot, kRed));
+  succeed(
+      "map a -o site.cdmap --camera-model learned --camera-patches 250 --camera-weights "
+      "own.weights" +
+      backbone);
+  CHECK(has(succeed("detect site.cdmap b -o result" + backbone), "appeared"));
+  CHECK_FALSE(has(succeed("detect site.cdmap a -o same" + backbone), "appeared"));
+  CHECK(has(run("detect site.cdmap b -o other").err, "facebook/dinov2-small"));
+}
+
 TEST_CASE_METHOD(Shell, "`train proposals` writes a header of finite weights") {
   check_refusal("train proposals -o weights.hpp --streets 0", "--streets");
   succeed("train proposals -o weights.hpp --streets 1");

@@ -86,9 +86,10 @@ class Patrol {
     return detector_->detect({image.view(), pose});
   }
   std::vector<Change> changes() const { return detector_->changes(); }
-  AcceptedEvidence accept(const Change& change) const {
-    return {change, detector_->evidence(change.id)};
+  AcceptedEvidence accept(const Change& change, bool either = false) const {
+    return {change, detector_->evidence(change.id), either};
   }
+  camera::Detector& detector() { return *detector_; }
 
  private:
   Overlay overlay_;
@@ -97,6 +98,21 @@ class Patrol {
   ChangeIds ids_;
   std::unique_ptr<camera::Detector> detector_;
 };
+
+inline Overlay accepting(std::vector<AcceptedEvidence> accepted) {
+  Overlay overlay;
+  overlay.accepted = std::move(accepted);
+  return overlay;
+}
+
+inline double share_flagged(const PhotoResult& result, const Rectangle& area) {
+  double flagged = 0;
+  for (int y = area.top; y < area.bottom; ++y) {
+    const std::uint8_t* row = result.mask.view().row(y);
+    flagged += static_cast<double>(std::count(row + area.left, row + area.right, 255));
+  }
+  return flagged / (area.right - area.left) / (area.bottom - area.top);
+}
 
 template <class Call>
 std::optional<ErrorCode> error_of(const Call& call) {

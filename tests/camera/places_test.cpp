@@ -1,8 +1,10 @@
 // How a route is cut into places, how a photo finds its own, and what the map holds.
 #include <atomic>
+#include <set>
 
 #include "camera/mural.hpp"
 #include "camera/place_cache.hpp"
+#include "camera/pose_trust.hpp"
 #include "support/catch.hpp"
 
 namespace changedet::test {
@@ -41,7 +43,7 @@ struct CountingModel final : camera::PlaceModel {
     return std::make_unique<Counted>(alive);
   }
   Bytes learn(const ImageView&) override { return {}; }
-  Bytes encode(const ImageView&) const override { return {}; }
+  Bytes encode(const ImageView&, const camera::Query&) const override { return {}; }
   Bytes adopt(ByteView, const PlaceModel&) override { return {}; }
   void save(BlobStore&) override {}
   float likeness(ByteView, ByteView) const override { return 0; }
@@ -93,6 +95,27 @@ TEST_CASE("another place is lost or unmapped, and never changed") {
   CHECK(patrol.look(mural(60), at(900)).status == FrameStatus::unmapped);
   CHECK(patrol.look(mural(61), std::nullopt).status == FrameStatus::unmapped);
   CHECK(patrol.changes().empty());
+}
+
+TEST_CASE("each way of not being compared has its own reason") {
+  Patrol patrol(four_places());
+  CHECK(patrol.look(mural(0)).reason.empty());
+  const std::set<std::string> reasons{"", patrol.look(mural(50), at(10)).reason,
+                                      patrol.look(mural(50), at(900)).reason,
+                                      patrol.look(mural(50), std::nullopt).reason,
+                                      patrol.look(painted(mural(0), {0, 0, 384, 192}, {})).reason};
+  CHECK(reasons.size() == 5);
+}
+
+TEST_CASE("faint photos pass on the credit of a drive, which one bad photo does not void") {
+  const int bad_photos = GENERATE(1, 2);
+  camera::PoseTrust trust;
+  CHECK_FALSE(trust.accept(0.6F));
+  for (int i = 0; i < 6; ++i) CHECK(trust.accept(2));
+  for (int i = 0; i < bad_photos; ++i) CHECK_FALSE(trust.accept(0.2F));
+  CHECK(trust.accept(0.6F) == (bad_photos == 1));
+  for (int i = 0; i < 10; ++i) trust.accept(camera::kUnrelated);
+  CHECK_FALSE(trust.accept(camera::kUnrelated));
 }
 
 TEST_CASE("a black or blank photo is lost, with an empty mask of its size") {

@@ -131,7 +131,7 @@ TEST_CASE("Platt scaling recovers the sigmoid that drew the labels") {
   Random random(5);
   const Sigmoid truth{2, -1};
   std::vector<LabelledScore> samples(5000);
-  for (auto& [score, positive] : samples) {
+  for (auto& [score, positive, weight] : samples) {
     score = random.normal();
     positive = random.uniform() < truth(score);
   }

@@ -29,7 +29,7 @@ BoxedImage boxed_image(int width, int height, int objects, Random& random) {
   return boxed;
 }
 
-Image grey_image(const GreyPlane& plane, float gain = 1) {
+Image grey_image(const FloatImage& plane, float gain = 1) {
   Image image{plane.width, plane.height, PixelFormat::grey8, {}};
   for (const float value : plane.values) image.bytes.push_back(std::uint8_t(gain * value));
   return image;
@@ -40,7 +40,7 @@ TEST_CASE("Resampling averages by area, whatever the pixel format") {
   const std::uint16_t rgba[] = {0, 0, 0, 9, 30 * 257, 30 * 257, 30 * 257, 9, 0, 180 * 257, 0, 9};
   for (const ImageView& view : {ImageView{grey, 3, 1, 3, PixelFormat::grey8},
                                 ImageView{rgba, 3, 1, 24, PixelFormat::rgba16}}) {
-    const GreyPlane plane = grey_plane(view, 2, 1);
+    const FloatImage plane = grey_plane(view, 2, 1);
     CHECK(plane.at(0, 0) == Approx(10));
     CHECK(plane.at(1, 0) == Approx(70));
   }
@@ -58,7 +58,7 @@ TEST_CASE("Proposals put objects first, with the built-in weights and with train
     }
     CHECK(found >= 8);
   }
-  CHECK(propose_objects(GreyPlane(5, 5), kBuiltInProposals).empty());
+  CHECK(propose_objects(FloatImage(5, 5), kBuiltInProposals).empty());
   CHECK_THROWS_AS(train_proposals({}), Error);
 }
 
@@ -118,7 +118,7 @@ TEST_CASE("A patch of new features is flagged; a lone one, or other light everyw
 
 TEST_CASE("A place is recognised after a turn and in dimmer light, and no other place is") {
   Random random(3);
-  const GreyPlane site = boxed_image(640, 240, 80, random).image;
+  const FloatImage site = boxed_image(640, 240, 80, random).image;
   const Image day = grey_image(site), dusk = grey_image(site, 0.4F);
   const Bytes signature = place_signature({day.bytes.data(), 512, 192, 640, PixelFormat::grey8});
   const SoughtPlace turned({dusk.view().row(21) + 101, 512, 192, 640, PixelFormat::grey8});
@@ -127,7 +127,7 @@ TEST_CASE("A place is recognised after a turn and in dimmer light, and no other 
     const Image other = grey_image(boxed_image(512, 192, 50, random).image);
     CHECK(turned.likeness(place_signature(other.view())) < 0.1F);
   }
-  const Image blank = grey_image(GreyPlane(64, 64));
+  const Image blank = grey_image(FloatImage(64, 64));
   CHECK(turned.likeness(place_signature(blank.view())) == 0);
   CHECK(SoughtPlace(blank.view()).likeness(signature) == 0);
   CHECK_THROWS_AS(turned.likeness({signature.data(), signature.size() - 1}), Error);

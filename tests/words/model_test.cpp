@@ -123,14 +123,14 @@ TEST_CASE("ORB gives at most 2,000 features, starts no thread, and copes with a 
   const auto threads = [] {
     return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
   };
-  GreyPlane dots(800, 600);  // Every dot ties with every other.
+  FloatImage dots(800, 600);  // Every dot ties with every other.
   for (int y = 0; y < dots.height; y += 8) {
     for (int x = 0; x < dots.width; x += 8) dots.row(y)[x] = 255;
   }
   const auto before = threads();
   CHECK(orb_features(dots).pixels.size() == Approx(1500).margin(500));
   CHECK(threads() == before);
-  CHECK(orb_features(GreyPlane(62, 400)).pixels.empty());
+  CHECK(orb_features(FloatImage(62, 400)).pixels.empty());
 }
 
 TEST_CASE("A map of one place finds a car that came, and nothing in the unchanged street") {
@@ -166,7 +166,8 @@ TEST_CASE("A place is retrained exactly: from the file, after growth, and on two
 TEST_CASE("A further visit, or accepted evidence, makes the car known, also after a merge") {
   OnePlace map, other(photos().elsewhere);
   const std::size_t bytes = vocabulary_bytes(map.store);
-  const Bytes evidence = map.model->encode(photos().with_car.view());
+  const Bytes evidence =
+      map.model->encode(photos().with_car.view(), *map.model->describe(photos().with_car.view()));
   map.model->save(map.store);
   CHECK(vocabulary_bytes(map.store) == bytes);
   const Comparison accepted = compare(*map.model, {map.visit, evidence}, photos().with_car);

@@ -22,9 +22,6 @@ struct Outcome {
 
 template <class Kernels = PlainKernels, class Descriptor = GradientDescriptor<Kernels>>
 struct Model {
-  /// A photo is judged against this many of a place's visits at most: those most like it.
-  static constexpr std::size_t kVisitsCompared = 3;
-
   static Appearance appearance(const Image& thumbnail) {
     return make_appearance<Descriptor, Kernels>(thumbnail);
   }

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "changedet/core/bytes.hpp"
-#include "changedet/vision/grey_plane.hpp"
+#include "changedet/vision/area_resize.hpp"
 
 namespace changedet {
 
@@ -50,13 +50,13 @@ inline float length_of(const Grid& grid) {
 }
 
 /// Each cell's three measures. Logarithms and normalised edges leave the exposure out.
-inline std::array<GreyPlane, kChannels> measure_cells(const GreyPlane& photo, double zoom) {
-  GreyPlane image = resampled(photo, kColumns * kCellPixels, kRows * kCellPixels, zoom);
+inline std::array<FloatImage, kChannels> measure_cells(const FloatImage& photo, double zoom) {
+  FloatImage image = resampled(photo, kColumns * kCellPixels, kRows * kCellPixels, zoom);
   for (float& value : image.values) value = std::log(value + 6);
   std::vector<std::array<float, 4>> edges(kColumns * kRows);
   for (int y = 0; y < image.height; ++y) {
     for (int x = 0; x < image.width; ++x) {
-      const auto at = [&](int dx, int dy) { return image.at(x + dx, y + dy); };
+      const auto at = [&](int dx, int dy) { return image.clamped(x + dx, y + dy); };
       const float falling = at(1, 1) - at(-1, -1), rising = at(1, -1) - at(-1, 1);
       const float gx = (falling + rising + 2 * (at(1, 0) - at(-1, 0))) / 8;
       const float gy = (falling - rising + 2 * (at(0, 1) - at(0, -1))) / 8;
@@ -67,7 +67,7 @@ inline std::array<GreyPlane, kChannels> measure_cells(const GreyPlane& photo, do
     }
   }
   constexpr float kNoise = 0.01F * kCellPixels * kCellPixels;
-  GreyPlane straight(kColumns, kRows), diagonal(kColumns, kRows);
+  FloatImage straight(kColumns, kRows), diagonal(kColumns, kRows);
   for (std::size_t i = 0; i < edges.size(); ++i) {
     const auto [a, b, c, d] = edges[i];
     const float energy = std::sqrt(a * a + b * b + c * c + d * d + kNoise * kNoise);
@@ -77,14 +77,14 @@ inline std::array<GreyPlane, kChannels> measure_cells(const GreyPlane& photo, do
   return {straight, diagonal, resampled(image, kColumns, kRows)};
 }
 
-inline GreyPlane minus_surroundings(const GreyPlane& plane) {
+inline FloatImage minus_surroundings(const FloatImage& plane) {
   constexpr int kReach = 3;
-  GreyPlane result(plane.width, plane.height);
+  FloatImage result(plane.width, plane.height);
   for (int y = 0; y < plane.height; ++y) {
     for (int x = 0; x < plane.width; ++x) {
       float sum = 0;
       for (int dy = -kReach; dy <= kReach; ++dy) {
-        for (int dx = -kReach; dx <= kReach; ++dx) sum += plane.at(x + dx, y + dy);
+        for (int dx = -kReach; dx <= kReach; ++dx) sum += plane.clamped(x + dx, y + dy);
       }
       result.row(y)[x] = plane.at(x, y) - sum / square(2 * kReach + 1);
     }
@@ -92,10 +92,10 @@ inline GreyPlane minus_surroundings(const GreyPlane& plane) {
   return result;
 }
 
-inline Grid words_of(const GreyPlane& photo, double zoom) {
+inline Grid words_of(const FloatImage& photo, double zoom) {
   auto channels = measure_cells(photo, zoom);
   float power = 0;
-  for (GreyPlane& channel : channels) {
+  for (FloatImage& channel : channels) {
     channel = minus_surroundings(channel);
     for (const float value : channel.values) power += value * value;
   }
@@ -119,7 +119,7 @@ inline Grid read_grid(ByteView stored) {
 }
 
 /// Twice as fine as the cells need, so that a zoom loses no detail.
-inline GreyPlane shrunk(const ImageView& photo) {
+inline FloatImage shrunk(const ImageView& photo) {
   return grey_plane(photo, 2 * kColumns * kCellPixels, 2 * kRows * kCellPixels);
 }
 
@@ -137,7 +137,7 @@ class SoughtPlace {
  public:
   explicit SoughtPlace(const ImageView& photo, signature::DotKernel dot = signature::plain_dot)
       : dot_(dot) {
-    const GreyPlane plane = signature::shrunk(photo);
+    const FloatImage plane = signature::shrunk(photo);
     for (const double zoom : {1.0, 0.9, 1.11}) {
       views_.push_back(shifted(signature::words_of(plane, zoom)));
     }

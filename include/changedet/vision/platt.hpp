@@ -8,7 +8,7 @@
 
 #include "changedet/core/span.hpp"
 
-namespace changedet::words {
+namespace changedet {
 
 struct Sigmoid {
   double slope = 0, offset = 0;
@@ -20,13 +20,16 @@ struct Sigmoid {
 struct LabelledScore {
   double score = 0;
   bool positive = false;
+  double weight = 1;  ///< How many samples it stands for.
 };
 
 /// The likelihood of Platt's targets, which stop short of 0 and 1 so that a fit stays finite.
 class PlattObjective {
  public:
   explicit PlattObjective(Span<const LabelledScore> samples) : samples_(samples) {
-    for (const LabelledScore& sample : samples) ++(sample.positive ? positives_ : negatives_);
+    for (const LabelledScore& sample : samples) {
+      (sample.positive ? positives_ : negatives_) += sample.weight;
+    }
   }
 
   Sigmoid prior() const { return {0, std::log((positives_ + 1) / (negatives_ + 1))}; }
@@ -35,7 +38,8 @@ class PlattObjective {
     double sum = 0;
     for (const LabelledScore& sample : samples_) {
       const double z = fit.logit(sample.score);
-      sum += std::max(z, 0.0) + std::log1p(std::exp(-std::abs(z))) - target(sample) * z;
+      sum += sample.weight *
+             (std::max(z, 0.0) + std::log1p(std::exp(-std::abs(z))) - target(sample) * z);
     }
     return sum;
   }
@@ -44,7 +48,8 @@ class PlattObjective {
     constexpr double kRidge = 1e-9;  // For scores that are all the same.
     double by_slope = 0, by_offset = 0, h11 = kRidge, h12 = 0, h22 = kRidge;
     for (const LabelledScore& sample : samples_) {
-      const double p = fit(sample.score), error = target(sample) - p, weight = p * (1 - p);
+      const double p = fit(sample.score), error = sample.weight * (target(sample) - p);
+      const double weight = sample.weight * p * (1 - p);
       by_slope += error * sample.score;
       by_offset += error;
       h11 += weight * sample.score * sample.score;
@@ -86,4 +91,4 @@ inline Sigmoid fit_platt(Span<const LabelledScore> samples) {
   return fit;
 }
 
-}  // namespace changedet::words
+}  // namespace changedet

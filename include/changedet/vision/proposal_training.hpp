@@ -15,7 +15,7 @@
 namespace changedet::words {
 
 struct BoxedImage {
-  GreyPlane image;
+  FloatImage image;
   std::vector<Region> objects;
 };
 

@@ -11,7 +11,7 @@
 #include <numeric>
 #include <vector>
 
-#include "changedet/vision/grey_plane.hpp"
+#include "changedet/vision/area_resize.hpp"
 #include "changedet/vision/platt.hpp"
 #include "changedet/vision/region.hpp"
 
@@ -50,12 +50,12 @@ struct Window {
 };
 
 /// min(|gx| + |gy|, 255) / 255.
-inline GreyPlane normed_gradients(const GreyPlane& image) {
-  GreyPlane result(image.width, image.height);
+inline FloatImage normed_gradients(const FloatImage& image) {
+  FloatImage result(image.width, image.height);
   for (int y = 0; y < image.height; ++y) {
     for (int x = 0; x < image.width; ++x) {
-      const float sum = std::abs(image.at(x + 1, y) - image.at(x - 1, y)) +
-                        std::abs(image.at(x, y + 1) - image.at(x, y - 1));
+      const float sum = std::abs(image.clamped(x + 1, y) - image.clamped(x - 1, y)) +
+                        std::abs(image.clamped(x, y + 1) - image.clamped(x, y - 1));
       result.row(y)[x] = std::min(sum / 255, 1.F);
     }
   }
@@ -65,11 +65,11 @@ inline GreyPlane normed_gradients(const GreyPlane& image) {
 /// An image's normed gradients at the scale where a window of one size is 8 x 8.
 class WindowGrid {
  public:
-  static bool fits(const GreyPlane& image, const WindowSize& size) {
+  static bool fits(const FloatImage& image, const WindowSize& size) {
     return 2 * size.width <= 3 * image.width && 2 * size.height <= 3 * image.height;
   }
 
-  WindowGrid(const GreyPlane& image, const WindowSize& size)
+  WindowGrid(const FloatImage& image, const WindowSize& size)
       : width_(image.width),
         height_(image.height),
         gradients_(normed_gradients(
@@ -93,8 +93,8 @@ class WindowGrid {
     return window;
   }
 
-  GreyPlane scores(const WindowFilter& filter) const {
-    GreyPlane result(columns(), rows());
+  FloatImage scores(const WindowFilter& filter) const {
+    FloatImage result(columns(), rows());
     for (int y = 0; y < result.height; ++y) {
       float* sums = result.row(y);
       for (int tap = 0; tap < kWindowCells * kWindowCells; ++tap) {
@@ -112,11 +112,11 @@ class WindowGrid {
   }
 
   int width_, height_;
-  GreyPlane gradients_;
+  FloatImage gradients_;
 };
 
 /// The highest scores, no two within `reach` cells of each other, best first.
-inline std::vector<Pixel> separate_peaks(const GreyPlane& scores, int reach, std::size_t most) {
+inline std::vector<Pixel> separate_peaks(const FloatImage& scores, int reach, std::size_t most) {
   std::vector<int> order(scores.values.size());
   std::iota(order.begin(), order.end(), 0);
   const auto higher = [&](int a, int b) {
@@ -141,14 +141,14 @@ inline std::vector<Pixel> separate_peaks(const GreyPlane& scores, int reach, std
 }
 
 /// The first stage: each size's best windows, with the filter's own score.
-inline std::vector<Window> best_windows(const GreyPlane& image, const WindowFilter& filter) {
+inline std::vector<Window> best_windows(const FloatImage& image, const WindowFilter& filter) {
   constexpr std::size_t kPerSize = 130;
   constexpr int kReach = 2;
   std::vector<Window> windows;
   for (std::size_t size = 0; size < kWindowSizes.size(); ++size) {
     if (!WindowGrid::fits(image, kWindowSizes[size])) continue;
     const WindowGrid grid(image, kWindowSizes[size]);
-    const GreyPlane scores = grid.scores(filter);
+    const FloatImage scores = grid.scores(filter);
     for (const auto [x, y] : separate_peaks(scores, kReach, kPerSize)) {
       windows.push_back({grid.region(x, y), size, scores.at(x, y)});
     }
@@ -157,7 +157,7 @@ inline std::vector<Window> best_windows(const GreyPlane& image, const WindowFilt
 }
 
 /// The likeliest to hold an object come first.
-inline std::vector<Region> propose_objects(const GreyPlane& image, const ProposalModel& model,
+inline std::vector<Region> propose_objects(const FloatImage& image, const ProposalModel& model,
                                            std::size_t most = kProposalsPerImage) {
   std::vector<Window> windows = best_windows(image, model.filter);
   for (Window& window : windows) {

@@ -18,7 +18,7 @@ constexpr int kLeastCornerContrast = 7;  // At OpenCV's 20, a dim scene has hard
 constexpr double kMostWorkingPixels = 2e6;
 
 // Adds the `most` strongest features of one level of the pyramid.
-void add_orb_level(GreyPlane& level, std::size_t most, words::Features& features) {
+void add_orb_level(FloatImage& level, std::size_t most, words::Features& features) {
   cv::Mat pixels, descriptors;
   cv::Mat(level.height, level.width, CV_32F, level.values.data()).convertTo(pixels, CV_8U);
   std::vector<cv::KeyPoint> keypoints;
@@ -44,9 +44,9 @@ void add_orb_level(GreyPlane& level, std::size_t most, words::Features& features
 }  // namespace
 
 // The pyramid is built here because OpenCV would build it on threads of its own.
-words::Features orb_features(const GreyPlane& image) {
+words::Features orb_features(const FloatImage& image) {
   words::Features features{image.width, image.height, {}, {}};
-  GreyPlane level = image;
+  FloatImage level = image;
   double quota = words::kFeaturesPerImage * (1 - 1 / kOrbLevelScale) /
                  (1 - std::pow(kOrbLevelScale, -kOrbLevels));
   for (int i = 1; i <= kOrbLevels && std::min(level.width, level.height) > 2 * kOrbBorder; ++i) {
@@ -62,7 +62,7 @@ words::Features orb_features(const GreyPlane& image) {
 
 ParsedPhoto parse_photo(const ImageView& photo) {
   const double scale = std::min(1.0, std::sqrt(kMostWorkingPixels / photo.width / photo.height));
-  const GreyPlane image =
+  const FloatImage image =
       grey_plane(photo, cvRound(scale * photo.width), cvRound(scale * photo.height));
   ParsedPhoto parsed{orb_features(image), {}};
   parsed.objects = words::object_clusters(words::propose_objects(image, words::kBuiltInProposals),

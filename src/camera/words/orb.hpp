@@ -3,13 +3,13 @@
 
 #include <vector>
 
+#include "changedet/vision/area_resize.hpp"
 #include "changedet/vision/clusters.hpp"
-#include "changedet/vision/grey_plane.hpp"
 
 namespace changedet::camera {
 
 /// At most 2,000, found on the caller's thread.
-words::Features orb_features(const GreyPlane& image);
+words::Features orb_features(const FloatImage& image);
 
 /// In the photo's pixels, or in fewer where it has over two million.
 struct ParsedPhoto {

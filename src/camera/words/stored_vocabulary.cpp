@@ -36,8 +36,8 @@ std::vector<Descriptor> shared_exemplars(const std::string& map) {
 }
 
 // Ellipses of all sizes that hide one another, which is how edges and corners arise in photographs.
-GreyPlane dead_leaves() {
-  GreyPlane image(512, 512);
+FloatImage dead_leaves() {
+  FloatImage image(512, 512);
   Random random(0);
   for (int leaf = 0; leaf < 6000; ++leaf) {
     const double radius = 4 / std::sqrt(random.uniform(0.004, 1));

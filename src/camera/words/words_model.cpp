@@ -60,7 +60,7 @@ class WordsModel final : public PlaceModel {
         .write();
   }
 
-  Bytes encode(const ImageView& photo) const override {
+  Bytes encode(const ImageView& photo, const Query&) const override {
     auto [features, objects] = parse_photo(photo);
     const words::Descriptors shared = vocabulary_.exemplars();
     const auto own = static_cast<WordId>(features.descriptors.size());

@@ -38,8 +38,10 @@ class WordsQuery final : public Query {
     const std::vector<RegisteredVisit> visits = register_to(static_cast<const WordsPlace&>(place));
     if (visits.empty()) return std::nullopt;
     const std::vector<words::JudgedFeature> judged = judge_visible(visits, workers);
-    return Comparison{view_shift(visits.front()), ranked(judged),
-                      words::flag_new_areas(judged, features().width, features().height)};
+    Image flagged = words::flag_new_areas(judged, features().width, features().height);
+    FloatImage lead = lead_in_corners(visits.front(), flagged);
+    return Comparison{view_shift(visits.front()), ranked(judged), std::move(flagged),
+                      std::move(lead), bounds_of(judged)};
   }
 
  private:
@@ -84,6 +86,32 @@ class WordsQuery final : public Query {
       if (feature) visible.push_back(*feature);
     }
     return visible;
+  }
+
+  /// Whichever picture has twice the other's corners on a spot is taken to hold the thing.
+  FloatImage lead_in_corners(const RegisteredVisit& visit, const Image& flagged) const {
+    constexpr float kVote = 3 * kClearLead;
+    FloatImage lead(flagged.width, flagged.height);
+    const auto vote = [&](double x, double y, float value) {
+      if (x < 0 || y < 0 || x >= features().width || y >= features().height) return;
+      float& cell = lead.at(static_cast<int>(x * lead.width / features().width),
+                            static_cast<int>(y * lead.height / features().height));
+      cell = std::clamp(cell + value, -kVote, kVote);
+    };
+    for (const words::Pixel& pixel : features().pixels) vote(pixel.x, pixel.y, kVote);
+    for (const words::Pixel& pixel : visit.classifiers.features().pixels) {
+      vote(visit.registration.query_x(pixel.x), visit.registration.query_y(pixel.y), -kVote);
+    }
+    return lead;
+  }
+
+  Boxf bounds_of(const std::vector<words::JudgedFeature>& judged) const {
+    const ViewShift shares{1.0F / features().width, 1.0F / features().height};
+    Boxf bounds;
+    for (const words::JudgedFeature& feature : judged) {
+      bounds.extend(shares * Vec3i{feature.pixel.x, feature.pixel.y, 0}.cast<float>());
+    }
+    return judged.empty() ? Boxf{{0, 0, 0}, {0, 0, 0}} : bounds;
   }
 
   int object_at(const words::Pixel& pixel) const {

@@ -22,36 +22,15 @@ struct Alignment {
 /// What `align` correlates: half the resolution of the cells, without the slow variation.
 template <class Kernels>
 Channels make_outline(const Channels& layout) {
-  return for_each_channel(layout, [](const Plane& plane) {
-    const Plane coarse = pool<2>(plane);
+  return for_each_channel(layout, [](const FloatImage& plane) {
+    const FloatImage coarse = pool<2>(plane);
     return combine(std::minus<>(), coarse, blur<Kernels>(coarse, 4));
   });
 }
 
-namespace detail {
-
-inline ViewShift zoom_about_centre(float zoom) {
-  return {zoom, zoom, (1 - zoom) / 2, (1 - zoom) / 2};
-}
-
-/// 1 where the result of `resample` comes from inside its plane, falling to 0 outside.
-inline Plane coverage(int width, int height, const ViewShift& plane_from_result) {
-  const Boxf seen = plane_from_result.inverse() * Boxf{{0, 0, 0}, {1, 1, 0}};
-  const auto share = [](int index, int size, float low, float high) {
-    const auto start = static_cast<float>(index), count = static_cast<float>(size);
-    return std::max(std::min(start + 1, high * count) - std::max(start, low * count), 0.0F);
-  };
-  Plane result(width, height);
-  for (int y = 0; y < height; ++y) {
-    const float row = share(y, height, seen.min.y, seen.max.y);
-    for (int x = 0; x < width; ++x) result.at(x, y) = row * share(x, width, seen.min.x, seen.max.x);
-  }
-  return result;
-}
-
 inline float length(const Channels& channels) {
   float sum = 1e-6F;
-  for (const Plane& plane : channels) {
+  for (const FloatImage& plane : channels) {
     sum = std::inner_product(plane.values.begin(), plane.values.end(), plane.values.begin(), sum);
   }
   return std::sqrt(sum);
@@ -59,10 +38,10 @@ inline float length(const Channels& channels) {
 
 /// The sum of a(x, y) * b(x + dx, y + dy) for each shift within reach, with zeros around b.
 template <class Kernels>
-Plane cross_correlate(const Channels& a, const Channels& b, int reach_x, int reach_y) {
+FloatImage cross_correlate(const Channels& a, const Channels& b, int reach_x, int reach_y) {
   const int width = a[0].width, height = a[0].height;
   // Rows of whole vector registers take less time than shorter ones with a tail.
-  Plane sums((2 * reach_x + 64) / 64 * 64, 2 * reach_y + 1);
+  FloatImage sums((2 * reach_x + 64) / 64 * 64, 2 * reach_y + 1);
   std::vector<float> padded(width + sums.width);
   for (std::size_t c = 0; c < a.size(); ++c) {
     for (int y = 0; y < height; ++y) {
@@ -73,8 +52,29 @@ Plane cross_correlate(const Channels& a, const Channels& b, int reach_x, int rea
       }
     }
   }
-  Plane result(2 * reach_x + 1, sums.height);
+  FloatImage result(2 * reach_x + 1, sums.height);
   for (int y = 0; y < result.height; ++y) std::copy_n(sums.row(y), result.width, result.row(y));
+  return result;
+}
+
+namespace detail {
+
+inline ViewShift zoom_about_centre(float zoom) {
+  return {zoom, zoom, (1 - zoom) / 2, (1 - zoom) / 2};
+}
+
+/// 1 where the result of `resample` comes from inside its plane, falling to 0 outside.
+inline FloatImage coverage(int width, int height, const ViewShift& plane_from_result) {
+  const Boxf seen = plane_from_result.inverse() * Boxf{{0, 0, 0}, {1, 1, 0}};
+  const auto share = [](int index, int size, float low, float high) {
+    const auto start = static_cast<float>(index), count = static_cast<float>(size);
+    return std::max(std::min(start + 1, high * count) - std::max(start, low * count), 0.0F);
+  };
+  FloatImage result(width, height);
+  for (int y = 0; y < height; ++y) {
+    const float row = share(y, height, seen.min.y, seen.max.y);
+    for (int x = 0; x < width; ++x) result.at(x, y) = row * share(x, width, seen.min.x, seen.max.x);
+  }
   return result;
 }
 
@@ -94,11 +94,11 @@ Alignment align_at_zoom(const Channels& photo, const Channels& place, float zoom
             reach_y = static_cast<int>(kReachY * height);
 
   ViewShift shift = zoom_about_centre(zoom);
-  const Plane covered = coverage(photo[0].width, photo[0].height, shift.inverse());
-  const Channels zoomed = for_each_channel(place, [&](const Plane& plane) {
+  const FloatImage covered = coverage(photo[0].width, photo[0].height, shift.inverse());
+  const Channels zoomed = for_each_channel(place, [&](const FloatImage& plane) {
     return combine(std::multiplies<>(), resample(plane, covered, shift.inverse()), covered);
   });
-  const Plane sums = cross_correlate<Kernels>(zoomed, photo, reach_x, reach_y);
+  const FloatImage sums = cross_correlate<Kernels>(zoomed, photo, reach_x, reach_y);
   const auto peak = std::max_element(sums.values.begin(), sums.values.end());
   const int index = static_cast<int>(peak - sums.values.begin());
   const int x = index % sums.width, y = index / sums.width;

@@ -13,7 +13,7 @@ struct Appearance {
   Channels colour;          ///< Log colour, for each pixel.
   Description description;  ///< This and the next two are for each cell.
   Channels tint;            ///< The colour against the image's own median and spread.
-  Plane rarity;             ///< Of the tint.
+  FloatImage rarity;        ///< Of the tint.
   Channels outline;         ///< For `align`.
 
   std::size_t memory_bytes() const {

@@ -16,16 +16,16 @@ inline constexpr int kSideCues = 6 * kWindows;        ///< then the photo's, the
 inline constexpr int kCellCues = kSharedCues + 2 * kSideCues;
 
 struct CellCues {
-  Plane matrix;    ///< A row for each cue and a column for each cell.
-  Plane mismatch;  ///< `Matches::smooth`.
-  Plane salience;  ///< Positive where the photo shows more of a thing than the place does.
-  Plane interest;  ///< High where a mistake is likely, so that training can dwell there.
+  FloatImage matrix;    ///< A row for each cue and a column for each cell.
+  FloatImage mismatch;  ///< `Matches::smooth`.
+  FloatImage salience;  ///< Positive where the photo shows more of a thing than the place does.
+  FloatImage interest;  ///< High where a mistake is likely, so that training can dwell there.
 };
 
 namespace detail {
 
 /// Rises from 0 at an invalid cell or beyond the frame to 1 at five cells from it.
-inline Plane border_distance(const Plane& valid) {
+inline FloatImage border_distance(const FloatImage& valid) {
   constexpr int kFar = 5;
   Box3<int> seen;
   for (int y = 0; y < valid.height; ++y) {
@@ -33,7 +33,7 @@ inline Plane border_distance(const Plane& valid) {
       if (valid.at(x, y) != 0) seen.extend({x, y, 0});
     }
   }
-  Plane result(valid.width, valid.height);
+  FloatImage result(valid.width, valid.height);
   for (int y = seen.min.y; y <= seen.max.y; ++y) {
     for (int x = seen.min.x; x <= seen.max.x; ++x) {
       const int steps = std::min({x - seen.min.x, seen.max.x - x, y - seen.min.y, seen.max.y - y});
@@ -45,19 +45,20 @@ inline Plane border_distance(const Plane& valid) {
 
 template <class Kernels>
 Channels against_surroundings(const Channels& tint) {
-  return for_each_channel(tint, [](const Plane& plane) {
+  return for_each_channel(tint, [](const FloatImage& plane) {
     return combine(std::minus<>(), plane, blur<Kernels>(plane, 5));
   });
 }
 
-inline Plane log_length(const Plane& squared_length) {
+inline FloatImage log_length(const FloatImage& squared_length) {
   return combine([](float value) { return std::log(std::sqrt(value) + 0.1F); }, squared_length);
 }
 
 template <class Kernels>
-void add_windows(Channels& rows, std::initializer_list<std::reference_wrapper<const Plane>> cues) {
+void add_windows(Channels& rows,
+                 std::initializer_list<std::reference_wrapper<const FloatImage>> cues) {
   const Taps around = gaussian(6), narrow = box(3), long_side = box(31);
-  for (const Plane& cue : cues) {
+  for (const FloatImage& cue : cues) {
     rows.push_back(smooth<Kernels>(cue, gaussian(1), gaussian(2)));
     rows.push_back(smooth<Kernels>(cue, around, around));
     rows.push_back(smooth<Kernels>(cue, narrow, long_side));
@@ -65,15 +66,15 @@ void add_windows(Channels& rows, std::initializer_list<std::reference_wrapper<co
   }
 }
 
-inline Channels with_contrast(Channels tint, const Plane& contrast) {
+inline Channels with_contrast(Channels tint, const FloatImage& contrast) {
   tint.push_back(combine([](float value) { return 0.7F * value; }, contrast));
   return tint;
 }
 
 /// How unusual each cell's change of colour and contrast is. Snow changes many cells in one way.
 template <class Kernels>
-Plane rarity_of_change(Channels photo_tint, const Channels& place_tint,
-                       const Plane& contrast_gain) {
+FloatImage rarity_of_change(Channels photo_tint, const Channels& place_tint,
+                            const FloatImage& contrast_gain) {
   photo_tint.insert(photo_tint.end(), place_tint.begin(), place_tint.end());
   photo_tint.push_back(contrast_gain);
   return rarity<Kernels>(photo_tint, 0);
@@ -85,32 +86,34 @@ Plane rarity_of_change(Channels photo_tint, const Channels& place_tint,
 /// nonzero on the rectangle of cells that it covers.
 template <class Kernels>
 CellCues make_cues(const Appearance& photo, const Appearance& place, const Description& seen,
-                   const ViewShift& place_from_photo, const Plane& valid) {
-  const auto warped = [&](const Plane& plane) { return resample(plane, valid, place_from_photo); };
+                   const ViewShift& place_from_photo, const FloatImage& valid) {
+  const auto warped = [&](const FloatImage& plane) {
+    return resample(plane, valid, place_from_photo);
+  };
   const Description& own = photo.description;
   const Matches matches = match<Kernels>(own.vectors, seen.vectors);
 
   const Channels photo_tint = blur<Kernels>(photo.tint, 0.6F);
-  const Channels place_tint = for_each_channel(place.tint, [&](const Plane& plane) {
+  const Channels place_tint = for_each_channel(place.tint, [&](const FloatImage& plane) {
     return blur<Kernels>(follow(warped(plane), matches), 0.6F);
   });
-  const Plane gain = combine(std::minus<>(), own.contrast, seen.contrast);
-  const Plane rare_change = detail::rarity_of_change<Kernels>(photo_tint, place_tint, gain);
-  const Plane place_rarity = warped(place.rarity);
+  const FloatImage gain = combine(std::minus<>(), own.contrast, seen.contrast);
+  const FloatImage rare_change = detail::rarity_of_change<Kernels>(photo_tint, place_tint, gain);
+  const FloatImage place_rarity = warped(place.rarity);
   const Strangeness strange =
       strangeness<Kernels>(detail::with_contrast(photo_tint, own.contrast),
                            detail::with_contrast(place_tint, seen.contrast));
 
   const Channels photo_spots = detail::against_surroundings<Kernels>(photo_tint);
   const Channels place_spots = detail::against_surroundings<Kernels>(place_tint);
-  const Plane photo_spot = detail::log_length(squared_lengths(photo_spots));
-  const Plane place_spot = detail::log_length(squared_lengths(place_spots));
-  const Plane spot_change = detail::log_length(squared_distances(photo_spots, place_spots));
+  const FloatImage photo_spot = detail::log_length(squared_lengths(photo_spots));
+  const FloatImage place_spot = detail::log_length(squared_lengths(place_spots));
+  const FloatImage spot_change = detail::log_length(squared_distances(photo_spots, place_spots));
 
-  const Plane border = detail::border_distance(valid);
+  const FloatImage border = detail::border_distance(valid);
   const float nearest = (mean(matches.photo_nearest) + mean(matches.place_nearest)) / 2;
-  Channels rows{Plane(valid.width, valid.height, nearest),
-                Plane(valid.width, valid.height, mean(matches.smooth))};
+  Channels rows{FloatImage(valid.width, valid.height, nearest),
+                FloatImage(valid.width, valid.height, mean(matches.smooth))};
   detail::add_windows<Kernels>(rows,
                                {border, matches.typical, matches.smooth, rare_change, spot_change});
   detail::add_windows<Kernels>(rows, {matches.photo_nearest, strange.photo, photo.rarity,
@@ -119,7 +122,8 @@ CellCues make_cues(const Appearance& photo, const Appearance& place, const Descr
                                       place_spot, seen.contrast, seen.level});
 
   const auto lead = [](float a, float b, float c, float d) { return a - b + c - d; };
-  const Plane salience = combine(lead, strange.photo, strange.place, photo.rarity, place_rarity);
+  const FloatImage salience =
+      combine(lead, strange.photo, strange.place, photo.rarity, place_rarity);
   return {stack(rows), matches.smooth, blur<Kernels>(salience, 2),
           combine(std::plus<>(), rare_change, photo.rarity)};
 }

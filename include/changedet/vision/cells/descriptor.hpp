@@ -15,8 +15,8 @@ namespace changedet::cells {
 struct Description {
   Channels vectors;  ///< About unit length where there is texture; compared by their distance.
   Channels layout;   ///< What should survive a season: the channels that two views are aligned by.
-  Plane contrast;    ///< The logarithm of what the vectors were divided by.
-  Plane level;       ///< How much of the texture is horizontal, as on the ground.
+  FloatImage contrast;  ///< The logarithm of what the vectors were divided by.
+  FloatImage level;     ///< How much of the texture is horizontal, as on the ground.
 };
 
 template <class Kernels>
@@ -27,11 +27,11 @@ struct GradientDescriptor {
     result.vectors = blur<Kernels>(directions(blur<Kernels>(colour[0], 0.8F)), 0.6F);
     Channels& vectors = result.vectors;
 
-    const Plane energy = squared_lengths(vectors);
+    const FloatImage energy = squared_lengths(vectors);
     constexpr float kNoiseEnergy = 0.0004F;
-    const Plane length =
+    const FloatImage length =
         combine([](float e) { return std::sqrt(e + kNoiseEnergy); }, blur<Kernels>(energy, 2));
-    for (Plane& plane : vectors) update([](float& v, float l) { v /= l; }, plane, length);
+    for (FloatImage& plane : vectors) update([](float& v, float l) { v /= l; }, plane, length);
 
     // Snow turns a dark ground bright, so alignment ignores the sign of an edge.
     for (int i = 0; i < kDirections / 2; ++i) {
@@ -46,11 +46,11 @@ struct GradientDescriptor {
   static constexpr int kDirections = 8;
 
   /// The mean in each cell of max(0, g.u - |g| / 2), for each direction u.
-  static Channels directions(const Plane& brightness) {
+  static Channels directions(const FloatImage& brightness) {
     const int width = brightness.width, height = brightness.height;
-    Channels cells(kDirections, Plane(width / kCellSide, height / kCellSide));
-    Plane gradient(width, 3);  // Along x, along y, and half its length.
-    Plane sums(width, kDirections);
+    Channels cells(kDirections, FloatImage(width / kCellSide, height / kCellSide));
+    FloatImage gradient(width, 3);  // Along x, along y, and half its length.
+    FloatImage sums(width, kDirections);
     for (int y = 0; y < height; ++y) {
       differentiate(brightness, y, gradient);
       const float *gx = gradient.row(0), *gy = gradient.row(1), *half = gradient.row(2);
@@ -68,7 +68,7 @@ struct GradientDescriptor {
     return cells;
   }
 
-  static void differentiate(const Plane& plane, int y, Plane& gradient) {
+  static void differentiate(const FloatImage& plane, int y, FloatImage& gradient) {
     const int last = plane.width - 1;
     const float* here = plane.row(y);
     const float* above = plane.row(std::max(y - 1, 0));
@@ -80,7 +80,7 @@ struct GradientDescriptor {
   }
 
   /// Moves the doubled sums of one row of cells into their planes.
-  static void drain(Plane& sums, int cell_row, Channels& cells) {
+  static void drain(FloatImage& sums, int cell_row, Channels& cells) {
     for (int d = 0; d < kDirections; ++d) {
       float* out = cells[d].row(cell_row);
       for (int x = 0; x < cells[d].width; ++x) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "changedet/core/random.hpp"
-#include "changedet/vision/cells/plane.hpp"
+#include "changedet/vision/float_image.hpp"
 
 namespace changedet::cells {
 
@@ -21,13 +21,14 @@ struct Example {
 /// Adds a few hundred of one pair's columns of `cues`. Every change gets about as many, whatever
 /// its size. Unchanged columns are drawn more often where `interest` is high, and weigh less for
 /// it.
-inline void draw_examples(const Plane& cues, const std::vector<Label>& labels,
-                          const Plane& interest, Random& random, std::vector<Example>& examples) {
+inline void draw_examples(const FloatImage& cues, const std::vector<Label>& labels,
+                          const FloatImage& interest, Random& random,
+                          std::vector<Example>& examples) {
   constexpr double kChanged = 100, kSame = 250;
   const auto appeal = [centre = mean(interest), spread = deviation(interest) + 1e-6F](float value) {
     return std::exp(std::min((value - centre) / spread, 3.0F));
   };
-  const Plane appeals = combine(appeal, interest);
+  const FloatImage appeals = combine(appeal, interest);
   double changed = 0, same = 0;
   for (int i = 0; i < cues.width; ++i) {
     if (labels[i] == Label::changed) ++changed;

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "changedet/vision/cells/plane.hpp"
+#include "changedet/vision/float_image.hpp"
 
 namespace changedet::cells {
 
@@ -36,11 +36,11 @@ inline int mirrored(int index, int size) {
 }  // namespace detail
 
 template <class Kernels>
-Plane smooth(const Plane& plane, const Taps& along_x, const Taps& along_y) {
+FloatImage smooth(const FloatImage& plane, const Taps& along_x, const Taps& along_y) {
   const int width = plane.width, height = plane.height;
   const int margin_x = static_cast<int>(along_x.size() / 2);
   const int margin_y = static_cast<int>(along_y.size() / 2);
-  Plane rows(width, height + 2 * margin_y);
+  FloatImage rows(width, height + 2 * margin_y);
   std::vector<float> padded(width + 2 * margin_x);
   for (int y = 0; y < height; ++y) {
     const float* in = plane.row(y);
@@ -57,13 +57,13 @@ Plane smooth(const Plane& plane, const Taps& along_x, const Taps& along_y) {
       std::copy_n(rows.row(detail::mirrored(y, height) + margin_y), width, rows.row(y + margin_y));
     }
   }
-  Plane result(width, height);
+  FloatImage result(width, height);
   Kernels::correlate(rows.row(0), width, along_y, result.values);
   return result;
 }
 
 template <class Kernels>
-Plane blur(const Plane& plane, float sigma) {
+FloatImage blur(const FloatImage& plane, float sigma) {
   const Taps taps = gaussian(sigma);
   return smooth<Kernels>(plane, taps, taps);
 }
@@ -71,7 +71,7 @@ Plane blur(const Plane& plane, float sigma) {
 template <class Kernels>
 Channels blur(const Channels& channels, float sigma) {
   return for_each_channel(channels,
-                          [&](const Plane& plane) { return blur<Kernels>(plane, sigma); });
+                          [&](const FloatImage& plane) { return blur<Kernels>(plane, sigma); });
 }
 
 }  // namespace changedet::cells

@@ -1,4 +1,4 @@
-// A verdict in the forms that users take: ranked features, flagged pixels and kinds of change.
+// A verdict in the forms that users take: ranked features, flagged pixels, and who holds a thing.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace changedet::cells {
 namespace detail {
 
 /// Among equals, the first in reading order is the peak.
-inline bool is_peak(const Plane& plane, int x, int y) {
+inline bool is_peak(const FloatImage& plane, int x, int y) {
   constexpr int kPeakX = 4, kPeakY = 5;
   const float value = plane.at(x, y);
   if (plane.clamped(x + 1, y) > value || plane.clamped(x, y + 1) > value) return false;
@@ -30,7 +30,7 @@ inline bool is_peak(const Plane& plane, int x, int y) {
 /// Calls `visit(pixel's index, cell's index)` for each flagged pixel.
 template <class Visit>
 void for_each_flagged(const Verdict& verdict, const Visit& visit) {
-  const Plane& margin = verdict.margin;
+  const FloatImage& margin = verdict.margin;
   for (int y = 0; y < margin.height; ++y) {
     for (int x = 0; x < margin.width; ++x) {
       if (margin.at(x, y) <= 0) continue;
@@ -44,7 +44,7 @@ void for_each_flagged(const Verdict& verdict, const Visit& visit) {
 /// Every second cell that was seen, behind the peaks of probability, which suppress the rest of
 /// their objects. Positions are in a photo of this size.
 inline std::vector<RankedFeature> ranked_features(const Verdict& verdict, int width, int height) {
-  const Plane& logit = verdict.logit;
+  const FloatImage& logit = verdict.logit;
   const float step_x = static_cast<float>(width) / logit.width;
   const float step_y = static_cast<float>(height) / logit.height;
   std::vector<RankedFeature> features;
@@ -59,12 +59,13 @@ inline std::vector<RankedFeature> ranked_features(const Verdict& verdict, int wi
     }
   }
   sort_by_score(features);
+  features.resize(std::min(features.size(), kMostFeatures));
   return features;
 }
 
 /// grey8 in the thumbnail's size: 0, or 255 times the probability of change where flagged.
 inline Image flagged_pixels(const Verdict& verdict) {
-  const Plane probability = combine(logistic, verdict.logit);
+  const FloatImage probability = combine(logistic, verdict.logit);
   Image image{verdict.margin.width, verdict.margin.height, PixelFormat::grey8,
               std::vector<std::uint8_t>(verdict.margin.size())};
   detail::for_each_flagged(verdict, [&](int pixel, int cell) {
@@ -73,16 +74,13 @@ inline Image flagged_pixels(const Verdict& verdict) {
   return image;
 }
 
-/// For each pixel; it means something only where flagged.
-inline std::vector<ChangeKind> kinds_of_change(const Verdict& verdict) {
-  constexpr float kClearLead = 0.1F;
-  std::vector<ChangeKind> kinds(verdict.margin.size(), ChangeKind::altered);
-  detail::for_each_flagged(verdict, [&](int pixel, int cell) {
-    const float salience = verdict.salience.values[cell];
-    if (salience > kClearLead) kinds[pixel] = ChangeKind::appeared;
-    if (salience < -kClearLead) kinds[pixel] = ChangeKind::disappeared;
-  });
-  return kinds;
+/// For each pixel: above 0 if the photo seems to hold a thing, below if the place does, else 0.
+inline FloatImage lead_of_photo(const Verdict& verdict) {
+  if (!verdict.outline_lead.values.empty()) return verdict.outline_lead;
+  FloatImage lead(verdict.margin.width, verdict.margin.height);
+  detail::for_each_flagged(
+      verdict, [&](int pixel, int cell) { lead.values[pixel] = verdict.salience.values[cell]; });
+  return lead;
 }
 
 }  // namespace changedet::cells

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "changedet/vision/cells/examples.hpp"
 #include "changedet/vision/cells/network.hpp"
+#include "changedet/vision/platt.hpp"
 
 namespace changedet::cells {
 
@@ -103,46 +103,28 @@ inline Layers descend(const Eigen::MatrixXf& columns, const std::vector<Example>
   return layers;
 }
 
-/// The slope and offset that make logits true to the examples' own shares, by Newton's method.
-inline Eigen::Vector2d calibrate(const std::vector<float>& logits,
-                                 const std::vector<Example>& examples) {
-  const Eigen::Vector2d start(1, 0);
-  Eigen::Vector2d fit = start;
-  for (int round = 0; round < 30; ++round) {
-    constexpr double kPrior = 1e-3;  // Keeps the slope finite when the examples are separable.
-    Eigen::Matrix2d curvature = Eigen::Matrix2d::Identity() * kPrior;
-    Eigen::Vector2d slope = kPrior * (fit - start);
-    for (std::size_t i = 0; i < examples.size(); ++i) {
-      const Eigen::Vector2d x(logits[i], 1);
-      const double p = logistic(static_cast<float>(fit.dot(x)));
-      slope += examples[i].share * (p - (examples[i].changed ? 1 : 0)) * x;
-      curvature += examples[i].share * p * (1 - p) * x * x.transpose();
-    }
-    const Eigen::Vector2d step = curvature.inverse() * slope;
-    fit -= step / std::max(1.0, 3 * step.norm());
-  }
-  return fit;
-}
-
 }  // namespace detail
 
 /// The examples hold both labels. The same ones give the same network. Its threshold is left at 0.
 inline Network fit_network(const std::vector<Example>& examples, const FitOptions& options = {}) {
   const detail::Standardised data(examples);
   const detail::Layers layers = detail::descend(data.columns, examples, options);
-  std::vector<float> logits(examples.size());
+  constexpr double kCellsInImage = 1000;  // Platt's targets need counts, and not shares.
+  std::vector<LabelledScore> scores;
+  scores.reserve(examples.size());
   for (Eigen::Index i = 0; i < data.columns.cols(); ++i) {
-    logits[i] =
-        layers.outer().dot((layers.inner() * data.columns.col(i)).cwiseMax(0)) + layers.bias;
+    const float logit = layers.outer().dot((layers.inner() * data.columns.col(i)).cwiseMax(0));
+    scores.push_back({logit + layers.bias, examples[i].changed, kCellsInImage * examples[i].share});
   }
-  const Eigen::Vector2f platt = detail::calibrate(logits, examples).cast<float>();
+  const Sigmoid platt = fit_platt(scores);
 
   Network network;
-  network.bias = platt[0] * layers.bias + platt[1];
+  network.bias = static_cast<float>(platt.logit(layers.bias));
   const auto cues = static_cast<Eigen::Index>(data.centre.size());
   for (Eigen::Index row = 0; row < layers.units.rows(); ++row) {
     if (std::abs(layers.outer()[row]) < 1e-3F && !network.units.empty()) continue;  // Decayed away.
-    Network::Unit unit{platt[0] * layers.outer()[row], layers.units(row, cues), {}};
+    Network::Unit unit{
+        static_cast<float>(platt.slope) * layers.outer()[row], layers.units(row, cues), {}};
     for (Eigen::Index cue = 0; cue < cues; ++cue) {
       unit.weights.push_back(layers.units(row, cue) / data.spread[cue]);
       unit.bias -= unit.weights.back() * data.centre[cue];

@@ -12,11 +12,12 @@ namespace changedet::cells {
 
 /// Distances between descriptors, for each cell.
 struct Matches {
-  Plane photo_nearest;       ///< From a tall window of the photo to its best match in the place.
-  Plane place_nearest;       ///< The same from the place to the photo.
-  Plane typical;             ///< Over all the offsets tried: what a wrong match costs here.
-  Plane smooth;              ///< In a small window, at the offset that the surroundings agree on.
-  Plane offset_x, offset_y;  ///< That offset in cells, from the photo to the place, by 2x2 blocks.
+  FloatImage photo_nearest;  ///< From a tall window of the photo to its best match in the place.
+  FloatImage place_nearest;  ///< The same from the place to the photo.
+  FloatImage typical;        ///< Over all the offsets tried: what a wrong match costs here.
+  FloatImage smooth;         ///< In a small window, at the offset that the surroundings agree on.
+  FloatImage offset_x,
+      offset_y;  ///< That offset in cells, from the photo to the place, by 2x2 blocks.
 };
 
 namespace detail {
@@ -24,8 +25,8 @@ namespace detail {
 inline constexpr int kSearchX = 6, kSearchY = 3;
 
 /// With its edges repeated as far as the search reaches.
-inline Plane with_search_margin(const Plane& plane) {
-  Plane result(plane.width + 2 * kSearchX, plane.height + 2 * kSearchY);
+inline FloatImage with_search_margin(const FloatImage& plane) {
+  FloatImage result(plane.width + 2 * kSearchX, plane.height + 2 * kSearchY);
   for (int y = 0; y < result.height; ++y) {
     for (int x = 0; x < result.width; ++x)
       result.at(x, y) = plane.clamped(x - kSearchX, y - kSearchY);
@@ -34,9 +35,9 @@ inline Plane with_search_margin(const Plane& plane) {
 }
 
 /// The mean squared distance in each 2x2 block of cells. `place` has the search's margin.
-inline Plane block_distances(const Channels& photo, const Channels& place, int dx, int dy) {
+inline FloatImage block_distances(const Channels& photo, const Channels& place, int dx, int dy) {
   const int width = photo[0].width;
-  Plane result(width / 2, photo[0].height / 2);
+  FloatImage result(width / 2, photo[0].height / 2);
   std::vector<float> sums(width);
   for (int y = 0; y < result.height; ++y) {
     std::fill(sums.begin(), sums.end(), 0.0F);
@@ -61,23 +62,24 @@ Matches match(const Channels& photo, const Channels& place) {
   constexpr float kOffsetCost = 0.002F;  // For each cell of offset: flat regions stay put.
   constexpr float kOffsets = (2 * detail::kSearchX + 1) * (2 * detail::kSearchY + 1);
   const Channels sought = for_each_channel(place, detail::with_search_margin);
-  const Plane zero(photo[0].width / 2, photo[0].height / 2);
-  const Plane far(zero.width, zero.height, std::numeric_limits<float>::max());
+  const FloatImage zero(photo[0].width / 2, photo[0].height / 2);
+  const FloatImage far(zero.width, zero.height, std::numeric_limits<float>::max());
   const Taps small = gaussian(0.7F), tall = gaussian(1.6F), around = gaussian(2);
 
   Matches result{far, far, zero, zero, zero, zero};
-  Plane least_around = far;
+  FloatImage least_around = far;
   for (int dy = -detail::kSearchY; dy <= detail::kSearchY; ++dy) {
     for (int dx = -detail::kSearchX; dx <= detail::kSearchX; ++dx) {
-      const Plane near =
+      const FloatImage near =
           smooth<Kernels>(detail::block_distances(photo, sought, dx, dy), small, small);
-      const Plane window = smooth<Kernels>(near, small, tall);
+      const FloatImage window = smooth<Kernels>(near, small, tall);
       Kernels::lower(window.row(0), result.photo_nearest.values, 0);
       Kernels::lower(shifted(window, -dx / 2, -dy / 2).row(0), result.place_nearest.values, 0);
       update([](float& sum, float value) { sum += value * (1 / kOffsets); }, result.typical,
              window);
 
-      const Plane surroundings = resample(smooth<Kernels>(pool<2>(near), around, around), zero);
+      const FloatImage surroundings =
+          resample(smooth<Kernels>(pool<2>(near), around, around), zero);
       const float penalty = kOffsetCost * static_cast<float>(std::abs(dx) + std::abs(dy));
       for (std::size_t i = 0; i < zero.size(); ++i) {
         if (surroundings.values[i] + penalty >= least_around.values[i]) continue;
@@ -88,7 +90,7 @@ Matches match(const Channels& photo, const Channels& place) {
       }
     }
   }
-  for (Plane* plane :
+  for (FloatImage* plane :
        {&result.photo_nearest, &result.place_nearest, &result.typical, &result.smooth}) {
     *plane = resample(square_root(*plane), photo[0]);
   }
@@ -96,8 +98,8 @@ Matches match(const Channels& photo, const Channels& place) {
 }
 
 /// A plane of the place, moved cell by cell to where the photo shows the same thing.
-inline Plane follow(const Plane& place, const Matches& matches) {
-  Plane result(place.width, place.height);
+inline FloatImage follow(const FloatImage& place, const Matches& matches) {
+  FloatImage result(place.width, place.height);
   for (int y = 0; y < place.height; ++y) {
     for (int x = 0; x < place.width; ++x) {
       result.at(x, y) = place.clamped(x + static_cast<int>(matches.offset_x.at(x / 2, y / 2)),

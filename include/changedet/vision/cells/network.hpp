@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "changedet/vision/cells/plane.hpp"
+#include "changedet/vision/float_image.hpp"
 
 namespace changedet::cells {
 
@@ -25,8 +25,8 @@ struct Network {
 
   /// `cues` has a row for each cue and a column for each of the result's values.
   template <class Kernels>
-  Plane logits(const Plane& cues, int width, int height) const {
-    Plane result(width, height, bias), hidden(width, height);
+  FloatImage logits(const FloatImage& cues, int width, int height) const {
+    FloatImage result(width, height, bias), hidden(width, height);
     for (const Unit& unit : units) {
       std::fill(hidden.values.begin(), hidden.values.end(), unit.bias);
       Kernels::correlate(cues.row(0), cues.width, unit.weights, hidden.values);

@@ -9,7 +9,7 @@ namespace changedet::cells {
 
 struct Pairing {
   ViewShift photo_from_place;
-  Plane valid;  ///< For each cell, 1 if the visit shows it and 0 if not.
+  FloatImage valid;  ///< For each cell, 1 if the visit shows it and 0 if not.
   CellCues cells;
   PixelCues pixels;
 };
@@ -18,7 +18,7 @@ template <class Descriptor, class Kernels>
 Pairing pair_up(const Appearance& photo, const Appearance& place, const Alignment& alignment) {
   constexpr float kMaybeStill = 0.35F;  // A correlation.
   constexpr float kCovered = 0.7F;      // A share of a cell.
-  const Plane& pixels = photo.colour[0];
+  const FloatImage& pixels = photo.colour[0];
   Pairing result{alignment.photo_from_place, {}, {}, {}};
   const bool maybe_still = alignment.correlation >= kMaybeStill && !alignment.zoomed;
   if (maybe_still) {
@@ -27,7 +27,7 @@ Pairing pair_up(const Appearance& photo, const Appearance& place, const Alignmen
   }
   const ViewShift back = result.photo_from_place.inverse();
   const Channels colour = for_each_channel(
-      place.colour, [&](const Plane& plane) { return resample(plane, pixels, back); });
+      place.colour, [&](const FloatImage& plane) { return resample(plane, pixels, back); });
   result.valid = combine([](float share) { return share > kCovered ? 1.0F : 0.0F; },
                          detail::coverage(photo.rarity.width, photo.rarity.height, back));
   result.cells = make_cues<Kernels>(photo, place, Descriptor::describe(colour), back, result.valid);

@@ -16,8 +16,8 @@ namespace detail {
 inline Channels patches(const Channels& samples, int radius) {
   const float scale = 1.0F / static_cast<float>(2 * radius + 1);
   Channels result;
-  for (const Plane& plane : samples) {
-    const Plane scaled = combine([scale](float value) { return value * scale; }, plane);
+  for (const FloatImage& plane : samples) {
+    const FloatImage scaled = combine([scale](float value) { return value * scale; }, plane);
     for (int dy = -radius; dy <= radius; ++dy) {
       for (int dx = -radius; dx <= radius; ++dx) result.push_back(shifted(scaled, dx, dy));
     }
@@ -45,11 +45,11 @@ class PatchSearch {
   }
 
  private:
-  Plane from_lengths_, from_, to_;
+  FloatImage from_lengths_, from_, to_;
   std::vector<float> weights_, distances_;
 };
 
-inline Plane to_cells(const Plane& squared_distances, const Plane& like) {
+inline FloatImage to_cells(const FloatImage& squared_distances, const FloatImage& like) {
   const auto compress = [](float value) {
     return std::log(std::sqrt(std::max(value, 0.0F)) + 0.1F);
   };
@@ -60,13 +60,13 @@ inline Plane to_cells(const Plane& squared_distances, const Plane& like) {
 
 /// The distance from each patch to the nearest that is not close by, at every second cell.
 template <class Kernels>
-Plane rarity(const Channels& cells, int radius) {
+FloatImage rarity(const Channels& cells, int radius) {
   constexpr int kOwnX = 4, kOwnY = 6;  // Samples this near may lie on the same object.
   const Channels samples = for_each_channel(cells, pool<2>);
   const int width = samples[0].width, height = samples[0].height;
   const Channels patches = detail::patches(samples, radius);
   detail::PatchSearch<Kernels> search(patches, patches);
-  Plane least(width, height, std::numeric_limits<float>::max());
+  FloatImage least(width, height, std::numeric_limits<float>::max());
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
       // Only this row and those below are searched, since a distance serves both of its ends.
@@ -84,7 +84,7 @@ Plane rarity(const Channels& cells, int radius) {
 }
 
 struct Strangeness {
-  Plane photo, place;
+  FloatImage photo, place;
 };
 
 /// The distance from each patch of either view to the nearest along its rows in the other, with a
@@ -94,7 +94,7 @@ Strangeness strangeness(const Channels& photo, const Channels& place) {
   constexpr float kCostX = 0.02F, kCostY = 0.04F;  // For each sample of the way.
   constexpr int kRows = 4;                         // Searched above and below.
   const int width = photo[0].width / 2, height = photo[0].height / 2;
-  Channels position(2, Plane(width, height));
+  Channels position(2, FloatImage(width, height));
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
       position[0].at(x, y) = kCostX * static_cast<float>(x);
@@ -107,7 +107,7 @@ Strangeness strangeness(const Channels& photo, const Channels& place) {
     return patches;
   };
   detail::PatchSearch<Kernels> search(placed_patches(photo), placed_patches(place));
-  Plane from_photo(width, height, std::numeric_limits<float>::max()), from_place = from_photo;
+  FloatImage from_photo(width, height, std::numeric_limits<float>::max()), from_place = from_photo;
   for (int i = 0; i < width * height; ++i) {
     const int top = std::max(i / width - kRows, 0),
               bottom = std::min(i / width + kRows + 1, height);

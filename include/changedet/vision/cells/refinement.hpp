@@ -13,7 +13,7 @@ namespace changedet::cells {
 
 namespace detail {
 
-inline float bilinear(const Plane& plane, float x, float y) {
+inline float bilinear(const FloatImage& plane, float x, float y) {
   const float left = std::floor(x), top = std::floor(y);
   const auto along_row = [&, i = static_cast<int>(left)](int row) {
     return plane.clamped(i, row) + (x - left) * (plane.clamped(i + 1, row) - plane.clamped(i, row));
@@ -28,7 +28,7 @@ struct EdgePoint {
   Eigen::Vector4f regressors;  ///< Its two gradients, its brightness, and 1.
 };
 
-inline std::vector<EdgePoint> edge_points(const Plane& brightness) {
+inline std::vector<EdgePoint> edge_points(const FloatImage& brightness) {
   constexpr int kStep = 5;
   constexpr float kLeastGradient = 0.01F;
   std::vector<EdgePoint> points;
@@ -48,9 +48,9 @@ inline std::vector<EdgePoint> edge_points(const Plane& brightness) {
 
 /// The planes are brightness, of one size. `rough` has no zoom, and is kept if the fit runs away.
 template <class Kernels>
-ViewShift refine_shift(const Plane& photo, const Plane& place, const ViewShift& rough) {
+ViewShift refine_shift(const FloatImage& photo, const FloatImage& place, const ViewShift& rough) {
   constexpr float kSigma = 1.5F, kFarthest = 6, kNegligible = 0.15F;  // In pixels.
-  const Plane seen = blur<Kernels>(photo, kSigma);
+  const FloatImage seen = blur<Kernels>(photo, kSigma);
   const std::vector<detail::EdgePoint> points = detail::edge_points(blur<Kernels>(place, kSigma));
   if (points.empty()) return rough;
   const Eigen::Array2f size(photo.width, photo.height);

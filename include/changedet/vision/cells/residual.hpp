@@ -6,6 +6,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "changedet/vision/cells/filters.hpp"
@@ -24,7 +25,7 @@ namespace detail {
 /// The colours of the place and of the photo at every second cell that both show.
 class ColourPairs {
  public:
-  ColourPairs(const Channels& photo, const Channels& place, const Plane& valid) {
+  ColourPairs(const Channels& photo, const Channels& place, const FloatImage& valid) {
     for (int row = 0; row < valid.height; ++row) {
       for (int column = row % 2; column < valid.width; column += 2) {
         if (valid.at(column, row) == 0) continue;
@@ -84,7 +85,7 @@ class ColourPairs {
 }  // namespace detail
 
 /// The colours are aligned, and `valid` has a value for each cell: nonzero for at least one.
-inline ColourFit fit_colour(const Channels& photo, const Channels& place, const Plane& valid) {
+inline ColourFit fit_colour(const Channels& photo, const Channels& place, const FloatImage& valid) {
   const detail::ColourPairs pairs(photo, place, valid);
   // In a drab scene, one vivid object would bend the fit until its new colour was explained away.
   // So the first round already discounts gross changes of hue, though none of brightness.
@@ -95,8 +96,8 @@ inline ColourFit fit_colour(const Channels& photo, const Channels& place, const 
 }
 
 /// The photo less the fitted place, in one channel.
-inline Plane residual(const Channels& photo, const Channels& place, const ColourFit& fit,
-                      int channel) {
+inline FloatImage residual(const Channels& photo, const Channels& place, const ColourFit& fit,
+                           int channel) {
   const Eigen::Vector4f map = fit.photo_from_place.row(channel);
   const auto difference = [map](float seen, float a, float b, float c) {
     return seen - (map[0] * a + map[1] * b + map[2] * c + map[3]);
@@ -104,7 +105,7 @@ inline Plane residual(const Channels& photo, const Channels& place, const Colour
   return combine(difference, photo[channel], place[0], place[1], place[2]);
 }
 
-inline Plane steepness(const Plane& plane) {
+inline FloatImage steepness(const FloatImage& plane) {
   const auto length = [](float left, float right, float above, float below) {
     return std::sqrt(square(right - left) + square(below - above)) / 2;
   };
@@ -113,7 +114,8 @@ inline Plane steepness(const Plane& plane) {
 }
 
 /// About how many pixels apart the two views have the edges that they share best.
-inline float slip(const Plane& brightness_residual, const Plane& shared_edges, const Plane& valid) {
+inline float slip(const FloatImage& brightness_residual, const FloatImage& shared_edges,
+                  const FloatImage& valid) {
   std::vector<float> edges, residuals;
   for (int row = 0; row < valid.height; ++row) {
     for (int column = 0; column < valid.width; ++column) {
@@ -134,7 +136,8 @@ inline constexpr int kPixelCues = 4;
 
 struct PixelCues {
   float stillness = 0;  ///< From 0 to 1: how far a comparison of pixels can be trusted.
-  Plane matrix;         ///< A row for each cue and a column for each pixel; empty at stillness 0.
+  FloatImage matrix;    ///< A row for each cue and a column for each pixel; empty at stillness 0.
+  Channels place{};     ///< Its colour, laid over the photo; empty at stillness 0.
 };
 
 namespace detail {
@@ -145,7 +148,7 @@ inline float fade(float value, float low, float high) {
 }
 
 /// Repeats the edge of the view that both share, so that no blur carries in what lies beyond it.
-inline Plane within_view(Plane pixels, const Plane& valid) {
+inline FloatImage within_view(FloatImage pixels, const FloatImage& valid) {
   Box3<int> seen;
   for (int row = 0; row < valid.height; ++row) {
     for (int column = 0; column < valid.width; ++column) {
@@ -165,8 +168,49 @@ inline Plane within_view(Plane pixels, const Plane& valid) {
 }
 
 /// Grows with the logarithm of the residuals, so that one glint does not outweigh its surroundings.
-inline Plane surprise(const Plane& squared, const Plane& valid) {
+inline FloatImage surprise(const FloatImage& squared, const FloatImage& valid) {
   return within_view(combine([](float value) { return std::log(1 + value) / 2; }, squared), valid);
+}
+
+/// For each cell, the correlation of the two brightnesses around it: low where either is flat.
+template <class Kernels>
+FloatImage shared_texture(const FloatImage& photo, const FloatImage& place) {
+  constexpr float kFlat = 1e-4F;  // A variance.
+  const auto around = [](const FloatImage& a, const FloatImage& b) {
+    return blur<Kernels>(pool<kCellSide>(combine(std::multiplies<>(), a, b)), 1.5F);
+  };
+  const auto texture = [](const FloatImage& image) {
+    return combine(std::minus<>(), image, blur<Kernels>(image, 3));
+  };
+  const FloatImage a = texture(photo), b = texture(place);
+  return combine(
+      [](float ab, float aa, float bb) { return ab / std::sqrt((aa + kFlat) * (bb + kFlat)); },
+      around(a, b), around(a, a), around(b, b));
+}
+
+/// The cells to fit the colours to. A robust fit follows the majority, so it would explain away a
+/// thing that hides much of the view. The cells whose texture both pictures share tell which part
+/// is the background, however small.
+template <class Kernels>
+FloatImage background(const Channels& photo, const Channels& place, const FloatImage& valid) {
+  constexpr float kSameTexture = 0.8F, kOtherTexture = 0.5F, kOutlier = 3;
+  constexpr float kLeastShared = 0.04F, kMuchHidden = 0.15F;  // Shares of the view.
+  const FloatImage texture = shared_texture<Kernels>(photo[0], place[0]);
+  const FloatImage shared = combine(
+      [](float seen, float match) { return match > kSameTexture ? seen : 0; }, valid, texture);
+  if (mean(shared) < kLeastShared) return valid;
+  const ColourFit fit = fit_colour(photo, place, shared);
+  FloatImage error(valid.width, valid.height);
+  for (int c = 0; c < 3; ++c) {
+    update([noise = fit.noise[c]](float& sum, float value) { sum += square(value / noise); }, error,
+           pool<kCellSide>(residual(photo, place, fit, c)));
+  }
+  const FloatImage rest = combine(
+      [](float seen, float match, float squared) {
+        return match > kOtherTexture || squared < square(kOutlier) ? seen : 0;
+      },
+      valid, texture, error);
+  return mean(valid) - mean(rest) < kMuchHidden ? valid : rest;
 }
 
 }  // namespace detail
@@ -174,32 +218,35 @@ inline Plane surprise(const Plane& squared, const Plane& valid) {
 /// The colours are aligned. `valid` and `mismatch` have a value for each cell.
 template <class Kernels>
 PixelCues make_pixel_cues(const Channels& photo_colour, const Channels& place_colour,
-                          const Plane& valid, const Plane& mismatch) {
+                          const FloatImage& valid, const FloatImage& mismatch) {
   const Channels photo = blur<Kernels>(photo_colour, 0.7F),
                  place = blur<Kernels>(place_colour, 0.7F);
-  const ColourFit fit = fit_colour(photo, place, valid);
+  const FloatImage background = detail::background<Kernels>(photo, place, valid);
+  const ColourFit fit = fit_colour(photo, place, background);
   const float same_light = detail::fade(fit.noise[0], 0.15F, 0.25F);
   if (same_light == 0) return {};
-  const Plane brightness = residual(photo, place, fit, 0);
-  const Plane edges = combine([](float a, float b) { return std::min(a, b); }, steepness(photo[0]),
-                              steepness(place[0]));
-  const float stillness = same_light * detail::fade(slip(brightness, edges, valid), 0.25F, 0.4F);
+  const FloatImage brightness = residual(photo, place, fit, 0);
+  const FloatImage edges = combine([](float a, float b) { return std::min(a, b); },
+                                   steepness(photo[0]), steepness(place[0]));
+  const float stillness =
+      same_light * detail::fade(slip(brightness, edges, background), 0.25F, 0.4F);
   if (stillness == 0) return {};
 
   // Compression and the last of the shake both err in proportion to an edge's steepness.
-  const auto squared = [&](const Plane& residuals, int channel, float per_edge) {
+  const auto squared = [&](const FloatImage& residuals, int channel, float per_edge) {
     const float noise = fit.noise[channel];
     return combine(
         [=](float error, float edge) { return square(error / (noise + per_edge * edge)); },
         residuals, edges);
   };
-  const Plane hue = combine(std::plus<>(), squared(residual(photo, place, fit, 1), 1, 0.1F),
-                            squared(residual(photo, place, fit, 2), 2, 0.1F));
-  const Plane all =
+  const FloatImage hue = combine(std::plus<>(), squared(residual(photo, place, fit, 1), 1, 0.1F),
+                                 squared(residual(photo, place, fit, 2), 2, 0.1F));
+  const FloatImage all =
       detail::surprise(combine(std::plus<>(), hue, squared(brightness, 0, 0.3F)), valid);
   return {stillness,
           stack({blur<Kernels>(all, 1), blur<Kernels>(all, 4),
-                 blur<Kernels>(detail::surprise(hue, valid), 2), resample(mismatch, all)})};
+                 blur<Kernels>(detail::surprise(hue, valid), 2), resample(mismatch, all)}),
+          place_colour};
 }
 
 }  // namespace changedet::cells

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "changedet/core/image_view.hpp"
-#include "changedet/vision/cells/plane.hpp"
-#include "changedet/vision/footprints.hpp"
+#include "changedet/vision/area_resize.hpp"
+#include "changedet/vision/float_image.hpp"
 
 namespace changedet::cells {
 
@@ -77,7 +77,7 @@ inline Channels log_colour(const Image& thumbnail) {
   std::array<float, 256> logarithm{};
   for (int i = 0; i < 256; ++i)
     logarithm[i] = std::log(static_cast<float>(i * i) / 255 + kDarkNoise);
-  Channels colour(3, Plane(thumbnail.width, thumbnail.height));
+  Channels colour(3, FloatImage(thumbnail.width, thumbnail.height));
   for (std::size_t i = 0; i < colour[0].size(); ++i) {
     const std::uint8_t* pixel = &thumbnail.bytes[3 * i];
     const float blue = logarithm[pixel[0]], green = logarithm[pixel[1]], red = logarithm[pixel[2]];

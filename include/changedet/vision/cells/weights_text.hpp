@@ -12,8 +12,6 @@
 
 namespace changedet::cells {
 
-namespace detail {
-
 inline constexpr std::string_view kWeightsTitle = "changedet cells weights 1";
 
 inline void write_network(std::ostream& out, const char* name, const Network& network) {
@@ -40,16 +38,14 @@ inline bool read_network(std::istream& in, std::string_view name, int inputs, Ne
          });
 }
 
-}  // namespace detail
-
 inline std::string to_text(const Weights& weights) {
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out.precision(5);
-  out << detail::kWeightsTitle << '\n';
-  detail::write_network(out, "objects", weights.objects);
-  detail::write_network(out, "structure", weights.structure);
-  detail::write_network(out, "still", weights.still);
+  out << kWeightsTitle << '\n';
+  write_network(out, "objects", weights.objects);
+  write_network(out, "structure", weights.structure);
+  write_network(out, "still", weights.still);
   out << "end\n";
   return out.str();
 }
@@ -61,10 +57,10 @@ inline std::optional<Weights> from_text(const std::string& text, int cell_cues, 
   std::string title, end;
   std::getline(in, title);
   Weights weights;
-  const bool whole = title.find(detail::kWeightsTitle) != std::string::npos &&
-                     detail::read_network(in, "objects", cell_cues, weights.objects) &&
-                     detail::read_network(in, "structure", cell_cues, weights.structure) &&
-                     detail::read_network(in, "still", pixel_cues, weights.still) && in >> end;
+  const bool whole = title.find(kWeightsTitle) != std::string::npos &&
+                     read_network(in, "objects", cell_cues, weights.objects) &&
+                     read_network(in, "structure", cell_cues, weights.structure) &&
+                     read_network(in, "still", pixel_cues, weights.still) && in >> end;
   return whole && end == "end" ? std::optional(weights) : std::nullopt;
 }
 

@@ -1,4 +1,4 @@
-// A one-channel float image, and the arithmetic and resampling that the cells model needs.
+// A one-channel float image, and the arithmetic and resampling that the place models share.
 #pragma once
 
 #include <algorithm>
@@ -7,16 +7,17 @@
 #include <numeric>
 #include <vector>
 
+#include "changedet/core/geometry.hpp"
 #include "changedet/vision/view_shift.hpp"
 
-namespace changedet::cells {
+namespace changedet {
 
-struct Plane {
+struct FloatImage {
   int width = 0, height = 0;
   std::vector<float> values;  ///< Row by row.
 
-  Plane() = default;
-  Plane(int columns, int rows, float value = 0)
+  FloatImage() = default;
+  FloatImage(int columns, int rows, float value = 0)
       : width(columns), height(rows), values(static_cast<std::size_t>(columns) * rows, value) {}
 
   std::size_t size() const { return values.size(); }
@@ -29,13 +30,13 @@ struct Plane {
   }
 };
 
-/// Planes of one size.
-using Channels = std::vector<Plane>;
+/// Images of one size.
+using Channels = std::vector<FloatImage>;
 
 /// `function` of the planes' values, at each position.
 template <class Function, class... Planes>
-Plane combine(const Function& function, const Plane& first, const Planes&... rest) {
-  Plane result(first.width, first.height);
+FloatImage combine(const Function& function, const FloatImage& first, const Planes&... rest) {
+  FloatImage result(first.width, first.height);
   for (std::size_t i = 0; i < result.size(); ++i) {
     result.values[i] = function(first.values[i], rest.values[i]...);
   }
@@ -44,7 +45,7 @@ Plane combine(const Function& function, const Plane& first, const Planes&... res
 
 /// Calls `function(target's value, the others' values...)` at each position.
 template <class Function, class... Planes>
-void update(const Function& function, Plane& target, const Planes&... rest) {
+void update(const Function& function, FloatImage& target, const Planes&... rest) {
   for (std::size_t i = 0; i < target.size(); ++i) function(target.values[i], rest.values[i]...);
 }
 
@@ -52,18 +53,18 @@ template <class Function>
 Channels for_each_channel(const Channels& channels, const Function& function) {
   Channels result;
   result.reserve(channels.size());
-  for (const Plane& plane : channels) result.push_back(function(plane));
+  for (const FloatImage& plane : channels) result.push_back(function(plane));
   return result;
 }
 
-inline Plane squared_lengths(const Channels& vectors) {
-  Plane sum(vectors[0].width, vectors[0].height);
-  for (const Plane& plane : vectors) update([](float& s, float v) { s += v * v; }, sum, plane);
+inline FloatImage squared_lengths(const Channels& vectors) {
+  FloatImage sum(vectors[0].width, vectors[0].height);
+  for (const FloatImage& plane : vectors) update([](float& s, float v) { s += v * v; }, sum, plane);
   return sum;
 }
 
-inline Plane squared_distances(const Channels& a, const Channels& b) {
-  Plane sum(a[0].width, a[0].height);
+inline FloatImage squared_distances(const Channels& a, const Channels& b) {
+  FloatImage sum(a[0].width, a[0].height);
   for (std::size_t c = 0; c < a.size(); ++c) {
     update([](float& s, float p, float q) { s += square(p - q); }, sum, a[c], b[c]);
   }
@@ -71,23 +72,23 @@ inline Plane squared_distances(const Channels& a, const Channels& b) {
 }
 
 /// A matrix with a row for each channel and a column for each position.
-inline Plane stack(const Channels& channels) {
-  Plane matrix;
+inline FloatImage stack(const Channels& channels) {
+  FloatImage matrix;
   matrix.width = static_cast<int>(channels[0].size());
   matrix.height = static_cast<int>(channels.size());
   matrix.values.reserve(channels[0].size() * channels.size());
-  for (const Plane& plane : channels) {
+  for (const FloatImage& plane : channels) {
     matrix.values.insert(matrix.values.end(), plane.values.begin(), plane.values.end());
   }
   return matrix;
 }
 
-inline float mean(const Plane& plane) {
+inline float mean(const FloatImage& plane) {
   const double sum = std::accumulate(plane.values.begin(), plane.values.end(), 0.0);
   return static_cast<float>(sum / static_cast<double>(plane.size()));
 }
 
-inline float deviation(const Plane& plane) {
+inline float deviation(const FloatImage& plane) {
   const auto squared = [centre = mean(plane)](float value) { return square(value - centre); };
   return std::sqrt(mean(combine(squared, plane)));
 }
@@ -99,14 +100,14 @@ inline float quantile(std::vector<float> values, float share) {
   return values[rank];
 }
 
-inline Plane square_root(const Plane& plane) {
+inline FloatImage square_root(const FloatImage& plane) {
   return combine([](float value) { return std::sqrt(value); }, plane);
 }
 
 /// The mean of each whole block of `Side` by `Side`.
 template <int Side>
-Plane pool(const Plane& plane) {
-  Plane result(plane.width / Side, plane.height / Side);
+FloatImage pool(const FloatImage& plane) {
+  FloatImage result(plane.width / Side, plane.height / Side);
   for (int y = 0; y < result.height * Side; ++y) {
     const float* in = plane.row(y);
     float* out = result.row(y / Side);
@@ -120,8 +121,8 @@ Plane pool(const Plane& plane) {
 }
 
 /// The result at (x, y) is the plane at (x + dx, y + dy), with its edges repeated.
-inline Plane shifted(const Plane& plane, int dx, int dy) {
-  Plane result(plane.width, plane.height);
+inline FloatImage shifted(const FloatImage& plane, int dx, int dy) {
+  FloatImage result(plane.width, plane.height);
   const int begin = std::clamp(-dx, 0, plane.width);
   const int end = std::clamp(plane.width - dx, begin, plane.width);
   for (int y = 0; y < plane.height; ++y) {
@@ -134,7 +135,7 @@ inline Plane shifted(const Plane& plane, int dx, int dy) {
   return result;
 }
 
-namespace detail {
+namespace resampling {
 
 /// Where one output sample falls between two input samples.
 struct Between {
@@ -153,17 +154,17 @@ inline std::vector<Between> interpolation(int outputs, int inputs, float scale, 
   return taps;
 }
 
-}  // namespace detail
+}  // namespace resampling
 
 /// Bilinear, with the plane's edges repeated.
-inline Plane resample(const Plane& plane, int width, int height,
-                      const ViewShift& plane_from_result = {}) {
+inline FloatImage resample(const FloatImage& plane, int width, int height,
+                           const ViewShift& plane_from_result = {}) {
   const auto& [scale_x, scale_y, shift_x, shift_y] = plane_from_result;
   const bool unmoved = scale_x == 1 && scale_y == 1 && shift_x == 0 && shift_y == 0;
   if (unmoved && width == plane.width && height == plane.height) return plane;
-  const auto columns = detail::interpolation(width, plane.width, scale_x, shift_x);
-  const auto rows = detail::interpolation(height, plane.height, scale_y, shift_y);
-  Plane wide(width, plane.height);
+  const auto columns = resampling::interpolation(width, plane.width, scale_x, shift_x);
+  const auto rows = resampling::interpolation(height, plane.height, scale_y, shift_y);
+  FloatImage wide(width, plane.height);
   for (int y = 0; y < plane.height; ++y) {
     const float* in = plane.row(y);
     float* out = wide.row(y);
@@ -172,7 +173,7 @@ inline Plane resample(const Plane& plane, int width, int height,
       out[x] = in[low] + share * (in[high] - in[low]);
     }
   }
-  Plane result(width, height);
+  FloatImage result(width, height);
   for (int y = 0; y < height; ++y) {
     const float* low = wide.row(rows[y].low);
     const float* high = wide.row(rows[y].high);
@@ -184,9 +185,9 @@ inline Plane resample(const Plane& plane, int width, int height,
 }
 
 /// Resampled to the size of `like`.
-inline Plane resample(const Plane& plane, const Plane& like,
-                      const ViewShift& plane_from_result = {}) {
+inline FloatImage resample(const FloatImage& plane, const FloatImage& like,
+                           const ViewShift& plane_from_result = {}) {
   return resample(plane, like.width, like.height, plane_from_result);
 }
 
-}  // namespace changedet::cells
+}  // namespace changedet

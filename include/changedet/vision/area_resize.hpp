@@ -1,4 +1,4 @@
-// A grey image in floats, and resampling by area that runs on the caller's thread alone.
+// Resizing by area, and linearly when enlarging. Unlike OpenCV's, it starts no thread.
 #pragma once
 
 #include <algorithm>
@@ -9,36 +9,37 @@
 #include <vector>
 
 #include "changedet/core/image_view.hpp"
-#include "changedet/vision/footprints.hpp"
+#include "changedet/vision/float_image.hpp"
 
 namespace changedet {
 
-/// Brightness runs from 0 to 255.
-struct GreyPlane {
-  int width = 0, height = 0;
-  std::vector<float> values;
+/// For each output sample along one axis, the input samples under it and their shares.
+struct Footprints {
+  int taps;
+  std::vector<int> sources;
+  std::vector<float> shares;
 
-  GreyPlane() = default;
-  GreyPlane(int columns, int rows)
-      : width(columns), height(rows), values(static_cast<std::size_t>(columns) * rows) {}
-
-  float* row(int y) { return values.data() + static_cast<std::size_t>(y) * width; }
-  const float* row(int y) const { return values.data() + static_cast<std::size_t>(y) * width; }
-
-  /// Outside the image, the nearest pixel's value.
-  float at(int x, int y) const {
-    return row(std::clamp(y, 0, height - 1))[std::clamp(x, 0, width - 1)];
+  Footprints(int from, int to, double zoom = 1) {
+    const double step = from / (to * zoom), size = std::max(step, 1.0);
+    taps = static_cast<int>(std::ceil(size)) + 1;
+    for (int i = 0; i < to; ++i) {
+      const double start = (from - size) / 2 + (i + 0.5 - to / 2.0) * step;
+      for (int tap = 0; tap < taps; ++tap) {
+        const double source = std::floor(start) + tap;
+        const double overlap = std::min(source + 1, start + size) - std::max(source, start);
+        sources.push_back(std::clamp(static_cast<int>(source), 0, from - 1));
+        shares.push_back(static_cast<float>(std::max(overlap, 0.0) / size));
+      }
+    }
   }
 };
 
-namespace grey_detail {
-
 /// `add_row(y, share, sums)` adds a share of the source's row y to `sums`.
 template <class AddRow>
-GreyPlane resample(int from_width, int from_height, int width, int height, double zoom,
-                   const AddRow& add_row) {
+FloatImage resample_rows(int from_width, int from_height, int width, int height, double zoom,
+                         const AddRow& add_row) {
   const Footprints across(from_width, width, zoom), down(from_height, height, zoom);
-  GreyPlane result(width, height);
+  FloatImage result(width, height);
   std::vector<float> sums(from_width);
   for (int y = 0; y < height; ++y) {
     std::fill(sums.begin(), sums.end(), 0.F);
@@ -55,6 +56,8 @@ GreyPlane resample(int from_width, int from_height, int width, int height, doubl
   }
   return result;
 }
+
+namespace grey_detail {
 
 /// Red and blue weigh the same, so their order does not matter.
 template <class Sample>
@@ -74,21 +77,20 @@ void add_brightness(const ImageView& image, int y, float share, float* sums) {
 }  // namespace grey_detail
 
 /// A `zoom` above 1 shows only the centre; one below 1 repeats the border.
-inline GreyPlane resampled(const GreyPlane& plane, int width, int height, double zoom = 1) {
-  return grey_detail::resample(plane.width, plane.height, width, height, zoom,
-                               [&](int y, float share, float* sums) {
-                                 const float* row = plane.row(y);
-                                 for (int x = 0; x < plane.width; ++x) sums[x] += share * row[x];
-                               });
+inline FloatImage resampled(const FloatImage& plane, int width, int height, double zoom = 1) {
+  return resample_rows(plane.width, plane.height, width, height, zoom,
+                       [&](int y, float share, float* sums) {
+                         const float* row = plane.row(y);
+                         for (int x = 0; x < plane.width; ++x) sums[x] += share * row[x];
+                       });
 }
 
-/// The brightness of an image in any format, stretched to the given size.
-inline GreyPlane grey_plane(const ImageView& image, int width, int height) {
+/// The brightness, from 0 to 255, of an image in any format, stretched to the given size.
+inline FloatImage grey_plane(const ImageView& image, int width, int height) {
   const auto add = bytes_per_sample(image.format) == 1 ? grey_detail::add_brightness<std::uint8_t>
                                                        : grey_detail::add_brightness<std::uint16_t>;
-  return grey_detail::resample(
-      image.width, image.height, width, height, 1,
-      [&](int y, float share, float* sums) { add(image, y, share, sums); });
+  return resample_rows(image.width, image.height, width, height, 1,
+                       [&](int y, float share, float* sums) { add(image, y, share, sums); });
 }
 
 }  // namespace changedet

@@ -1,0 +1,45 @@
+// Fits the weights of the cells and learned models to labelled pairs of photos.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "changedet/core/image_view.hpp"
+#include "changedet/options.hpp"
+
+namespace changedet::camera {
+
+/// In a mask, 0 means no, this value "cannot tell", and any other yes.
+inline constexpr std::uint8_t kUnknownLabel = 128;
+
+/// The photos are as a place model takes them, and of one shape. Masks are grey8, of `after`.
+struct LabelledPair {
+  ImageView before, after;
+  ImageView changes;  ///< What is in `after` and not in `before`.
+  ImageView things;   ///< What could be carried or driven away, whether or not it is new.
+};
+
+struct FittedWeights {
+  struct Part {
+    std::string name;
+    std::size_t examples = 0;
+  };
+
+  std::vector<Part> parts;  ///< Empty if too little is marked as changed, or as unchanged.
+  std::string text;         ///< For `CameraOptions::weights`.
+};
+
+class Trainer {
+ public:
+  virtual ~Trainer() = default;
+  virtual void add(const LabelledPair& pair) = 0;
+  virtual FittedWeights fit() = 0;
+};
+
+std::unique_ptr<Trainer> make_cells_trainer(const Options& options);
+std::unique_ptr<Trainer> make_learned_trainer(const Options& options);
+
+}  // namespace changedet::camera

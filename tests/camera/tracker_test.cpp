@@ -1,0 +1,107 @@
+// What stands, what passes, and the events on the way, from made-up regions.
+#include "camera/tracker.hpp"
+
+#include "support/catch.hpp"
+
+namespace changedet::camera {
+namespace {
+
+struct Watch {
+  /// Things are a tenth of the photo wide, with their left sides at `lefts`.
+  std::vector<Event> see(const std::vector<float>& lefts, double robot_m = 0, PlaceId place = 0) {
+    std::vector<Region> regions;
+    regions.reserve(lefts.size());
+    for (const float x : lefts)
+      regions.push_back({{{x, 0.4F, 0}, {x + 0.1F, 0.8F, 0}}, 0.9F, {}, {}});
+    const PhotoSize size{1000, 500};
+    const Sighting when{frame, 100.0 + static_cast<double>(frame)};
+    ++frame;
+    return tracker
+        .update(regions, {when,
+                          size,
+                          {{place, size, {}}},
+                          {Pose::from_translation({robot_m, 0, 0}), {}},
+                          kWholePhoto,
+                          [] { return Bytes{1}; }})
+        .events;
+  }
+
+  std::vector<EventKind> kinds_seeing(const std::vector<float>& lefts, int photos) {
+    std::vector<EventKind> kinds;
+    for (int i = 0; i < photos; ++i) {
+      for (const Event& event : see(lefts)) kinds.push_back(event.kind);
+    }
+    return kinds;
+  }
+
+  ChangeIds ids;
+  ChangeTracker tracker{ids, 1};
+  std::uint64_t frame = 0;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Watch, "a thing begins, is confirmed and ends, each once") {
+  CHECK(kinds_seeing({}, 2).empty());
+  CHECK(kinds_seeing({0.3F}, 4) == std::vector{EventKind::began, EventKind::confirmed});
+  const Change change = tracker.changes().at(0);
+  CHECK((change.first_seen.frame == 2 && change.first_seen.time_s == 102.0));
+  CHECK((change.last_seen.frame == 5 && change.last_seen.time_s == 105.0));
+  CHECK(kinds_seeing({}, 9) == std::vector{EventKind::ended});
+  CHECK(tracker.changes().empty());
+  CHECK(tracker.passers().size() == 1);
+  CHECK(tracker.drain_passers().at(0).change.id == change.id);
+  CHECK(tracker.passers().empty());
+}
+
+TEST_CASE_METHOD(Watch, "a walker is one passer, whose path is bounded and runs from end to end") {
+  const int steps = GENERATE(10, 64, 65, 66, 129, 1000);
+  for (int i = 0; i < steps; ++i)
+    see({0.8F * static_cast<float>(i) / static_cast<float>(steps - 1)});
+  see({});
+  CHECK(tracker.changes().empty());
+  REQUIRE(tracker.passers().size() == 1);
+  const auto [change, path] = tracker.passers()[0];
+  CHECK((change.box.min.x == 0 && change.box.max.x == 900));
+  CHECK((path.front().x == 50 && path.back().x == 850 && path.size() <= 64));
+  for (std::size_t i = 1; i < path.size(); ++i)
+    CHECK(path[i].x - path[i - 1].x == Approx(50).margin(49.9));
+}
+
+TEST_CASE_METHOD(Watch, "two who part are two passers, beside a thing that stays") {
+  see({0.0F, 0.6F});
+  for (const float apart : {0.05F, 0.1F, 0.15F, 0.2F, 0.25F})
+    see({0.0F, 0.6F - apart, 0.6F + apart});
+  kinds_seeing({0.0F}, 5);
+  CHECK(tracker.changes().size() == 1);
+  CHECK(tracker.drain_passers().size() == 2);
+}
+
+TEST_CASE_METHOD(Watch,
+                 "a thing that the robot drives past stands until a later pass finds it gone") {
+  const bool gone = GENERATE(false, true);
+  const auto drive = [&](bool there) {
+    for (int i = 0; i < 30; ++i) {
+      see(there && i >= 8 && i < 20 ? std::vector{0.5F} : std::vector<float>{}, 0.05 * i);
+    }
+    for (int i = 0; i < 10; ++i) see({}, 50, 1);
+  };
+  drive(true);
+  REQUIRE(tracker.changes().size() == 1);
+  drive(!gone);
+  CHECK(tracker.changes().size() == (gone ? 0 : 1));
+  CHECK(tracker.drain_passers().size() == (gone ? 1 : 0));
+}
+
+TEST_CASE_METHOD(Watch, "a change on an earlier patrol's spot keeps its id") {
+  see({0.3F});
+  const AcceptedEvidence earlier{tracker.changes().at(0), tracker.evidence(1)};
+  Watch later;
+  later.ids = {
+      7, [&](const Change&, const ChangeIds::IsSame& is_same) { return is_same(earlier) ? 1 : 0; }};
+  CHECK(later.see({0.7F}).at(0).change.id == 8);
+  CHECK(later.see({0.31F}, 50, 1).at(0).change.id == 9);
+  CHECK(later.see({0.31F}).at(0).change.id == 1);
+}
+
+}  // namespace changedet::camera
