@@ -34,7 +34,7 @@ bool fills_same_space(const Change& now, const Change& earlier) {
     return false;
   }
   const Box a = now.box.grown(kBoxMarginM), b = earlier.box.grown(kBoxMarginM);
-  return 2 * shared_volume(a, b) >= std::min(volume_of(a), volume_of(b)) &&
+  return a.overlaps(b) && 2 * shared_volume(a, b) >= std::min(volume_of(a), volume_of(b)) &&
          volume_of(a) <= kMostGrowth * volume_of(b);
 }
 
