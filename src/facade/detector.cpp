@@ -26,8 +26,8 @@ struct Detector::Impl {
         options(std::move(chosen)),
         earlier(open_changes(since, *snapshot)),
         ids(std::max(since.last_id, earlier.last_id()),
-            [this](const Change& change, const ChangeIds::IsSame& is_same) {
-              return earlier.claim(change, is_same);
+            [this](const Change& change, const ChangeIds::IsSame& likeness) {
+              return earlier.claim(change, likeness);
             }) {}
 
   // Each half is made on first use, so that a map with both costs only what is asked of it.

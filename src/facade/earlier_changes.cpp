@@ -21,21 +21,15 @@ double shared_volume(const Box& a, const Box& b) {
        {std::min(a.max.x, b.max.x), std::min(a.max.y, b.max.y), std::min(a.max.z, b.max.z)}});
 }
 
-double overlap_ratio(const Change& a, const Change& b) {
-  const Box first = a.box.grown(kBoxMarginM), second = b.box.grown(kBoxMarginM);
-  const double shared = shared_volume(first, second);
-  return shared / (volume_of(first) + volume_of(second) - shared);
-}
-
-/// A camera's boxes are in pixels of different photos, so only its detector can tell.
-bool fills_same_space(const Change& now, const Change& earlier) {
-  if (now.sensor != Sensor::lidar || earlier.sensor != Sensor::lidar) return false;
-  if ((now.kind == ChangeKind::disappeared) != (earlier.kind == ChangeKind::disappeared)) {
-    return false;
-  }
+/// The boxes' intersection over union, or 0 if they are not one thing's. A camera's boxes are in
+/// pixels of different photos, so only its detector can tell.
+double box_likeness(const Change& now, const Change& earlier) {
+  if (now.sensor != Sensor::lidar || earlier.sensor != Sensor::lidar) return 0;
+  if ((now.kind == ChangeKind::disappeared) != (earlier.kind == ChangeKind::disappeared)) return 0;
   const Box a = now.box.grown(kBoxMarginM), b = earlier.box.grown(kBoxMarginM);
-  return a.overlaps(b) && 2 * shared_volume(a, b) >= std::min(volume_of(a), volume_of(b)) &&
-         volume_of(a) <= kMostGrowth * volume_of(b);
+  const double shared = shared_volume(a, b), volume = volume_of(a), before = volume_of(b);
+  if (2 * shared <= std::min(volume, before) || volume > kMostGrowth * before) return 0;
+  return shared / (volume + before - shared);
 }
 
 }  // namespace
@@ -52,22 +46,23 @@ std::uint64_t EarlierChanges::last_id() const {
   return last;
 }
 
-const AcceptedEvidence* EarlierChanges::best_match(
-    const Change& change, const std::function<bool(const AcceptedEvidence&)>& is_same) const {
+const AcceptedEvidence* EarlierChanges::best_match(Sensor sensor,
+                                                   const ChangeIds::IsSame& likeness) const {
   const AcceptedEvidence* best = nullptr;
+  double most = 0;
   for (const AcceptedEvidence& earlier : changes_) {
-    if (earlier.change.sensor != change.sensor || !is_same(earlier)) continue;
-    if (!best || overlap_ratio(change, earlier.change) > overlap_ratio(change, best->change)) {
-      best = &earlier;
-    }
+    const double found = earlier.change.sensor == sensor ? likeness(earlier) : 0;
+    if (found <= most) continue;
+    most = found;
+    best = &earlier;
   }
   return best;
 }
 
-std::uint64_t EarlierChanges::claim(const Change& change, const ChangeIds::IsSame& is_same) {
-  const AcceptedEvidence* match = best_match(change, [&](const AcceptedEvidence& earlier) {
-    if (is_claimed(earlier.change.id)) return false;
-    return is_same ? is_same(earlier) : fills_same_space(change, earlier.change);
+std::uint64_t EarlierChanges::claim(const Change& change, const ChangeIds::IsSame& likeness) {
+  const AcceptedEvidence* match = best_match(change.sensor, [&](const AcceptedEvidence& earlier) {
+    if (is_claimed(earlier.change.id)) return 0.0;
+    return likeness ? likeness(earlier) : box_likeness(change, earlier.change);
   });
   if (match == nullptr) return 0;
   claimed_.insert(match->change.id);
@@ -77,9 +72,9 @@ std::uint64_t EarlierChanges::claim(const Change& change, const ChangeIds::IsSam
 MarkedChange EarlierChanges::mark(const Change& change) const {
   // An id is given at the first glimpse. The whole box says whether that was right.
   const AcceptedEvidence* match = find(change.id);
-  if (change.sensor == Sensor::lidar && !(match && fills_same_space(change, match->change))) {
-    match = best_match(change, [&](const AcceptedEvidence& earlier) {
-      return fills_same_space(change, earlier.change);
+  if (change.sensor == Sensor::lidar && !(match && box_likeness(change, match->change) > 0)) {
+    match = best_match(Sensor::lidar, [&](const AcceptedEvidence& earlier) {
+      return box_likeness(change, earlier.change);
     });
   }
   if (match == nullptr) return {change, Mark::is_new, 0, change.first_seen.time_s};

@@ -18,7 +18,7 @@ class EarlierChanges {
   std::uint64_t last_id() const;
 
   /// The id of the earlier change that `change` continues, or 0. Each has one holder at a time.
-  std::uint64_t claim(const Change& change, const ChangeIds::IsSame& is_same);
+  std::uint64_t claim(const Change& change, const ChangeIds::IsSame& likeness);
   bool is_claimed(std::uint64_t id) const { return claimed_.count(id) > 0; }
   void release(std::uint64_t id) { claimed_.erase(id); }
 
@@ -31,8 +31,7 @@ class EarlierChanges {
       const std::function<bool(const AcceptedEvidence&)>& is_resolved) const;
 
  private:
-  const AcceptedEvidence* best_match(
-      const Change& change, const std::function<bool(const AcceptedEvidence&)>& is_same) const;
+  const AcceptedEvidence* best_match(Sensor sensor, const ChangeIds::IsSame& likeness) const;
 
   std::vector<AcceptedEvidence> changes_;
   std::set<std::uint64_t> claimed_;

@@ -17,8 +17,9 @@ namespace changedet {
 /// Hands out change ids, so that the two sensors of one detector never share one.
 class ChangeIds {
  public:
-  /// Whether an earlier patrol's change, of the same sensor, is the one at hand.
-  using IsSame = std::function<bool(const AcceptedEvidence& earlier)>;
+  /// How well an earlier patrol's change, of the same sensor, fits the one at hand; 0 if it is
+  /// another.
+  using IsSame = std::function<double(const AcceptedEvidence& earlier)>;
   /// The id that an earlier patrol gave to a change, or 0.
   using Recall = std::function<std::uint64_t(const Change&, const IsSame&)>;
 
@@ -26,9 +27,9 @@ class ChangeIds {
   ChangeIds(std::uint64_t last, Recall recall) : last_(last), recall_(std::move(recall)) {}
 
   /// For a change that is being reported for the first time. It may get an earlier patrol's id, so
-  /// ids do not always rise. Without `is_same`, lidar changes are matched by kind and box.
-  std::uint64_t next(const Change& change, const IsSame& is_same = {}) {
-    const std::uint64_t earlier = recall_ ? recall_(change, is_same) : 0;
+  /// ids do not always rise. Without `likeness`, lidar changes are matched by kind and box.
+  std::uint64_t next(const Change& change, const IsSame& likeness = {}) {
+    const std::uint64_t earlier = recall_ ? recall_(change, likeness) : 0;
     return earlier != 0 ? earlier : ++last_;
   }
 

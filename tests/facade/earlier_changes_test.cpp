@@ -28,10 +28,14 @@ TEST_CASE("A glimpse of an earlier change takes its id, and only one change hold
 TEST_CASE("A camera's change takes an earlier id only on its detector's word") {
   Change seen = cube(4, 0);
   seen.sensor = Sensor::camera;
-  EarlierChanges earlier({{cube(3, 0), {}}, {seen, {}}});
+  Change beside = seen;
+  beside.id = 5;
+  EarlierChanges earlier({{cube(3, 0), {}}, {seen, {}}, {beside, {}}});
   CHECK(earlier.claim(seen, {}) == 0);
-  CHECK(earlier.claim(seen, [](const AcceptedEvidence&) { return false; }) == 0);
-  CHECK(earlier.claim(seen, [](const AcceptedEvidence&) { return true; }) == 4);
+  CHECK(earlier.claim(seen, [](const AcceptedEvidence&) { return 0.0; }) == 0);
+  const auto likeness = [](const AcceptedEvidence& e) { return e.change.id == 4 ? 0.5 : 0.9; };
+  CHECK(earlier.claim(seen, likeness) == 5);
+  CHECK(earlier.claim(seen, likeness) == 4);
 }
 
 TEST_CASE("Marks go by the whole box, whichever id the first glimpse got") {
