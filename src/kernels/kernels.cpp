@@ -38,32 +38,6 @@ HWY_INLINE auto row_offsets(std::size_t rows_left, std::size_t dimension) {
                  hn::Set(d, static_cast<std::int32_t>(dimension)));
 }
 
-HWY_INLINE Vector coordinate(const Vec3f& row, float shift, Vector x, Vector y, Vector z) {
-  const Floats d;
-  const Vector last = hn::MulAdd(hn::Set(d, row.z), z, hn::Set(d, shift));
-  return hn::MulAdd(hn::Set(d, row.x), x, hn::MulAdd(hn::Set(d, row.y), y, last));
-}
-
-HWY_INLINE void transform_block(const Posef& pose, const Vec3f* points, Vec3f* out) {
-  const Floats d;
-  Vector x, y, z;
-  hn::LoadInterleaved3(d, &points->x, x, y, z);
-  hn::StoreInterleaved3(coordinate(pose.rotation[0], pose.translation.x, x, y, z),
-                        coordinate(pose.rotation[1], pose.translation.y, x, y, z),
-                        coordinate(pose.rotation[2], pose.translation.z, x, y, z), d, &out->x);
-}
-
-void transform_lanes(Posef pose, Span<const Vec3f> points, Span<Vec3f> out) {
-  const std::size_t lanes = hn::Lanes(Floats());
-  std::size_t i = 0;
-  for (; i + lanes <= points.size(); i += lanes) transform_block(pose, &points[i], &out[i]);
-  // The tail takes the same path, so that it is rounded alike.
-  Vec3f tail[kMaxLanes];
-  std::copy(points.begin() + i, points.end(), tail);
-  transform_block(pose, tail, tail);
-  std::copy_n(tail, points.size() - i, out.begin() + i);
-}
-
 // One query in each lane of `columns`. Four support vectors at a time hide the adder's latency.
 HWY_INLINE Vector decide_block(const RbfSvm& svm, const float* columns) {
   const Floats d;
@@ -108,42 +82,16 @@ void decide_lanes(const RbfSvm& svm, const float* queries, Span<float> out) {
   }
 }
 
-float sum_lanes(Span<const float> sample, const float* rows, std::size_t count, float rate) {
-  const Floats d;
-  Vector sum = hn::Zero(d);
-  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto offsets = row_offsets(count - i, sample.size());
-    Vector distance = hn::Zero(d);
-    for (std::size_t axis = 0; axis < sample.size(); ++axis) {
-      const Vector values = hn::GatherIndex(d, rows + i * sample.size() + axis, offsets);
-      distance = add_square(distance, values, sample[axis]);
-    }
-    const auto filled = hn::FirstN(d, std::min(count - i, kMaxLanes));
-    sum = hn::Add(sum, hn::IfThenElseZero(filled, gaussian(distance, rate)));
-  }
-  return hn::GetLane(hn::SumOfLanes(d, sum));
-}
-
 }  // namespace changedet::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace changedet::kernels {
 
-HWY_EXPORT(transform_lanes);
 HWY_EXPORT(decide_lanes);
-HWY_EXPORT(sum_lanes);
-
-void transform_points(const Posef& pose, Span<const Vec3f> points, Span<Vec3f> out) {
-  HWY_DYNAMIC_DISPATCH(transform_lanes)(pose, points, out);
-}
 
 void svm_decisions(const RbfSvm& svm, const float* queries, Span<float> out) {
   HWY_DYNAMIC_DISPATCH(decide_lanes)(svm, queries, out);
-}
-
-float kernel_sum(Span<const float> sample, const float* rows, std::size_t count, float rate) {
-  return HWY_DYNAMIC_DISPATCH(sum_lanes)(sample, rows, count, rate);
 }
 
 }  // namespace changedet::kernels

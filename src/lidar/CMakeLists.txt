@@ -1,6 +1,6 @@
 changedet_add_part(lidar
-  SOURCES
-    arrivals.cpp body_mask.cpp builder.cpp contents.cpp detector.cpp departures.cpp format.cpp labels.cpp
-    landmarks.cpp ledger.cpp local_map.cpp localiser.cpp map_planes.cpp merge.cpp movers.cpp
-    open_tiles.cpp replacements.cpp scan_describer.cpp segmentation.cpp sweep.cpp thesis_methods.cpp views.cpp
+  SOURCES builder.cpp contents.cpp detector.cpp edited_map.cpp format.cpp merge.cpp migration.cpp
+          stored_map.cpp
   LINK changedet_kernels changedet_model changedet_workers)
+# Most of these instantiate the whole header pipeline, which is then compiled once.
+set_target_properties(changedet_lidar PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -2,7 +2,8 @@
 #include <algorithm>
 
 #include "changedet/core/limits.hpp"
-#include "lidar/amendments.hpp"
+#include "changedet/evidence/missing_hits.hpp"
+#include "lidar/edited_map.hpp"
 #include "lidar/lidar.hpp"
 
 namespace changedet::lidar {
@@ -14,7 +15,7 @@ LidarInfo describe(const BlobStore& store) {
   info.voxel_size_m = header->voxel_size_m;
   for (const BlobKey& key : store.keys(Layer::lidar_tile, {})) {
     ++info.tiles;
-    const Vec3d corner = tile_of(key).cast<double>();
+    const Vec3d corner = tile_of_blob(key).cast<double>();
     for (const Vec3d& at : {corner, corner + Vec3d{1, 1, 0}})
       info.bounds.extend(at * (kTileSide * info.voxel_size_m));
   }
@@ -26,19 +27,19 @@ LidarInfo describe(const BlobStore& store) {
 std::vector<Vec3d> points_in(const BlobStore& store, const Overlay& overlay, const Box& region) {
   const std::optional<Header> header = read_header(store);
   if (!header || region.empty()) return {};
-  const auto tile_at = [&](double metres) {
+  const auto tile_index = [&](double metres) {
     const double bounded = std::clamp(metres, -2 * limits::kCoordinateM, 2 * limits::kCoordinateM);
     return static_cast<std::int64_t>(std::floor(bounded / (kTileSide * header->voxel_size_m)));
   };
-  const KeyRange range{tile_at(region.min.x), tile_at(region.max.x), tile_at(region.min.y),
-                       tile_at(region.max.y)};
-  const Amendments amendments(overlay, header->voxel_size_m);
+  const KeyRange range{tile_index(region.min.x), tile_index(region.max.x), tile_index(region.min.y),
+                       tile_index(region.max.y)};
+  const EditedMap map(store, overlay, header->voxel_size_m);
   std::vector<Vec3d> points;
   for (const BlobKey& key : store.keys(Layer::lidar_tile, range)) {
-    const AmendedTile tile = amendments.apply(tile_of(key), read_tile(store, tile_of(key)));
-    for (std::size_t i = 0; i < tile.voxels.size(); ++i) {
-      const Vec3d point = world_position(header->voxel_size_m, tile.voxels.key(i), tile.voxels[i]);
-      if (region.contains(point)) points.push_back(point);
+    for (const Surfel& surfel : map.tile(tile_of_blob(key)).surfels) {
+      const Vec3d point = world_position(header->voxel_size_m, surfel.key, surfel.voxel);
+      if (surfel.own.solid() && !is_carried_along(surfel) && region.contains(point))
+        points.push_back(point);
     }
   }
   return points;

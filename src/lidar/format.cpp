@@ -1,12 +1,17 @@
 #include "lidar/format.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "changedet/core/limits.hpp"
 
 namespace changedet::lidar {
 namespace {
+
+// A format-2 blob opens with a value that no format-1 blob can.
+constexpr std::uint8_t kCountedTile = 2;
+constexpr std::uint16_t kScaledView = UINT16_MAX;
 
 constexpr int kMaxKey = 1 << 30;  // Leaves room to add and subtract keys.
 
@@ -82,6 +87,76 @@ struct VoxelPlanes {
   }
 };
 
+/// Rounds to sixteen values that are exact while small, and then grow by about a third.
+constexpr std::array<std::uint8_t, 16> kCountLevels{0,  1,  2,  3,  4,  6,  8,   11,
+                                                    15, 20, 28, 40, 60, 90, 150, 255};
+
+int level_of(int count) {
+  const auto* above = std::lower_bound(kCountLevels.begin() + 1, kCountLevels.end(), count);
+  return static_cast<int>(above - kCountLevels.begin()) -
+         static_cast<int>(*above - count > count - above[-1]);
+}
+
+std::uint8_t pack_counts(int low, int high) {
+  return static_cast<std::uint8_t>(level_of(low) | level_of(high) << 4);
+}
+
+/// A direction folded onto a square, whose 63 steps a side hold the six axes exactly.
+struct Octahedral {
+  static constexpr float kHalf = 31;
+
+  static Vec3f folded(const Vec3f& v) {
+    if (v.z >= 0) return v;
+    return {std::copysign(1 - std::abs(v.y), v.x), std::copysign(1 - std::abs(v.x), v.y), v.z};
+  }
+
+  static std::pair<int, int> pack(const Vec3f& axis) {
+    const Vec3f flat =
+        folded(axis / (std::abs(axis.x) + std::abs(axis.y) + std::abs(axis.z) + 1e-9F));
+    return {floor_to_int((flat.x + 1) * kHalf + 0.5F), floor_to_int((flat.y + 1) * kHalf + 0.5F)};
+  }
+
+  static Vec3f unpack(int u, int v) {
+    const float x = static_cast<float>(u) / kHalf - 1, y = static_cast<float>(v) / kHalf - 1;
+    const Vec3f axis = folded({x, y, 1 - std::abs(x) - std::abs(y)});
+    return axis / norm(axis);
+  }
+};
+
+/// What format 2 adds to each voxel. Like values lie together, so that they compress.
+struct SurfelPlanes {
+  Bytes counts, marks, ranges, axis_u, axis_v;
+
+  void pack(const Surfel& surfel) {
+    const auto [u, v] = Octahedral::pack(surfel.axis.get());
+    counts.push_back(pack_counts(surfel.own.hits, surfel.own.passes));
+    marks.push_back(static_cast<std::uint8_t>(level_of(surfel.own.brackets) |
+                                              static_cast<int>(surfel.on_path) << 4 |
+                                              static_cast<int>(surfel.frozen) << 5));
+    ranges.push_back(pack_counts(surfel.nearest, surfel.farthest));
+    axis_u.push_back(static_cast<std::uint8_t>(u | static_cast<int>(surfel.form) << 6));
+    axis_v.push_back(static_cast<std::uint8_t>(v | static_cast<int>(surfel.two_sided) << 6));
+  }
+
+  void unpack(std::size_t i, Surfel& surfel) const {
+    surfel.own = {kCountLevels[counts[i] & 15], kCountLevels[counts[i] >> 4],
+                  kCountLevels[marks[i] & 15], 0};
+    // No count can be so high, and another hit would wrap it.
+    for (std::uint8_t* count : {&surfel.own.hits, &surfel.own.passes})
+      *count = std::min<int>(*count, RayCounts::kMemory);
+    surfel.samples = std::max<std::uint8_t>(surfel.own.hits, 1);
+    surfel.on_path = (marks[i] & 16) != 0;
+    surfel.frozen = (marks[i] & 32) != 0;
+    surfel.nearest = kCountLevels[ranges[i] & 15];
+    surfel.farthest = kCountLevels[ranges[i] >> 4];
+    surfel.form = static_cast<Form>(axis_u[i] >> 6);
+    surfel.two_sided = (axis_v[i] & 64) != 0;
+    surfel.to_sensor = surfel.axis = Direction(Octahedral::unpack(axis_u[i] & 63, axis_v[i] & 63));
+  }
+
+  std::array<Bytes*, 5> all() { return {&counts, &marks, &ranges, &axis_u, &axis_v}; }
+};
+
 void put_loose_voxels(ByteWriter& writer, const VoxelGrid<Voxel>& voxels) {
   std::vector<VoxelKey> keys;
   VoxelPlanes planes;
@@ -117,45 +192,72 @@ Bytes encode(const Header& header) {
 Header decode_header(ByteView bytes) {
   ByteReader reader(bytes, "lidar header");
   const Header header{reader.get<double>()};
-  reader.require(header.voxel_size_m >= 0.05 && header.voxel_size_m <= 10 && reader.done());
+  reader.require(header.voxel_size_m >= 0.01 && header.voxel_size_m <= 10 && reader.done());
   return header;
 }
 
 Bytes encode(const Tile& tile) {
-  std::vector<std::pair<std::uint64_t, std::uint32_t>> order(tile.voxels.size());
-  for (std::uint32_t i = 0; i < order.size(); ++i) order[i] = {raster_of(tile.voxels.key(i)), i};
+  std::vector<std::pair<std::uint64_t, const Surfel*>> order;
+  order.reserve(tile.surfels.size());
+  for (const Surfel& surfel : tile.surfels) order.emplace_back(raster_of(surfel.key), &surfel);
   std::sort(order.begin(), order.end());
 
   Bytes skips;
-  VoxelPlanes planes;
+  VoxelPlanes voxels;
+  SurfelPlanes surfels;
   std::uint64_t next = 0;
-  for (const auto& [raster, i] : order) {
+  for (const auto& [raster, surfel] : order) {
     put_varint(skips, raster - next);
     next = raster + 1;
-    planes.pack(tile.voxels[i]);
+    voxels.pack(surfel->voxel);
+    surfels.pack(*surfel);
   }
   ByteWriter writer;
-  writer.put(static_cast<std::uint8_t>(tile.from_cloud));
+  writer.put(static_cast<std::uint8_t>(kCountedTile | static_cast<int>(tile.from_cloud)));
   writer.put_all(skips);
-  planes.write(writer);
+  voxels.write(writer);
+  for (const Bytes* plane : surfels.all()) writer.put_all(*plane);
   return writer.take();
 }
 
-Tile decode_tile(ByteView bytes, const TileKey& key) {
+StoredTile decode_tile(ByteView bytes, const TileKey& key) {
   ByteReader reader(bytes, "lidar tile");
-  Tile tile;
-  tile.from_cloud = reader.get<std::uint8_t>() != 0;
+  const auto flags = reader.get<std::uint8_t>();
+  reader.require(flags <= (kCountedTile | 1));
+  StoredTile stored{{{}, (flags & 1) != 0, {}}, (flags & kCountedTile) != 0};
   const Bytes skip_bytes = reader.get_all<std::uint8_t>();
-  const VoxelPlanes planes = VoxelPlanes::read(reader);
-  ByteReader skips(skip_bytes, "lidar tile"), colours(planes.colours, "lidar tile");
+  const VoxelPlanes voxels = VoxelPlanes::read(reader);
+  SurfelPlanes surfels;
+  for (Bytes* plane : surfels.all()) {
+    if (stored.counted) *plane = reader.get_all<std::uint8_t>();
+    reader.require(!stored.counted || plane->size() == voxels.up.size());
+  }
+  ByteReader skips(skip_bytes, "lidar tile"), colours(voxels.colours, "lidar tile");
+  stored.tile.surfels.resize(voxels.up.size());
   std::uint64_t raster = 0;
-  for (std::size_t i = 0; i < planes.up.size(); ++i) {
+  for (std::size_t i = 0; i < voxels.up.size(); ++i) {
     raster += get_varint(skips);
     reader.require(raster < raster_of({0, 0, kMaxKey}));
-    tile.voxels.at(key_at_raster(raster++, key)) = planes.unpack(i, colours);
+    Surfel& surfel = stored.tile.surfels[i];
+    surfel.key = key_at_raster(raster++, key);
+    surfel.voxel = voxels.unpack(i, colours);
+    if (stored.counted) surfels.unpack(i, surfel);
   }
   reader.require(reader.done() && skips.done() && colours.done());
-  return tile;
+  return stored;
+}
+
+Bytes encode(const Footprint& footprint) {
+  ByteWriter writer;
+  writer.put(footprint);
+  return writer.take();
+}
+
+Footprint decode_footprint(ByteView bytes) {
+  ByteReader reader(bytes, "place index");
+  const auto footprint = reader.get<Footprint>();
+  reader.require(reader.done());
+  return footprint;
 }
 
 // Row by row, since a beam sweeps along a row: 0 for no return, or the step from the last range.
@@ -170,6 +272,9 @@ Bytes encode(const RangeView& view) {
     }
   }
   ByteWriter writer;
+  writer.put(kScaledView);
+  writer.put(view.step_m());
+  writer.put(view.reach_m());
   writer.put(static_cast<std::uint16_t>(view.first_row()));
   writer.put(static_cast<std::uint16_t>(view.end_row()));
   writer.put_all(cells);
@@ -178,11 +283,20 @@ Bytes encode(const RangeView& view) {
 
 RangeView decode_view(ByteView bytes) {
   ByteReader reader(bytes, "range view");
-  const int first_row = reader.get<std::uint16_t>(), end_row = reader.get<std::uint16_t>();
-  reader.require(first_row <= end_row && end_row <= RangeView::kAllRows);
+  float step_m = 0.08F,
+        reach_m = 40;  // Format 1 kept neither: one was fixed, and this is the default.
+  int first_row = reader.get<std::uint16_t>();
+  if (first_row == kScaledView) {
+    step_m = reader.get<float>();
+    reach_m = reader.get<float>();
+    first_row = reader.get<std::uint16_t>();
+  }
+  const int end_row = reader.get<std::uint16_t>();
+  reader.require(first_row <= end_row && end_row <= RangeView::kAllRows && step_m > 1e-4F &&
+                 step_m < 10 && reach_m > 0 && reach_m < 1e3F);
   const Bytes cell_bytes = reader.get_all<std::uint8_t>();
   ByteReader cells(cell_bytes, "range view");
-  RangeView view(first_row, end_row - first_row);
+  std::vector<RangeView::Ray> rays;
   int steps = 0;
   for (int row = first_row; row < end_row; ++row) {
     for (int column = 0; column < RangeView::kColumns; ++column) {
@@ -191,57 +305,61 @@ RangeView decode_view(ByteView bytes) {
       reader.require(code < 1 << 18);
       steps += unzigzag(static_cast<std::uint32_t>(code - 1));
       reader.require(steps > 0 && steps <= UINT16_MAX);
-      view.set(column, row, static_cast<std::uint16_t>(steps));
+      rays.push_back({static_cast<std::uint16_t>(column), static_cast<std::uint16_t>(row),
+                      static_cast<std::uint16_t>(steps)});
     }
   }
   reader.require(reader.done() && cells.done());
-  return view;
+  return {rays, step_m, reach_m};
 }
 
-Bytes encode(const Amendment& amendment) {
+Bytes encode(const MapEdit& edit) {
   ByteWriter writer;
-  put_loose_voxels(writer, amendment.added);
-  put_loose_voxels(writer, amendment.removed);
+  put_loose_voxels(writer, edit.added);
+  put_loose_voxels(writer, edit.removed);
   return writer.take();
 }
 
-Amendment decode_amendment(ByteView bytes) {
+MapEdit decode_edit(ByteView bytes) {
   ByteReader reader(bytes, "accepted change");
-  Amendment amendment{get_loose_voxels(reader), get_loose_voxels(reader)};
+  MapEdit edit{get_loose_voxels(reader), get_loose_voxels(reader)};
   reader.require(reader.done());
-  return amendment;
+  return edit;
 }
 
-Bytes encode(const std::vector<Station>& stations) {
+Bytes encode(const std::vector<KeyframeRecord>& keyframes) {
   ByteWriter writer;
-  writer.put_all(stations);
+  writer.put_all(keyframes);
   return writer.take();
 }
 
-std::vector<Station> decode_stations(ByteView bytes) {
-  ByteReader reader(bytes, "list of range views");
-  auto stations = reader.get_all<Station>();
-  for (const auto& [pose, field, spacing_m] : stations) {
-    reader.require(pose.is_rigid(0.1) && norm(pose.translation) < 2 * limits::kCoordinateM &&
-                   spacing_m > 0 && spacing_m < 100);
+std::vector<KeyframeRecord> decode_keyframes(ByteView bytes) {
+  ByteReader reader(bytes, "list of keyframes");
+  auto keyframes = reader.get_all<KeyframeRecord>();
+  for (const KeyframeRecord& keyframe : keyframes) {
+    reader.require(keyframe.pose.is_rigid(0.1) &&
+                   norm(keyframe.pose.translation) < 2 * limits::kCoordinateM);
   }
   reader.require(reader.done());
-  return stations;
+  return keyframes;
+}
+
+Bytes encode_body(const std::vector<std::uint16_t>& cells) {
+  ByteWriter writer;
+  writer.put_all(cells);
+  return writer.take();
+}
+
+std::vector<std::uint16_t> decode_body(ByteView bytes) {
+  ByteReader reader(bytes, "body mask");
+  auto cells = reader.get_all<std::uint16_t>();
+  reader.require(reader.done());
+  return cells;
 }
 
 std::optional<Header> read_header(const BlobStore& store) {
   const auto bytes = store.get({Layer::lidar_header});
   return bytes ? std::optional(decode_header(*bytes)) : std::nullopt;
-}
-
-Tile read_tile(const BlobStore& store, const TileKey& key) {
-  const auto bytes = store.get(tile_blob(key));
-  return bytes ? decode_tile(*bytes, key) : Tile{};
-}
-
-std::vector<Station> read_stations(const BlobStore& store, const TileKey& key) {
-  const auto bytes = store.get(stations_blob(key));
-  return bytes ? decode_stations(*bytes) : std::vector<Station>{};
 }
 
 Bytes read_blob(const BlobStore& store, const BlobKey& key) {

@@ -17,13 +17,15 @@ class MapBuilder {
   virtual void add(const Scan& scan) = 0;
   virtual void add_cloud(const PointView& points, const Pose& world_from_cloud) = 0;
   virtual void finish() = 0;
-  virtual MappingSummary summary() const { return {}; }
+  virtual MappingSummary summary() const = 0;
 };
 
 class Detector : public SensorDetector<Scan, ScanResult> {
  public:
   /// Carries the drive's poses into the map's frame, as of the last `ok` scan.
-  virtual std::optional<Pose> map_from_drive() const { return std::nullopt; }
+  virtual std::optional<Pose> map_from_drive() const = 0;
+  /// Before the first scan, for each change that `has_compared` will be asked about.
+  virtual void watch(const AcceptedEvidence& earlier) = 0;
 };
 
 std::unique_ptr<MapBuilder> make_builder(const MappingContext& context);
@@ -32,7 +34,8 @@ std::unique_ptr<MapBuilder> make_builder(const MappingContext& context);
 std::unique_ptr<Detector> make_detector(const DetectionContext& context);
 
 /// Adds the lidar part of `source`, if it has one. Throws `mismatch` with the reason.
-void merge(const BlobStore& source, BlobStore& target);
+/// With `may_move`, one that is in another frame is moved to where it overlaps `target`.
+void merge(const BlobStore& source, BlobStore& target, bool may_move = false);
 
 LidarInfo describe(const BlobStore& store);
 

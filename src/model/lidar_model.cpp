@@ -105,14 +105,15 @@ Bytes LidarModel::encode() const {
   return writer.take();
 }
 
-void LidarModel::similarity(const FeatureVector& seed, Span<const FeatureVector> others,
+void LidarModel::similarity(Span<const FeatureVector> seeds, Span<const FeatureVector> others,
                             Span<float> out) const {
   constexpr std::size_t kBatch = 64;
   std::array<float, kBatch * kPairSize> pairs;
   for (std::size_t start = 0; start < others.size(); start += kBatch) {
     const Span<float> batch(&out[start], std::min(kBatch, others.size() - start));
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      const auto pair = classifier_.describe(seed, others[start + i]);
+      const auto pair =
+          classifier_.describe(seeds[std::min(start + i, seeds.size() - 1)], others[start + i]);
       std::copy(pair.begin(), pair.end(), &pairs[i * kPairSize]);
     }
     kernels::svm_decisions(classifier_.svm, pairs.data(), batch);

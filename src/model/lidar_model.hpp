@@ -8,17 +8,12 @@
 #include "changedet/core/bytes.hpp"
 #include "changedet/novelty/projection.hpp"
 #include "changedet/segment/similarity_svm.hpp"
-#include "changedet/voxel/feature_vector.hpp"
+#include "changedet/segment/voxel_model.hpp"
 
 namespace changedet {
 
-inline constexpr std::size_t kEmbeddingSize = 5;
-
-/// A voxel in the MDA subspace, where each axis has unit variance within a class.
-using Embedding = std::array<float, kEmbeddingSize>;
-
 /// Immutable, so any number of threads may use one.
-class LidarModel {
+class LidarModel : public VoxelModel {
  public:
   using Subspace = Projection<feature::count, kEmbeddingSize>;
   using Classifier = SimilaritySvm<feature::count>;
@@ -40,11 +35,10 @@ class LidarModel {
   static LidarModel decode(ByteView bytes);
   Bytes encode() const;
 
-  Embedding embed(const FeatureVector& features) const { return subspace_(features); }
+  Embedding embed(const FeatureVector& features) const override { return subspace_(features); }
 
-  /// For each of `others`, 2p - 1, where p is the chance that it is of the same object as `seed`.
-  void similarity(const FeatureVector& seed, Span<const FeatureVector> others,
-                  Span<float> out) const;
+  void similarity(Span<const FeatureVector> seeds, Span<const FeatureVector> others,
+                  Span<float> out) const override;
 
  private:
   Subspace subspace_;

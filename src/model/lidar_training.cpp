@@ -53,7 +53,7 @@ double pair_accuracy(const LidarModel& model, const TrainingSet& set) {
   double right = 0;
   for (const auto& [x, y, alike] : set.pairs) {
     float confidence = 0;
-    model.similarity(x, {&y, 1}, {&confidence, 1});
+    model.similarity({&x, 1}, {&y, 1}, {&confidence, 1});
     right += (confidence > 0) == alike;
   }
   return right / static_cast<double>(set.pairs.size());

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "changedet/core/random.hpp"
-#include "changedet/novelty/kernel_novelty.hpp"
 #include "changedet/voxel/colouring.hpp"
 #include "kernels/kernels.hpp"
 #include "sim/scenario.hpp"
@@ -35,33 +34,6 @@ void svm_decisions(benchmark::State& state, bool vectorised) {
   }
 }
 
-/// Over 32 neighbours.
-void kernel_sum(benchmark::State& state, bool vectorised) {
-  const std::vector<std::array<float, 5>> others(32, {1, 0, -1, 2, 0});
-  std::array<float, 5> sample{};
-  while (state.KeepRunning()) {
-    benchmark::DoNotOptimize(sample);
-    float sum = vectorised ? kernels::kernel_sum(sample, others, GaussianKernel{}.rate) : 0;
-    for (std::size_t i = 0; !vectorised && i < others.size(); ++i) {
-      sum += GaussianKernel{}(sample, others[i]);
-    }
-    benchmark::DoNotOptimize(sum);
-  }
-}
-
-void transform_points(benchmark::State& state, bool vectorised) {
-  std::vector<Vec3f> points(120'000, {1, 2, 3});
-  const Posef pose = Posef::from_yaw(0.1F);
-  while (state.KeepRunning()) {
-    if (vectorised) {
-      kernels::transform_points(pose, points, points);
-    } else {
-      for (Vec3f& point : points) point = pose * point;
-    }
-    benchmark::DoNotOptimize(points.data());
-  }
-}
-
 /// A 64-beam scan and an image of KITTI's size.
 void colour_scan(benchmark::State& state) {
   sim::ScenarioOptions options;
@@ -80,10 +52,6 @@ void colour_scan(benchmark::State& state) {
 
 BENCHMARK_CAPTURE(svm_decisions, plain, false);
 BENCHMARK_CAPTURE(svm_decisions, vectorised, true);
-BENCHMARK_CAPTURE(kernel_sum, plain, false);
-BENCHMARK_CAPTURE(kernel_sum, vectorised, true);
-BENCHMARK_CAPTURE(transform_points, plain, false);
-BENCHMARK_CAPTURE(transform_points, vectorised, true);
 BENCHMARK(colour_scan);
 
 }  // namespace

@@ -58,20 +58,23 @@ Decoder lidar_decoder(const Value& valid, Decode decode) {
 }
 
 void add_lidar_decoders(std::vector<Decoder>& decoders) {
-  lidar::Tile tile;
-  for (int i = 0; i < 9; ++i) tile.voxels.at({i, 7 * i, i - 4}).coloured = i % 2 == 0;
-  RangeView view(0, 1);
-  view.set(3, 0, 500);
-  const auto decode_tile = [](ByteView bytes) {
-    return lidar::decode_tile(bytes, lidar::TileKey{});
-  };
+  Tile tile;
+  lidar::MapEdit edit;
+  for (int i = 0; i < 9; ++i) {
+    Surfel& surfel = tile.surfels.emplace_back();
+    surfel.key = {i, 7 * i, i - 4};
+    surfel.voxel.coloured = i % 2 == 0;
+    edit.added.at(surfel.key) = edit.removed.at(surfel.key) = surfel.voxel;
+  }
+  const std::vector<RangeView::Ray> rays{{3, 0, 500}};
+  const auto decode_tile = [](ByteView bytes) { return lidar::decode_tile(bytes, TileKey{}).tile; };
   decoders.push_back(lidar_decoder(lidar::Header{0.2}, lidar::decode_header));
   decoders.push_back(lidar_decoder(tile, decode_tile));
-  decoders.push_back(lidar_decoder(view, lidar::decode_view));
-  decoders.push_back(
-      lidar_decoder(std::vector(2, lidar::Station::of({}, {})), lidar::decode_stations));
-  decoders.push_back(
-      lidar_decoder(lidar::Amendment{tile.voxels, tile.voxels}, lidar::decode_amendment));
+  decoders.push_back(lidar_decoder(Footprint{1, 2}, lidar::decode_footprint));
+  decoders.push_back(lidar_decoder(RangeView(rays, 0.025F, 40), lidar::decode_view));
+  decoders.push_back(lidar_decoder(std::vector<lidar::KeyframeRecord>(2), lidar::decode_keyframes));
+  decoders.push_back(lidar_decoder(edit, lidar::decode_edit));
+  decoders.push_back({lidar::encode_body({1, 2}), lidar::decode_body});
   decoders.push_back({LidarModel::built_in().encode(), LidarModel::decode});
 }
 

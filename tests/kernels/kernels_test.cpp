@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "changedet/core/random.hpp"
-#include "changedet/novelty/kernel_novelty.hpp"
 #include "changedet/segment/svm_training.hpp"
 #include "support/catch.hpp"
 
@@ -72,31 +71,6 @@ class Libsvm {
 };
 
 }  // namespace
-
-TEST_CASE("Point transforms match the pose's own product, also in place") {
-  Random random(5);
-  const Posef pose = Posef::from_quaternion(0.1F, -0.4F, 0.3F, 0.8F, {5, -2, 1});
-  for_each_target_and_size([&](std::size_t size) {
-    std::vector<Vec3f> points, moved(size);
-    for (const auto& [x, y, z] : random_rows<3>(size, random)) points.push_back({x, y, z});
-    kernels::transform_points(pose, points, moved);
-    for (std::size_t i = 0; i < size; ++i) REQUIRE(norm(moved[i] - pose * points[i]) < 1e-5);
-    kernels::transform_points(pose, points, points);
-    REQUIRE((points == moved));
-  });
-}
-
-TEST_CASE("Kernel sums match the plain kernel") {
-  Random random(6);
-  for_each_target_and_size([&](std::size_t size) {
-    const auto sample = random_rows<5>(1, random)[0];
-    auto others = random_rows<5>(size, random);
-    if (size > 1) others[1][0] = 1e6;
-    double sum = 0;
-    for (const auto& other : others) sum += GaussianKernel{0.3F}(sample, other);
-    REQUIRE(kernels::kernel_sum(sample, others, 0.3F) == Approx(sum).margin(1e-5));
-  });
-}
 
 TEST_CASE("SVM decisions match the plain version and libsvm's own") {
   Random random(7);

@@ -28,13 +28,13 @@ TEST_CASE("The robot's own body is no change, whether or not the mapping robot h
     CHECK_THAT(listed(outcome.frames[0].changes), Catch::Matchers::Equals(""));
 }
 
-TEST_CASE("A robot that stands still keeps one view, and forgets who walked by") {
+TEST_CASE("A robot that stands still keeps a few views, and forgets who walked by") {
   sim::Drive drive = yard_drive();
-  drive.route.assign(8, drive.route[2]);
+  drive.route.assign(14, drive.route[2]);
   drive.movers.push_back({sim::make_prop(Prop::person), {0, 4, 0}, {0.8, 0, 0}});
   const MappedSite site(drive);
   const Map map = site.map();
-  CHECK(map.info().lidar.views == 1);
+  CHECK(map.info().lidar.views <= 10);
   CHECK(map.points({{-1, 3, 0.5}, {7, 5, 2}}).size() < 5);  // Of about 200.
 }
 

@@ -30,7 +30,7 @@ TrainingSet row_of_things(std::uint64_t seed, std::size_t pairs, double noise) {
 
 float similarity_of(const LidarModel& model, const FeatureVector& x, const FeatureVector& y) {
   float value = 0;
-  model.similarity(x, {&y, 1}, {&value, 1});
+  model.similarity({&x, 1}, {&y, 1}, {&value, 1});
   return value;
 }
 
@@ -82,7 +82,7 @@ TEST_CASE("A batch of similarities equals its pairs, each taken alone and either
     for (float& value : voxel) value = static_cast<float>(random.uniform());
   }
   std::vector<float> batch(voxels.size());
-  model.similarity(voxels[0], voxels, batch);
+  model.similarity({voxels.data(), 1}, voxels, batch);
   for (std::size_t i = 0; i < voxels.size(); ++i) {
     REQUIRE(batch[i] == Approx(similarity_of(model, voxels[i], voxels[0])).margin(1e-4));
   }

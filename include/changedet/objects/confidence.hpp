@@ -1,78 +1,72 @@
-// How likely a tracked change is to be real: a logistic model of a few physical cues.
+// How likely a segment is to be a real change: a logistic model of a few physical cues.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "changedet/objects/piece.hpp"
+#include "changedet/segment/evidence_cut.hpp"
 
 namespace changedet {
 
-/// A change's voxels, summed up.
-struct Cues {
-  float evidence = 0;  ///< The mean.
-  float certain = 0;   ///< How many voxels leave no doubt.
-  // Means of the fields of `ChangedVoxel`, weighted by evidence.
-  float gap = 0, novelty = 0, kinship = 0, solidity = 0;
-  float bottom_m = 0, top_m = 0;
-  // What only a track knows.
-  float neighbours = 1;  ///< The mean count in 3x3x3 voxels. Twigs and drops are scattered.
-  float support = 1;     ///< The mean number of scans that showed a voxel.
-  float refuted = 0;     ///< The share of its voxels that scans since the last sighting deny.
+namespace cue {
+enum Index : std::size_t {
+  bias,
+  size,         ///< The log of the number of surfels that are evidence, up to a person's.
+  extent,       ///< The log of their span in voxels. Twigs and rails sprawl; things do not.
+  compactness,  ///< How many of the segment's surfels lie around each.
+  strength,     ///< Their mean strength.
+  in_the_open,  ///< The share that is sure, hit again and again, and far from all that the other visit has.
+  unknown,  ///< The share of the segment that is not evidence.
+  vote,
+  range,  ///< The log of the nearest that they were seen from. Far things have fewer surfels.
+  gone,   ///< 1 if it has disappeared.
+  count
 };
+}  // namespace cue
 
-template <class Voxels>
-Cues cues_of(const Voxels& voxels) {
-  Cues cues;
-  cues.bottom_m = Boxf::kHuge;
-  float mass = 0;
-  for (std::size_t i = 0; i < voxels.size(); ++i) {
-    const ChangedVoxel& v = voxels[i];
-    mass += v.evidence;
-    cues.certain += static_cast<float>(v.evidence > 0.9F);
-    cues.gap += v.evidence * v.gap;
-    cues.novelty += v.evidence * v.novelty;
-    cues.kinship += v.evidence * v.kinship;
-    cues.solidity += v.evidence * v.solidity;
-    cues.bottom_m = std::min(cues.bottom_m, v.height_m);
-    cues.top_m = std::max(cues.top_m, v.height_m);
+using Cues = std::array<float, cue::count>;
+
+inline Cues cues_of(const Segment& segment, const WeighedVisit& visit, bool gone) {
+  constexpr std::size_t kMostSampled = 32;
+  constexpr int kFullPatch = 10, kOpenVoxels = 2;
+  constexpr float kLargeSurfels = 80, kTypicalRangeSteps = 25;
+  VoxelGrid<std::uint8_t> members;
+  SurfelGroup evidence;
+  KeyBox box;
+  for (const Surfel* surfel : segment.surfels) {
+    members.insert(surfel->key);
+    if (visit.weigh(*surfel).verdict != Verdict::evidence) continue;
+    evidence.push_back(surfel);
+    box.extend(surfel->key);
   }
-  if (mass == 0) return cues;
-  cues.evidence = mass / static_cast<float>(voxels.size());
-  for (float* sum : {&cues.gap, &cues.novelty, &cues.kinship, &cues.solidity}) *sum /= mass;
+  Cues cues{};
+  for (std::size_t i = 0; i < evidence.size(); i += evidence.size() / kMostSampled + 1) {
+    const Surfel& surfel = *evidence[i];
+    const bool is_sure = visit.weigh(surfel).strength > 0.7F && surfel.own.hits >= 3 && surfel.nearest != Surfel::kAnyRange;
+    cues[cue::bias] += 1;
+    cues[cue::compactness] += static_cast<float>(std::min(members.count_in(keys_around(surfel.key, 1)), kFullPatch));
+    cues[cue::strength] += visit.weigh(surfel).strength;
+    cues[cue::in_the_open] += static_cast<float>(is_sure && !visit.other.any_in(keys_around(surfel.key, kOpenVoxels)));
+    cues[cue::range] += std::log(surfel.nearest == Surfel::kAnyRange ? kTypicalRangeSteps : std::max<float>(surfel.nearest, 1));
+  }
+  const float sampled = std::max(cues[cue::bias], 1.0F);
+  for (float& sum : cues) sum /= sampled;
+  cues[cue::bias] = 1;
+  cues[cue::size] = std::log(std::clamp(static_cast<float>(evidence.size()), 1.0F, kLargeSurfels));
+  // Past that size, a wider span is no longer held against it.
+  const float thinned = std::sqrt(std::min(kLargeSurfels / static_cast<float>(evidence.size() + 1), 1.0F));
+  cues[cue::extent] = evidence.empty() ? 0 : std::log1p(thinned * norm(box.size().cast<float>()));
+  cues[cue::unknown] = 1 - static_cast<float>(evidence.size()) / static_cast<float>(segment.surfels.size());
+  cues[cue::vote] = segment.vote;
+  cues[cue::gone] = static_cast<float>(gone);
   return cues;
 }
 
-/// Log odds for each unit of a cue. docs/figures.md says how they were set.
-struct ConfidenceWeights {
-  float bias, neighbours, certain, evidence, gap, novelty, support;
-  float kinship, afloat, small_afloat, flat, porous, refuted;
-};
-
-inline constexpr ConfidenceWeights kArrivalWeights{-10.5F, 1.9F, 1.7F, 3, 3.1F, 0.3F,
-                                                   2.2F,  // The bias, and what speaks for a change.
-                                                   -2.2F,  -2,   -2,   0, -3,   -5};
-inline constexpr ConfidenceWeights kDepartureWeights{
-    -7.9F, 3.9F, 1.2F,  0.3F,  0, 0, 0.9F,  // Gap and novelty are measured against sparse scans.
-    -3,    -3,   -4.8F, -2.2F, 0, -3};
-
-inline float confidence_of(ChangeKind kind, const Cues& cues) {
-  const ConfidenceWeights& w =
-      kind == ChangeKind::disappeared ? kDepartureWeights : kArrivalWeights;
-  const auto ramp = [](float value, float zero, float one) {
-    return std::clamp((value - zero) / (one - zero), 0.0F, 1.0F);
-  };
-  // Most of what hangs in the air is foliage, but a barrier does too, so size wins that back.
-  const float afloat = ramp(cues.bottom_m, 0.3F, 1);
-  const float in_favour = w.neighbours * std::log(std::min(cues.neighbours, 10.0F)) +
-                          w.certain * std::log1p(std::min(cues.certain, 40.0F)) +
-                          w.evidence * cues.evidence + w.gap * cues.gap + w.novelty * cues.novelty +
-                          w.support * std::log(cues.support);
-  const float against = w.kinship * cues.kinship +
-                        afloat * (w.afloat + w.small_afloat * ramp(cues.certain, 30, 0)) +
-                        w.flat * ramp(cues.top_m, 0.4F, 0.13F) +
-                        w.porous * ramp(cues.solidity, 0.6F, 0.4F) + w.refuted * cues.refuted;
-  return 1 / (1 + std::exp(-(w.bias + in_favour + against)));
+inline float confidence_of(const Cues& cues, const Cues& weights) {
+  return 1 / (1 + std::exp(-std::inner_product(cues.begin(), cues.end(), weights.begin(), 0.0F)));
 }
+
+inline constexpr Cues kConfidenceWeights{-16.055F, 2.499F, -1.509F, 0.910F, 3.220F, 4.302F, -1.971F, 1.592F, 1.335F, -1.374F};
 
 }  // namespace changedet

@@ -1,51 +1,44 @@
-// Groups voxels that are close enough to be one thing.
+// Groups surfels that are close enough to be one thing.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
-#include "changedet/voxel/voxel_grid.hpp"
+#include "changedet/segment/graph.hpp"
+#include "changedet/voxel/surfel.hpp"
 
 namespace changedet {
 
-/// How far a voxel reaches for its neighbours, in voxels. Beams are sparser up than across.
-struct Reach {
-  int across = 1, up = 1;
+using SurfelGroup = std::vector<const Surfel*>;
 
-  KeyBox around(const KeyBox& box) const {
-    const Vec3i step{across, across, up};
-    return {box.min - step, box.max + step};
-  }
-  KeyBox around(const VoxelKey& key) const { return around(KeyBox{key, key}); }
-};
-
-/// The indices of each connected group. `linked(a, b)` is asked of the cells within `reach(a)`.
-template <class Cell, class ReachOf, class Linked>
-std::vector<std::vector<std::uint32_t>> connected_groups(const VoxelGrid<Cell>& grid, ReachOf reach,
-                                                         Linked linked) {
-  std::vector<std::vector<std::uint32_t>> groups;
-  std::vector<std::uint8_t> taken(grid.size());
-  for (std::uint32_t first = 0; first < grid.size(); ++first) {
-    if (taken[first]) continue;
-    taken[first] = 1;
-    std::vector<std::uint32_t>& group = groups.emplace_back(1, first);
-    for (std::size_t next = 0; next < group.size(); ++next) {
-      const std::uint32_t from = group[next];
-      grid.for_each_in(reach(from).around(grid.key(from)), [&](const VoxelKey&, std::uint32_t to) {
-        if (taken[to] || !linked(from, to)) return;
-        taken[to] = 1;
-        group.push_back(to);
-      });
-    }
-  }
-  return groups;
+/// How far a surfel reaches for its neighbours, in voxels. Beams spread apart with range.
+inline float link_radius(const Surfel& surfel) {
+  const float kBeamSpacingRad = TUNE(BEAM, 0.04F), kLeast = TUNE(LINK, 2.3F), kMost = TUNE(LINKMAX, 4.F);
+  if (surfel.nearest == Surfel::kAnyRange) return kLeast;
+  return std::clamp(kBeamSpacingRad * Surfel::kRangeStep * static_cast<float>(surfel.nearest), kLeast, kMost);
 }
 
-template <class Cell>
-std::vector<std::vector<std::uint32_t>> connected_groups(const VoxelGrid<Cell>& grid, Reach reach) {
-  return connected_groups(
-      grid, [&](std::uint32_t) { return reach; },
-      [](std::uint32_t, std::uint32_t) { return true; });
+/// The groups and their members are in order of key, whatever the order of `surfels`.
+inline std::vector<SurfelGroup> group_surfels(SurfelGroup surfels) {
+  std::sort(surfels.begin(), surfels.end(), [](const Surfel* a, const Surfel* b) { return KeyOrder{}(a->key, b->key); });
+  VoxelGrid<std::uint8_t> earlier;
+  std::vector<Edge> links;
+  for (const Surfel* surfel : surfels) {
+    const std::uint32_t i = earlier.insert(surfel->key);
+    const Lattice in_voxels(1, surfel->key);
+    const Vec3f position = position_in(in_voxels, *surfel);
+    const float radius = link_radius(*surfel);
+    KeyBox box = keys_around(surfel->key, static_cast<int>(radius + 0.7F));
+    box.max.x = surfel->key.x;
+    earlier.for_each_in(box, [&](const VoxelKey&, std::uint32_t j) {
+      if (squared_norm(position_in(in_voxels, *surfels[j]) - position) < square(radius)) links.push_back({j, i});
+    });
+  }
+  const Segmentation pieces = connected_pieces({std::vector<std::int32_t>(surfels.size(), 0), 1}, links);
+  std::vector<SurfelGroup> groups(pieces.count);
+  for (std::size_t i = 0; i < surfels.size(); ++i) groups[pieces.segment_of[i]].push_back(surfels[i]);
+  return groups;
 }
 
 }  // namespace changedet

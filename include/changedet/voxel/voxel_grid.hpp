@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "changedet/core/geometry.hpp"
+#include "changedet/core/tune.hpp"
 
 namespace changedet {
 
@@ -33,6 +34,45 @@ struct KeyOrder {
     return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
   }
 };
+
+/// A block's 64 voxels are its slots, numbered along x, then y, then z.
+inline constexpr int kBlockSide = 4;
+
+inline VoxelKey block_of(const VoxelKey& key) { return {key.x >> 2, key.y >> 2, key.z >> 2}; }
+inline int slot_of(const VoxelKey& key) {
+  return (key.x & 3) | (key.y & 3) << 2 | (key.z & 3) << 4;
+}
+
+namespace detail {
+
+/// The slots whose coordinate on one axis is within `low..high`; a step along it is `kBits` slots.
+template <int kBits>
+std::uint64_t slab(int low, int high, std::uint64_t repeat) {
+  const int first = std::max(low, 0) * kBits, end = (std::min(high, 3) + 1) * kBits;
+  return ((~std::uint64_t{0} >> (64 - end)) & (~std::uint64_t{0} << first)) * repeat;
+}
+
+}  // namespace detail
+
+/// Calls `accept(block, slots)` for each block that `box` overlaps, with a mask of its slots inside
+/// the box, until that holds.
+template <class Accept>
+bool any_block_in(const KeyBox& box, const Accept& accept) {
+  const VoxelKey low = block_of(box.min), high = block_of(box.max);
+  for (int z = low.z; z <= high.z; ++z) {
+    const std::uint64_t in_z = detail::slab<16>(box.min.z - z * 4, box.max.z - z * 4, 1);
+    for (int y = low.y; y <= high.y; ++y) {
+      const std::uint64_t in_yz =
+          in_z & detail::slab<4>(box.min.y - y * 4, box.max.y - y * 4, 0x0001000100010001);
+      for (int x = low.x; x <= high.x; ++x) {
+        const std::uint64_t inside =
+            in_yz & detail::slab<1>(box.min.x - x * 4, box.max.x - x * 4, 0x1111111111111111);
+        if (accept(VoxelKey{x, y, z}, inside)) return true;
+      }
+    }
+  }
+  return false;
+}
 
 template <class Cell>
 class VoxelGrid {
@@ -108,39 +148,15 @@ class VoxelGrid {
     std::array<Index, 64> index{};
   };
 
-  static VoxelKey block_of(const VoxelKey& key) { return {key.x >> 2, key.y >> 2, key.z >> 2}; }
-  static int slot_of(const VoxelKey& key) {
-    return (key.x & 3) | (key.y & 3) << 2 | (key.z & 3) << 4;
-  }
-
-  /// The slots whose coordinate on one axis is within `low..high`; a step along it is `kBits`
-  /// slots.
-  template <int kBits>
-  static std::uint64_t slab(int low, int high, std::uint64_t repeat) {
-    const int first = std::max(low, 0) * kBits, end = (std::min(high, 3) + 1) * kBits;
-    return ((~std::uint64_t{0} >> (64 - end)) & (~std::uint64_t{0} << first)) * repeat;
-  }
-
   /// Offers each block that `box` overlaps, with its filled slots inside, until `accept` holds.
   template <class Accept>
   bool find_block(const KeyBox& box, const Accept& accept) const {
-    const VoxelKey low = block_of(box.min), high = block_of(box.max);
-    for (int z = low.z; z <= high.z; ++z) {
-      const std::uint64_t in_z = slab<16>(box.min.z - z * 4, box.max.z - z * 4, 1);
-      for (int y = low.y; y <= high.y; ++y) {
-        const std::uint64_t in_yz =
-            in_z & slab<4>(box.min.y - y * 4, box.max.y - y * 4, 0x0001000100010001);
-        for (int x = low.x; x <= high.x; ++x) {
-          const auto found = lookup_.find({x, y, z});
-          if (found == lookup_.end()) continue;
-          const Block& block = blocks_[found->second];
-          const std::uint64_t inside =
-              in_yz & slab<1>(box.min.x - x * 4, box.max.x - x * 4, 0x1111111111111111);
-          if (accept(block, VoxelKey{x, y, z} * 4, block.mask & inside)) return true;
-        }
-      }
-    }
-    return false;
+    return any_block_in(box, [&](const VoxelKey& block_key, std::uint64_t inside) {
+      const auto found = lookup_.find(block_key);
+      if (found == lookup_.end()) return false;
+      const Block& block = blocks_[found->second];
+      return accept(block, block_key * kBlockSide, block.mask & inside);
+    });
   }
 
   Block& block_for(const VoxelKey& block_key) {

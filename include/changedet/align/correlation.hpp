@@ -1,0 +1,199 @@
+// Finds where a top view of upright structure fits a map, at any heading, by correlating it with
+// the footprints along the mapped route.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "changedet/core/random.hpp"
+#include "changedet/map/map_store.hpp"
+
+namespace changedet {
+
+/// The query's origin at `position`, whose z is unknown, turned by `yaw_rad`.
+struct PlacePeak {
+  Vec3d position;
+  double yaw_rad = 0;
+  float score = 0;
+};
+
+/// Works through the map a few tiles at a time, so that no one call takes long.
+class PlaceCorrelation {
+ public:
+  /// `points` have the map's z axis, and their origin at the sensor. `map` must outlive it.
+  PlaceCorrelation(const MapSource& map, Span<const Vec3f> points) : map_(&map) {
+    const std::vector<Vec3f> centres = upright_centres(points);
+    const auto near = std::count_if(centres.begin(), centres.end(), [](const Vec3f& centre) {
+      return norm(centre) < kRadius << kFootprintShift;
+    });
+    // A room needs fine cells to be told from the next, and a street needs the reach of coarse ones.
+    pooling_ = 4 * static_cast<std::size_t>(near) > 3 * centres.size() ? 0 : 1;
+    side_ = kFootprintSide >> pooling_;
+    margin_ = (kRadius + side_ - 1) / side_;
+    turn_query(centres);
+    if (offsets_.size() >= kHeadings * kLeastCells) choose_tiles();
+  }
+
+  bool done() const { return next_ == tiles_.size(); }
+
+  void advance(const Parallel& parallel) {
+    constexpr int kPositionsEachCall = 50'000;
+    const std::size_t count = std::min<std::size_t>(tiles_.size() - next_, kPositionsEachCall / square(side_));
+    std::vector<std::vector<std::int16_t>> windows;
+    for (std::size_t i = 0; i < count; ++i) windows.push_back(window_around(tiles_[next_ + i]));
+    for (const PlacePeak& peak : parallel.gather<PlacePeak>(count, 1, [&](std::size_t i, auto& out) {
+           pooling_ == 0 ? correlate<kFootprintSide>(tiles_[next_ + i], windows[i], out)
+                         : correlate<kFootprintSide / 2>(tiles_[next_ + i], windows[i], out);
+         }))
+      peaks_.push_back(peak);
+    next_ += count;
+    keep_distinct(peaks_, kMostPeaks);
+  }
+
+  /// Best first.
+  const std::vector<PlacePeak>& peaks() const { return peaks_; }
+
+ private:
+  static constexpr int kRadius = 40;  // Of the query, in cells.
+  static constexpr std::size_t kHeadings = 120, kLeastCells = 20, kMostCells = 300, kMostPeaks = 12;
+  static constexpr int kBlur = 4;  // The reach, in cells, of the mean that is taken off.
+
+  int stride() const { return (2 * margin_ + 1) * side_; }
+  double cell_m() const { return map_->voxel_size_m() * kTileSide / side_; }
+
+  /// In voxels.
+  std::vector<Vec3f> upright_centres(Span<const Vec3f> points) const {
+    const Lattice lattice(map_->voxel_size_m(), {});
+    std::vector<VoxelKey> keys;
+    for (const Vec3f& point : points) keys.push_back(lattice.key_of(point));
+    std::vector<Vec3f> centres;
+    for (const Vec3i& cell : upright_cells(std::move(keys))) centres.push_back((cell.cast<float>() + Vec3f{0.5F, 0.5F, 0}) * (1 << kFootprintShift));
+    return centres;
+  }
+
+  void turn_query(const std::vector<Vec3f>& centres) {
+    VoxelGrid<Vec3f> cells;
+    for (const Vec3f& centre : centres) {
+      const Vec3f at = centre / static_cast<float>(1 << (kFootprintShift + pooling_));
+      if (norm(at) < kRadius - 1) cells.at({floor_to_int(at.x), floor_to_int(at.y), 0}) = at;
+    }
+    std::vector<Vec3f> query(cells.size());
+    for (std::size_t i = 0; i < query.size(); ++i) query[i] = cells[i];
+    Random(0).shuffle(query);
+    query.resize(std::min(query.size(), kMostCells));
+    for (std::size_t heading = 0; heading < kHeadings; ++heading) {
+      const Posef turn = Posef::from_yaw(static_cast<float>(yaw_of(heading)));
+      for (const Vec3f& cell : query) {
+        const Vec3f at = turn.rotate(cell);
+        offsets_.push_back((floor_to_int(at.y + 0.5F) + margin_ * side_) * stride() + floor_to_int(at.x + 0.5F) + margin_ * side_);
+      }
+    }
+  }
+
+  static double yaw_of(std::size_t heading) { return 2 * kPi * static_cast<double>(heading) / kHeadings; }
+
+  /// Those on the route or beside it. A map from a merged cloud has no route, so all of its.
+  void choose_tiles() {
+    const std::vector<TileKey> all = map_->tiles();
+    VoxelGrid<std::uint8_t> route;
+    for (const TileKey& tile : all) {
+      if (map_->is_on_route(tile)) route.insert(tile);
+    }
+    for (const TileKey& tile : all) {
+      if (route.empty() || route.any_in(keys_around(tile, 1))) tiles_.push_back(tile);
+    }
+  }
+
+  const Footprint& footprint(const TileKey& tile) {
+    const auto [entry, is_new] = footprints_.try_emplace(tile);
+    if (is_new) entry->second = map_->footprint(tile);
+    return entry->second;
+  }
+
+  /// A tile's footprint, band-passed: a wall scores, and a thicket that would match anything does not.
+  const std::vector<std::int16_t>& response(const TileKey& tile) {
+    const auto [entry, is_new] = responses_.try_emplace(tile, square(side_));
+    if (!is_new) return entry->second;
+    const int wide = 3 * side_ + 1;
+    std::vector<int> sums(square(wide));  // The filled cells before each corner.
+    for (int i = 0; i < 9; ++i) {
+      const Footprint& rows = footprint(tile + TileKey{i % 3 - 1, i / 3 - 1, 0});
+      for (int y = 0; y < kFootprintSide; ++y) {
+        for (std::uint32_t bits = rows[y]; bits != 0; bits &= bits - 1)
+          sums[(i / 3 * side_ + (y >> pooling_) + 1) * wide + i % 3 * side_ + (__builtin_ctz(bits) >> pooling_) + 1] = 1;
+      }
+    }
+    for (int at = wide; at < square(wide); ++at) {
+      if (at % wide != 0) sums[at] += sums[at - 1] + sums[at - wide] - sums[at - wide - 1];
+    }
+    for (int at = 0; at < square(side_); ++at) {
+      const auto box = [&](int reach) {
+        const int first = (side_ + at / side_ - reach) * wide + side_ + at % side_ - reach, span = 2 * reach + 1;
+        return sums[first + span * wide + span] - sums[first + span * wide] - sums[first + span] + sums[first];
+      };
+      constexpr int kCentre = 24, kBeside = 6;  // Small enough for a query's sum to fit 16 bits.
+      entry->second[at] = static_cast<std::int16_t>(kCentre * box(0) + kBeside * box(1) - (kCentre + 9 * kBeside) * box(kBlur) / square(2 * kBlur + 1));
+    }
+    return entry->second;
+  }
+
+  std::vector<std::int16_t> window_around(const TileKey& tile) {
+    std::vector<std::int16_t> window(square(stride()));
+    for (int y = 0; y <= 2 * margin_; ++y) {
+      for (int x = 0; x <= 2 * margin_; ++x) {
+        const std::vector<std::int16_t>& part = response(tile + TileKey{x - margin_, y - margin_, 0});
+        for (int row = 0; row < side_; ++row) std::copy_n(&part[row * side_], side_, &window[(y * side_ + row) * stride() + x * side_]);
+      }
+    }
+    return window;
+  }
+
+  template <int kSide>
+  void correlate(const TileKey& tile, const std::vector<std::int16_t>& window, std::vector<PlacePeak>& out) const {
+    const std::size_t cells = offsets_.size() / kHeadings;
+    for (std::size_t heading = 0; heading < kHeadings; ++heading) {
+      int best = 0;
+      Vec3i best_at;
+      for (int y = 0; y < kSide; ++y) {
+        std::array<std::int16_t, kSide> sums{};
+        for (std::size_t i = heading * cells; i < (heading + 1) * cells; ++i) {
+          const std::int16_t* row = &window[y * stride() + offsets_[i]];
+          for (int x = 0; x < kSide; ++x) sums[x] = static_cast<std::int16_t>(sums[x] + row[x]);
+        }
+        const auto top = std::max_element(sums.begin(), sums.end());
+        if (*top <= best) continue;
+        best = *top;
+        best_at = tile * kSide + Vec3i{static_cast<int>(top - sums.begin()), y, 0};
+      }
+      if (best > 0) out.push_back({(best_at.cast<double>() + Vec3d{0.5, 0.5, 0}) * cell_m(), yaw_of(heading), static_cast<float>(best)});
+    }
+    keep_distinct(out, 4);
+  }
+
+  void keep_distinct(std::vector<PlacePeak>& peaks, std::size_t most) const {
+    std::stable_sort(peaks.begin(), peaks.end(), [](const PlacePeak& a, const PlacePeak& b) { return a.score > b.score; });
+    std::vector<PlacePeak> kept;
+    for (std::size_t i = 0; i < peaks.size() && kept.size() < most; ++i) {
+      const auto is_same = [&](const PlacePeak& other) {
+        return norm(other.position - peaks[i].position) < 3 * cell_m() && std::cos(other.yaw_rad - peaks[i].yaw_rad) > std::cos(radians(12));
+      };
+      if (std::none_of(kept.begin(), kept.end(), is_same)) kept.push_back(peaks[i]);
+    }
+    peaks = std::move(kept);
+  }
+
+  const MapSource* map_;
+  int pooling_ = 0, side_ = 0, margin_ = 0;  // A tile's side in cells; the query's radius in tiles.
+  std::vector<int> offsets_;                 // Of the query's cells in a window, for each heading.
+  std::vector<TileKey> tiles_;
+  std::size_t next_ = 0;
+  std::map<TileKey, Footprint, KeyOrder> footprints_;
+  std::map<TileKey, std::vector<std::int16_t>, KeyOrder> responses_;
+  std::vector<PlacePeak> peaks_;
+};
+
+}  // namespace changedet

@@ -1,0 +1,269 @@
+// Robust point-to-plane ICP. A pose is corrected only along what the scene constrains, and the
+// motion within the sweep is estimated with it.
+#pragma once
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "changedet/align/matching.hpp"
+
+namespace changedet {
+
+/// One round of matching, and the steps that follow it. Lengths are in voxels.
+struct IcpRound {
+  int radius;
+  float scale;  ///< Distances well past this count for little, so changes do not pull the fit.
+  std::size_t points;
+};
+
+/// From up to eight voxels off, to within about one.
+inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 400}, {8, 4, 400}, {8, 3, 400}, {4, 2, 400}, {4, 1.5F, 400}, {2, 1, 400}};
+/// From two or three voxels off.
+inline constexpr IcpRound kFineRounds[] = {{4, 2, 500}, {2, 1, 1000}, {2, 0.5F, 2000}, {1, 0.4F, 2000}};
+inline constexpr IcpRound kSweepRounds[] = {{4, 1.5F, 1000}, {2, 0.7F, 2000}, {1, 0.4F, 2000}};
+
+namespace detail {
+
+using Vector6 = Eigen::Matrix<double, 6, 1>;
+using Matrix6 = Eigen::Matrix<double, 6, 6>;
+
+/// The typical range of a point, by which turns are weighed against shifts.
+inline constexpr double kLeverVoxels = 50;
+
+inline float robust_weight(float distance, float scale) { return 1 / square(1 + square(distance / scale)); }
+
+/// One point's pull on the pose, in the sensor's frame.
+struct Pull {
+  Vec3f normal, torque;
+  float distance = 0, weight = 0, phase = 0, range = 0;
+};
+
+inline std::vector<Pull> pulls_of(const AlignmentSample& sample, Span<const PlaneMatch> matches,
+                                  const Posef& pose, const SweepMotion& motion, float scale_m) {
+  std::vector<Pull> pulls;
+  pulls.reserve(matches.size());
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    if (matches[i].weight == 0) continue;
+    const float phase = sample.points[i].phase;
+    const Vec3f point = motion.apply(sample.points[i].point, phase), normal = pose.unrotate(matches[i].normal);
+    const float distance = matches[i].distance(pose * point);
+    pulls.push_back({normal, cross(point, normal), distance, matches[i].weight * robust_weight(distance, scale_m), phase, norm(point)});
+  }
+  return pulls;
+}
+
+/// How firmly the prior holds along each direction. Noisy normals seem to constrain every one a
+/// little, so only points that squarely face a direction count for it (Tuna et al., X-ICP).
+template <class DirectionOf>
+Eigen::Matrix3d stiffness_of(const std::vector<Pull>& pulls, const DirectionOf& direction_of) {
+  constexpr float kSquarely = 0.5F, kLoose = 0.2F, kFirm = 1e4F;
+  const float least_support = std::max(2.0F, TUNE(SUPPORT, 0.003F) * static_cast<float>(pulls.size()));
+  Eigen::Matrix3f moments = Eigen::Matrix3f::Zero(), stiffness = Eigen::Matrix3f::Zero();
+  for (const Pull& pull : pulls) moments += pull.weight * outer(direction_of(pull));
+  for (const Vec3f& axis : principal_axes(moments)) {
+    float support = 0;
+    for (const Pull& pull : pulls) support += std::abs(dot(direction_of(pull), axis)) > kSquarely ? pull.weight : 0;
+    stiffness += (support < least_support ? kFirm : kLoose) * outer(axis);
+  }
+  return stiffness.cast<double>();
+}
+
+inline Matrix6 prior_information(const std::vector<Pull>& pulls, float voxel_m) {
+  Matrix6 information = Matrix6::Zero();
+  information.topLeftCorner<3, 3>() = stiffness_of(pulls, [](const Pull& pull) { return pull.normal; });
+  information.bottomRightCorner<3, 3>() = square(kLeverVoxels * voxel_m) * stiffness_of(pulls, [](const Pull& pull) { return pull.torque / pull.range; });
+  return information;
+}
+
+inline Vector6 stacked(const Vec3d& a, const Vec3d& b) { return {a.x, a.y, a.z, b.x, b.y, b.z}; }
+
+/// The shift and turn from `prior` to `pose`, in the sensor's frame.
+inline Vector6 departure(const Pose& pose, const Pose& prior) {
+  const auto& r = (prior.inverse() * pose).rotation;
+  return stacked(pose.unrotate(pose.translation - prior.translation), Vec3d{r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y} / 2);
+}
+
+inline Pose stepped(const Pose& pose, const Vector6& step) {
+  return (pose * Pose::from_quaternion(step[3] / 2, step[4] / 2, step[5] / 2, 1, {step[0], step[1], step[2]})).orthonormalised();
+}
+
+/// The normal equations of a scan with no motion, kept for each part of the sweep. Those of any
+/// motion, with the seam anywhere, are sums of these.
+struct SweepEquations {
+  static constexpr int kParts = 32;
+  std::array<Matrix6, kParts> information;
+  std::array<Vector6, kParts> gradient;
+  Matrix6 total_information, prior;
+  Vector6 total_gradient;
+
+  SweepEquations(const std::vector<Pull>& pulls, const SweepMotion& motion, const Vector6& from_prior, float voxel_m)
+      : prior(prior_information(pulls, voxel_m)) {
+    information.fill(Matrix6::Zero());
+    gradient.fill(Vector6::Zero());
+    for (const Pull& pull : pulls) {
+      const int part = std::min(static_cast<int>(pull.phase * kParts), kParts - 1);
+      const float of_motion = motion.time_at(pull.phase) * (dot(pull.normal, motion.shift_m) + dot(pull.torque, motion.turn_rad));
+      const Vector6 jacobian = stacked(pull.normal.cast<double>(), pull.torque.cast<double>());
+      const Vector6 weighted = jacobian * pull.weight;
+      information[part].noalias() += weighted * jacobian.transpose();
+      gradient[part] += weighted * (pull.distance - of_motion);
+    }
+    total_information = prior;
+    total_gradient = prior * from_prior;
+    for (int part = 0; part < kParts; ++part) {
+      total_information += information[part];
+      total_gradient += gradient[part];
+    }
+  }
+
+  struct Solution {
+    Vector6 step;
+    SweepMotion motion{};
+    double gain = 0;  ///< By which the motion lowers the cost.
+  };
+
+  Solution solve_rigid() const { return {-total_information.llt().solve(total_gradient)}; }
+
+  Solution solve_with_motion(float seam) const {
+    SweepMotion motion{{}, {}, seam};
+    Matrix6 mixed = Matrix6::Zero(), own = prior;
+    Vector6 own_gradient = Vector6::Zero();
+    for (int part = 0; part < kParts; ++part) {
+      const double time = motion.time_at((static_cast<float>(part) + 0.5F) / kParts);
+      mixed += time * information[part];
+      own += time * time * information[part];
+      own_gradient += time * gradient[part];
+    }
+    // The Schur complement, with the pose eliminated.
+    const Eigen::LLT<Matrix6> pose(total_information);
+    const Matrix6 coupling = pose.solve(mixed);
+    const Vector6 reduced = own_gradient - coupling.transpose() * total_gradient;
+    const Vector6 twist = -Matrix6(own - mixed * coupling).llt().solve(reduced);
+    motion.shift_m = Vec3d{twist[0], twist[1], twist[2]}.cast<float>();
+    motion.turn_rad = Vec3d{twist[3], twist[4], twist[5]}.cast<float>();
+    return {-pose.solve(Vector6(total_gradient + mixed * twist)), motion, -twist.dot(reduced)};
+  }
+
+  /// With times the seam is known. With azimuths it may lie anywhere.
+  Solution solve_with_best_motion(bool timed) const {
+    Solution best = solve_with_motion(0);
+    for (int part = 1; !timed && part < kParts; ++part) {
+      const Solution other = solve_with_motion(static_cast<float>(part) / kParts);
+      if (other.gain > best.gain) best = other;
+    }
+    return best;
+  }
+};
+
+}  // namespace detail
+
+/// How far a change of pose moves a typical point of a scan.
+inline double displacement_m(const Pose& a, const Pose& b, double voxel_size_m) {
+  const detail::Vector6 step = detail::departure(a, b);
+  return std::hypot(step.head<3>().norm(), detail::kLeverVoxels * voxel_size_m * step.tail<3>().norm());
+}
+
+/// An alignment, and how well the scan then lies on the map.
+struct IcpResult {
+  Alignment alignment;
+  std::vector<PlaneMatch> matches;
+  Lattice lattice;              ///< Of the matches.
+  std::vector<float> distances;  ///< From each point to its plane; huge if it has none.
+  float score = 0;              ///< The share of the points that lie on planes, counted softly.
+  float noise_m = 0;            ///< Their robust spread about flat ones.
+};
+
+class Icp {
+ public:
+  /// It borrows all its arguments.
+  Icp(const AlignmentSample& sample, const SurfelGrid& map, double voxel_size_m, const Parallel& parallel)
+      : sample_(sample), map_(map), voxel_size_m_(voxel_size_m), voxel_m_(static_cast<float>(voxel_size_m)), parallel_(parallel) {}
+
+  /// Directions that the scene leaves open return to `prior`, wherever `start` is.
+  IcpResult fit(const Pose& start, const Pose& prior, Span<const IcpRound> rounds) const {
+    return run({start}, prior, rounds, false);
+  }
+
+  /// Frees the motion within the sweep, and keeps it only if the scan then fits clearly better. So
+  /// one that was already deskewed is left alone.
+  IcpResult with_motion(IcpResult rigid, const Pose& prior) const {
+    const float kLeastGain = TUNE(GAIN, 0.01F);  // Of the score.
+    if (!sample_.timed && !is_all_round()) return rigid;
+    const float kLeastSkewVoxels = TUNE(SKEW, 0.3F);
+    const SweepMotion hint = equations(rigid.alignment, prior, rigid.matches, rigid.lattice, 1).solve_with_best_motion(sample_.timed).motion;
+    if (std::hypot(norm(hint.shift_m) / voxel_m_, norm(hint.turn_rad) * detail::kLeverVoxels) < kLeastSkewVoxels) return rigid;
+    IcpResult swept = run(rigid.alignment, prior, kSweepRounds, true);
+    return swept.score > rigid.score + kLeastGain ? std::move(swept) : std::move(rigid);
+  }
+
+  /// Judges an alignment as it is.
+  IcpResult evaluate(const Alignment& alignment) const {
+    const Lattice lattice = Lattice::near(voxel_size_m_, alignment.map_from_sensor.translation);
+    return judge(alignment, match_planes(sample_, sample_.points.size(), alignment, map_, lattice, 1, parallel_), lattice);
+  }
+
+ private:
+  static constexpr float kScoreScale = 0.5F;  // In voxels.
+
+  bool is_all_round() const {
+    std::array<bool, 8> filled{};
+    for (const SamplePoint& point : sample_.points) filled[static_cast<int>(point.phase * 8) % 8] = true;
+    return std::count(filled.begin(), filled.end(), true) > 4;
+  }
+
+  detail::SweepEquations equations(const Alignment& at, const Pose& prior, Span<const PlaneMatch> matches, const Lattice& lattice, float scale) const {
+    return {detail::pulls_of(sample_, matches, lattice.to_local(at.map_from_sensor), at.motion, scale * voxel_m_), at.motion, detail::departure(at.map_from_sensor, prior), voxel_m_};
+  }
+
+  /// A round that moved the scan by much of its scale has not converged, and is repeated.
+  IcpResult run(Alignment at, const Pose& prior, Span<const IcpRound> rounds, bool moving) const {
+    constexpr int kStepsEachRound = 2, kMostRepeats = 4;
+    const Lattice lattice = Lattice::near(voxel_size_m_, at.map_from_sensor.translation);
+    std::vector<PlaneMatch> matches;
+    int repeats = 0;
+    for (std::size_t i = 0; i < rounds.size();) {
+      const Pose before = at.map_from_sensor;
+      matches = match_planes(sample_, rounds[i].points, at, map_, lattice, rounds[i].radius, parallel_);
+      for (int step = 0; step < kStepsEachRound; ++step) {
+        const detail::SweepEquations system = equations(at, prior, matches, lattice, rounds[i].scale);
+        const auto solution = moving ? system.solve_with_best_motion(sample_.timed) : system.solve_rigid();
+        if (solution.step.allFinite()) at = {detail::stepped(at.map_from_sensor, solution.step), solution.motion};
+      }
+      const bool has_converged = displacement_m(before, at.map_from_sensor, voxel_size_m_) < rounds[i].scale * voxel_size_m_ / 3;
+      if (has_converged || ++repeats > kMostRepeats) ++i;
+    }
+    return judge(at, std::move(matches), lattice);
+  }
+
+  IcpResult judge(const Alignment& at, std::vector<PlaneMatch> matches, const Lattice& lattice) const {
+    constexpr float kMedianToSigma = 1.4826F;
+    IcpResult result{at, std::move(matches), lattice, {}, 0, 0};
+    const Posef pose = lattice.to_local(at.map_from_sensor);
+    std::vector<float> flat;
+    for (std::size_t i = 0; i < result.matches.size(); ++i) {
+      const PlaneMatch& match = result.matches[i];
+      const Vec3f point = pose * at.motion.apply(sample_.points[i].point, sample_.points[i].phase);
+      const float distance = match.weight == 0 ? Boxf::kHuge : std::abs(match.distance(point));
+      result.distances.push_back(distance);
+      if (distance > voxel_m_) continue;
+      result.score += match.weight * detail::robust_weight(distance, kScoreScale * voxel_m_);
+      if (match.weight == 1) flat.push_back(distance);
+    }
+    result.score /= static_cast<float>(std::max<std::size_t>(result.matches.size(), 1));
+    const auto median = flat.begin() + static_cast<std::ptrdiff_t>(flat.size() / 2);
+    std::nth_element(flat.begin(), median, flat.end());
+    result.noise_m = flat.empty() ? voxel_m_ / 4 : kMedianToSigma * *median;
+    return result;
+  }
+
+  const AlignmentSample& sample_;
+  const SurfelGrid& map_;
+  double voxel_size_m_;
+  float voxel_m_;
+  const Parallel& parallel_;
+};
+
+}  // namespace changedet

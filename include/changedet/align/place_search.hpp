@@ -1,0 +1,174 @@
+// Finds a drive on a map with no guess, from a few scans joined by their odometry. It takes the z
+// axes of both to be vertical. A place is accepted only if it is verified in 3D, and no other is.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "changedet/align/agreement.hpp"
+#include "changedet/align/correlation.hpp"
+
+namespace changedet {
+
+/// Points with the drive's axes, about the last place of the sensor.
+struct PlaceQuery {
+  Vec3d origin;
+  std::vector<Vec3f> points;
+  RangeView view{};  ///< Of that last scan, with the same axes; empty if there was none.
+};
+
+namespace detail {
+
+/// The heights for the query's origin at which most of its points meet the map, in their columns.
+/// There may be several, as in a building.
+inline std::vector<double> likely_heights(const AlignmentSample& sample, const Pose& level, const LocalMap& map) {
+  constexpr float kRivalShare = 0.7F;
+  constexpr int kApartVoxels = 8;
+  const Lattice lattice = Lattice::near(map.voxel_size_m(), level.translation);
+  const Posef pose = lattice.to_local(level);
+  VoxelGrid<std::vector<int>> columns;
+  for (const SamplePoint& point : sample.points) {
+    const VoxelKey key = lattice.key_of(pose * point.point);
+    columns.at({key.x, key.y, 0}).push_back(key.z);
+  }
+  std::map<int, float> votes;
+  for (const SurfelBlock& block : map.surfels().blocks()) {
+    if (!columns.any_in({{block.keys().min.x, block.keys().min.y, 0}, {block.keys().max.x, block.keys().max.y, 0}})) continue;
+    for (const Surfel& surfel : block.surfels) {
+      const auto column = columns.find({surfel.key.x, surfel.key.y, 0});
+      if (column == columns.kNone || !surfel.own.solid()) continue;
+      for (const int z : columns[column]) {
+        if (surfel.faces(pose.translation - lattice.position({surfel.key.x, surfel.key.y, z}, surfel.voxel))) votes[surfel.key.z - z] += 1;
+      }
+    }
+  }
+  std::vector<std::pair<int, float>> ranked(votes.begin(), votes.end());
+  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::vector<double> heights;
+  for (const auto& [rise, count] : ranked) {
+    const double height = rise * map.voxel_size_m();
+    const auto is_same = [&](double other) { return std::abs(other - height) < kApartVoxels * map.voxel_size_m(); };
+    if (count > kRivalShare * ranked[0].second && heights.size() < 3 && std::none_of(heights.begin(), heights.end(), is_same)) heights.push_back(height);
+  }
+  return heights;
+}
+
+}  // namespace detail
+
+/// Whether two poses of one sensor are the same fit.
+inline bool is_same_fit(const Pose& a, const Pose& b, double voxel_size_m) {
+  return norm(a.translation - b.translation) < 2 * voxel_size_m && (a.inverse() * b).angle_rad() < radians(2);
+}
+
+/// One search, a bounded piece of work at a time.
+class PlaceSearch {
+ public:
+  /// `map` must outlive it.
+  PlaceSearch(const MapSource& map, PlaceQuery query, float range_m)
+      : query_(std::move(query)), correlation_(map, query_.points), local_(map, range_m) {
+    FilteredScan joined;
+    joined.points = query_.points;
+    joined.returns = joined.points.size();
+    joined.max_range_m = range_m;
+    sample_ = sample_scan(joined, static_cast<float>(map.voxel_size_m()));
+  }
+
+  bool done() const {
+    constexpr float kRivalShare = 0.6F;  // A peak under this share of the best is no candidate.
+    const std::vector<PlacePeak>& peaks = correlation_.peaks();
+    return correlation_.done() && (next_ == peaks.size() || peaks[next_].score < kRivalShare * peaks[0].score);
+  }
+
+  void advance(const Parallel& parallel) {
+    constexpr int kPeaksEachCall = 4;
+    if (!correlation_.done()) return correlation_.advance(parallel);
+    for (int i = 0; i < kPeaksEachCall && !done(); ++i) verify(correlation_.peaks()[next_++], parallel);
+  }
+
+  /// Once it is done: whether more than one place fits.
+  bool is_ambiguous() const {
+    return std::any_of(verified_.begin(), verified_.end(), [&](const IcpResult& rival) {
+      return !is_same_fit(rival.alignment.map_from_sensor, best().alignment.map_from_sensor, 2 * local_.voxel_size_m()) && !is_clearly_better(best(), rival);
+    });
+  }
+
+  std::optional<Pose> map_from_drive() const {
+    if (verified_.empty() || is_ambiguous()) return std::nullopt;
+    return best().alignment.map_from_sensor * Pose::from_translation(-query_.origin);
+  }
+
+ private:
+  const IcpResult& best() const {
+    return *std::max_element(verified_.begin(), verified_.end(), [](const IcpResult& a, const IcpResult& b) { return a.score < b.score; });
+  }
+
+  void verify(const PlacePeak& peak, const Parallel& parallel) {
+    const float kLeastMatched = TUNE(SMATCH, 0.6F), kMostConflict = TUNE(SCONF, 0.2F);
+    local_.unload(local_.left_behind(peak.position, true));
+    local_.load_around(peak.position, parallel);
+    const Icp icp(sample_, local_.surfels(), local_.voxel_size_m(), parallel);
+    Pose start = Pose::from_yaw(peak.yaw_rad, peak.position);
+    for (const double height : detail::likely_heights(sample_, start, local_)) {
+      start.translation.z = height;
+      const Pose rough = icp.fit(start, start, kCoarseRounds).alignment.map_from_sensor;
+      IcpResult fit = icp.fit(rough, rough, kFineRounds);
+      const Agreement agreement = measure_agreement(sample_, query_.view, fit, local_);
+      TRACE("  peak %.0f at %.1f %.1f %.1f yaw %.0f score %.2f matched %.2f fw %.2f rv %.2f worst %.2f\n", peak.score, fit.alignment.map_from_sensor.translation.x, fit.alignment.map_from_sensor.translation.y, fit.alignment.map_from_sensor.translation.z, peak.yaw_rad * 57.3, fit.score, agreement.matched, agreement.forward, agreement.reverse, agreement.worst);
+      if (agreement.matched > kLeastMatched && agreement.structure < kMostConflict && !fits_by_one_object(sample_, fit)) verified_.push_back(std::move(fit));
+    }
+  }
+
+  PlaceQuery query_;
+  AlignmentSample sample_;
+  PlaceCorrelation correlation_;
+  LocalMap local_;
+  std::size_t next_ = 0;
+  std::vector<IcpResult> verified_;
+};
+
+/// The latest scans of a drive that is lost, for the next search.
+class RecentScans {
+ public:
+  void clear() { scans_.clear(); }
+
+  void add(const FilteredScan& scan, const Pose& drive_from_sensor, float voxel_m) {
+    const Lattice lattice(voxel_m, {});
+    const Posef turn = Pose{drive_from_sensor.rotation, {}}.cast<float>();
+    VoxelGrid<std::uint8_t> filled;
+    for (std::size_t i = 0; i < scan.points.size(); ++i) {
+      if (scan.in_range(i)) filled.insert(lattice.key_of(turn * scan.points[i]));
+    }
+    PlaceQuery& held = scans_.emplace_back(PlaceQuery{drive_from_sensor.translation, {}});
+    for (std::size_t i = 0; i < filled.size(); ++i) held.points.push_back((filled.key(i).cast<float>() + Vec3f{0.5F, 0.5F, 0.5F}) * voxel_m);
+    while (scans_.size() > kMostScans || norm(scans_.front().origin - held.origin) > scan.max_range_m / 2) scans_.pop_front();
+  }
+
+  /// One wild pose starts no search, and thinned scans need company to show what is upright.
+  bool are_enough() const {
+    std::size_t points = 0;
+    for (const PlaceQuery& scan : scans_) points += scan.points.size();
+    return scans_.size() >= kLeastScans && (points >= kEnoughPoints || scans_.size() == kMostScans);
+  }
+
+  /// `last` is the scan that was added last.
+  PlaceQuery join(const FilteredScan& last, const Pose& drive_from_sensor, float voxel_m) const {
+    PlaceQuery query{drive_from_sensor.translation, {}};
+    for (const Vec3f& point : last.points) query.points.push_back(drive_from_sensor.rotate(point.cast<double>()).cast<float>());
+    query.view = RangeView::of(query.points, voxel_m / 8, last.max_range_m);
+    query.points.clear();
+    for (const PlaceQuery& scan : scans_) {
+      for (const Vec3f& point : scan.points) query.points.push_back(point + (scan.origin - query.origin).cast<float>());
+    }
+    return query;
+  }
+
+ private:
+  static constexpr std::size_t kLeastScans = 2, kMostScans = 8, kEnoughPoints = 8'000;
+
+  std::deque<PlaceQuery> scans_;
+};
+
+}  // namespace changedet

@@ -1,0 +1,59 @@
+// Loops that may run on several threads. The modules start none: the caller lends its own.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <utility>
+#include <vector>
+
+namespace changedet {
+
+/// Chunks do not depend on the number of threads, so neither do results.
+class Parallel {
+ public:
+  using Job = std::function<void(std::size_t)>;
+  /// Calls `job(i)` for each i below the count, in any order, and returns when all are done.
+  using Runner = std::function<void(std::size_t, const Job&)>;
+
+  Parallel() = default;
+  explicit Parallel(Runner runner) : runner_(std::move(runner)) {}
+
+  template <class Body>
+  void for_chunks(std::size_t count, std::size_t chunk, const Body& body) const {
+    const std::size_t chunks = (count + chunk - 1) / chunk;
+    const auto job = [&](std::size_t i) { body(i * chunk, std::min(count, (i + 1) * chunk)); };
+    if (runner_ && chunks > 1) return runner_(chunks, job);
+    for (std::size_t i = 0; i < chunks; ++i) job(i);
+  }
+
+  template <class Body>
+  void for_each(std::size_t count, std::size_t chunk, const Body& body) const {
+    for_chunks(count, chunk, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) body(i);
+    });
+  }
+
+  /// All that `body(i, out)` appends, in order of i.
+  template <class T, class Body>
+  std::vector<T> gather(std::size_t count, std::size_t chunk, const Body& body) const {
+    std::vector<std::vector<T>> parts((count + chunk - 1) / chunk);
+    for_chunks(count, chunk, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) body(i, parts[begin / chunk]);
+    });
+    std::vector<T> all;
+    for (std::vector<T>& part : parts) std::move(part.begin(), part.end(), std::back_inserter(all));
+    return all;
+  }
+
+  /// Runs two different jobs side by side.
+  template <class First, class Second>
+  void both(const First& first, const Second& second) const {
+    for_each(2, 1, [&](std::size_t i) { i == 0 ? first() : second(); });
+  }
+
+ private:
+  Runner runner_;
+};
+
+}  // namespace changedet

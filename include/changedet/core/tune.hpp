@@ -1,0 +1,5 @@
+#pragma once
+#ifndef TUNE
+#define TUNE(N,D) (D)
+#define TRACE(...)
+#endif

@@ -1,0 +1,118 @@
+// What travels with a lidar: the robot's body, and whoever walks beside it.
+#pragma once
+
+#include <algorithm>
+#include <bitset>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "changedet/evidence/counting.hpp"
+#include "changedet/evidence/keyframe.hpp"
+
+namespace changedet {
+
+/// The cells of the sensor's frame that the body fills. A wall alongside also keeps its cells as the
+/// robot moves, but only the body keeps entering space that earlier scans saw to be empty.
+class BodyMask {
+ public:
+  static constexpr int kSide = 32;  ///< In voxels.
+  static constexpr std::size_t kCells = std::size_t{kSide} * kSide * kSide;
+
+  BodyMask() = default;
+  /// From the `cells` of an earlier drive.
+  explicit BodyMask(const std::vector<std::uint16_t>& known) {
+    for (const std::uint16_t cell : known) cells_[cell % kCells].recent = UINT8_MAX;
+  }
+
+  /// `point` is in the sensor's frame, in voxels.
+  bool contains(const Vec3f& point) const {
+    const auto cell = cell_of(point);
+    return cell && std::bitset<8>(cells_[*cell].recent).count() >= kStepsOfBody;
+  }
+
+  /// Learns from one scan in each step of the robot. `earlier` are this visit's keyframes.
+  void learn(const PlacedScan& scan, const KeyframeRays& earlier) {
+    const Vec3d& here = scan.map_from_sensor.translation;
+    const float voxel_m = scan.tolerance.voxel_m;
+    if (last_step_ && norm(here - *last_step_) < kStepVoxels * voxel_m) return;
+    last_step_ = here;
+    if (earlier.empty()) return;
+    std::bitset<kCells> filled, intruding;
+    scan.voxels.for_each_voxel(keys_around(scan.lattice.anchor(), kSide / 2), [&](const VoxelKey& key, const Voxel& voxel) {
+      const Vec3f position = scan.lattice.position(key, voxel);
+      const auto cell = cell_of(scan.rays.sensor_from_local * position / voxel_m);
+      if (!cell) return;
+      filled[*cell] = true;
+      if (earlier.show_empty(position, scan.tolerance)) intruding[*cell] = true;
+    });
+    ++steps_;
+    for (std::size_t i = 0; i < kCells; ++i) {
+      // The body hides part of the space that it will enter, so a known cell need only stay filled.
+      const bool is_body = intruding[i] || (filled[i] && std::bitset<8>(cells_[i].recent).count() >= kStepsOfBody);
+      cells_[i].recent = static_cast<std::uint8_t>(cells_[i].recent << 1 | static_cast<int>(is_body));
+      cells_[i].steps += static_cast<std::uint32_t>(is_body);
+    }
+  }
+
+  /// Those that were body for most of the drive, to be stored. An operator wanders.
+  std::vector<std::uint16_t> cells() const {
+    std::vector<std::uint16_t> lasting;
+    for (std::size_t i = 0; i < kCells; ++i) {
+      if (cells_[i].steps >= 2 && 2 * cells_[i].steps >= steps_) lasting.push_back(static_cast<std::uint16_t>(i));
+    }
+    return lasting;
+  }
+
+ private:
+  static constexpr float kStepVoxels = 2.5F;
+  static constexpr std::size_t kStepsOfBody = 3;  // A thing that is passed fills a cell for one or two.
+
+  struct Cell {
+    std::uint8_t recent = 0;  // A bit for each of the last steps.
+    std::uint32_t steps = 0;
+  };
+
+  static std::optional<std::size_t> cell_of(const Vec3f& point) {
+    if (squared_norm(point) >= square(kSide / 2.0F - 0.5F)) return std::nullopt;
+    const Vec3i at = (point + Vec3f{1, 1, 1} * (kSide / 2.0F)).cast<int>();
+    return (at.z * kSide + at.y) * kSide + at.x;
+  }
+
+  std::vector<Cell> cells_ = std::vector<Cell>(kCells);
+  std::optional<Vec3d> last_step_;
+  std::uint32_t steps_ = 0;
+};
+
+/// Where the sensor has lately been. Nothing that stands still can be there.
+class SensorPath {
+ public:
+  /// Extends the path to the scan, and sets `on_path` on the visit's surfels beside it.
+  void advance(const PlacedScan& scan, SurfelGrid& visit) {
+    const Vec3d& here = scan.map_from_sensor.translation;
+    const double step_m = kStepVoxels * scan.tolerance.voxel_m;
+    if (!spots_.empty() && norm(here - spots_.back()) > kSpots * step_m) spots_.clear();
+    if (spots_.empty()) spots_.push_back(here);
+    for (double gap_m = 0; (gap_m = norm(here - spots_.back())) > step_m;)
+      spots_.push_back(spots_.back() + (here - spots_.back()) * (step_m / gap_m));
+    while (spots_.size() > kSpots) spots_.pop_front();
+
+    const float kBodyVoxels = TUNE(BODY, 4.5F);
+    for (const Vec3d& spot : spots_) {
+      const Vec3f centre = scan.lattice.to_local(spot);
+      visit.for_each_in(keys_around(scan.lattice.key_of(centre), static_cast<int>(kBodyVoxels) + 1), [&](const Surfel& surfel) {
+        if (!surfel.on_path && !surfel.frozen && norm(position_in(scan.lattice, surfel) - centre) < kBodyVoxels * scan.tolerance.voxel_m)
+          visit.find(surfel.key)->on_path = true;
+      });
+    }
+  }
+
+ private:
+  static constexpr double kStepVoxels = 2;
+  static constexpr std::size_t kSpots = 12;
+
+  std::deque<Vec3d> spots_;
+};
+
+}  // namespace changedet

@@ -1,0 +1,77 @@
+// The one test for a change, the same in both directions: a surfel is evidence where the other
+// visit lacks the hits that it should have had. It is a function of the counts alone, so it is
+// taken back when they turn, and more scans make it surer.
+#pragma once
+
+#include <algorithm>
+
+#include "changedet/voxel/surfel.hpp"
+
+namespace changedet {
+
+/// The hits that `other` would have had in place of its passes, had the thing been there. Brackets
+/// are discounted by how often the surfel's own visit bracketed it, and soon stop adding up: a rail
+/// can lie between the same two beams in every scan.
+inline float missing_hits(const RayCounts& own, const RayCounts& other, float earlier_passes = 0) {
+  const float kBracketWeight = TUNE(BW, 0.5F), kMostFromBrackets = TUNE(BMAX, 2.F);
+  return static_cast<float>(other.passes) * own.hit_rate(earlier_passes) +
+         std::min(kBracketWeight * static_cast<float>(other.brackets), kMostFromBrackets) *
+             own.hit_rate(earlier_passes + static_cast<float>(own.brackets));
+}
+
+/// Whether a visit's latest scans have stopped hitting what its earlier ones did.
+inline bool has_left(const RayCounts& counts, float missing_needed) {
+  const int earlier_passes = std::max(counts.passes - counts.passes_since_hit, 0);
+  return static_cast<float>(counts.passes_since_hit) * RayCounts::of(counts.hits, earlier_passes).hit_rate() >= missing_needed;
+}
+
+enum class Verdict {
+  unknown,   ///< The other visit did not see the spot, or the surfel is too porous to tell.
+  shared,    ///< Both visits hit it.
+  evidence,  ///< Only its own visit has it.
+};
+
+struct Evidence {
+  Verdict verdict = Verdict::unknown;
+  float strength = 0;  ///< From 0 to 1.
+};
+
+/// Stray hits on a tenth of the occasions do not make a surfel shared.
+inline bool is_shared(const RayCounts& other, float missing) {
+  return static_cast<float>(other.hits) > TUNE(HF, 0.1F) * missing;
+}
+
+inline Evidence weigh_counts(const RayCounts& own, const RayCounts& other, float earlier_passes) {
+  const float kLeastMissing = TUNE(LEAST, 0.2F), kSureMissing = TUNE(SURE, 2.F);
+  const float missing = missing_hits(own, other, earlier_passes);
+  if (is_shared(other, missing)) return {Verdict::shared, 0};
+  if (missing < kLeastMissing || own.hit_rate(earlier_passes) <= RayCounts::kSolidRate) return {};
+  return {Verdict::evidence, std::min(missing / kSureMissing, 1.0F)};
+}
+
+/// What the sensor came this near to, and never saw from afar, is the robot or its operator.
+inline bool is_carried_along(const Surfel& surfel) {
+  const float kEscortVoxels = TUNE(ESCORT, 20.F);
+  return surfel.on_path && static_cast<float>(surfel.farthest) * Surfel::kRangeStep < kEscortVoxels;
+}
+
+/// For a surfel of the map: has it disappeared?
+inline Evidence weigh_mapped(const Surfel& surfel) {
+  const float kMissingToLeave = TUNE(LEAVE, 6.F);  // It was there at first, so the bar is high.
+  if (surfel.optional || is_carried_along(surfel)) return {surfel.other.hits > 0 ? Verdict::shared : Verdict::unknown, 0};
+  if (TUNE(LASTHIT, 1.F) && surfel.other.hits > 0 && surfel.other.passes_since_hit == 0) return {Verdict::shared, 0};
+  const bool left_meanwhile = has_left(surfel.other, kMissingToLeave);
+  return weigh_counts(surfel.own, left_meanwhile ? RayCounts::of(0, surfel.other.passes_since_hit) : surfel.other, 0);
+}
+
+/// For a surfel of the drive, after `scan`: has it appeared? While it is being hit, it does not
+/// matter that the spot was empty before. Afterwards that marks it as something that moves.
+inline Evidence weigh_driven(const Surfel& surfel, std::uint32_t scan) {
+  const float kMissingToLeave = TUNE(GO, 2.F);
+  const auto earlier = static_cast<float>(surfel.last_scan == scan ? 0 : surfel.earlier_passes);
+  const Evidence evidence = weigh_counts(surfel.own, surfel.other, earlier);
+  const bool withdrawn = is_carried_along(surfel) || has_left(surfel.own, kMissingToLeave);
+  return evidence.verdict == Verdict::evidence && withdrawn ? Evidence{} : evidence;
+}
+
+}  // namespace changedet

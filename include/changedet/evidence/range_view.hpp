@@ -1,0 +1,187 @@
+// One scan as ranges by direction. It assumes no beam pattern: a direction has a return or not.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "changedet/core/geometry.hpp"
+#include "changedet/core/span.hpp"
+
+namespace changedet {
+
+/// Where a point falls in a view, in fractional columns and rows.
+struct Bearing {
+  float column = 0, row = 0, range_m = 0;
+};
+
+/// Its memory follows its rays: a bit for each direction, and a range for each set bit.
+class RangeView {
+ public:
+  static constexpr int kColumns = 1024;  ///< Of azimuth: 0.35 degrees each.
+  static constexpr int kAllRows = 640;   ///< Of the sine of elevation: 0.18 degrees at the horizon.
+  static constexpr int kReachRows = 24;  ///< How far `above` and `below` look.
+  static constexpr float kColumnRad = static_cast<float>(2 * kPi / kColumns);
+  static constexpr float kRowRad = 2.0F / kAllRows;
+
+  /// A return lies between `steps - 1` and `steps` range steps away.
+  struct Ray {
+    std::uint16_t column = 0, row = 0, steps = 0;
+  };
+
+  /// `point` is in the sensor's frame. The arctangent is a polynomial, good to a tenth of a column.
+  static Bearing bearing_of(const Vec3f& point) {
+    const float x = std::abs(point.x), y = std::abs(point.y);
+    const float t = (y - x) / (x + y + 1e-20F), tt = t * t;
+    const float quadrant = 0.7853982F + t * (0.9953540F + tt * (-0.2886790F + tt * 0.0793310F));
+    const float half = 1.5707963F - std::copysign(1.5707963F - quadrant, point.x);
+    const float range = norm(point);
+    return {std::copysign(half, point.y) * (1 / kColumnRad) + kColumns * 1.5F,
+            (point.z / (range + 1e-20F) + 1) * (kAllRows / 2.0F - 0.01F), range};
+  }
+
+  static int wrapped(int column) { return column & (kColumns - 1); }
+
+  RangeView() = default;
+
+  /// Keeps the nearest of the rays in each direction. Those of zero steps are no return.
+  RangeView(Span<const Ray> rays, float step_m, float reach_m) : step_m_(step_m), reach_m_(reach_m) {
+    mark_directions(rays);
+    for (const Ray& ray : rays) {
+      if (ray.steps == 0) continue;
+      std::uint16_t& steps = steps_[rank_of(ray.column, ray.row)];
+      steps = std::min(steps, ray.steps);
+      std::uint16_t& farthest = farthest_[ray.column / kPatch * kPatchRows + ray.row / kPatch];
+      farthest = std::max(farthest, ray.steps);
+    }
+  }
+
+  /// Ranges are capped a little past `reach_m`, since all that a far return says is that the space
+  /// before it is free. A point at zero is no return.
+  static RangeView of(Span<const Vec3f> points, float step_m, float reach_m) {
+    step_m = std::max(step_m, kCap * reach_m / (UINT16_MAX - 1));
+    std::vector<Ray> rays(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const Bearing at = bearing_of(points[i]);
+      const int steps = 1 + static_cast<int>(std::min(at.range_m, kCap * reach_m) * (1 / step_m));
+      rays[i] = {static_cast<std::uint16_t>(wrapped(static_cast<int>(at.column))),
+                 static_cast<std::uint16_t>(static_cast<int>(at.row)),
+                 static_cast<std::uint16_t>(at.range_m > 0 ? steps : 0)};
+    }
+    return {rays, step_m, reach_m};
+  }
+
+  std::size_t size() const { return steps_.size(); }
+  float step_m() const { return step_m_; }
+  /// Beyond this its scan was not mapped, so it has no say.
+  float reach_m() const { return reach_m_; }
+  int first_row() const { return first_row_; }
+  int end_row() const { return first_row_ + rows_; }
+  /// A 2D scanner's, which has no rays above or below.
+  bool planar() const { return rows_ <= 3; }
+
+  /// 0 for no return. The row must lie from `first_row` to before `end_row`.
+  std::uint16_t steps_at(int column, int row) const {
+    const std::size_t bit = bit_of(column, row);
+    return (filled_[bit / 64] >> bit % 64 & 1) != 0 ? steps_[rank_of(column, row)] : 0;
+  }
+
+  /// Of a direction that has a return.
+  float range_at(int column, int row) const {
+    return (static_cast<float>(steps_[rank_of(column, row)]) - 0.5F) * step_m_;
+  }
+
+  /// The nearest row with a return at or above `row`, or -1. `row` may be `end_row()`.
+  int above(int column, int row) const {
+    const std::uint32_t bits = window(bit_of(column, row));
+    return bits == 0 ? -1 : row + __builtin_ctz(bits);
+  }
+
+  /// The nearest row with a return strictly below `row`, or -1.
+  int below(int column, int row) const {
+    const std::uint32_t bits = window(bit_of(column, row) - kReachRows);
+    return bits == 0 ? -1 : row - kReachRows + 31 - __builtin_clz(bits);
+  }
+
+  /// False only if no ray within `radius_m` of `centre`, in the sensor's frame, gets that far.
+  bool may_reach(const Vec3f& centre, float radius_m) const {
+    const Bearing at = bearing_of(centre);
+    const float off_axis_m = std::sqrt(square(centre.x) + square(centre.y));
+    if (rows_ == 0 || at.range_m > reach_m_ + radius_m) return false;
+    if (off_axis_m < 3 * radius_m) return true;
+    const float columns = radius_m / off_axis_m / kColumnRad, rows = radius_m / at.range_m / kRowRad;
+    const int low = std::max(static_cast<int>(at.row - rows), first_row_) / kPatch;
+    const int high = std::min(static_cast<int>(at.row + rows), end_row() - 1) / kPatch;
+    const auto needed = static_cast<int>((at.range_m - radius_m) / step_m_);
+    const int last = static_cast<int>(at.column + columns) / kPatch;
+    for (int patch = static_cast<int>(at.column - columns) / kPatch; patch <= last; ++patch) {
+      const std::uint16_t* column = &farthest_[patch % (kColumns / kPatch) * kPatchRows];
+      for (int row = low; row <= high; ++row) {
+        if (column[row] > needed) return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  static constexpr float kCap = 1.075F;
+  static constexpr int kPatch = 8, kPatchRows = kAllRows / kPatch;
+
+  void mark_directions(Span<const Ray> rays) {
+    int low = kAllRows, high = -1;
+    for (const Ray& ray : rays) {
+      low = std::min<int>(low, ray.steps == 0 ? kAllRows : ray.row);
+      high = std::max<int>(high, ray.steps == 0 ? -1 : ray.row);
+    }
+    first_row_ = std::min(low, high + 1);
+    rows_ = std::max(high + 1 - low, 0);
+    filled_.assign(bit_of(kColumns, first_row_) / 64 + 2, 0);
+    for (const Ray& ray : rays) {
+      if (ray.steps == 0) continue;
+      const std::size_t bit = bit_of(ray.column, ray.row);
+      filled_[bit / 64] |= std::uint64_t{1} << bit % 64;
+    }
+    std::uint32_t count = 0;
+    for (const std::uint64_t word : filled_) {
+      before_.push_back(count);
+      count += count_bits(word);
+    }
+    steps_.assign(count, UINT16_MAX);
+    farthest_.assign(std::size_t{kColumns} / kPatch * kPatchRows, 0);
+  }
+
+  /// The builtin is a library call on baseline x86-64.
+  static std::uint32_t count_bits(std::uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+  }
+
+  /// Empty bits pad each column, so a window never reads its neighbour.
+  std::size_t bit_of(int column, int row) const {
+    return column * (rows_ + kReachRows) + kReachRows + row - first_row_;
+  }
+
+  std::size_t rank_of(int column, int row) const {
+    const std::size_t bit = bit_of(column, row);
+    return before_[bit / 64] + count_bits(filled_[bit / 64] & ((std::uint64_t{1} << bit % 64) - 1));
+  }
+
+  std::uint32_t window(std::size_t first_bit) const {
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, reinterpret_cast<const char*>(filled_.data()) + first_bit / 8, sizeof bits);
+    return bits >> first_bit % 8 & ((1U << kReachRows) - 1);
+  }
+
+  float step_m_ = 1, reach_m_ = 0;
+  int first_row_ = 0, rows_ = 0;
+  std::vector<std::uint64_t> filled_;
+  std::vector<std::uint32_t> before_;    // The set bits before each word.
+  std::vector<std::uint16_t> steps_;     // For each set bit.
+  std::vector<std::uint16_t> farthest_;  // In each patch of directions.
+};
+
+}  // namespace changedet

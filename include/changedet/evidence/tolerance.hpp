@@ -1,0 +1,44 @@
+// How near a return must be to a surfel to be of the same surface, and how far beyond to have
+// passed it. Every length follows the voxel size, the measured noise and the range.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "changedet/voxel/surfel.hpp"
+
+namespace changedet {
+
+struct Tolerance {
+  float voxel_m = 0.2F;
+  float noise_m = 0;  ///< The spread of a scan about the map's planes, as alignment measured it.
+
+  /// Across a surface, as seen from `range_m` away.
+  float depth_m(float range_m) const {
+    const float kSigmas = TUNE(SIGMAS, 2.5F);
+    const float kAngularErrorRad = TUNE(ANG, 0.004F);  // What alignment and beam width leave.
+    return std::clamp(kSigmas * noise_m, TUNE(FLOOR, 0.25F) * voxel_m, 0.75F * voxel_m) +
+           kAngularErrorRad * range_m;
+  }
+
+  /// Whether a return at `offset` from a surfel's mean is a hit. Along a plane the limit is wide,
+  /// since two visits sample it at different spots.
+  bool touches(Form form, const Vec3f& axis, const Vec3f& offset, float range_m) const {
+    const float squared = squared_norm(offset);
+    if (form != Form::flat) return squared < square(std::max(TUNE(BALL, 0.75F) * voxel_m, depth_m(range_m)));
+    return squared < square(TUNE(DISC, 1.0F) * voxel_m + depth_m(range_m) / 2) && std::abs(dot(axis, offset)) < depth_m(range_m);
+  }
+
+  /// From afar the limits are too wide to tell a thing from the wall behind it. A return that only
+  /// they admit rules out a pass, but is not counted as a hit.
+  float sure_range_m(float range_m) const { return std::min(range_m, TUNE(SURER, 30.F) * voxel_m); }
+
+  bool touches(const Surfel& surfel, const Vec3f& offset, float range_m) const {
+    return touches(surfel.form, surfel.axis.get(), offset, range_m);
+  }
+
+  /// A ray that comes this near to a surfel's mean has met it.
+  float radius_m() const { return TUNE(RHO, 0.45F) * voxel_m; }
+};
+
+}  // namespace changedet

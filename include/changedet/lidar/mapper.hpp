@@ -1,0 +1,219 @@
+// The lidar mapper. It fits each scan to the map so far, so that jitter and drift leave no doubled
+// walls, and keeps the map in the frame that the poses were given in.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "changedet/core/error.hpp"
+
+#include "changedet/lidar/map_writer.hpp"
+#include "changedet/lidar/params.hpp"
+#include "changedet/map/cloud.hpp"
+#include "changedet/map/extension.hpp"
+
+namespace changedet {
+namespace detail {
+
+inline Pose pose_between(const Pose& from, const Pose& to, double share) {
+  return stepped(from, -share * departure(from, to));
+}
+
+/// Moves a fit back towards the given pose, by less than the map can show. Good poses are then used
+/// exactly, and the fits' own errors never add up to a drift from the given frame.
+inline Pose held_to(const Pose& fitted, const Pose& given, double voxel_size_m) {
+  const double kUnseenVoxels = TUNE(HOLD, 0.1F), kShare = TUNE(HOLDS, 0.03F);
+  const double off_m = displacement_m(fitted, given, voxel_size_m), back_m = kUnseenVoxels * voxel_size_m + kShare * std::min(off_m, 10 * voxel_size_m);
+  return off_m <= back_m ? given : pose_between(fitted, given, back_m / off_m);
+}
+
+}  // namespace detail
+
+class LidarMapper {
+ public:
+  /// A `store` that has tiles is extended. It must outlive the mapper.
+  LidarMapper(MapStore& store, LidarParams params, Parallel parallel = {})
+      : params_(std::move(params)),
+        parallel_(std::move(parallel)),
+        store_(store),
+        base_(store_),
+        base_map_(base_, params_.max_range_m),
+        writer_(store_, params_.max_range_m, parallel_),
+        extending_(!base_.tiles().empty()),
+        to_own_(growing(params_.align)),
+        to_base_({params_.align.enabled, params_.align.pose_error_m, params_.align.pose_error_rad, true, false}) {}
+
+  void add(const Scan& scan) {
+    Held held{filter_scan(scan, params_.min_range_m, params_.max_range_m, parallel_), scan.world_from_sensor, scan.lidar};
+    ++summary_.scans;
+    extending_ ? extend(std::move(held)) : begin_or_place(std::move(held));
+  }
+
+  /// A merged cloud, in any order.
+  void add_cloud(const PointView& points, const Pose& world_from_cloud) {
+    for (const auto& [key, voxels] : voxelize_cloud(points, world_from_cloud, store_.voxel_size_m())) {
+      writer_.add_cloud(key, voxels);
+      has_points_ = true;
+    }
+  }
+
+  /// Throws `bad_input` or `mismatch`, with the likely cause, if the drive would make a bad map.
+  void finish() {
+    release();
+    const std::string share = std::to_string(misfits_) + " of the " + std::to_string(misfits_ + fits_) + " scans ";
+    if (misfits_ > fits_ && extending_)
+      throw Error(ErrorCode::mismatch, share + "over the map do not fit it; is the drive of this site, and in the same world frame?");
+    if (misfits_ > fits_)
+      throw Error(ErrorCode::bad_input, share + "do not fit the others at their poses; are the poses those of these scans, in the lidar's own frame and on its clock?");
+    if (!has_points_) throw Error(ErrorCode::bad_input, "no valid point lay within range, so there is nothing to map");
+    writer_.finish();
+  }
+
+  MappingSummary summary() const {
+    return {summary_.scans, summary_.scans_left_out, noise_sum_m_ / static_cast<double>(std::max<std::uint64_t>(fitted_, 1))};
+  }
+
+ private:
+  struct Held {
+    FilteredScan scan;
+    Pose given;
+    std::uint32_t lidar = 0;
+  };
+
+  static AlignParams growing(const AlignParams& params) { return {params.enabled, params.pose_error_m, params.pose_error_rad, false, false, true}; }
+
+  bool hold(Held held, std::size_t most_scans) {
+    constexpr std::size_t kMostPoints = 4'000'000;
+    held_points_ += held.scan.points.size();
+    held_.push_back(std::move(held));
+    return held_.size() < most_scans && held_points_ < kMostPoints;
+  }
+
+  void begin_or_place(Held held) {
+    const std::size_t kOpeningScans = TUNE(OPENING, 10.F);
+    if (begun_) return place(held);
+    if (!hold(std::move(held), kOpeningScans)) release();
+  }
+
+  /// Every later scan is fitted to the first, so the first pose's own error would turn the whole map.
+  /// A trial map of the opening scans measures it: their corrections should average to nothing.
+  Pose opening_correction() const {
+    MemoryMap trial(store_.voxel_size_m());
+    MapWriter writer(trial, params_.max_range_m, parallel_);
+    Localizer localizer(growing(params_.align));
+    const Pose& first = held_[0].given;
+    detail::Vector6 sum = detail::Vector6::Zero();
+    double count = 0;
+    for (const Held& held : held_) {
+      const Localization found = localizer.localize(held.scan, held.given, writer.map(), parallel_);
+      if (found.status == FrameStatus::lost) continue;
+      const Pose& pose = found.alignment.map_from_sensor;
+      writer.add(place_scan(held.scan, pose, trial.voxel_size_m(), found.noise_m, parallel_), held.lidar, nullptr);
+      sum += detail::departure(pose * held.given.inverse() * first, first);
+      count += 1;
+    }
+    const Pose better = detail::stepped(first, -sum / std::max(count, 1.0));
+    return detail::held_to(better, first, trial.voxel_size_m());
+  }
+
+  void release() {
+    if (!extending_ && params_.align.enabled && held_.size() > 2) to_own_.correct(held_[0].given, opening_correction());
+    begun_ = true;
+    for (Held& held : std::exchange(held_, {})) extending_ ? extend_with(held, locate_on_base(held)) : place(held);
+  }
+
+  /// Fits a scan to what this drive has mapped, or leaves it out.
+  void place(Held& held) {
+    const Localization found = to_own_.localize(held.scan, held.given, writer_.map(), parallel_);
+    if (found.status == FrameStatus::lost) return leave_out(found);
+    Pose pose = found.alignment.map_from_sensor;
+    if (found.status == FrameStatus::ok) {
+      pose = detail::held_to(pose, anchor_ * held.given, store_.voxel_size_m());
+      to_own_.correct(held.given, pose);
+    }
+    fits_ += static_cast<std::uint64_t>(!extending_);
+    write(held, found, pose);
+  }
+
+  Localization locate_on_base(const Held& held) {
+    const Localization found = to_base_.localize(held.scan, held.given, base_map_, parallel_);
+    base_map_.unload(base_map_.left_behind(found.alignment.map_from_sensor.translation, true));
+    return found;
+  }
+
+  /// Until a drive has been fitted to the map, the error of its poses is unknown. So its scans wait,
+  /// and are then added backwards from the first that fits.
+  void extend(Held held) {
+    constexpr std::size_t kMostWaiting = 1000;
+    const Localization found = locate_on_base(held);
+    if (!begun_ && found.status != FrameStatus::ok) {
+      if (!hold(std::move(held), kMostWaiting)) release();
+      return;
+    }
+    const Pose given = held.given;
+    extend_with(held, found);
+    if (std::exchange(begun_, true) || held_.empty()) return;
+    std::reverse(held_.begin(), held_.end());
+    release();
+    to_base_.correct(given, found.alignment.map_from_sensor);
+  }
+
+  void extend_with(Held& held, const Localization& found) {
+    if (found.status == FrameStatus::lost) return leave_out(found);
+    if (found.status == FrameStatus::unmapped) return place(held);
+    const Pose& pose = found.alignment.map_from_sensor;
+    require_continuity(pose, anchor_ * held.given);
+    anchor_ = pose * held.given.inverse();
+    to_own_.correct(held.given, pose);
+    ++fits_;
+    write(held, found, pose);
+  }
+
+  /// Scans that were added before the drive met the map cannot be moved any more.
+  void require_continuity(const Pose& fitted, const Pose& assumed) const {
+    const double off_m = norm(fitted.translation - assumed.translation);
+    if (fits_ > 0 || !has_points_ || off_m < 2 * store_.voxel_size_m()) return;
+    throw Error(ErrorCode::mismatch, "the drive meets the map " + std::to_string(std::lround(100 * off_m)) +
+                                         " cm off, long after its start; begin an extending drive on the map");
+  }
+
+  void leave_out(const Localization& found) {
+    ++summary_.scans_left_out;
+    misfits_ += static_cast<std::uint64_t>(found.reason != std::string(reason::kFewPoints));
+  }
+
+  void write(Held& held, const Localization& found, const Pose& pose) {
+    deskew(held.scan, found.alignment.motion, parallel_);
+    if (found.status == FrameStatus::ok) {
+      noise_sum_m_ += found.noise_m;
+      ++fitted_;
+    }
+    if (extending_) base_map_.load_around(pose.translation, parallel_);
+    const PlacedScan placed = place_scan(held.scan, pose, store_.voxel_size_m(), found.noise_m, parallel_, found.view);
+    writer_.add(placed, held.lidar, extending_ ? &base_map_ : nullptr);
+    has_points_ |= placed.voxels.size() > 0;
+  }
+
+  LidarParams params_;
+  Parallel parallel_;
+  ExtendedMap store_;
+  BaseMap base_;
+  LocalMap base_map_;
+  MapWriter writer_;
+  bool extending_;
+  Localizer to_own_, to_base_;
+  Pose anchor_;  // From the drive's frame to the map's, as the old map last told it.
+  std::vector<Held> held_;
+  std::size_t held_points_ = 0;
+  bool begun_ = false, has_points_ = false;
+  MappingSummary summary_;
+  std::uint64_t fits_ = 0, misfits_ = 0, fitted_ = 0;
+  double noise_sum_m_ = 0;
+};
+
+}  // namespace changedet

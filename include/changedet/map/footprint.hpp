@@ -1,0 +1,46 @@
+// The top view of what stands upright in a tile, by which a place is searched for.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "changedet/map/tile.hpp"
+
+namespace changedet {
+
+inline constexpr int kFootprintShift = 1;  ///< A cell is two voxels square.
+inline constexpr int kFootprintSide = kTileSide >> kFootprintShift;
+
+/// A row of bits for each y.
+using Footprint = std::array<std::uint32_t, kFootprintSide>;
+
+/// The cells, with z = 0, whose column has three filled voxel layers close together. A floor or a
+/// ceiling fills at most two.
+inline std::vector<Vec3i> upright_cells(std::vector<VoxelKey> keys) {
+  constexpr int kWidestSpan = 7;
+  for (VoxelKey& key : keys) key = {key.x >> kFootprintShift, key.y >> kFootprintShift, key.z};
+  std::sort(keys.begin(), keys.end(), KeyOrder{});
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  std::vector<Vec3i> cells;
+  for (std::size_t i = 2; i < keys.size(); ++i) {
+    const Vec3i step = keys[i] - keys[i - 2], cell{keys[i].x, keys[i].y, 0};
+    if (step.x != 0 || step.y != 0 || step.z > kWidestSpan) continue;
+    if (cells.empty() || cells.back() != cell) cells.push_back(cell);
+  }
+  return cells;
+}
+
+inline Footprint footprint_of(const Tile& tile) {
+  std::vector<VoxelKey> keys;
+  for (const Surfel& surfel : tile.surfels) {
+    if (surfel.own.solid()) keys.push_back(surfel.key);
+  }
+  Footprint footprint{};
+  for (const Vec3i& cell : upright_cells(std::move(keys)))
+    footprint[cell.y & (kFootprintSide - 1)] |= 1U << (cell.x & (kFootprintSide - 1));
+  return footprint;
+}
+
+}  // namespace changedet

@@ -1,0 +1,54 @@
+// A map is stored and loaded in tiles: columns along z, 64 voxels square, with no top or bottom.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "changedet/voxel/surfel.hpp"
+
+namespace changedet {
+
+inline constexpr int kTileShift = 6;
+inline constexpr int kTileSide = 1 << kTileShift;
+
+/// In voxels from the origin. It leaves room to add and subtract keys.
+inline constexpr double kFarthestKey = 1e9;
+
+/// z is 0.
+using TileKey = Vec3i;
+
+inline TileKey tile_of(const VoxelKey& key) { return {key.x >> kTileShift, key.y >> kTileShift, 0}; }
+
+inline TileKey tile_at(const Vec3d& world, double voxel_size_m) {
+  return tile_of(Lattice::near(voxel_size_m, world).anchor());
+}
+
+/// From a tile's nearest edge to `key`, in voxels.
+inline double distance_to_tile(const TileKey& tile, const VoxelKey& key) {
+  const auto gap = [](int first, int at) {
+    return std::max({0.0, 1.0 * first * kTileSide - at, at - (first + 1.0) * kTileSide});
+  };
+  return std::hypot(gap(tile.x, key.x), gap(tile.y, key.y));
+}
+
+/// Those within `radius` voxels of `key`.
+inline std::vector<TileKey> tiles_near(const VoxelKey& key, double radius) {
+  const int reach = static_cast<int>(radius) / kTileSide + 1;
+  std::vector<TileKey> tiles;
+  for (int x = -reach; x <= reach; ++x) {
+    for (int y = -reach; y <= reach; ++y) {
+      const TileKey tile = tile_of(key) + TileKey{x, y, 0};
+      if (distance_to_tile(tile, key) <= radius) tiles.push_back(tile);
+    }
+  }
+  return tiles;
+}
+
+struct Tile {
+  std::vector<Surfel> surfels;
+  bool from_cloud = false;  ///< Part of it came without sensor positions, so no keyframe covers it.
+  /// Where something was accepted as gone. The keyframes, being older, still show it.
+  std::vector<Box> vacated;
+};
+
+}  // namespace changedet

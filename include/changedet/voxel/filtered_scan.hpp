@@ -1,0 +1,131 @@
+// One scan's valid returns in the sensor's frame, and their voxels once a pose is known.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "changedet/core/frames.hpp"
+#include "changedet/core/parallel.hpp"
+#include "changedet/voxel/colouring.hpp"
+#include "changedet/voxel/intensity_rank.hpp"
+#include "changedet/voxel/voxel.hpp"
+
+namespace changedet {
+
+/// Ranks among the finite, nonzero `points`; empty if they have no intensity.
+inline std::vector<std::uint8_t> rank_intensities(const PointView& points) {
+  if (!points.has_intensity()) return {};
+  std::vector<std::uint16_t> bins(points.count);
+  for (std::size_t i = 0; i < bins.size(); ++i) {
+    const float squared = squared_norm(points.position(i));
+    const bool valid = squared > 0 && squared < Boxf::kHuge;
+    bins[i] = valid ? IntensityRank::bin_of(points.intensity(i)) : IntensityRank::kLeftOut;
+  }
+  const IntensityRank rank(bins);
+  std::vector<std::uint8_t> ranks(bins.size());
+  std::transform(bins.begin(), bins.end(), ranks.begin(), std::cref(rank));
+  return ranks;
+}
+
+/// Each array has one entry for each input point, or none.
+struct FilteredScan {
+  std::vector<Vec3f> points;  ///< Zero where the input was invalid or too near.
+  std::vector<float> phases;  ///< Each point's time, from 0 to 1 over the sweep.
+  std::vector<std::uint8_t> intensities;
+  std::vector<PointColour> colours;
+  std::size_t returns = 0;  ///< The valid points, at any range.
+  float max_range_m = 0;
+
+  bool in_range(std::size_t i) const {
+    const float squared = squared_norm(points[i]);
+    return squared > 0 && squared <= square(max_range_m);
+  }
+};
+
+namespace detail {
+
+/// Empty if the times say nothing, as when a driver leaves them all zero.
+inline std::vector<float> phases_of(const PointView& input, Span<const Vec3f> points) {
+  const auto counts = [&](std::size_t i) { return points[i] != Vec3f{} && std::isfinite(input.time(i)); };
+  double first = Box::kHuge, last = -Box::kHuge;
+  for (std::size_t i = 0; input.has_time() && i < points.size(); ++i) {
+    if (!counts(i)) continue;
+    first = std::min(first, input.time(i));
+    last = std::max(last, input.time(i));
+  }
+  if (!(last > first) || !std::isfinite(last - first)) return {};
+  std::vector<float> phases(points.size(), 0.5F);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (counts(i)) phases[i] = static_cast<float>((input.time(i) - first) / (last - first));
+  }
+  return phases;
+}
+
+inline std::vector<PointColour> colours_of(const Scan& scan, const std::vector<Vec3f>& points) {
+  if (!scan.images.empty()) return colour_points(points, scan.images);
+  std::vector<PointColour> colours(scan.points.has_colour() ? points.size() : 0);
+  for (std::size_t i = 0; i < colours.size(); ++i) colours[i] = {scan.points.colour(i), 1};
+  return colours;
+}
+
+}  // namespace detail
+
+inline FilteredScan filter_scan(const Scan& scan, float min_range_m, float max_range_m,
+                                const Parallel& parallel = {}) {
+  constexpr float kCorruptM = 1e4F;  // Farther than any lidar sees.
+  const float nearest = std::max(square(min_range_m), 1e-6F);
+  FilteredScan filtered;
+  filtered.max_range_m = max_range_m;
+  const auto read_geometry = [&] {
+    filtered.points.resize(scan.points.count);
+    for (std::size_t i = 0; i < scan.points.count; ++i) {
+      const Vec3f point = scan.points.position(i);
+      const float squared = squared_norm(point);
+      if (!(squared >= nearest && squared < square(kCorruptM))) continue;
+      filtered.points[i] = point;
+      ++filtered.returns;
+    }
+    filtered.phases = detail::phases_of(scan.points, filtered.points);
+    filtered.colours = detail::colours_of(scan, filtered.points);
+  };
+  parallel.both(read_geometry, [&] { filtered.intensities = rank_intensities(scan.points); });
+  return filtered;
+}
+
+struct ScanVoxels {
+  static constexpr std::uint32_t kNoVoxel = VoxelGrid<VoxelMean>::kNone;
+
+  VoxelGrid<VoxelMean> sums;
+  std::vector<Voxel> voxels;                  ///< By the index in `sums`.
+  std::vector<std::uint32_t> voxel_of_point;  ///< `kNoVoxel` if invalid or out of range.
+
+  std::size_t size() const { return voxels.size(); }
+  const VoxelKey& key(std::size_t i) const { return sums.key(i); }
+
+  template <class Visit>
+  void for_each_voxel(const KeyBox& box, Visit&& visit) const {
+    sums.for_each_in(box, [&](const VoxelKey& at, std::uint32_t i) { visit(at, voxels[i]); });
+  }
+};
+
+inline ScanVoxels voxelize(const FilteredScan& scan, const Lattice& lattice,
+                           const Posef& local_from_sensor) {
+  ScanVoxels result;
+  result.voxel_of_point.assign(scan.points.size(), ScanVoxels::kNoVoxel);
+  std::uint32_t last = ScanVoxels::kNoVoxel;
+  for (std::size_t i = 0; i < scan.points.size(); ++i) {
+    if (!scan.in_range(i)) continue;
+    const auto [key, offset] = lattice.place_of(local_from_sensor * scan.points[i]);
+    const PointColour colour = scan.colours.empty() ? PointColour{} : scan.colours[i];
+    const std::uint8_t intensity = scan.intensities.empty() ? 0 : scan.intensities[i];
+    if (last == ScanVoxels::kNoVoxel || key != result.key(last)) last = result.sums.insert(key);
+    result.voxel_of_point[i] = last;
+    result.sums[last].add({offset, intensity, colour.rgb, colour.seen()});
+  }
+  result.voxels.resize(result.sums.size());
+  for (std::size_t i = 0; i < result.size(); ++i) result.voxels[i] = result.sums[i].mean();
+  return result;
+}
+
+}  // namespace changedet

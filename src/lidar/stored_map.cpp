@@ -1,0 +1,100 @@
+#include "lidar/stored_map.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "changedet/map/cloud.hpp"
+#include "lidar/migration.hpp"
+
+namespace changedet::lidar {
+
+std::vector<TileKey> StoredMap::tiles() const {
+  std::vector<TileKey> keys;
+  for (const BlobKey& blob : store_.keys(Layer::lidar_tile, {})) keys.push_back(tile_of_blob(blob));
+  return keys;
+}
+
+Tile StoredMap::tile(const TileKey& key) const {
+  const auto bytes = store_.get(tile_blob(key));
+  if (!bytes) return {};
+  StoredTile stored = decode_tile(*bytes, key);
+  if (!stored.counted) migrate_tile(stored.tile, keyframes_around(key), voxel_size_m_);
+  return std::move(stored.tile);
+}
+
+std::vector<KeyframeRecord> StoredMap::records(const TileKey& key) const {
+  const auto bytes = store_.get(keyframes_blob(key));
+  return bytes ? decode_keyframes(*bytes) : std::vector<KeyframeRecord>{};
+}
+
+std::vector<Keyframe> StoredMap::keyframes(const TileKey& key) const {
+  std::vector<Keyframe> all;
+  for (const KeyframeRecord& record : records(key)) {
+    all.push_back(
+        {record.pose, record.field,
+         std::make_shared<RangeView>(decode_view(read_blob(store_, view_blob(key, all.size()))))});
+  }
+  return all;
+}
+
+std::vector<Keyframe> StoredMap::keyframes_around(const TileKey& key) const {
+  constexpr int kReachTiles = 2;
+  constexpr std::size_t kKeptTiles = 128;
+  const std::lock_guard lock(mutex_);
+  std::vector<Keyframe> all;
+  for (const TileKey& near : tiles_near(key * kTileSide + VoxelKey{kTileSide / 2, kTileSide / 2, 0},
+                                        kReachTiles * kTileSide)) {
+    auto kept = std::find_if(recent_.begin(), recent_.end(),
+                             [&](const auto& entry) { return entry.first == near; });
+    if (kept == recent_.end()) kept = recent_.emplace(recent_.end(), near, keyframes(near));
+    all.insert(all.end(), kept->second.begin(), kept->second.end());
+    if (recent_.size() > kKeptTiles) recent_.pop_front();
+  }
+  return all;
+}
+
+Footprint StoredMap::footprint(const TileKey& key) const {
+  if (const auto bytes = store_.get(footprint_blob(key))) return decode_footprint(*bytes);
+  const auto bytes = store_.get(tile_blob(key));
+  if (!bytes) return {};
+  // Format 1 has no index, and left out what moved, so every voxel counts.
+  Tile old = decode_tile(*bytes, key).tile;
+  for (Surfel& surfel : old.surfels) surfel = surfel_without_rays(surfel.key, surfel.voxel);
+  return footprint_of(old);
+}
+
+bool StoredMap::is_on_route(const TileKey& key) const {
+  return !store_.keys(Layer::lidar_view, {key.x, key.x, key.y, key.y}).empty();
+}
+
+std::vector<std::uint16_t> StoredMap::body(std::uint32_t lidar) const {
+  const auto bytes = store_.get(body_blob(lidar));
+  return bytes ? decode_body(*bytes) : std::vector<std::uint16_t>{};
+}
+
+void StoredMap::put_tile(const TileKey& key, const Tile& tile) {
+  writable_->put(tile_blob(key), encode(tile));
+  writable_->put(footprint_blob(key), encode(footprint_of(tile)));
+}
+
+void StoredMap::add_keyframe(const Keyframe& keyframe) {
+  const TileKey key = tile_at(keyframe.pose.translation, voxel_size_m_);
+  std::vector<KeyframeRecord> listed = records(key);
+  writable_->put(view_blob(key, listed.size()), encode(*keyframe.view));
+  listed.push_back({keyframe.pose, keyframe.field});
+  writable_->put(keyframes_blob(key), encode(listed));
+}
+
+void StoredMap::put_body(std::uint32_t lidar, const std::vector<std::uint16_t>& cells) {
+  writable_->put(body_blob(lidar), encode_body(cells));
+}
+
+void require_within_grid(const Vec3d& position, double voxel_size_m) {
+  if (Box{{}, {}}.grown(kFarthestKey * voxel_size_m).contains(position)) return;
+  throw Error(ErrorCode::invalid_argument,
+              "at this voxel size a pose must lie within " +
+                  std::to_string(std::lround(kFarthestKey * voxel_size_m / 1000)) +
+                  " km of the origin");
+}
+
+}  // namespace changedet::lidar

@@ -1,1 +1,0 @@
-changedet_add_test(objects SOURCES tracker_test.cpp)
