@@ -34,7 +34,11 @@ struct Detector::Impl {
   lidar::Detector& lidar() {
     if (!lidar_half) {
       require_part(snapshot->blobs(), Sensor::lidar, path);
-      lidar_half = lidar::make_detector(lidar_context);
+      auto made = lidar::make_detector(lidar_context);
+      for (const AcceptedEvidence& old : earlier.all()) {
+        if (old.change.sensor == Sensor::lidar) made->watch(old);
+      }
+      lidar_half = std::move(made);
     }
     return *lidar_half;
   }

@@ -14,6 +14,7 @@ class EarlierChanges {
  public:
   explicit EarlierChanges(std::vector<AcceptedEvidence> changes) : changes_(std::move(changes)) {}
 
+  const std::vector<AcceptedEvidence>& all() const { return changes_; }
   const AcceptedEvidence* find(std::uint64_t id) const;
   std::uint64_t last_id() const;
 

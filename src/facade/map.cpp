@@ -11,7 +11,9 @@ namespace {
 
 void merge_into(store::Draft& target, const store::Snapshot& source) {
   auto accepted = store::overlay_of(source.edits(), Sensor::camera).accepted;
-  lidar::merge(source.blobs(), target.blobs());
+  // Edits and camera places are stored in the source's frame, and would be left behind in it.
+  const bool may_move = source.edits().empty() && !has_part(source.blobs(), Sensor::camera);
+  lidar::merge(source.blobs(), target.blobs(), may_move);
   camera::merge(source.blobs(), target.blobs(), accepted);
 
   std::vector<store::Edit> edits = source.edits();

@@ -51,6 +51,8 @@ TEST_CASE_METHOD(MappedYard, "a drive that compares nothing exits 3, and hands i
 
   // A result may follow, and replace, the one in its own folder.
   CHECK(has(succeed("detect site.cdmap after -o second --since second"), "0 new, 3 still there"));
+  const nlohmann::json third = result_in("second")["changes"];
+  for (std::size_t i = 0; i < first.size(); ++i) CHECK(third.at(i)["id"] == first[i]["id"]);
 
   succeed("accept site.cdmap first --either " + first[0]["id"].dump());
   CHECK(has(succeed("info --json site.cdmap"), R"("either":true)"));

@@ -146,6 +146,9 @@ TEST_CASE("Merging joins maps with their edits, and refuses those that do not fi
     return failure_of([&] { Map::merge({dir / "near", dir / other}, dir / output); });
   };
   CHECK(merging("coarse", "new").says("coarse: cannot merge: the maps have different voxel sizes"));
+  // A map in another frame is moved to where it fits, unless that would leave its edits behind.
+  CHECK(reported_on(Map::merge({dir / "near", dir / "shifted"}, dir / "moved")) == "car person");
+  Map::open(dir / "shifted").ignore(patrol().car);
   CHECK(merging("shifted", "new").says("world frame"));
   CHECK(merging("far", "both").code == ErrorCode::already_exists);
   CHECK_FALSE(std::filesystem::exists(dir / "new"));

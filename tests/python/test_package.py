@@ -129,7 +129,7 @@ def test_a_later_patrol_keeps_ids_and_times(site: Map, tmp_path: Path) -> None:
     assert [frame["time"] for frame in frames[:3]] == [999, 1000, 1001]
 
     second, _ = drive("second", 2000, tmp_path / "first")
-    assert sorted((marked.earlier_id, marked.mark) for marked in second.marks()) == [
+    assert sorted((marked.change.id, marked.mark) for marked in second.marks()) == [
         (change.id, "still_there") for change in first.changes()
     ]
     edits = site.ignore_geojson(tmp_path / "second/changes.geojson")
