@@ -30,3 +30,7 @@ if(CHANGEDET_WITH_OPENCV)
                           LINK changedet_words opencv_imgcodecs opencv_saliency)
 endif()
 changedet_add_benchmark(reach SOURCES reach_bench.cpp LINK changedet changedet_sim)
+
+add_executable(changedet_fit_confidence ${PROJECT_SOURCE_DIR}/src/training/fit_confidence.cpp)
+changedet_configure(changedet_fit_confidence)
+target_link_libraries(changedet_fit_confidence PRIVATE changedet_model changedet_scoring)
