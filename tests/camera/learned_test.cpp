@@ -118,7 +118,7 @@ TEST_CASE_METHOD(TinyModel, "a backbone that is missing, wrong or damaged is ref
   CHECK(error_of([&] { Patrol(store, {}, options); }) == ErrorCode::bad_input);
 }
 
-TEST_CASE("words keep a description, in 37 bits a patch") {
+TEST_CASE("words keep a description, in 36 bits a patch") {
   const FloatImage vocabulary = random_matrix(learned::kVocabularySize, learned::kDimensions, 1);
   learned::Description made{Channels(learned::kDimensions, FloatImage(8, 5)),
                             random_matrix(8, 5, 2)};
@@ -127,10 +127,10 @@ TEST_CASE("words keep a description, in 37 bits a patch") {
       made.vectors[d].values[patch] = vocabulary.at(patch * 5 + d / 8, d);
   }
   Bytes code = learned::encode_words(made, vocabulary);
-  CHECK(code.size() == (18 + 40 * 37 + 7) / 8);
+  CHECK(code.size() == (18 + 40 * 36 + 7) / 8);
   const learned::Description back = learned::decode_words(code, vocabulary);
   CHECK((stack(back.vectors).values == stack(learned::unit_vectors(made.vectors)).values));
-  CHECK_THAT(back.thing.values, Catch::Matchers::Approx(made.thing.values).margin(0.26));
+  CHECK_THAT(back.thing.values, Catch::Matchers::Approx(made.thing.values).margin(0.54));
   code.pop_back();
   CHECK(error_of([&] { learned::decode_words(code, vocabulary); }) == ErrorCode::damaged_map);
 }

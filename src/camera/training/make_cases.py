@@ -1,10 +1,10 @@
 """Makes the labelled cases behind the built-in camera weights, by pasting things into real photos.
 
-    python3 make_cases.py DATA OUT
+    python3 make_cases.py DATA OUT cells|learned
 
 docs/camera-training.md describes DATA. OUT gets a case for each site. Beside what `changedet train`
-reads, a case has kinds/NAME.png, which numbers the kind of each thing, and old/NAME.png, which
-marks the things that both photos show.
+reads, a case has kinds/NAME.png, which numbers the kind of each thing, and old/NAME.png and
+left/NAME.png, which mark the things that both photos show and those that only the earlier does.
 """
 
 from __future__ import annotations
@@ -21,10 +21,20 @@ import numpy as np
 from sprites import KINDS, Sprites, cv2, paste
 
 YES, UNKNOWN = 255, 128
-THINGS_IN_SCENE = 10
 PAIRS_IN_ROUTE_SITE = 10
-SHARE_COVERED = 0.1  # Of the photos, in which something large hides much of the view.
-COVER = THINGS_IN_SCENE + 1  # Its number among a photo's things.
+COVER = 11  # The number, among a photo's things, of one that hides much of the view.
+
+
+@dataclass
+class Recipe:
+    things: int  # In a scene.
+    covered: float  # The share of the photos that get a cover.
+    compares_pixels: bool
+
+
+# The network's time goes by photos, so `learned` gets crowded ones. `cells` calibrates to how common
+# changes are, and its comparison of pixels needs still pairs and cannot tell what left from what came.
+RECIPES = {"learned": Recipe(10, 0.1, False), "cells": Recipe(2, 0, True)}
 
 
 @dataclass
@@ -41,6 +51,15 @@ class View:
     def mirrored(self) -> View:
         flip = np.s_[:, ::-1]
         return View(self.image[flip].copy(), -self.x, self.y, self.passers[flip].copy())
+
+    def shaken(self, rng: Any) -> View:
+        """As the same camera might see it a minute later."""
+        x, y = rng.normal(0, 2, 2)
+        shift, size = np.array([[1, 0, x], [0, 1, y]]), self.image.shape[1::-1]
+        image = cv2.warpAffine(self.image, shift, size, borderMode=cv2.BORDER_REPLICATE)
+        image = image * rng.uniform(0.7, 1.1) * rng.uniform(0.95, 1.05, 3)
+        image = np.clip(image + rng.normal(0, 2, image.shape), 0, 255).astype(np.uint8)
+        return View(image, self.x + round(x), self.y + round(y), self.passers)
 
 
 class Case:
@@ -87,12 +106,12 @@ def read_view(path: Path, x: int = 0, y: int = 0, boxes: Any = ()) -> View:
     return View(image, x, y, passers)
 
 
-def lay_out(sprites: Sprites, height: int, width: int) -> list[tuple[int, Any, int, int]]:
+def lay_out(sprites: Sprites, count: int, height: int, width: int) -> list[tuple[int, Any, int, int]]:
     """Things that do not touch, most of them on the ground at the bottom of the photo."""
     gap = 20
     taken = np.zeros((height + 2 * gap, width + 2 * gap), bool)
     things: list[tuple[int, Any, int, int]] = []
-    for _ in range(20 * THINGS_IN_SCENE):
+    for _ in range(20 * count):
         kind, sprite = sprites.draw()
         rows, columns = sprite.shape[:2]
         lift = sprites.rng.integers(80 if sprites.rng.random() < 0.65 else height - rows)
@@ -100,32 +119,32 @@ def lay_out(sprites: Sprites, height: int, width: int) -> list[tuple[int, Any, i
         if not taken[y : y + rows + 2 * gap, x : x + columns + 2 * gap].any():
             taken[y + gap : y + rows + gap, x + gap : x + columns + gap] = True
             things.append((kind, sprite, x, y))
-        if len(things) == THINGS_IN_SCENE:
+        if len(things) == count:
             break
     return things
 
 
-def furnish(views: list[View], sprites: Sprites) -> list[View]:
+def furnish(views: list[View], sprites: Sprites, recipe: Recipe, jitter: bool) -> list[View]:
     """Gives one scene's views the same things, each of which is in about half of them."""
     rng, (height, width) = sprites.rng, views[0].image.shape[:2]
-    things = lay_out(sprites, height, width)
+    things = lay_out(sprites, recipe.things, height, width)
     middle = np.median([(view.x, view.y) for view in views], axis=0)
-    kinds = [0, *(thing[0] for thing in things), *[0] * (THINGS_IN_SCENE - len(things)), len(KINDS)]
+    kinds = [0, *(thing[0] for thing in things), *[0] * (COVER - 1 - len(things)), len(KINDS)]
     furnished = []
     for view in views:
         image, numbers = view.image.copy(), np.zeros((height, width), np.uint8)
         for number, (_, sprite, x, y) in enumerate(things, 1):
             if rng.random() < 0.55:
-                # The jitter stands for parallax.
-                at = np.array([x + view.x, y + view.y]) - middle + rng.normal(0, (6, 2))
+                # The jitter stands for parallax, which a still pair has none of.
+                at = np.array([x + view.x, y + view.y]) - middle + jitter * rng.normal(0, (6, 2))
                 numbers[paste(image, sprite, int(at[0]), int(at[1]), rng)] = number
-        if rng.random() < SHARE_COVERED:
+        if rng.random() < recipe.covered:
             numbers[paste(image, *sprites.cover(height, width), rng)] = COVER
         furnished.append(replace(view, image=image, numbers=numbers, kinds=kinds))
     return furnished
 
 
-def masks_of(after: View, before: View) -> dict[str, Any]:
+def masks_of(after: View, before: View, recipe: Recipe) -> dict[str, Any]:
     pasted, hidden = after.numbers > 0, after.numbers == COVER
     old = np.isin(after.numbers, np.unique(before.numbers)) & pasted & ~hidden
     truth = np.where(pasted, np.where(old, 0, YES), np.where(after.passers > 0, UNKNOWN, 0))
@@ -135,6 +154,8 @@ def masks_of(after: View, before: View) -> dict[str, Any]:
     unseen = earlier == COVER
     left = (earlier > 0) & ~np.isin(earlier, np.unique(after.numbers))
     left |= cv2.warpAffine(before.passers, shift, size, flags=0) > 0
+    if recipe.compares_pixels:
+        truth[(cv2.dilate(left.view(np.uint8), np.ones((15, 15))) > 0) & (truth == 0)] = UNKNOWN
     return {
         "truth": np.where(unseen, UNKNOWN, truth),
         "things": np.where(hidden, UNKNOWN, np.where(pasted, YES, after.passers)),
@@ -144,14 +165,14 @@ def masks_of(after: View, before: View) -> dict[str, Any]:
     }
 
 
-def add_scene(case: Case, views: list[View], sprites: Sprites) -> None:
+def add_scene(case: Case, views: list[View], sprites: Sprites, recipe: Recipe, still: bool = False) -> None:
     """Each view is a place, and the next one or two are compared with it."""
-    views = furnish(views, sprites)
+    views = furnish(views, sprites, recipe, not still)
     for i, before in enumerate(views):
         case.add("before", before.image)
         for step in range(1, min(len(views), 3)):
             after = views[(i + step) % len(views)]
-            case.add("after", after.image, **masks_of(after, before))
+            case.add("after", after.image, **masks_of(after, before, recipe))
 
 
 def seasons_scenes(data: Path, rng: Any) -> Iterator[tuple[str, list[View]]]:
@@ -196,9 +217,9 @@ def write_street(data: Path, out: Path) -> None:
 
 
 def main() -> None:
-    if len(sys.argv) != 3:
+    if len(sys.argv) != 4 or sys.argv[3] not in RECIPES:
         sys.exit(__doc__)
-    data, out = Path(sys.argv[1]), Path(sys.argv[2])
+    data, out, recipe = Path(sys.argv[1]), Path(sys.argv[2]), RECIPES[sys.argv[3]]
     out.mkdir(parents=True)
     cv2.setNumThreads(1)
     cutouts = {path.name: read_image(path, -1) for path in sorted(data.glob("cutouts/*.png"))}
@@ -207,7 +228,10 @@ def main() -> None:
     cases: dict[str, Case] = {}
     for scenes in (seasons_scenes(data / "seasons", sprites.rng), route_scenes(data / "route")):
         for name, views in scenes:
-            add_scene(cases.setdefault(name, Case(out / name)), views, sprites)
+            case = cases.setdefault(name, Case(out / name))
+            add_scene(case, views, sprites, recipe)
+            if recipe.compares_pixels and sprites.rng.random() < 0.25:
+                add_scene(case, [views[0], views[0].shaken(sprites.rng)], sprites, recipe, still=True)
     write_fixed(data / "fixed", out)
     write_street(data / "street", out)
 

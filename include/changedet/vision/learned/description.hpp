@@ -69,7 +69,7 @@ inline Description on_grid(const Description& description, const PatchGrid& grid
 
 namespace detail {
 
-inline constexpr int kGridSides = 512, kMostPatches = 5000, kThingLevels = 32;
+inline constexpr int kGridSides = 512, kMostPatches = 5000, kThingLevels = 16;
 inline constexpr float kThingStep = 2 * kSurestThing / (kThingLevels - 1);
 
 inline std::size_t nearest_word(const Channels& vectors, int first, std::size_t patch,
@@ -86,7 +86,7 @@ inline std::size_t nearest_word(const Channels& vectors, int first, std::size_t 
 
 }  // namespace detail
 
-/// 37 bits a patch. This is Tanaka's code with no bits for a word's position, which its order
+/// 36 bits a patch. This is Tanaka's code with no bits for a word's position, which its order
 /// gives.
 inline Bytes encode_words(const Description& description, const FloatImage& vocabulary) {
   using namespace detail;
