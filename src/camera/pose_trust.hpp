@@ -20,14 +20,18 @@ class PoseTrust {
   bool accept(float likeness) {
     constexpr float kCost = 0.7F;  // Of each photo: what one in ten unrelated ones earns.
     constexpr float kMostCredit = 2.5F;
+    constexpr float kMostDebt = 0.5F;  // After a run of failures, one look-alike is not enough.
     if (likeness < kAlike && is_sudden_drop(likeness)) {
       // Glare or a passing lorry spoils one photo, and says nothing of the poses.
-      if (std::exchange(dropped_, true)) *this = {};
+      if (std::exchange(dropped_, true)) {
+ mean_ = kUnrelated;
+ credit_ = std::min(credit_, 0.0F);
+}
       return false;
     }
     dropped_ = false;
     mean_ += (likeness - mean_) / 5;
-    credit_ = std::clamp(credit_ + likeness - kCost, 0.0F, kMostCredit);
+    credit_ = std::clamp(credit_ + likeness - kCost, -kMostDebt, kMostCredit);
     return credit_ >= kAlike - kCost;
   }
 

@@ -116,6 +116,7 @@ TEST_CASE("faint photos pass on the credit of a drive, which one bad photo does 
   CHECK(trust.accept(0.6F) == (bad_photos == 1));
   for (int i = 0; i < 10; ++i) trust.accept(camera::kUnrelated);
   CHECK_FALSE(trust.accept(camera::kUnrelated));
+  CHECK_FALSE(trust.accept(camera::kAlike + 0.1F));
 }
 
 TEST_CASE("a black or blank photo is lost, with an empty mask of its size") {

@@ -52,7 +52,7 @@ struct LearnedView {
 
   /// On the scale of `Query::likeness`, in which unrelated photos and look-alikes set the marks.
   float likeness_to(const LearnedView& photo) const {
-    constexpr float kUnrelatedCorrelation = 0.042F, kSteepness = 1.6F;
+    constexpr float kUnrelatedCorrelation = 0.047F, kSteepness = 1.6F;
     constexpr float kEnoughPatches = 500;  // Fewer correlate more by chance.
     const auto patches = static_cast<float>(photo.description.thing.size());
     const float chance =
