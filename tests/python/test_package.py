@@ -138,6 +138,34 @@ def test_a_later_patrol_keeps_ids_and_times(site: Map, tmp_path: Path) -> None:
     assert (site.info().accepted[0].either, site.info().ignored[0].polygons) == (True, 1)
 
 
+def test_what_came_and_went_is_a_passer_with_events_and_times(site: Map) -> None:
+    first = scans("before")[0]
+    x, y = first.points[:, 0], first.points[:, 1]
+    # A board stands 3 m to the left, and stops every ray that would have crossed it.
+    reach = 3 / np.maximum(y, 1e-3)
+    crossing = first.points[:, :3] * reach[:, None]
+    stopped = (y > 3) & (np.abs(x * reach) < 0.5) & (crossing[:, 2] < 0)
+    boarded = first.points.copy()
+    boarded[stopped, :3] = crossing[stopped]
+
+    detector, events = Detector(site), []
+    assert detector.map_from_drive() is None
+    for index, points in enumerate([boarded] * 4 + [first.points] * 200):
+        events += detector.detect(replace(first, points=points, time_s=100.0 + index)).events
+        if any(event.kind == "ended" and event.change.id == 1 for event in events):
+            break
+    [passer] = detector.passers()
+    kinds = [event.kind for event in events if event.change.id == passer.change.id]
+    assert kinds == ["began", "confirmed", "ended"]
+    assert passer.change.id not in [change.id for change in detector.changes()]
+    assert passer.change.last_seen == changedet.Sighting(3, 103)
+    pose = np.asarray(first.world_from_sensor)
+    assert passer.path[0][:2] == pytest.approx((pose @ [0, 3, -1, 1])[:2], abs=0.3)
+    assert (detector.drain_passers(), detector.passers()) == ([passer], [])
+    assert detector.map_from_drive() == pytest.approx(np.eye(4), abs=0.05)
+    assert 0 < detector.coverage().compared <= 1
+
+
 def test_a_later_cloud_of_doubles_is_placed_at_utm(tmp_path: Path) -> None:
     def cloud(drive: str) -> Any:
         poses = [np.asarray(scan.world_from_sensor) for scan in scans(drive)]
