@@ -14,7 +14,7 @@ void for_each_option(AnyOptions& options, Row&& row) {
   // clang-format off
   row("threads", options.threads, 1, 256, "Most threads to use");
 
-  row("voxel_size_m", lidar.voxel_size_m, 0.05, 2, "Side of a voxel; fixed when a map is made");
+  row("voxel_size_m", lidar.voxel_size_m, 0.01, 2, "Side of a voxel; fixed when a map is made");
   row("model", lidar.model, "Model file from `changedet train`; fixed when a map is made");
   row("min_range_m", lidar.min_range_m, 0, 100, "Nearer points are left out");
   row("max_range_m", lidar.max_range_m, 1, 300, "Farther points are left out");

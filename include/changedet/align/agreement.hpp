@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <vector>
 
 #include "changedet/align/icp.hpp"
@@ -23,12 +24,14 @@ inline bool is_one_object(const std::vector<Vec3f>& points, float voxel_m) {
   return 10 * static_cast<std::size_t>(inside) >= 9 * points.size();
 }
 
+/// Shares from 0 to 1. A conflict is something that one of scan and map has and the other sees
+/// through.
 struct Agreement {
-  float matched = 0;    ///< The share of the scan that lies on the map.
-  float conflict = 0;   ///< The share of what both see that either sees through.
-  float structure = 0;  ///< The same, leaving out the commonest plane.
-  bool localised = false;  ///< The conflict is one object, in a scene that is much larger.
-  float forward = 0, reverse = 0, worst = 0;
+  float matched = 0;           ///< Of the scan, that lies on the map.
+  float conflict = 0;          ///< Of what both see.
+  float structure = 0;         ///< The same, leaving out the commonest plane.
+  float worst = 0;             ///< The same, of the map's planes that face the worst way.
+  bool is_one_object = false;  ///< The conflict is all one object, in a scene that is much larger.
 };
 
 namespace detail {
@@ -46,26 +49,35 @@ inline std::array<Vec3f, 3> normal_axes(const IcpResult& fit) {
   return principal_axes(moments);
 }
 
-inline bool is_along(const Vec3f& normal, const Vec3f& axis) { return std::abs(dot(normal, axis)) > 0.7F; }
+inline bool is_along(const Vec3f& normal, const Vec3f& axis) {
+  return std::abs(dot(normal, axis)) > 0.7F;
+}
 
-/// Whether `object` is compact and the scan reaches well behind it, as it does not behind a room's wall.
+/// Whether `object` is compact and the scan reaches well behind it, as it does not behind a room's
+/// wall.
 inline bool stands_in_the_open(const std::vector<Vec3f>& object, const AlignmentSample& sample,
                                const Posef& pose, float voxel_m) {
-  constexpr float kWellBehindVoxels = 25, kOneSided = 0.5F, kLeastBehind = 0.08F;
-  Vec3f centre, bearing;
-  const auto count = static_cast<float>(object.size());
-  for (const Vec3f& point : object) {
-    centre += point / count;
-    bearing += (point - pose.translation) / (count * norm(point - pose.translation));
-  }
-  const auto behind = std::count_if(sample.points.begin(), sample.points.end(), [&](const SamplePoint& one) {
-    return dot(pose * one.point - centre, bearing) > kWellBehindVoxels * voxel_m * norm(bearing);
-  });
-  return is_one_object(object, voxel_m) && norm(bearing) > kOneSided && static_cast<float>(behind) > kLeastBehind * static_cast<float>(sample.points.size());
+  constexpr float kWellBehindVoxels = 10, kOneSided = 0.5F, kLeastBehind = 0.08F;
+  Vec3f bearing;
+  for (const Vec3f& point : object)
+    bearing += (point - pose.translation) /
+               (static_cast<float>(object.size()) * norm(point - pose.translation));
+  std::vector<float> depths;
+  depths.reserve(object.size());
+  for (const Vec3f& point : object) depths.push_back(dot(point, bearing));
+  const auto back = depths.begin() + static_cast<std::ptrdiff_t>(depths.size() * 9 / 10);
+  std::nth_element(depths.begin(), back, depths.end());
+  const auto behind =
+      std::count_if(sample.points.begin(), sample.points.end(), [&](const SamplePoint& one) {
+        return dot(pose * one.point, bearing) > *back + kWellBehindVoxels * voxel_m * norm(bearing);
+      });
+  return is_one_object(object, voxel_m) && norm(bearing) > kOneSided &&
+         static_cast<float>(behind) > kLeastBehind * static_cast<float>(sample.points.size());
 }
 
 /// A few thousand of the map's solid surfels within `range_m`, the same whatever else is loaded.
-inline std::vector<const Surfel*> sample_map(const SurfelGrid& map, const Lattice& lattice, float range_m) {
+inline std::vector<const Surfel*> sample_map(const SurfelGrid& map, const Lattice& lattice,
+                                             float range_m) {
   constexpr std::size_t kSurfels = 4000;
   std::vector<const SurfelBlock*> near;
   std::size_t surfels = 0;
@@ -84,54 +96,97 @@ inline std::vector<const Surfel*> sample_map(const SurfelGrid& map, const Lattic
   return sample;
 }
 
+/// What agrees and what conflicts, by the axis that it faces; the last is for all others.
+struct AxisTally {
+  std::array<float, 4> agreeing{}, conflicting{};
+  std::vector<Vec3f> conflicts;
+
+  static int axis_of(const Vec3f& normal, const std::array<Vec3f, 3>& axes, bool planar) {
+    int axis = planar ? 3 : 0;
+    while (axis < 3 && !is_along(normal, axes[axis])) ++axis;
+    return axis;
+  }
+
+  void add(int axis, const Vec3f& position, bool agrees) {
+    (agrees ? agreeing : conflicting)[axis] += 1;
+    if (!agrees) conflicts.push_back(position);
+  }
+
+  float conflict(int first, int end) const {
+    constexpr float kDoubt = 20;  // A handful of points proves nothing.
+    const auto sum = [&](const std::array<float, 4>& of) {
+      return std::accumulate(of.begin() + first, of.begin() + end, 0.0F);
+    };
+    return sum(conflicting) / (sum(conflicting) + sum(agreeing) + kDoubt);
+  }
+};
+
+/// The widest, since the sweep may be skewed.
+inline Tolerance tolerance_of(const IcpResult& fit) {
+  return {fit.lattice.voxel_size_m(), fit.lattice.voxel_size_m()};
+}
+
+inline AxisTally scan_against_map(const AlignmentSample& sample, const IcpResult& fit,
+                                  const LocalMap& map, const std::array<Vec3f, 3>& axes) {
+  const Posef pose = fit.lattice.to_local(fit.alignment.map_from_sensor);
+  const std::vector<Keyframe> keyframes =
+      map.keyframes_near(fit.alignment.map_from_sensor.translation);
+  const KeyframeRays rays(keyframes, fit.lattice);
+  AxisTally tally;
+  for (std::size_t i = 0; i < fit.matches.size(); ++i) {
+    const PlaneMatch& match = fit.matches[i];
+    const Vec3f point =
+        pose * fit.alignment.motion.apply(sample.points[i].point, sample.points[i].phase);
+    // A surfel with no plane still shows that the map has something there.
+    if (lies_on_map(fit, i) || norm(match.on_plane - point) < fit.lattice.voxel_size_m()) {
+      tally.add(AxisTally::axis_of(match.normal, axes, sample.planar), point, true);
+    } else if (rays.show_empty(point, tolerance_of(fit))) {
+      tally.add(3, point, false);
+    }
+  }
+  return tally;
+}
+
+inline AxisTally map_against_scan(const RangeView& view, const IcpResult& fit, const LocalMap& map,
+                                  const std::array<Vec3f, 3>& axes) {
+  const PlacedView rays(view, fit.lattice.to_local(fit.alignment.map_from_sensor));
+  AxisTally tally;
+  for (const Surfel* surfel : sample_map(map.surfels(), fit.lattice, view.reach_m())) {
+    if (surfel->form != Form::flat && !view.planar()) continue;
+    const Vec3f position = position_in(fit.lattice, *surfel);
+    const RayOutcome outcome = rays.probe(*surfel, position, tolerance_of(fit));
+    if (outcome != RayOutcome::none)
+      tally.add(AxisTally::axis_of(surfel->axis.get(), axes, view.planar()), position,
+                outcome == RayOutcome::hit);
+  }
+  return tally;
+}
+
 }  // namespace detail
 
 /// `view` holds the scan's rays.
-inline Agreement measure_agreement(const AlignmentSample& sample, const RangeView& view, const IcpResult& fit, const LocalMap& map) {
-  constexpr float kDoubt = 20;  // A handful of points proves nothing.
-  const Lattice& lattice = fit.lattice;
-  const float voxel_m = lattice.voxel_size_m();
-  const Tolerance tolerance{voxel_m, voxel_m};  // The widest, since the sweep may be skewed.
-  const Posef pose = lattice.to_local(fit.alignment.map_from_sensor);
+inline Agreement measure_agreement(const AlignmentSample& sample, const RangeView& view,
+                                   const IcpResult& fit, const LocalMap& map,
+                                   const Parallel& parallel = {}) {
   const std::array<Vec3f, 3> axes = detail::normal_axes(fit);
-  std::vector<Vec3f> conflicts;
+  detail::AxisTally of_scan, of_map;
+  parallel.both([&] { of_scan = detail::scan_against_map(sample, fit, map, axes); },
+                [&] { of_map = detail::map_against_scan(view, fit, map, axes); });
 
-  const std::vector<Keyframe> keyframes = map.keyframes_near(fit.alignment.map_from_sensor.translation);
-  const KeyframeRays map_rays(keyframes, lattice);
-  float matched = 0, matched_structure = 0;
-  for (std::size_t i = 0; i < fit.matches.size(); ++i) {
-    const Vec3f point = pose * fit.alignment.motion.apply(sample.points[i].point, sample.points[i].phase);
-    if (detail::lies_on_map(fit, i) || (fit.matches[i].on_plane != Vec3f{} && norm(fit.matches[i].on_plane - point) < voxel_m)) {
-      matched += 1;
-      matched_structure += static_cast<float>(sample.planar || !detail::is_along(fit.matches[i].normal, axes[0]));
-    } else if (map_rays.show_empty(point, tolerance)) {
-      conflicts.push_back(point);
-    }
-  }
-  const auto intruding = static_cast<float>(conflicts.size());
-
-  const PlacedView rays(view, pose);
-  std::array<float, 4> hit{}, passed{};
-  for (const Surfel* surfel : detail::sample_map(map.surfels(), lattice, view.reach_m())) {
-    const Vec3f position = position_in(lattice, *surfel);
-    const RayOutcome outcome = rays.probe(*surfel, position, tolerance);
-    if (outcome == RayOutcome::none || (surfel->form != Form::flat && !sample.planar)) continue;
-    int axis = 0;
-    while (axis < 3 && !detail::is_along(surfel->axis.get(), axes[axis])) ++axis;
-    (outcome == RayOutcome::hit ? hit : passed)[sample.planar ? 3 : axis] += 1;
-    if (outcome != RayOutcome::hit) conflicts.push_back(position);
-  }
-
-  const auto share = [](float against, float in_favour) { return against / (against + in_favour + kDoubt); };
   Agreement agreement;
-  agreement.matched = matched / static_cast<float>(std::max<std::size_t>(fit.matches.size(), 1));
-  const float hit_rest = hit[1] + hit[2] + hit[3], passed_rest = passed[1] + passed[2] + passed[3];
-  agreement.forward = share(intruding, matched_structure);
-  agreement.reverse = share(passed_rest, hit_rest);
-  for (int axis = 0; axis < 4; ++axis) agreement.worst = std::max(agreement.worst, share(passed[axis], hit[axis]));
-  agreement.conflict = (share(intruding, matched) + share(passed[0] + passed_rest, hit[0] + hit_rest)) / 2;
-  agreement.structure = (agreement.forward + agreement.reverse) / 2;
-  agreement.localised = !conflicts.empty() && detail::stands_in_the_open(conflicts, sample, pose, voxel_m);
+  agreement.matched = std::accumulate(of_scan.agreeing.begin(), of_scan.agreeing.end(), 0.0F) /
+                      static_cast<float>(std::max<std::size_t>(fit.matches.size(), 1));
+  agreement.conflict = (of_scan.conflict(0, 4) + of_map.conflict(0, 4)) / 2;
+  agreement.structure = (of_scan.conflict(1, 4) + of_map.conflict(1, 4)) / 2;
+  for (int axis = 0; axis < 4; ++axis)
+    agreement.worst = std::max(agreement.worst, of_map.conflict(axis, axis + 1));
+  std::vector<Vec3f>& conflicts = of_scan.conflicts;
+  conflicts.insert(conflicts.end(), of_map.conflicts.begin(), of_map.conflicts.end());
+  agreement.is_one_object =
+      !conflicts.empty() &&
+      detail::stands_in_the_open(conflicts, sample,
+                                 fit.lattice.to_local(fit.alignment.map_from_sensor),
+                                 fit.lattice.voxel_size_m());
   return agreement;
 }
 
@@ -140,13 +195,15 @@ namespace detail {
 /// Whether the points that `matters`, of those that lie on the map but not on its commonest plane,
 /// are all of one object.
 template <class Matters>
-bool is_held_by_one_object(const AlignmentSample& sample, const IcpResult& fit, const Matters& matters) {
+bool is_held_by_one_object(const AlignmentSample& sample, const IcpResult& fit,
+                           const Matters& matters) {
   const Posef pose = fit.lattice.to_local(fit.alignment.map_from_sensor);
   const Vec3f commonest = normal_axes(fit)[0];
   std::vector<Vec3f> holders;
   for (std::size_t i = 0; i < fit.matches.size(); ++i) {
     const Vec3f &point = sample.points[i].point, &normal = fit.matches[i].normal;
-    if (lies_on_map(fit, i) && !is_along(normal, commonest) && matters(point, normal)) holders.push_back(pose * point);
+    if (lies_on_map(fit, i) && !is_along(normal, commonest) && matters(point, normal))
+      holders.push_back(pose * point);
   }
   return !holders.empty() && stands_in_the_open(holders, sample, pose, fit.lattice.voxel_size_m());
 }
@@ -154,14 +211,19 @@ bool is_held_by_one_object(const AlignmentSample& sample, const IcpResult& fit, 
 }  // namespace detail
 
 inline bool fits_by_one_object(const AlignmentSample& sample, const IcpResult& fit) {
-  return detail::is_held_by_one_object(sample, fit, [](const Vec3f&, const Vec3f&) { return true; });
+  return detail::is_held_by_one_object(sample, fit,
+                                       [](const Vec3f&, const Vec3f&) { return true; });
 }
 
-/// Whether all that calls for the correction from `prior` is one object, which may itself have moved.
-inline bool rests_on_one_object(const AlignmentSample& sample, const IcpResult& fit, const Pose& prior) {
+/// Whether all that calls for the correction from `prior` is one object, which may itself have
+/// moved.
+inline bool rests_on_one_object(const AlignmentSample& sample, const IcpResult& fit,
+                                const Pose& prior) {
   const float voxel_m = fit.lattice.voxel_size_m();
-  const Posef pose = fit.lattice.to_local(fit.alignment.map_from_sensor), before = fit.lattice.to_local(prior);
-  constexpr float kLeastMoveVoxels = 2.5F;  // Poses are off by less far more often than things move.
+  const Posef pose = fit.lattice.to_local(fit.alignment.map_from_sensor),
+              before = fit.lattice.to_local(prior);
+  constexpr float kLeastMoveVoxels =
+      2.5F;  // Poses are off by less far more often than things move.
   return norm(pose.translation - before.translation) > kLeastMoveVoxels * voxel_m &&
          detail::is_held_by_one_object(sample, fit, [&](const Vec3f& point, const Vec3f& normal) {
            return std::abs(dot(normal, pose * point - before * point)) > voxel_m;
@@ -170,13 +232,13 @@ inline bool rests_on_one_object(const AlignmentSample& sample, const IcpResult& 
 
 /// Whether `best` is told from `rival` by clearly more points than speak for the rival.
 inline bool is_clearly_better(const IcpResult& best, const IcpResult& rival) {
-  constexpr float kLeastLead = 0.01F;  // Of the sample.
+  constexpr float kLeastRatio = 1.5F, kLeastLead = 0.01F;  // The lead is a share of the sample.
   float for_best = 0, for_rival = 0;
   for (std::size_t i = 0; i < std::min(best.matches.size(), rival.matches.size()); ++i) {
     for_best += static_cast<float>(detail::lies_on_map(best, i) && !detail::lies_on_map(rival, i));
     for_rival += static_cast<float>(detail::lies_on_map(rival, i) && !detail::lies_on_map(best, i));
   }
-  return for_best > TUNE(LEAD, 1.5F) * for_rival + kLeastLead * static_cast<float>(best.matches.size());
+  return for_best > kLeastRatio * for_rival + kLeastLead * static_cast<float>(best.matches.size());
 }
 
 }  // namespace changedet

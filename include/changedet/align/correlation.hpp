@@ -30,7 +30,8 @@ class PlaceCorrelation {
     const auto near = std::count_if(centres.begin(), centres.end(), [](const Vec3f& centre) {
       return norm(centre) < kRadius << kFootprintShift;
     });
-    // A room needs fine cells to be told from the next, and a street needs the reach of coarse ones.
+    // A room needs fine cells to be told from the next, and a street needs the reach of coarse
+    // ones.
     pooling_ = 4 * static_cast<std::size_t>(near) > 3 * centres.size() ? 0 : 1;
     side_ = kFootprintSide >> pooling_;
     margin_ = (kRadius + side_ - 1) / side_;
@@ -42,10 +43,11 @@ class PlaceCorrelation {
 
   void advance(const Parallel& parallel) {
     constexpr int kPositionsEachCall = 50'000;
-    const std::size_t count = std::min<std::size_t>(tiles_.size() - next_, kPositionsEachCall / square(side_));
+    const std::size_t count =
+        std::min<std::size_t>(tiles_.size() - next_, kPositionsEachCall / square(side_));
     std::vector<std::vector<std::int16_t>> windows;
     for (std::size_t i = 0; i < count; ++i) windows.push_back(window_around(tiles_[next_ + i]));
-    for (const PlacePeak& peak : parallel.gather<PlacePeak>(count, 1, [&](std::size_t i, auto& out) {
+    for (const PlacePeak& peak : parallel.gather<PlacePeak>(count, 1, [&](std::size_t i, auto&out) {
            pooling_ == 0 ? correlate<kFootprintSide>(tiles_[next_ + i], windows[i], out)
                          : correlate<kFootprintSide / 2>(tiles_[next_ + i], windows[i], out);
          }))
@@ -71,7 +73,8 @@ class PlaceCorrelation {
     std::vector<VoxelKey> keys;
     for (const Vec3f& point : points) keys.push_back(lattice.key_of(point));
     std::vector<Vec3f> centres;
-    for (const Vec3i& cell : upright_cells(std::move(keys))) centres.push_back((cell.cast<float>() + Vec3f{0.5F, 0.5F, 0}) * (1 << kFootprintShift));
+    for (const Vec3i& cell : upright_cells(std::move(keys)))
+      centres.push_back((cell.cast<float>() + Vec3f{0.5F, 0.5F, 0}) * (1 << kFootprintShift));
     return centres;
   }
 
@@ -89,12 +92,15 @@ class PlaceCorrelation {
       const Posef turn = Posef::from_yaw(static_cast<float>(yaw_of(heading)));
       for (const Vec3f& cell : query) {
         const Vec3f at = turn.rotate(cell);
-        offsets_.push_back((floor_to_int(at.y + 0.5F) + margin_ * side_) * stride() + floor_to_int(at.x + 0.5F) + margin_ * side_);
+        offsets_.push_back((floor_to_int(at.y + 0.5F) + margin_ * side_) * stride() +
+                           floor_to_int(at.x + 0.5F) + margin_ * side_);
       }
     }
   }
 
-  static double yaw_of(std::size_t heading) { return 2 * kPi * static_cast<double>(heading) / kHeadings; }
+  static double yaw_of(std::size_t heading) {
+    return 2 * kPi * static_cast<double>(heading) / kHeadings;
+  }
 
   /// Those on the route or beside it. A map from a merged cloud has no route, so all of its.
   void choose_tiles() {
@@ -114,7 +120,8 @@ class PlaceCorrelation {
     return entry->second;
   }
 
-  /// A tile's footprint, band-passed: a wall scores, and a thicket that would match anything does not.
+  /// A tile's footprint, band-passed: a wall scores, and a thicket that would match anything does
+  /// not.
   const std::vector<std::int16_t>& response(const TileKey& tile) {
     const auto [entry, is_new] = responses_.try_emplace(tile, square(side_));
     if (!is_new) return entry->second;
@@ -124,7 +131,8 @@ class PlaceCorrelation {
       const Footprint& rows = footprint(tile + TileKey{i % 3 - 1, i / 3 - 1, 0});
       for (int y = 0; y < kFootprintSide; ++y) {
         for (std::uint32_t bits = rows[y]; bits != 0; bits &= bits - 1)
-          sums[(i / 3 * side_ + (y >> pooling_) + 1) * wide + i % 3 * side_ + (__builtin_ctz(bits) >> pooling_) + 1] = 1;
+          sums[(i / 3 * side_ + (y >> pooling_) + 1) * wide + i % 3 * side_ +
+               (__builtin_ctz(bits) >> pooling_) + 1] = 1;
       }
     }
     for (int at = wide; at < square(wide); ++at) {
@@ -132,11 +140,15 @@ class PlaceCorrelation {
     }
     for (int at = 0; at < square(side_); ++at) {
       const auto box = [&](int reach) {
-        const int first = (side_ + at / side_ - reach) * wide + side_ + at % side_ - reach, span = 2 * reach + 1;
-        return sums[first + span * wide + span] - sums[first + span * wide] - sums[first + span] + sums[first];
+        const int first = (side_ + at / side_ - reach) * wide + side_ + at % side_ - reach,
+                  span = 2 * reach + 1;
+        return sums[first + span * wide + span] - sums[first + span * wide] - sums[first + span] +
+               sums[first];
       };
       constexpr int kCentre = 24, kBeside = 6;  // Small enough for a query's sum to fit 16 bits.
-      entry->second[at] = static_cast<std::int16_t>(kCentre * box(0) + kBeside * box(1) - (kCentre + 9 * kBeside) * box(kBlur) / square(2 * kBlur + 1));
+      entry->second[at] =
+          static_cast<std::int16_t>(kCentre * box(0) + kBeside * box(1) -
+                                    (kCentre + 9 * kBeside) * box(kBlur) / square(2 * kBlur + 1));
     }
     return entry->second;
   }
@@ -145,15 +157,18 @@ class PlaceCorrelation {
     std::vector<std::int16_t> window(square(stride()));
     for (int y = 0; y <= 2 * margin_; ++y) {
       for (int x = 0; x <= 2 * margin_; ++x) {
-        const std::vector<std::int16_t>& part = response(tile + TileKey{x - margin_, y - margin_, 0});
-        for (int row = 0; row < side_; ++row) std::copy_n(&part[row * side_], side_, &window[(y * side_ + row) * stride() + x * side_]);
+        const std::vector<std::int16_t>& part =
+            response(tile + TileKey{x - margin_, y - margin_, 0});
+        for (int row = 0; row < side_; ++row)
+          std::copy_n(&part[row * side_], side_, &window[(y * side_ + row) * stride() + x * side_]);
       }
     }
     return window;
   }
 
   template <int kSide>
-  void correlate(const TileKey& tile, const std::vector<std::int16_t>& window, std::vector<PlacePeak>& out) const {
+  void correlate(const TileKey& tile, const std::vector<std::int16_t>& window,
+                 std::vector<PlacePeak>& out) const {
     const std::size_t cells = offsets_.size() / kHeadings;
     for (std::size_t heading = 0; heading < kHeadings; ++heading) {
       int best = 0;
@@ -169,17 +184,21 @@ class PlaceCorrelation {
         best = *top;
         best_at = tile * kSide + Vec3i{static_cast<int>(top - sums.begin()), y, 0};
       }
-      if (best > 0) out.push_back({(best_at.cast<double>() + Vec3d{0.5, 0.5, 0}) * cell_m(), yaw_of(heading), static_cast<float>(best)});
+      if (best > 0)
+        out.push_back({(best_at.cast<double>() + Vec3d{0.5, 0.5, 0}) * cell_m(), yaw_of(heading),
+                       static_cast<float>(best)});
     }
     keep_distinct(out, 4);
   }
 
   void keep_distinct(std::vector<PlacePeak>& peaks, std::size_t most) const {
-    std::stable_sort(peaks.begin(), peaks.end(), [](const PlacePeak& a, const PlacePeak& b) { return a.score > b.score; });
+    std::stable_sort(peaks.begin(), peaks.end(),
+                     [](const PlacePeak& a, const PlacePeak& b) { return a.score > b.score; });
     std::vector<PlacePeak> kept;
     for (std::size_t i = 0; i < peaks.size() && kept.size() < most; ++i) {
       const auto is_same = [&](const PlacePeak& other) {
-        return norm(other.position - peaks[i].position) < 3 * cell_m() && std::cos(other.yaw_rad - peaks[i].yaw_rad) > std::cos(radians(12));
+        return norm(other.position - peaks[i].position) < 3 * cell_m() &&
+               std::cos(other.yaw_rad - peaks[i].yaw_rad) > std::cos(radians(12));
       };
       if (std::none_of(kept.begin(), kept.end(), is_same)) kept.push_back(peaks[i]);
     }

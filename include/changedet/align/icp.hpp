@@ -20,9 +20,10 @@ struct IcpRound {
 };
 
 /// From up to eight voxels off, to within about one.
-inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 400}, {8, 4, 400}, {8, 3, 400}, {4, 2, 400}, {4, 1.5F, 400}, {2, 1, 400}};
+inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 400}, {8, 4, 400},    {8, 3, 400},
+                                             {4, 2, 400}, {4, 1.5F, 400}, {2, 1, 400}};
 /// From two or three voxels off.
-inline constexpr IcpRound kFineRounds[] = {{4, 2, 500}, {2, 1, 1000}, {2, 0.5F, 2000}, {1, 0.4F, 2000}};
+inline constexpr IcpRound kFineRounds[] = {{4, 2, 400}, {2, 1, 800}, {1, 0.45F, 2000}};
 inline constexpr IcpRound kSweepRounds[] = {{4, 1.5F, 1000}, {2, 0.7F, 2000}, {1, 0.4F, 2000}};
 
 namespace detail {
@@ -33,7 +34,9 @@ using Matrix6 = Eigen::Matrix<double, 6, 6>;
 /// The typical range of a point, by which turns are weighed against shifts.
 inline constexpr double kLeverVoxels = 50;
 
-inline float robust_weight(float distance, float scale) { return 1 / square(1 + square(distance / scale)); }
+inline float robust_weight(float distance, float scale) {
+  return 1 / square(1 + square(distance / scale));
+}
 
 /// One point's pull on the pose, in the sensor's frame.
 struct Pull {
@@ -48,9 +51,11 @@ inline std::vector<Pull> pulls_of(const AlignmentSample& sample, Span<const Plan
   for (std::size_t i = 0; i < matches.size(); ++i) {
     if (matches[i].weight == 0) continue;
     const float phase = sample.points[i].phase;
-    const Vec3f point = motion.apply(sample.points[i].point, phase), normal = pose.unrotate(matches[i].normal);
+    const Vec3f point = motion.apply(sample.points[i].point, phase),
+                normal = pose.unrotate(matches[i].normal);
     const float distance = matches[i].distance(pose * point);
-    pulls.push_back({normal, cross(point, normal), distance, matches[i].weight * robust_weight(distance, scale_m), phase, norm(point)});
+    pulls.push_back({normal, cross(point, normal), distance,
+                     matches[i].weight * robust_weight(distance, scale_m), phase, norm(point)});
   }
   return pulls;
 }
@@ -59,13 +64,14 @@ inline std::vector<Pull> pulls_of(const AlignmentSample& sample, Span<const Plan
 /// little, so only points that squarely face a direction count for it (Tuna et al., X-ICP).
 template <class DirectionOf>
 Eigen::Matrix3d stiffness_of(const std::vector<Pull>& pulls, const DirectionOf& direction_of) {
-  constexpr float kSquarely = 0.5F, kLoose = 0.2F, kFirm = 1e4F;
-  const float least_support = std::max(2.0F, TUNE(SUPPORT, 0.003F) * static_cast<float>(pulls.size()));
+  constexpr float kSquarely = 0.5F, kLeastShare = 0.003F, kLoose = 0.2F, kFirm = 1e4F;
+  const float least_support = std::max(2.0F, kLeastShare * static_cast<float>(pulls.size()));
   Eigen::Matrix3f moments = Eigen::Matrix3f::Zero(), stiffness = Eigen::Matrix3f::Zero();
   for (const Pull& pull : pulls) moments += pull.weight * outer(direction_of(pull));
   for (const Vec3f& axis : principal_axes(moments)) {
     float support = 0;
-    for (const Pull& pull : pulls) support += std::abs(dot(direction_of(pull), axis)) > kSquarely ? pull.weight : 0;
+    for (const Pull& pull : pulls)
+      support += std::abs(dot(direction_of(pull), axis)) > kSquarely ? pull.weight : 0;
     stiffness += (support < least_support ? kFirm : kLoose) * outer(axis);
   }
   return stiffness.cast<double>();
@@ -73,8 +79,11 @@ Eigen::Matrix3d stiffness_of(const std::vector<Pull>& pulls, const DirectionOf& 
 
 inline Matrix6 prior_information(const std::vector<Pull>& pulls, float voxel_m) {
   Matrix6 information = Matrix6::Zero();
-  information.topLeftCorner<3, 3>() = stiffness_of(pulls, [](const Pull& pull) { return pull.normal; });
-  information.bottomRightCorner<3, 3>() = square(kLeverVoxels * voxel_m) * stiffness_of(pulls, [](const Pull& pull) { return pull.torque / pull.range; });
+  information.topLeftCorner<3, 3>() =
+      stiffness_of(pulls, [](const Pull& pull) { return pull.normal; });
+  information.bottomRightCorner<3, 3>() =
+      square(kLeverVoxels * voxel_m) *
+      stiffness_of(pulls, [](const Pull& pull) { return pull.torque / pull.range; });
   return information;
 }
 
@@ -83,11 +92,14 @@ inline Vector6 stacked(const Vec3d& a, const Vec3d& b) { return {a.x, a.y, a.z, 
 /// The shift and turn from `prior` to `pose`, in the sensor's frame.
 inline Vector6 departure(const Pose& pose, const Pose& prior) {
   const auto& r = (prior.inverse() * pose).rotation;
-  return stacked(pose.unrotate(pose.translation - prior.translation), Vec3d{r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y} / 2);
+  return stacked(pose.unrotate(pose.translation - prior.translation),
+                 Vec3d{r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y} / 2);
 }
 
 inline Pose stepped(const Pose& pose, const Vector6& step) {
-  return (pose * Pose::from_quaternion(step[3] / 2, step[4] / 2, step[5] / 2, 1, {step[0], step[1], step[2]})).orthonormalised();
+  return (pose * Pose::from_quaternion(step[3] / 2, step[4] / 2, step[5] / 2, 1,
+                                       {step[0], step[1], step[2]}))
+      .orthonormalised();
 }
 
 /// The normal equations of a scan with no motion, kept for each part of the sweep. Those of any
@@ -99,13 +111,15 @@ struct SweepEquations {
   Matrix6 total_information, prior;
   Vector6 total_gradient;
 
-  SweepEquations(const std::vector<Pull>& pulls, const SweepMotion& motion, const Vector6& from_prior, float voxel_m)
+  SweepEquations(const std::vector<Pull>& pulls, const SweepMotion& motion,
+                 const Vector6& from_prior, float voxel_m)
       : prior(prior_information(pulls, voxel_m)) {
     information.fill(Matrix6::Zero());
     gradient.fill(Vector6::Zero());
     for (const Pull& pull : pulls) {
       const int part = std::min(static_cast<int>(pull.phase * kParts), kParts - 1);
-      const float of_motion = motion.time_at(pull.phase) * (dot(pull.normal, motion.shift_m) + dot(pull.torque, motion.turn_rad));
+      const float of_motion = motion.time_at(pull.phase) * (dot(pull.normal, motion.shift_m) +
+                                                            dot(pull.torque, motion.turn_rad));
       const Vector6 jacobian = stacked(pull.normal.cast<double>(), pull.torque.cast<double>());
       const Vector6 weighted = jacobian * pull.weight;
       information[part].noalias() += weighted * jacobian.transpose();
@@ -163,24 +177,30 @@ struct SweepEquations {
 /// How far a change of pose moves a typical point of a scan.
 inline double displacement_m(const Pose& a, const Pose& b, double voxel_size_m) {
   const detail::Vector6 step = detail::departure(a, b);
-  return std::hypot(step.head<3>().norm(), detail::kLeverVoxels * voxel_size_m * step.tail<3>().norm());
+  return std::hypot(step.head<3>().norm(),
+                    detail::kLeverVoxels * voxel_size_m * step.tail<3>().norm());
 }
 
 /// An alignment, and how well the scan then lies on the map.
 struct IcpResult {
   Alignment alignment;
   std::vector<PlaneMatch> matches;
-  Lattice lattice;              ///< Of the matches.
+  Lattice lattice;               ///< Of the matches.
   std::vector<float> distances;  ///< From each point to its plane; huge if it has none.
-  float score = 0;              ///< The share of the points that lie on planes, counted softly.
-  float noise_m = 0;            ///< Their robust spread about flat ones.
+  float score = 0;               ///< The share of the points that lie on planes, counted softly.
+  float noise_m = 0;             ///< Their robust spread about flat ones.
 };
 
 class Icp {
  public:
-  /// It borrows all its arguments.
-  Icp(const AlignmentSample& sample, const SurfelGrid& map, double voxel_size_m, const Parallel& parallel)
-      : sample_(sample), map_(map), voxel_size_m_(voxel_size_m), voxel_m_(static_cast<float>(voxel_size_m)), parallel_(parallel) {}
+  /// It borrows the sample and the map.
+  Icp(const AlignmentSample& sample, const SurfelGrid& map, double voxel_size_m,
+      Parallel parallel = {})
+      : sample_(sample),
+        map_(map),
+        voxel_size_m_(voxel_size_m),
+        voxel_m_(static_cast<float>(voxel_size_m)),
+        parallel_(std::move(parallel)) {}
 
   /// Directions that the scene leaves open return to `prior`, wherever `start` is.
   IcpResult fit(const Pose& start, const Pose& prior, Span<const IcpRound> rounds) const {
@@ -190,11 +210,15 @@ class Icp {
   /// Frees the motion within the sweep, and keeps it only if the scan then fits clearly better. So
   /// one that was already deskewed is left alone.
   IcpResult with_motion(IcpResult rigid, const Pose& prior) const {
-    const float kLeastGain = TUNE(GAIN, 0.01F);  // Of the score.
+    constexpr float kLeastGain = 0.01F;  // Of the score.
     if (!sample_.timed && !is_all_round()) return rigid;
-    const float kLeastSkewVoxels = TUNE(SKEW, 0.3F);
-    const SweepMotion hint = equations(rigid.alignment, prior, rigid.matches, rigid.lattice, 1).solve_with_best_motion(sample_.timed).motion;
-    if (std::hypot(norm(hint.shift_m) / voxel_m_, norm(hint.turn_rad) * detail::kLeverVoxels) < kLeastSkewVoxels) return rigid;
+    constexpr float kLeastSkewVoxels = 0.3F;
+    const SweepMotion hint = equations(rigid.alignment, prior, rigid.matches, rigid.lattice, 1)
+                                 .solve_with_best_motion(sample_.timed)
+                                 .motion;
+    if (std::hypot(norm(hint.shift_m) / voxel_m_, norm(hint.turn_rad) * detail::kLeverVoxels) <
+        kLeastSkewVoxels)
+      return rigid;
     IcpResult swept = run(rigid.alignment, prior, kSweepRounds, true);
     return swept.score > rigid.score + kLeastGain ? std::move(swept) : std::move(rigid);
   }
@@ -202,7 +226,10 @@ class Icp {
   /// Judges an alignment as it is.
   IcpResult evaluate(const Alignment& alignment) const {
     const Lattice lattice = Lattice::near(voxel_size_m_, alignment.map_from_sensor.translation);
-    return judge(alignment, match_planes(sample_, sample_.points.size(), alignment, map_, lattice, 1, parallel_), lattice);
+    return judge(
+        alignment,
+        match_planes(sample_, sample_.points.size(), alignment, map_, lattice, 1, parallel_),
+        lattice);
   }
 
  private:
@@ -210,12 +237,17 @@ class Icp {
 
   bool is_all_round() const {
     std::array<bool, 8> filled{};
-    for (const SamplePoint& point : sample_.points) filled[static_cast<int>(point.phase * 8) % 8] = true;
+    for (const SamplePoint& point : sample_.points)
+      filled[static_cast<int>(point.phase * 8) % 8] = true;
     return std::count(filled.begin(), filled.end(), true) > 4;
   }
 
-  detail::SweepEquations equations(const Alignment& at, const Pose& prior, Span<const PlaneMatch> matches, const Lattice& lattice, float scale) const {
-    return {detail::pulls_of(sample_, matches, lattice.to_local(at.map_from_sensor), at.motion, scale * voxel_m_), at.motion, detail::departure(at.map_from_sensor, prior), voxel_m_};
+  detail::SweepEquations equations(const Alignment& at, const Pose& prior,
+                                   Span<const PlaneMatch> matches, const Lattice& lattice,
+                                   float scale) const {
+    return {detail::pulls_of(sample_, matches, lattice.to_local(at.map_from_sensor), at.motion,
+                             scale * voxel_m_),
+            at.motion, detail::departure(at.map_from_sensor, prior), voxel_m_};
   }
 
   /// A round that moved the scan by much of its scale has not converged, and is repeated.
@@ -226,19 +258,25 @@ class Icp {
     int repeats = 0;
     for (std::size_t i = 0; i < rounds.size();) {
       const Pose before = at.map_from_sensor;
-      matches = match_planes(sample_, rounds[i].points, at, map_, lattice, rounds[i].radius, parallel_);
+      matches =
+          match_planes(sample_, rounds[i].points, at, map_, lattice, rounds[i].radius, parallel_);
       for (int step = 0; step < kStepsEachRound; ++step) {
-        const detail::SweepEquations system = equations(at, prior, matches, lattice, rounds[i].scale);
-        const auto solution = moving ? system.solve_with_best_motion(sample_.timed) : system.solve_rigid();
-        if (solution.step.allFinite()) at = {detail::stepped(at.map_from_sensor, solution.step), solution.motion};
+        const detail::SweepEquations system =
+            equations(at, prior, matches, lattice, rounds[i].scale);
+        const auto solution =
+            moving ? system.solve_with_best_motion(sample_.timed) : system.solve_rigid();
+        if (solution.step.allFinite())
+          at = {detail::stepped(at.map_from_sensor, solution.step), solution.motion};
       }
-      const bool has_converged = displacement_m(before, at.map_from_sensor, voxel_size_m_) < rounds[i].scale * voxel_size_m_ / 3;
+      const bool has_converged = displacement_m(before, at.map_from_sensor, voxel_size_m_) <
+                                 rounds[i].scale * voxel_size_m_ / 3;
       if (has_converged || ++repeats > kMostRepeats) ++i;
     }
     return judge(at, std::move(matches), lattice);
   }
 
-  IcpResult judge(const Alignment& at, std::vector<PlaneMatch> matches, const Lattice& lattice) const {
+  IcpResult judge(const Alignment& at, std::vector<PlaneMatch> matches,
+                  const Lattice& lattice) const {
     constexpr float kMedianToSigma = 1.4826F;
     IcpResult result{at, std::move(matches), lattice, {}, 0, 0};
     const Posef pose = lattice.to_local(at.map_from_sensor);
@@ -263,7 +301,7 @@ class Icp {
   const SurfelGrid& map_;
   double voxel_size_m_;
   float voxel_m_;
-  const Parallel& parallel_;
+  Parallel parallel_;
 };
 
 }  // namespace changedet

@@ -16,8 +16,8 @@ namespace changedet {
 struct AlignParams {
   bool enabled = true;
   double pose_error_m = 2, pose_error_rad = radians(5);
-  bool search = true;         ///< The whole map, when a pose is over it and does not fit.
-  bool search_off_map = true;  ///< Also when a drive starts, or jumps, to where there is no map.
+  bool search = true;           ///< The whole map, when a pose is over it and does not fit.
+  bool search_off_map = true;   ///< Also when a drive starts, or jumps, to where there is no map.
   bool map_is_growing = false;  ///< It is this drive's own, so the drive starts on it.
 };
 
@@ -34,13 +34,16 @@ inline constexpr const char* kFewPoints = "too few points within range; is the l
 inline constexpr const char* kOffMap = "the map does not cover this place";
 inline constexpr const char* kMisfit = "the scan does not fit the map at its pose";
 inline constexpr const char* kAmbiguous = "ambiguous: more than one pose fits the map";
-inline constexpr const char* kOneObject = "ambiguous: either the pose is off or the only object here has moved";
-inline constexpr const char* kOtherStorey = "the scan fits only another height; is this an unmapped storey?";
+inline constexpr const char* kOneObject =
+    "ambiguous: either the pose is off or the only object here has moved";
+inline constexpr const char* kOtherStorey =
+    "the scan fits only another height; is this an unmapped storey?";
 }  // namespace reason
 
 class Localizer {
  public:
-  explicit Localizer(const AlignParams& params) : params_(params), tracking_(params.map_is_growing) {}
+  explicit Localizer(const AlignParams& params)
+      : params_(params), tracking_(params.map_is_growing) {}
 
   /// Loads the tiles of `map` that it needs, and leaves their surfels as they are.
   Localization localize(const FilteredScan& scan, const Pose& drive_from_sensor, LocalMap& map,
@@ -49,30 +52,37 @@ class Localizer {
     const auto voxel_m = static_cast<float>(map.voxel_size_m());
     AlignmentSample sample;
     std::shared_ptr<const RangeView> view;
-    parallel.both([&] { sample = sample_scan(scan, voxel_m); }, [&] { view = std::make_shared<RangeView>(view_of(scan, voxel_m)); });
+    parallel.both([&] { sample = sample_scan(scan, voxel_m); },
+                  [&] { view = std::make_shared<RangeView>(view_of(scan, voxel_m)); });
     const Pose predicted = map_from_drive_ * drive_from_sensor;
-    if (sample.points.size() < kLeastPoints) return {FrameStatus::lost, reason::kFewPoints, {predicted}};
+    if (sample.points.size() < kLeastPoints)
+      return {FrameStatus::lost, reason::kFewPoints, {predicted}};
 
     const Attempt attempt{sample, *view, map, parallel};
     if (!params_.enabled) return take_as_given(attempt, drive_from_sensor);
-    has_jumped_ |= last_given_ && norm(drive_from_sensor.translation - last_given_->translation) > scan.max_range_m;
+    has_jumped_ |= last_given_ && norm(drive_from_sensor.translation - last_given_->translation) >
+                                      scan.max_range_m;
     last_given_ = drive_from_sensor;
     Outcome outcome = locate(attempt, drive_from_sensor);
     if (!outcome.fit && should_search(outcome)) {
-      if (const auto found = search(scan, drive_from_sensor, map, parallel, outcome)) outcome = acquire(attempt, *found * drive_from_sensor);
+      if (const auto found = search(scan, drive_from_sensor, map, parallel, outcome))
+        outcome = acquire(attempt, *found * drive_from_sensor);
     }
     if (!outcome.fit) {
       tracking_ = params_.map_is_growing;
       return {outcome.status, outcome.reason, {predicted}};
     }
-    const IcpResult fit = attempt.icp().with_motion(*outcome.fit, outcome.fit->alignment.map_from_sensor);
-    TRACE("  motion %.2f %.2f seam %.2f gain %.3f\n", norm(fit.alignment.motion.shift_m), norm(fit.alignment.motion.turn_rad)*57.3, fit.alignment.motion.seam, fit.score - outcome.fit->score);
+    const IcpResult fit =
+        attempt.icp().with_motion(*outcome.fit, outcome.fit->alignment.map_from_sensor);
     follow(drive_from_sensor, fit.alignment.map_from_sensor, outcome.agreement);
-    return {FrameStatus::ok, "", fit.alignment, fit.noise_m, fit.alignment.motion.is_still() ? view : nullptr};
+    return {FrameStatus::ok, "", fit.alignment, fit.noise_m,
+            fit.alignment.motion.is_still() ? view : nullptr};
   }
 
   /// Nothing before the first `ok` scan.
-  std::optional<Pose> map_from_drive() const { return has_fitted_ ? std::optional(map_from_drive_) : std::nullopt; }
+  std::optional<Pose> map_from_drive() const {
+    return has_fitted_ ? std::optional(map_from_drive_) : std::nullopt;
+  }
 
   /// Tells it where a scan was put in the end.
   void correct(const Pose& drive_from_sensor, const Pose& map_from_sensor) {
@@ -97,50 +107,68 @@ class Localizer {
     Agreement agreement{};
   };
 
-  float least_matched() const { return TUNE(MATCHED, 0.3F); }
+  static constexpr float kLeastMatched = 0.3F;  // A scan with less of it on the map is off the map.
 
   /// With odometry from a fit just before, much may have changed. Without, little may.
   Outcome judge(const Attempt& attempt, IcpResult fit, bool follows_a_fit) const {
-    const float kNegligible = TUNE(NEGL, 0.04F);
-    const Agreement agreement = measure_agreement(attempt.sample, attempt.view, fit, attempt.map);
-    TRACE("  %s score %.2f noise %.3f matched %.2f conflict %.3f fw %.2f rv %.2f worst %.2f local %d\n", follows_a_fit ? "track" : "acq  ", fit.score, fit.noise_m, agreement.matched, agreement.conflict, agreement.forward, agreement.reverse, agreement.worst, agreement.localised);
-    const bool agrees = follows_a_fit ? agreement.structure < TUNE(LOOSE, 0.5F) : agreement.structure < TUNE(STRICT, 0.3F) && agreement.worst < TUNE(STRICTW, 0.5F);
-    if (!agrees && agreement.conflict > kNegligible && !agreement.localised) return {FrameStatus::lost, reason::kMisfit, {}, agreement};
-    if (agreement.matched < least_matched()) return {FrameStatus::unmapped, reason::kOffMap, {}, agreement};
+    constexpr float kNegligible = 0.04F, kMostConflict = 0.25F, kMostConflictAfterFit = 0.4F,
+                    kMatchedBesideObject = 0.6F;
+    const Agreement agreement =
+        measure_agreement(attempt.sample, attempt.view, fit, attempt.map, attempt.parallel);
+    const bool agrees = follows_a_fit ? agreement.structure < kMostConflictAfterFit
+                                      : agreement.structure < kMostConflict * agreement.matched &&
+                                            agreement.worst < 2 * kMostConflict;
+    const bool is_explained =
+        agreement.conflict < kNegligible ||
+        (agreement.is_one_object && (follows_a_fit || agreement.matched > kMatchedBesideObject));
+    if (!agrees && !is_explained) return {FrameStatus::lost, reason::kMisfit, {}, agreement};
+    if (agreement.matched < kLeastMatched)
+      return {FrameStatus::unmapped, reason::kOffMap, {}, agreement};
     return {FrameStatus::ok, "", std::move(fit), agreement};
   }
 
   Localization take_as_given(const Attempt& attempt, const Pose& pose) {
     attempt.map.load_around(pose.translation, attempt.parallel);
     const Icp icp = attempt.icp();
-    const std::vector<PlaneMatch> near = match_planes(attempt.sample, 400, {pose}, attempt.map.surfels(), Lattice::near(attempt.map.voxel_size_m(), pose.translation), 8);
-    const auto over_map = std::count_if(near.begin(), near.end(), [](const PlaneMatch& match) { return match.weight > 0; });
-    if (static_cast<float>(over_map) < least_matched() * static_cast<float>(near.size())) return {FrameStatus::unmapped, reason::kOffMap, {pose}};
+    const std::vector<PlaneMatch> near =
+        match_planes(attempt.sample, 400, {pose}, attempt.map.surfels(),
+                     Lattice::near(attempt.map.voxel_size_m(), pose.translation), 8);
+    const auto over_map = std::count_if(near.begin(), near.end(),
+                                        [](const PlaneMatch& match) { return match.weight > 0; });
+    if (static_cast<float>(over_map) < kLeastMatched * static_cast<float>(near.size()))
+      return {FrameStatus::unmapped, reason::kOffMap, {pose}};
     has_fitted_ = true;
     return {FrameStatus::ok, "", {pose}, icp.evaluate({pose}).noise_m};
   }
 
   Outcome locate(const Attempt& attempt, const Pose& given) const {
     const Pose predicted = map_from_drive_ * given;
+    constexpr float kSuddenRatio = 1.5F, kSuddenRise = 0.05F;
     Outcome outcome;
     if (tracking_) {
       outcome = track(attempt, predicted);
       // Conflict that comes at once is more likely a jump in the poses than a change.
-      const bool is_sudden = outcome.agreement.conflict > 1.5F * last_conflict_ + TUNE(SUDDEN, 0.05F);
-      if (!is_sudden && (outcome.fit || outcome.status == FrameStatus::unmapped) && !has_jumped_) return outcome;
+      const bool is_sudden =
+          outcome.agreement.conflict > kSuddenRatio * last_conflict_ + kSuddenRise;
+      if (!is_sudden && (outcome.fit || outcome.status == FrameStatus::unmapped) && !has_jumped_)
+        return outcome;
+      if (outcome.fit && !params_.map_is_growing)
+        outcome = judge(attempt, std::move(*outcome.fit), false);
     }
     Outcome other = acquire(attempt, predicted);
     // A correction that was right far back, as for a compass's error, may be wrong here.
     if (!other.fit && !is_same_fit(predicted, given, 2 * attempt.map.voxel_size_m())) {
       if (Outcome as_given = acquire(attempt, given); as_given.fit) other = std::move(as_given);
     }
-    return !outcome.fit || (other.fit && is_clearly_better(*other.fit, *outcome.fit)) ? other : outcome;
+    return !outcome.fit || (other.fit && is_clearly_better(*other.fit, *outcome.fit)) ? other
+                                                                                      : outcome;
   }
 
   Outcome track(const Attempt& attempt, const Pose& predicted) const {
     attempt.map.load_around(predicted.translation, attempt.parallel);
     IcpResult fit = attempt.icp().fit(predicted, predicted, kFineRounds);
-    if (rests_on_one_object(attempt.sample, fit, predicted)) fit = attempt.icp().evaluate({predicted});
+    if (rests_on_one_object(attempt.sample, fit, predicted))
+      fit = attempt.icp().evaluate({predicted});
     return judge(attempt, std::move(fit), true);
   }
 
@@ -149,7 +177,8 @@ class Localizer {
     const double step_m = std::min(0.75 * params_.pose_error_m, 8 * voxel_size_m);
     std::vector<Pose> starts{prior};
     for (const double sign : {-1, 1}) {
-      for (int ring = 1; step_m > voxel_size_m && ring <= 3 && ring * step_m <= params_.pose_error_m; ++ring) {
+      for (int ring = 1;
+           step_m > voxel_size_m && ring <= 3 && ring * step_m <= params_.pose_error_m; ++ring) {
         for (const Vec3d& axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}})
           starts.push_back(prior * Pose::from_translation(axis * (sign * ring * step_m)));
       }
@@ -158,8 +187,10 @@ class Localizer {
     return starts;
   }
 
-  bool is_within_error(const Pose& pose, const Pose& prior, double margin, double voxel_size_m) const {
-    return norm(pose.translation - prior.translation) <= margin * params_.pose_error_m + voxel_size_m &&
+  bool is_within_error(const Pose& pose, const Pose& prior, double margin,
+                       double voxel_size_m) const {
+    return norm(pose.translation - prior.translation) <=
+               margin * params_.pose_error_m + voxel_size_m &&
            (prior.inverse() * pose).angle_rad() <= margin * params_.pose_error_rad + radians(1);
   }
 
@@ -172,16 +203,21 @@ class Localizer {
     const std::vector<Pose> starts = starts_around(prior, voxel_size_m);
     std::vector<IcpResult> rough(starts.size()), fits;
     attempt.parallel.for_each(starts.size(), 1, [&](std::size_t i) {
-      const Parallel serial;
-      rough[i] = Icp(attempt.sample, attempt.map.surfels(), voxel_size_m, serial).fit(starts[i], prior, kCoarseRounds);
+      rough[i] = Icp(attempt.sample, attempt.map.surfels(), voxel_size_m)
+                     .fit(starts[i], prior, kCoarseRounds);
     });
     std::stable_sort(rough.begin(), rough.end(), by_score);
     for (std::size_t i = 0; i < rough.size() && fits.size() < kMostRefined; ++i) {
       const Pose& pose = rough[i].alignment.map_from_sensor;
-      const auto is_known = [&](const IcpResult& fit) { return is_same_fit(fit.alignment.map_from_sensor, pose, voxel_size_m); };
-      if (!is_within_error(pose, prior, kMargin, voxel_size_m) || std::any_of(fits.begin(), fits.end(), is_known)) continue;
+      const auto is_known = [&](const IcpResult& fit) {
+        return is_same_fit(fit.alignment.map_from_sensor, pose, voxel_size_m);
+      };
+      if (!is_within_error(pose, prior, kMargin, voxel_size_m) ||
+          std::any_of(fits.begin(), fits.end(), is_known))
+        continue;
       IcpResult fit = attempt.icp().fit(pose, prior, kFineRounds);
-      if (is_within_error(fit.alignment.map_from_sensor, prior, kMargin, voxel_size_m)) fits.push_back(std::move(fit));
+      if (is_within_error(fit.alignment.map_from_sensor, prior, kMargin, voxel_size_m))
+        fits.push_back(std::move(fit));
     }
     if (fits.empty()) fits.push_back(attempt.icp().evaluate({prior}));
     std::stable_sort(fits.begin(), fits.end(), by_score);
@@ -194,13 +230,17 @@ class Localizer {
     const std::vector<IcpResult> fits = fits_around(attempt, prior);
     Outcome outcome = judge(attempt, fits[0], false);
     if (!outcome.fit) return outcome;
-    if (rests_on_one_object(attempt.sample, fits[0], prior)) return {FrameStatus::lost, reason::kOneObject};
+    if (rests_on_one_object(attempt.sample, fits[0], prior))
+      return {FrameStatus::lost, reason::kOneObject};
     for (const IcpResult& rival : fits) {
       const Pose& pose = rival.alignment.map_from_sensor;
-      if (is_same_fit(pose, fits[0].alignment.map_from_sensor, voxel_size_m) || is_clearly_better(fits[0], rival)) continue;
+      if (is_same_fit(pose, fits[0].alignment.map_from_sensor, voxel_size_m) ||
+          is_clearly_better(fits[0], rival))
+        continue;
       // Of two equal fits, one that the stated error rules out is no rival.
       if (!is_within_error(pose, prior, 1, voxel_size_m)) continue;
-      if (is_within_error(outcome.fit->alignment.map_from_sensor, prior, 1, voxel_size_m)) return {FrameStatus::lost, reason::kAmbiguous};
+      if (is_within_error(outcome.fit->alignment.map_from_sensor, prior, 1, voxel_size_m))
+        return {FrameStatus::lost, reason::kAmbiguous};
       outcome = judge(attempt, rival, false);
       if (!outcome.fit) return outcome;
     }
@@ -209,14 +249,18 @@ class Localizer {
 
   /// A drive that has left the map on unbroken odometry is simply off it.
   bool should_search(const Outcome& outcome) const {
-    return params_.search && (outcome.status == FrameStatus::lost || (params_.search_off_map && (!has_fitted_ || has_jumped_)));
+    return params_.search && (outcome.status == FrameStatus::lost ||
+                              (params_.search_off_map && (!has_fitted_ || has_jumped_)));
   }
 
   /// Does one call's share of the search. It may improve the reason of `outcome`.
-  std::optional<Pose> search(const FilteredScan& scan, const Pose& given, const LocalMap& map, const Parallel& parallel, Outcome& outcome) {
+  std::optional<Pose> search(const FilteredScan& scan, const Pose& given, const LocalMap& map,
+                             const Parallel& parallel, Outcome& outcome) {
     const auto voxel_m = static_cast<float>(map.voxel_size_m());
     recent_.add(scan, given, voxel_m);
-    if (!search_ && recent_.are_enough()) search_ = std::make_unique<PlaceSearch>(map.source(), recent_.join(scan, given, voxel_m), scan.max_range_m);
+    if (!search_ && recent_.are_enough())
+      search_ = std::make_unique<PlaceSearch>(map.source(), recent_.join(scan, given, voxel_m),
+                                              scan.max_range_m);
     if (search_) search_->advance(parallel);
     std::optional<Pose> found;
     if (search_ && search_->done()) {
@@ -234,8 +278,10 @@ class Localizer {
 
   /// If all but the height agrees, the poses are in the map's frame, and storeys look alike.
   bool is_above_or_below(const Pose& found, Pose predicted, double voxel_size_m) const {
-    const double rise_m = found.translation.z - std::exchange(predicted.translation.z, found.translation.z);
-    return std::abs(rise_m) > params_.pose_error_m && is_within_error(found, predicted, 1, voxel_size_m);
+    const double rise_m =
+        found.translation.z - std::exchange(predicted.translation.z, found.translation.z);
+    return std::abs(rise_m) > params_.pose_error_m &&
+           is_within_error(found, predicted, 1, voxel_size_m);
   }
 
   void follow(const Pose& given, const Pose& fitted, const Agreement& agreement) {

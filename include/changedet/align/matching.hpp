@@ -28,12 +28,14 @@ namespace detail {
 /// `sight` runs from the surfel to the sensor, whose own z axis is `spin_axis`.
 inline PlaneMatch plane_of(const Surfel& surfel, const Vec3f& position, const Vec3f& sight,
                            const Vec3f& spin_axis, bool planar) {
-  const float kRoughWeight = TUNE(ROUGH, 0.3F), kCrossesBeams = 0.7F;
+  constexpr float kRoughWeight = 0.3F, kCrossesBeams = 0.7F;
   const Vec3f axis = surfel.axis.get();
   if (surfel.form == Form::flat) return {position, axis, 1};
   if (surfel.form == Form::scattered) return {position, axis, kRoughWeight};
-  // A line along the beams' sweep is a ring, which moves with the sensor. A 2D scanner has no other.
-  if (surfel.form == Form::lone || (!planar && std::abs(dot(axis, spin_axis)) < kCrossesBeams)) return {position, {}, 0};
+  // A line along the beams' sweep is a ring, which moves with the sensor. A 2D scanner has no
+  // other.
+  if (surfel.form == Form::lone || (!planar && std::abs(dot(axis, spin_axis)) < kCrossesBeams))
+    return {position, {}, 0};
   const Vec3f facing = sight - axis * dot(sight, axis);
   return {position, facing / (norm(facing) + 1e-9F), planar ? 1 : kRoughWeight};
 }
@@ -44,7 +46,8 @@ inline PlaneMatch plane_of(const Surfel& surfel, const Vec3f& position, const Ve
 /// the sensor. So a floor is never taken for the ceiling beneath it.
 inline std::vector<PlaneMatch> match_planes(const AlignmentSample& sample, std::size_t count,
                                             const Alignment& at, const SurfelGrid& map,
-                                            const Lattice& lattice, int radius, const Parallel& parallel = {}) {
+                                            const Lattice& lattice, int radius,
+                                            const Parallel& parallel = {}) {
   const Posef pose = lattice.to_local(at.map_from_sensor);
   const Vec3f spin_axis = pose.rotate({0, 0, 1});
   std::vector<PlaneMatch> matches(std::min(count, sample.points.size()));
@@ -54,7 +57,9 @@ inline std::vector<PlaneMatch> match_planes(const AlignmentSample& sample, std::
     const Surfel* nearest = nearest_surfel(map, lattice, point, radius, [&](const Surfel& surfel) {
       return surfel.own.solid() && (sample.planar || !sample.has_viewpoint || surfel.faces(sight));
     });
-    if (nearest != nullptr) matches[i] = detail::plane_of(*nearest, position_in(lattice, *nearest), sight, spin_axis, sample.planar);
+    if (nearest != nullptr)
+      matches[i] = detail::plane_of(*nearest, position_in(lattice, *nearest), sight, spin_axis,
+                                    sample.planar);
   });
   return matches;
 }

@@ -24,7 +24,8 @@ namespace detail {
 
 /// The heights for the query's origin at which most of its points meet the map, in their columns.
 /// There may be several, as in a building.
-inline std::vector<double> likely_heights(const AlignmentSample& sample, const Pose& level, const LocalMap& map) {
+inline std::vector<double> likely_heights(const AlignmentSample& sample, const Pose& level,
+                                          const LocalMap& map) {
   constexpr float kRivalShare = 0.7F;
   constexpr int kApartVoxels = 8;
   const Lattice lattice = Lattice::near(map.voxel_size_m(), level.translation);
@@ -36,22 +37,31 @@ inline std::vector<double> likely_heights(const AlignmentSample& sample, const P
   }
   std::map<int, float> votes;
   for (const SurfelBlock& block : map.surfels().blocks()) {
-    if (!columns.any_in({{block.keys().min.x, block.keys().min.y, 0}, {block.keys().max.x, block.keys().max.y, 0}})) continue;
+    if (!columns.any_in({{block.keys().min.x, block.keys().min.y, 0},
+                         {block.keys().max.x, block.keys().max.y, 0}}))
+      continue;
     for (const Surfel& surfel : block.surfels) {
       const auto column = columns.find({surfel.key.x, surfel.key.y, 0});
       if (column == columns.kNone || !surfel.own.solid()) continue;
       for (const int z : columns[column]) {
-        if (surfel.faces(pose.translation - lattice.position({surfel.key.x, surfel.key.y, z}, surfel.voxel))) votes[surfel.key.z - z] += 1;
+        if (surfel.faces(pose.translation -
+                         lattice.position({surfel.key.x, surfel.key.y, z}, surfel.voxel)))
+          votes[surfel.key.z - z] += 1;
       }
     }
   }
   std::vector<std::pair<int, float>> ranked(votes.begin(), votes.end());
-  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [](const auto& a, const auto& b) { return a.second > b.second; });
   std::vector<double> heights;
   for (const auto& [rise, count] : ranked) {
     const double height = rise * map.voxel_size_m();
-    const auto is_same = [&](double other) { return std::abs(other - height) < kApartVoxels * map.voxel_size_m(); };
-    if (count > kRivalShare * ranked[0].second && heights.size() < 3 && std::none_of(heights.begin(), heights.end(), is_same)) heights.push_back(height);
+    const auto is_same = [&](double other) {
+      return std::abs(other - height) < kApartVoxels * map.voxel_size_m();
+    };
+    if (count > kRivalShare * ranked[0].second && heights.size() < 3 &&
+        std::none_of(heights.begin(), heights.end(), is_same))
+      heights.push_back(height);
   }
   return heights;
 }
@@ -60,7 +70,8 @@ inline std::vector<double> likely_heights(const AlignmentSample& sample, const P
 
 /// Whether two poses of one sensor are the same fit.
 inline bool is_same_fit(const Pose& a, const Pose& b, double voxel_size_m) {
-  return norm(a.translation - b.translation) < 2 * voxel_size_m && (a.inverse() * b).angle_rad() < radians(2);
+  return norm(a.translation - b.translation) < 2 * voxel_size_m &&
+         (a.inverse() * b).angle_rad() < radians(2);
 }
 
 /// One search, a bounded piece of work at a time.
@@ -79,19 +90,23 @@ class PlaceSearch {
   bool done() const {
     constexpr float kRivalShare = 0.6F;  // A peak under this share of the best is no candidate.
     const std::vector<PlacePeak>& peaks = correlation_.peaks();
-    return correlation_.done() && (next_ == peaks.size() || peaks[next_].score < kRivalShare * peaks[0].score);
+    return correlation_.done() &&
+           (next_ == peaks.size() || peaks[next_].score < kRivalShare * peaks[0].score);
   }
 
   void advance(const Parallel& parallel) {
     constexpr int kPeaksEachCall = 4;
     if (!correlation_.done()) return correlation_.advance(parallel);
-    for (int i = 0; i < kPeaksEachCall && !done(); ++i) verify(correlation_.peaks()[next_++], parallel);
+    for (int i = 0; i < kPeaksEachCall && !done(); ++i)
+      verify(correlation_.peaks()[next_++], parallel);
   }
 
   /// Once it is done: whether more than one place fits.
   bool is_ambiguous() const {
     return std::any_of(verified_.begin(), verified_.end(), [&](const IcpResult& rival) {
-      return !is_same_fit(rival.alignment.map_from_sensor, best().alignment.map_from_sensor, 2 * local_.voxel_size_m()) && !is_clearly_better(best(), rival);
+      return !is_same_fit(rival.alignment.map_from_sensor, best().alignment.map_from_sensor,
+                          2 * local_.voxel_size_m()) &&
+             !is_clearly_better(best(), rival);
     });
   }
 
@@ -102,11 +117,13 @@ class PlaceSearch {
 
  private:
   const IcpResult& best() const {
-    return *std::max_element(verified_.begin(), verified_.end(), [](const IcpResult& a, const IcpResult& b) { return a.score < b.score; });
+    return *std::max_element(
+        verified_.begin(), verified_.end(),
+        [](const IcpResult& a, const IcpResult& b) { return a.score < b.score; });
   }
 
   void verify(const PlacePeak& peak, const Parallel& parallel) {
-    const float kLeastMatched = TUNE(SMATCH, 0.6F), kMostConflict = TUNE(SCONF, 0.2F);
+    constexpr float kLeastMatched = 0.6F, kMostConflict = 0.2F;
     local_.unload(local_.left_behind(peak.position, true));
     local_.load_around(peak.position, parallel);
     const Icp icp(sample_, local_.surfels(), local_.voxel_size_m(), parallel);
@@ -116,8 +133,9 @@ class PlaceSearch {
       const Pose rough = icp.fit(start, start, kCoarseRounds).alignment.map_from_sensor;
       IcpResult fit = icp.fit(rough, rough, kFineRounds);
       const Agreement agreement = measure_agreement(sample_, query_.view, fit, local_);
-      TRACE("  peak %.0f at %.1f %.1f %.1f yaw %.0f score %.2f matched %.2f fw %.2f rv %.2f worst %.2f\n", peak.score, fit.alignment.map_from_sensor.translation.x, fit.alignment.map_from_sensor.translation.y, fit.alignment.map_from_sensor.translation.z, peak.yaw_rad * 57.3, fit.score, agreement.matched, agreement.forward, agreement.reverse, agreement.worst);
-      if (agreement.matched > kLeastMatched && agreement.structure < kMostConflict && !fits_by_one_object(sample_, fit)) verified_.push_back(std::move(fit));
+      if (agreement.matched > kLeastMatched && agreement.structure < kMostConflict &&
+          !fits_by_one_object(sample_, fit))
+        verified_.push_back(std::move(fit));
     }
   }
 
@@ -142,8 +160,11 @@ class RecentScans {
       if (scan.in_range(i)) filled.insert(lattice.key_of(turn * scan.points[i]));
     }
     PlaceQuery& held = scans_.emplace_back(PlaceQuery{drive_from_sensor.translation, {}});
-    for (std::size_t i = 0; i < filled.size(); ++i) held.points.push_back((filled.key(i).cast<float>() + Vec3f{0.5F, 0.5F, 0.5F}) * voxel_m);
-    while (scans_.size() > kMostScans || norm(scans_.front().origin - held.origin) > scan.max_range_m / 2) scans_.pop_front();
+    for (std::size_t i = 0; i < filled.size(); ++i)
+      held.points.push_back((filled.key(i).cast<float>() + Vec3f{0.5F, 0.5F, 0.5F}) * voxel_m);
+    while (scans_.size() > kMostScans ||
+           norm(scans_.front().origin - held.origin) > scan.max_range_m / 2)
+      scans_.pop_front();
   }
 
   /// One wild pose starts no search, and thinned scans need company to show what is upright.
@@ -156,11 +177,13 @@ class RecentScans {
   /// `last` is the scan that was added last.
   PlaceQuery join(const FilteredScan& last, const Pose& drive_from_sensor, float voxel_m) const {
     PlaceQuery query{drive_from_sensor.translation, {}};
-    for (const Vec3f& point : last.points) query.points.push_back(drive_from_sensor.rotate(point.cast<double>()).cast<float>());
+    for (const Vec3f& point : last.points)
+      query.points.push_back(drive_from_sensor.rotate(point.cast<double>()).cast<float>());
     query.view = RangeView::of(query.points, voxel_m / 8, last.max_range_m);
     query.points.clear();
     for (const PlaceQuery& scan : scans_) {
-      for (const Vec3f& point : scan.points) query.points.push_back(point + (scan.origin - query.origin).cast<float>());
+      for (const Vec3f& point : scan.points)
+        query.points.push_back(point + (scan.origin - query.origin).cast<float>());
     }
     return query;
   }

@@ -21,8 +21,8 @@ struct AlignmentSample {
   static constexpr std::size_t kMostPoints = 2000;
 
   std::vector<SamplePoint> points;
-  bool timed = false;   ///< The phases are times, not azimuths.
-  bool planar = false;  ///< From a 2D scanner.
+  bool timed = false;         ///< The phases are times, not azimuths.
+  bool planar = false;        ///< From a 2D scanner.
   bool has_viewpoint = true;  ///< False for a merged cloud, which may show any side of a surface.
 };
 
@@ -42,11 +42,14 @@ inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m) {
   constexpr float kPlanarRad = 0.005F;
   // Returns thin out with the square of the range, so far ones are drawn more readily.
   const auto weight_of = [&](std::size_t i) {
-    return scan.in_range(i) ? 1 + static_cast<std::int64_t>(squared_norm(scan.points[i]) * square(1 / voxel_m)) : 0;
+    return scan.in_range(i)
+               ? 1 + static_cast<std::int64_t>(squared_norm(scan.points[i]) * square(1 / voxel_m))
+               : 0;
   };
   std::int64_t total = 0;
   for (std::size_t i = 0; i < scan.points.size(); ++i) total += weight_of(i);
-  const float chance = static_cast<float>(scan.returns) <= kDrawn ? 1 : kDrawn / static_cast<float>(total + 1);
+  const float chance =
+      static_cast<float>(scan.returns) <= kDrawn ? 1 : kDrawn / static_cast<float>(total + 1);
 
   struct Drawn {
     std::uint64_t hash = UINT64_MAX;
@@ -56,13 +59,17 @@ inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m) {
   const Lattice lattice(kCellVoxels * voxel_m, {});
   for (std::size_t i = 0; i < scan.points.size(); ++i) {
     const std::uint64_t hash = detail::hash_of(scan.points[i]);
-    if (static_cast<float>(static_cast<int>(hash & 0xffffff)) * 0x1p-24F >= chance * static_cast<float>(weight_of(i))) continue;
+    if (static_cast<float>(static_cast<int>(hash & 0xffffff)) * 0x1p-24F >=
+        chance * static_cast<float>(weight_of(i)))
+      continue;
     Drawn& cell = cells.at(lattice.key_of(scan.points[i]));
     if (hash < cell.hash) cell = {hash, i};
   }
   std::vector<Drawn> drawn(cells.size());
-  for (std::size_t i = 0; i < drawn.size(); ++i) drawn[i] = {scramble(cells[i].hash), cells[i].index};
-  std::sort(drawn.begin(), drawn.end(), [](const Drawn& a, const Drawn& b) { return a.hash < b.hash; });
+  for (std::size_t i = 0; i < drawn.size(); ++i)
+    drawn[i] = {scramble(cells[i].hash), cells[i].index};
+  std::sort(drawn.begin(), drawn.end(),
+            [](const Drawn& a, const Drawn& b) { return a.hash < b.hash; });
   drawn.resize(std::min(drawn.size(), AlignmentSample::kMostPoints));
 
   AlignmentSample sample{{}, !scan.phases.empty(), true};

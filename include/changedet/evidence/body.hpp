@@ -13,8 +13,8 @@
 
 namespace changedet {
 
-/// The cells of the sensor's frame that the body fills. A wall alongside also keeps its cells as the
-/// robot moves, but only the body keeps entering space that earlier scans saw to be empty.
+/// The cells of the sensor's frame that the body fills. A wall alongside also keeps its cells as
+/// the robot moves, but only the body keeps entering space that earlier scans saw to be empty.
 class BodyMask {
  public:
   static constexpr int kSide = 32;  ///< In voxels.
@@ -40,18 +40,23 @@ class BodyMask {
     last_step_ = here;
     if (earlier.empty()) return;
     std::bitset<kCells> filled, intruding;
-    scan.voxels.for_each_voxel(keys_around(scan.lattice.anchor(), kSide / 2), [&](const VoxelKey& key, const Voxel& voxel) {
-      const Vec3f position = scan.lattice.position(key, voxel);
-      const auto cell = cell_of(scan.rays.sensor_from_local * position / voxel_m);
-      if (!cell) return;
-      filled[*cell] = true;
-      if (earlier.show_empty(position, scan.tolerance)) intruding[*cell] = true;
-    });
+    scan.voxels.for_each_voxel(keys_around(scan.lattice.anchor(), kSide / 2),
+                               [&](const VoxelKey& key, const Voxel& voxel) {
+                                 const Vec3f position = scan.lattice.position(key, voxel);
+                                 const auto cell =
+                                     cell_of(scan.rays.sensor_from_local * position / voxel_m);
+                                 if (!cell) return;
+                                 filled[*cell] = true;
+                                 if (earlier.show_empty(position, scan.tolerance))
+                                   intruding[*cell] = true;
+                               });
     ++steps_;
     for (std::size_t i = 0; i < kCells; ++i) {
       // The body hides part of the space that it will enter, so a known cell need only stay filled.
-      const bool is_body = intruding[i] || (filled[i] && std::bitset<8>(cells_[i].recent).count() >= kStepsOfBody);
-      cells_[i].recent = static_cast<std::uint8_t>(cells_[i].recent << 1 | static_cast<int>(is_body));
+      const bool is_body =
+          intruding[i] || (filled[i] && std::bitset<8>(cells_[i].recent).count() >= kStepsOfBody);
+      cells_[i].recent =
+          static_cast<std::uint8_t>(cells_[i].recent << 1 | static_cast<int>(is_body));
       cells_[i].steps += static_cast<std::uint32_t>(is_body);
     }
   }
@@ -60,14 +65,16 @@ class BodyMask {
   std::vector<std::uint16_t> cells() const {
     std::vector<std::uint16_t> lasting;
     for (std::size_t i = 0; i < kCells; ++i) {
-      if (cells_[i].steps >= 2 && 2 * cells_[i].steps >= steps_) lasting.push_back(static_cast<std::uint16_t>(i));
+      if (cells_[i].steps >= 2 && 2 * cells_[i].steps >= steps_)
+        lasting.push_back(static_cast<std::uint16_t>(i));
     }
     return lasting;
   }
 
  private:
   static constexpr float kStepVoxels = 2.5F;
-  static constexpr std::size_t kStepsOfBody = 3;  // A thing that is passed fills a cell for one or two.
+  static constexpr std::size_t kStepsOfBody =
+      3;  // A thing that is passed fills a cell for one or two.
 
   struct Cell {
     std::uint8_t recent = 0;  // A bit for each of the last steps.
@@ -98,13 +105,16 @@ class SensorPath {
       spots_.push_back(spots_.back() + (here - spots_.back()) * (step_m / gap_m));
     while (spots_.size() > kSpots) spots_.pop_front();
 
-    const float kBodyVoxels = TUNE(BODY, 4.5F);
+    constexpr float kBodyVoxels = 4.5F;
     for (const Vec3d& spot : spots_) {
       const Vec3f centre = scan.lattice.to_local(spot);
-      visit.for_each_in(keys_around(scan.lattice.key_of(centre), static_cast<int>(kBodyVoxels) + 1), [&](const Surfel& surfel) {
-        if (!surfel.on_path && !surfel.frozen && norm(position_in(scan.lattice, surfel) - centre) < kBodyVoxels * scan.tolerance.voxel_m)
-          visit.find(surfel.key)->on_path = true;
-      });
+      visit.for_each_in(keys_around(scan.lattice.key_of(centre), static_cast<int>(kBodyVoxels) + 1),
+                        [&](const Surfel& surfel) {
+                          if (!surfel.on_path && !surfel.frozen &&
+                              norm(position_in(scan.lattice, surfel) - centre) <
+                                  kBodyVoxels * scan.tolerance.voxel_m)
+                            visit.find(surfel.key)->on_path = true;
+                        });
     }
   }
 

@@ -1,8 +1,8 @@
 // Counts one scan against a grid of surfels: which it hit, and which it passed through.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "changedet/core/parallel.hpp"
@@ -26,11 +26,13 @@ struct PlacedScan {
   PlacedView rays;
   Tolerance tolerance;
 
-  /// Whether one of the scan's voxels within `radius` touches the surfel, by the limits of `range_m`.
+  /// Whether one of the scan's voxels within `radius` touches the surfel, by the limits of
+  /// `range_m`.
   bool touches(const Surfel& surfel, const Vec3f& position, int radius, float range_m) const {
     bool touched = false;
     const auto test = [&](const VoxelKey& key, const Voxel& voxel) {
-      touched = touched || tolerance.touches(surfel, lattice.position(key, voxel) - position, range_m);
+      touched =
+          touched || tolerance.touches(surfel, lattice.position(key, voxel) - position, range_m);
     };
     if (radius > 0) {
       voxels.for_each_voxel(keys_around(surfel.key, radius), test);
@@ -46,17 +48,23 @@ struct PlacedScan {
     const float range_m = norm(position - rays.origin), sure_m = tolerance.sure_range_m(range_m);
     if (touches(surfel, position, 0, sure_m)) return RayOutcome::hit;
     const RayOutcome by_rays = rays.probe(surfel, position, tolerance, at_any_range);
-    if (by_rays == RayOutcome::none || by_rays == RayOutcome::hit || !touches(surfel, position, 1, range_m)) return by_rays;
+    if (by_rays == RayOutcome::none || by_rays == RayOutcome::hit ||
+        !touches(surfel, position, 1, range_m))
+      return by_rays;
     return touches(surfel, position, 1, sure_m) ? RayOutcome::hit : RayOutcome::none;
   }
 
   /// For a surfel of the scan's own visit. One that was hit only once may have been anything, and
   /// is given no benefit of being dark.
-  RayOutcome own_outcome(const Surfel& surfel) const { return outcome(surfel, surfel.own.hits < TUNE(UNGATE, 2.F)); }
+  RayOutcome own_outcome(const Surfel& surfel) const {
+    return outcome(surfel, surfel.own.hits < 2);
+  }
 
-  /// A surfel that the scan hit with a lone return has also been passed through.
-  void count_speck(Surfel& surfel) const {
-    if (TUNE(SPECK, 1.F) && is_speck(*view, rays.sensor_from_local * position_in(lattice, surfel), tolerance.voxel_m)) ++surfel.own.passes;
+  /// Whether all that the scan has at a surfel is a lone return. It has then been passed through
+  /// too.
+  bool has_only_a_speck(const Surfel& surfel) const {
+    return is_speck(*view, rays.sensor_from_local * position_in(lattice, surfel),
+                    tolerance.voxel_m);
   }
 
   bool may_see(const SurfelBlock& block) const {
@@ -67,14 +75,19 @@ struct PlacedScan {
 
 /// `view` may hold the scan's rays already.
 inline PlacedScan place_scan(const FilteredScan& scan, const Pose& map_from_sensor,
-                             double voxel_size_m, float noise_m, const Parallel& parallel = {}, const std::shared_ptr<const RangeView>& view = nullptr) {
+                             double voxel_size_m, float noise_m, const Parallel& parallel = {},
+                             const std::shared_ptr<const RangeView>& view = nullptr) {
   PlacedScan placed;
   placed.map_from_sensor = map_from_sensor;
   placed.lattice = Lattice::near(voxel_size_m, map_from_sensor.translation);
   placed.tolerance = {placed.lattice.voxel_size_m(), noise_m};
   const Posef local_from_sensor = placed.lattice.to_local(map_from_sensor);
-  parallel.both([&] { placed.voxels = voxelize(scan, placed.lattice, local_from_sensor); },
-                [&] { placed.view = view ? view : std::make_shared<RangeView>(view_of(scan, placed.tolerance.voxel_m)); });
+  parallel.both(
+      [&] { placed.voxels = voxelize(scan, placed.lattice, local_from_sensor, parallel); },
+      [&] {
+        placed.view =
+            view ? view : std::make_shared<RangeView>(view_of(scan, placed.tolerance.voxel_m));
+      });
   placed.rays = {*placed.view, local_from_sensor};
   return placed;
 }
@@ -82,8 +95,9 @@ inline PlacedScan place_scan(const FilteredScan& scan, const Pose& map_from_sens
 /// A surfel that is only ever hit is asked again at every fourth scan, which finds it gone soon
 /// enough and spares most of the work.
 inline bool is_settled(const Surfel& surfel, const RayCounts& counts, std::uint32_t scan) {
-  const int kSettledHits = TUNE(SETTLE, 4.F);
-  return counts.hits >= kSettledHits && counts.passes == 0 && (scan + KeyHash{}(block_of(surfel.key))) % 4 != 0;
+  constexpr int kSettledHits = 4;
+  return counts.hits >= kSettledHits && counts.passes == 0 &&
+         (scan + KeyHash{}(block_of(surfel.key))) % 4 != 0;
 }
 
 /// Calls `count(block)` for each block that the scan may see, on any thread.
@@ -107,7 +121,8 @@ std::vector<Surfel*> add_samples(SurfelGrid& visit, const PlacedScan& scan, std:
     Surfel& surfel = visit.at(scan.voxels.key(i));
     if (surfel.frozen) continue;
     const Voxel& sample = scan.voxels.voxels[i];
-    surfel.add_sample(sample, (scan.rays.origin - scan.lattice.position(surfel.key, sample)) * per_voxel);
+    surfel.add_sample(sample,
+                      (scan.rays.origin - scan.lattice.position(surfel.key, sample)) * per_voxel);
     surfel.own.add(RayOutcome::hit);
     surfel.last_scan = number;
     if (surfel.is_due()) due_keys.push_back(surfel.key);

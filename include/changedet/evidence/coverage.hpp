@@ -20,7 +20,7 @@ inline void mark_reach(SurfelGrid& map, const Lattice& at_sensor, float range_m)
   }
 }
 
-/// Keeps two numbers and two bit maps for each tile, so a tile that is passed twice counts once.
+/// Keeps two numbers for each tile. One that is passed twice counts by its better pass.
 class SurfaceCoverage {
  public:
   /// Takes in blocks that are about to be unloaded.
@@ -63,15 +63,18 @@ class SurfaceCoverage {
 /// Compares the sectors in which a lidar has returns with those of the map's keyframes near it.
 class SectorCoverage {
  public:
-  void add(std::uint32_t lidar, const Keyframe& scan, Span<const Keyframe> mapped, double voxel_size_m) {
+  void add(std::uint32_t lidar, const Keyframe& scan, Span<const Keyframe> mapped,
+           double voxel_size_m) {
     constexpr double kSamePlaceVoxels = 25;
     // Of several lidars, the one that looks most nearly the same way.
     const Keyframe* nearest = nullptr;
     const auto unlikeness = [&](const Keyframe& keyframe) {
-      return (keyframe.pose.inverse() * scan.pose).angle_rad() + static_cast<double>(std::bitset<64>(keyframe.field ^ scan.field).count());
+      return (keyframe.pose.inverse() * scan.pose).angle_rad() +
+             static_cast<double>(std::bitset<64>(keyframe.field ^ scan.field).count());
     };
     for (const Keyframe& keyframe : mapped) {
-      if (norm(keyframe.pose.translation - scan.pose.translation) > kSamePlaceVoxels * voxel_size_m) continue;
+      if (norm(keyframe.pose.translation - scan.pose.translation) > kSamePlaceVoxels * voxel_size_m)
+        continue;
       if (nearest == nullptr || unlikeness(keyframe) < unlikeness(*nearest)) nearest = &keyframe;
     }
     for (int sector = 0; nearest != nullptr && sector < kFieldSectors; ++sector) {
@@ -90,7 +93,8 @@ class SectorCoverage {
       for (int turn = 0; turn < kFieldSectors; ++turn) {
         const Tally& tally = sectors[(turn + kFieldSectors / 2) % kFieldSectors];
         if (2 * tally.empty <= tally.expected) continue;
-        if (runs.empty() || runs.back().lidar != lidar || runs.back().to_deg != turn * kSectorDeg) runs.push_back({lidar, turn * kSectorDeg, 0});
+        if (runs.empty() || runs.back().lidar != lidar || runs.back().to_deg != turn * kSectorDeg)
+          runs.push_back({lidar, turn * kSectorDeg, 0});
         runs.back().to_deg = (turn + 1) * kSectorDeg;
       }
     }

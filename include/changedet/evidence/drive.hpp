@@ -19,7 +19,8 @@ inline bool may_be_new(const Surfel& surfel) {
 }
 
 /// Adds a scan's hits and passes to the map's surfels.
-inline void count_on_map(const PlacedScan& scan, std::uint32_t number, SurfelGrid& map, const Parallel& parallel) {
+inline void count_on_map(const PlacedScan& scan, std::uint32_t number, SurfelGrid& map,
+                         const Parallel& parallel) {
   for_each_visible(map, scan, parallel, [&](SurfelBlock& block) {
     block.watched = false;
     for (Surfel& surfel : block.surfels) {
@@ -39,19 +40,26 @@ class Drive {
 
   /// Adds a scan's voxels, and its passes through earlier ones. Returns the surfels that are due to
   /// be compared with the map.
-  std::vector<Surfel*> add(const PlacedScan& scan, std::uint32_t number, BodyMask& body, const Parallel& parallel) {
+  std::vector<Surfel*> add(const PlacedScan& scan, std::uint32_t number, BodyMask& body,
+                           const Parallel& parallel) {
     const float per_voxel = 1 / scan.tolerance.voxel_m;
     earlier_ = KeyframeRays(keyframes_, scan.lattice);
     body.learn(scan, earlier_);
     std::vector<Surfel*> due = add_samples(surfels_, scan, number, [&](std::size_t i) {
-      return body.contains(scan.rays.sensor_from_local * scan.lattice.position(scan.voxels.key(i), scan.voxels.voxels[i]) * per_voxel);
+      return body.contains(scan.rays.sensor_from_local *
+                           scan.lattice.position(scan.voxels.key(i), scan.voxels.voxels[i]) *
+                           per_voxel);
     });
     path_.advance(scan, surfels_);
     parallel.for_each(surfels_.blocks().size(), 512, [&](std::size_t i) {
       SurfelBlock& block = surfels_.blocks()[i];
       if (!block.watched || !scan.may_see(block)) return;
       for (Surfel& surfel : block.surfels) {
-        if (surfel.last_scan != number && may_be_new(surfel)) surfel.own.add(scan.own_outcome(surfel));
+        if (surfel.last_scan == number || !may_be_new(surfel)) continue;
+        const RayOutcome outcome = scan.own_outcome(surfel);
+        surfel.own.add(outcome == RayOutcome::hit && scan.has_only_a_speck(surfel)
+                           ? RayOutcome::pass
+                           : outcome);
       }
     });
     return due;
@@ -59,21 +67,28 @@ class Drive {
 
   /// Sets the map's counts on each of `due`: those of the map's surfel that it touches, or else
   /// those of the map's keyframes. Without `use_rays`, whatever the map lacks counts as seen empty.
-  void compare(const std::vector<Surfel*>& due, const PlacedScan& scan, const LocalMap& map, bool use_rays, const Parallel& parallel) {
+  void compare(const std::vector<Surfel*>& due, const PlacedScan& scan, const LocalMap& map,
+               bool use_rays, const Parallel& parallel) {
     const std::vector<Keyframe> keyframes = map.keyframes_near(scan.map_from_sensor.translation);
     const KeyframeRays map_rays(keyframes, scan.lattice);
     parallel.for_each(due.size(), 256, [&](std::size_t i) {
       Surfel& surfel = *due[i];
       const Vec3f position = position_in(scan.lattice, surfel);
-      const float range_m = (static_cast<float>(surfel.nearest) - 0.5F) * Surfel::kRangeStep * scan.tolerance.voxel_m;
-      const Surfel* touched = touched_surfel(map.surfels(), scan.lattice, position, range_m, scan.tolerance);
+      const float range_m =
+          (static_cast<float>(surfel.nearest) - 0.5F) * Surfel::kRangeStep * scan.tolerance.voxel_m;
+      const Surfel* touched =
+          touched_surfel(map.surfels(), scan.lattice, position, range_m, scan.tolerance);
       surfel.other = touched != nullptr ? touched->own : RayCounts{};
       surfel.recoloured = touched != nullptr && has_other_hue(surfel, map.surfels());
       if (!may_be_new(surfel)) return;
       fit_shape(surfel, surfels_);
-      scan.count_speck(surfel);
-      if (touched == nullptr) surfel.other = use_rays ? count_by_rays(surfel, map, map_rays, scan.lattice, range_m, scan.tolerance) : kSeenEmpty;
-      if (surfel.samples == 1 && surfel.other.any() && may_be_new(surfel)) surfel.earlier_passes = earlier_.earlier_passes(surfel, position, scan.tolerance);
+      if (scan.has_only_a_speck(surfel)) surfel.own.passes += std::min<int>(surfel.samples, 2);
+      if (touched == nullptr)
+        surfel.other =
+            use_rays ? count_by_rays(surfel, map, map_rays, scan.lattice, range_m, scan.tolerance)
+                     : kSeenEmpty;
+      if (surfel.samples == 1 && surfel.other.any() && may_be_new(surfel))
+        surfel.earlier_passes = earlier_.earlier_passes(surfel, position, scan.tolerance);
     });
     for (const Surfel* surfel : due) {
       if (may_be_new(*surfel) || surfel->recoloured) surfels_.block_at(surfel->key)->watched = true;

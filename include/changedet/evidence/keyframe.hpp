@@ -22,7 +22,8 @@ inline std::uint64_t field_of(const RangeView& view) {
     for (int row = view.first_row(); row < view.end_row(); row += RangeView::kReachRows) {
       const int found = view.above(column, row);
       if (found < 0) continue;
-      field |= std::uint64_t{1} << (std::clamp(found / kBandRows - 2, 0, 3) * kFieldSectors + sector);
+      field |=
+          std::uint64_t{1} << (std::clamp(found / kBandRows - 2, 0, 3) * kFieldSectors + sector);
     }
   }
   return field;
@@ -44,9 +45,11 @@ struct Keyframe {
 /// Keyframes are spaced by their rays, so a metre of route costs about the same for any lidar. A
 /// lidar that stands still keeps a few, since its pattern may not repeat and people walk by.
 inline bool adds_to(Span<const Keyframe> kept, const Keyframe& offered, double voxel_size_m) {
-  const double kRaysPerVoxelOfRoute = TUNE(RPV, 4000.F), kWidestSpacingVoxels = 20;
+  constexpr double kRaysPerVoxelOfRoute = 4000, kWidestSpacingVoxels = 20;
   constexpr std::size_t kRaysWhenStill = 150'000, kMostWhenStill = 24;
-  const double spacing_m = voxel_size_m * std::clamp(static_cast<double>(offered.view->size()) / kRaysPerVoxelOfRoute, 0.5, kWidestSpacingVoxels);
+  const double spacing_m =
+      voxel_size_m * std::clamp(static_cast<double>(offered.view->size()) / kRaysPerVoxelOfRoute,
+                                0.5, kWidestSpacingVoxels);
   std::size_t like = 0, rays = 0;
   for (const Keyframe& keyframe : kept) {
     const double apart_m = norm(keyframe.pose.translation - offered.pose.translation);
@@ -63,7 +66,8 @@ class KeyframeRays {
  public:
   KeyframeRays() = default;
   KeyframeRays(Span<const Keyframe> keyframes, const Lattice& lattice) {
-    for (const Keyframe& keyframe : keyframes) views_.emplace_back(*keyframe.view, lattice.to_local(keyframe.pose));
+    for (const Keyframe& keyframe : keyframes)
+      views_.emplace_back(*keyframe.view, lattice.to_local(keyframe.pose));
     std::stable_sort(views_.begin(), views_.end(), [](const PlacedView& a, const PlacedView& b) {
       return squared_norm(a.origin) < squared_norm(b.origin);
     });
@@ -75,7 +79,8 @@ class KeyframeRays {
   RayCounts count(const Surfel& surfel, const Vec3f& position, const Tolerance& tolerance,
                   int enough, std::size_t most = SIZE_MAX) const {
     RayCounts counts;
-    for (std::size_t i = 0; i < std::min(most, views_.size()) && counts.hits + counts.passes < enough; ++i) {
+    for (std::size_t i = 0;
+         i < std::min(most, views_.size()) && counts.hits + counts.passes < enough; ++i) {
       if (is_in_range_of_hits(surfel, norm(views_[i].origin - position), tolerance.voxel_m))
         counts.add(views_[i].probe(surfel, position, tolerance));
     }
@@ -92,12 +97,14 @@ class KeyframeRays {
   }
 
   /// The passes through a new surfel before its own visit first hit it.
-  std::uint8_t earlier_passes(const Surfel& surfel, const Vec3f& position, const Tolerance& tolerance) const {
-    return count(surfel, position, tolerance, TUNE(EARLY, 4.F), kRecent).passes;
+  std::uint8_t earlier_passes(const Surfel& surfel, const Vec3f& position,
+                              const Tolerance& tolerance) const {
+    return count(surfel, position, tolerance, kEnoughEarlier, kRecent).passes;
   }
 
  private:
   static constexpr std::size_t kRecent = 24;
+  static constexpr int kEnoughEarlier = 4;  // So that three hits outweigh them.
 
   std::vector<PlacedView> views_;
 };

@@ -13,7 +13,7 @@ namespace changedet {
 /// are discounted by how often the surfel's own visit bracketed it, and soon stop adding up: a rail
 /// can lie between the same two beams in every scan.
 inline float missing_hits(const RayCounts& own, const RayCounts& other, float earlier_passes = 0) {
-  const float kBracketWeight = TUNE(BW, 0.5F), kMostFromBrackets = TUNE(BMAX, 2.F);
+  constexpr float kBracketWeight = 0.5F, kMostFromBrackets = 2;
   return static_cast<float>(other.passes) * own.hit_rate(earlier_passes) +
          std::min(kBracketWeight * static_cast<float>(other.brackets), kMostFromBrackets) *
              own.hit_rate(earlier_passes + static_cast<float>(own.brackets));
@@ -22,7 +22,9 @@ inline float missing_hits(const RayCounts& own, const RayCounts& other, float ea
 /// Whether a visit's latest scans have stopped hitting what its earlier ones did.
 inline bool has_left(const RayCounts& counts, float missing_needed) {
   const int earlier_passes = std::max(counts.passes - counts.passes_since_hit, 0);
-  return static_cast<float>(counts.passes_since_hit) * RayCounts::of(counts.hits, earlier_passes).hit_rate() >= missing_needed;
+  return static_cast<float>(counts.passes_since_hit) *
+             RayCounts::of(counts.hits, earlier_passes).hit_rate() >=
+         missing_needed;
 }
 
 enum class Verdict {
@@ -38,11 +40,12 @@ struct Evidence {
 
 /// Stray hits on a tenth of the occasions do not make a surfel shared.
 inline bool is_shared(const RayCounts& other, float missing) {
-  return static_cast<float>(other.hits) > TUNE(HF, 0.1F) * missing;
+  constexpr float kStrayShare = 0.1F;
+  return static_cast<float>(other.hits) > kStrayShare * missing;
 }
 
 inline Evidence weigh_counts(const RayCounts& own, const RayCounts& other, float earlier_passes) {
-  const float kLeastMissing = TUNE(LEAST, 0.2F), kSureMissing = TUNE(SURE, 2.F);
+  constexpr float kLeastMissing = 0.2F, kSureMissing = 2;
   const float missing = missing_hits(own, other, earlier_passes);
   if (is_shared(other, missing)) return {Verdict::shared, 0};
   if (missing < kLeastMissing || own.hit_rate(earlier_passes) <= RayCounts::kSolidRate) return {};
@@ -51,23 +54,26 @@ inline Evidence weigh_counts(const RayCounts& own, const RayCounts& other, float
 
 /// What the sensor came this near to, and never saw from afar, is the robot or its operator.
 inline bool is_carried_along(const Surfel& surfel) {
-  const float kEscortVoxels = TUNE(ESCORT, 20.F);
+  constexpr float kEscortVoxels = 20;
   return surfel.on_path && static_cast<float>(surfel.farthest) * Surfel::kRangeStep < kEscortVoxels;
 }
 
 /// For a surfel of the map: has it disappeared?
 inline Evidence weigh_mapped(const Surfel& surfel) {
-  const float kMissingToLeave = TUNE(LEAVE, 6.F);  // It was there at first, so the bar is high.
-  if (surfel.optional || is_carried_along(surfel)) return {surfel.other.hits > 0 ? Verdict::shared : Verdict::unknown, 0};
-  if (TUNE(LASTHIT, 1.F) && surfel.other.hits > 0 && surfel.other.passes_since_hit == 0) return {Verdict::shared, 0};
+  constexpr float kMissingToLeave = 6;  // It was there at first, so the bar is high.
+  if (surfel.optional || is_carried_along(surfel))
+    return {surfel.other.hits > 0 ? Verdict::shared : Verdict::unknown, 0};
+  if (surfel.other.hits > 0 && surfel.other.passes_since_hit == 0) return {Verdict::shared, 0};
   const bool left_meanwhile = has_left(surfel.other, kMissingToLeave);
-  return weigh_counts(surfel.own, left_meanwhile ? RayCounts::of(0, surfel.other.passes_since_hit) : surfel.other, 0);
+  return weigh_counts(
+      surfel.own, left_meanwhile ? RayCounts::of(0, surfel.other.passes_since_hit) : surfel.other,
+      0);
 }
 
 /// For a surfel of the drive, after `scan`: has it appeared? While it is being hit, it does not
 /// matter that the spot was empty before. Afterwards that marks it as something that moves.
 inline Evidence weigh_driven(const Surfel& surfel, std::uint32_t scan) {
-  const float kMissingToLeave = TUNE(GO, 2.F);
+  constexpr float kMissingToLeave = 2;
   const auto earlier = static_cast<float>(surfel.last_scan == scan ? 0 : surfel.earlier_passes);
   const Evidence evidence = weigh_counts(surfel.own, surfel.other, earlier);
   const bool withdrawn = is_carried_along(surfel) || has_left(surfel.own, kMissingToLeave);

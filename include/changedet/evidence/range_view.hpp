@@ -48,7 +48,8 @@ class RangeView {
   RangeView() = default;
 
   /// Keeps the nearest of the rays in each direction. Those of zero steps are no return.
-  RangeView(Span<const Ray> rays, float step_m, float reach_m) : step_m_(step_m), reach_m_(reach_m) {
+  RangeView(Span<const Ray> rays, float step_m, float reach_m)
+      : step_m_(step_m), reach_m_(reach_m) {
     mark_directions(rays);
     for (const Ray& ray : rays) {
       if (ray.steps == 0) continue;
@@ -112,7 +113,8 @@ class RangeView {
     const float off_axis_m = std::sqrt(square(centre.x) + square(centre.y));
     if (rows_ == 0 || at.range_m > reach_m_ + radius_m) return false;
     if (off_axis_m < 3 * radius_m) return true;
-    const float columns = radius_m / off_axis_m / kColumnRad, rows = radius_m / at.range_m / kRowRad;
+    const float columns = radius_m / off_axis_m / kColumnRad,
+                rows = radius_m / at.range_m / kRowRad;
     const int low = std::max(static_cast<int>(at.row - rows), first_row_) / kPatch;
     const int high = std::min(static_cast<int>(at.row + rows), end_row() - 1) / kPatch;
     const auto needed = static_cast<int>((at.range_m - radius_m) / step_m_);

@@ -10,14 +10,19 @@
 namespace changedet {
 
 struct Tolerance {
+  static constexpr float kBallVoxels = 0.75F;  ///< The reach of a hit on a surfel with no plane.
+  static constexpr float kMeetVoxels =
+      0.45F;  ///< Just under half, so a ray meets one surfel of a row.
+  static constexpr float kSureVoxels = 30;
+
   float voxel_m = 0.2F;
   float noise_m = 0;  ///< The spread of a scan about the map's planes, as alignment measured it.
 
   /// Across a surface, as seen from `range_m` away.
   float depth_m(float range_m) const {
-    const float kSigmas = TUNE(SIGMAS, 2.5F);
-    const float kAngularErrorRad = TUNE(ANG, 0.004F);  // What alignment and beam width leave.
-    return std::clamp(kSigmas * noise_m, TUNE(FLOOR, 0.25F) * voxel_m, 0.75F * voxel_m) +
+    constexpr float kSigmas = 2.5F, kLeastVoxels = 0.25F;
+    constexpr float kAngularErrorRad = 0.003F;  // What alignment and beam width leave.
+    return std::clamp(kSigmas * noise_m, kLeastVoxels * voxel_m, kBallVoxels * voxel_m) +
            kAngularErrorRad * range_m;
   }
 
@@ -25,20 +30,22 @@ struct Tolerance {
   /// since two visits sample it at different spots.
   bool touches(Form form, const Vec3f& axis, const Vec3f& offset, float range_m) const {
     const float squared = squared_norm(offset);
-    if (form != Form::flat) return squared < square(std::max(TUNE(BALL, 0.75F) * voxel_m, depth_m(range_m)));
-    return squared < square(TUNE(DISC, 1.0F) * voxel_m + depth_m(range_m) / 2) && std::abs(dot(axis, offset)) < depth_m(range_m);
+    if (form != Form::flat)
+      return squared < square(std::max(kBallVoxels * voxel_m, depth_m(range_m)));
+    return squared < square(voxel_m + depth_m(range_m) / 2) &&
+           std::abs(dot(axis, offset)) < depth_m(range_m);
   }
 
   /// From afar the limits are too wide to tell a thing from the wall behind it. A return that only
   /// they admit rules out a pass, but is not counted as a hit.
-  float sure_range_m(float range_m) const { return std::min(range_m, TUNE(SURER, 30.F) * voxel_m); }
+  float sure_range_m(float range_m) const { return std::min(range_m, kSureVoxels * voxel_m); }
 
   bool touches(const Surfel& surfel, const Vec3f& offset, float range_m) const {
     return touches(surfel.form, surfel.axis.get(), offset, range_m);
   }
 
   /// A ray that comes this near to a surfel's mean has met it.
-  float radius_m() const { return TUNE(RHO, 0.45F) * voxel_m; }
+  float radius_m() const { return kMeetVoxels * voxel_m; }
 };
 
 }  // namespace changedet

@@ -19,7 +19,8 @@ class ChangeWatches {
     constexpr std::size_t kMostSpots = 48;
     Watch& watch = watches_[id];
     watch.kind = kind;
-    for (std::size_t i = 0; i < spots.size(); i += spots.size() / kMostSpots + 1) watch.spots.push_back({spots[i], {}});
+    for (std::size_t i = 0; i < spots.size(); i += spots.size() / kMostSpots + 1)
+      watch.spots.push_back({spots[i], {}});
   }
 
   void count(const PlacedScan& scan) {
@@ -48,7 +49,9 @@ class ChangeWatches {
       return watch.kind == ChangeKind::appeared ? lead < 0 : lead > 0;
     };
     // A third, since a thing's foot touches the floor and its far side may be hidden.
-    return 3 * static_cast<std::size_t>(std::count_if(watch.spots.begin(), watch.spots.end(), agrees)) > watch.spots.size();
+    return 3 * static_cast<std::size_t>(
+                   std::count_if(watch.spots.begin(), watch.spots.end(), agrees)) >
+           watch.spots.size();
   }
 
  private:

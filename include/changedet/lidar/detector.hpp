@@ -19,7 +19,8 @@ namespace changedet {
 class LidarDetector {
  public:
   /// `map` and `model` must outlive it. Ids count from 1 unless `ids` gives them.
-  LidarDetector(const MapSource& map, const VoxelModel& model, LidarParams params, Parallel parallel = {}, ChangeTracker::IdSource ids = {})
+  LidarDetector(const MapSource& map, const VoxelModel& model, LidarParams params,
+                Parallel parallel = {}, ChangeTracker::IdSource ids = {})
       : model_(model),
         params_(std::move(params)),
         parallel_(std::move(parallel)),
@@ -38,12 +39,14 @@ class LidarDetector {
     FilteredScan filtered = filter_scan(scan, params_.min_range_m, params_.max_range_m, parallel_);
     watch.lap("read");
 
-    const Localization found = localizer_.localize(filtered, scan.world_from_sensor, state_.map(), parallel_);
+    const Localization found =
+        localizer_.localize(filtered, scan.world_from_sensor, state_.map(), parallel_);
     watch.lap("align");
     if (found.status != FrameStatus::ok) return not_compared(scan, found, watch);
 
     deskew(filtered, found.alignment.motion, parallel_);
-    const PlacedScan placed = place_scan(filtered, found.alignment.map_from_sensor, voxel_size_m_, found.noise_m, parallel_, found.view);
+    const PlacedScan placed = place_scan(filtered, found.alignment.map_from_sensor, voxel_size_m_,
+                                         found.noise_m, parallel_, found.view);
     watch.lap("voxelise");
 
     state_.commit(placed, scan.lidar, tracker_);
@@ -52,7 +55,8 @@ class LidarDetector {
 
     ScanResult result = find_and_track(found, now, watch);
     const Visits visits = state_.visits();
-    result.labels = label_points(filtered, placed, visits.map, visits.drive, tracker_.near(), params_.method != Method::full, parallel_);
+    result.labels = label_points(filtered, placed, visits.map, visits.drive, tracker_.near(),
+                                 params_.method != Method::full, parallel_);
     watch.lap("label");
     result.times = watch.take();
     return result;
@@ -76,12 +80,19 @@ class LidarDetector {
  private:
   ScanResult not_compared(const Scan& scan, const Localization& found, Stopwatch& watch) {
     state_.skip(found.alignment.map_from_sensor.translation, map_from_drive().has_value());
-    return {found.status, found.alignment.map_from_sensor, std::vector<PointLabel>(scan.points.count), {}, watch.take(), found.reason};
+    return {found.status,
+            found.alignment.map_from_sensor,
+            std::vector<PointLabel>(scan.points.count),
+            {},
+            watch.take(),
+            found.reason};
   }
 
   ScanResult find_and_track(const Localization& found, const Sighting& now, Stopwatch& watch) {
-    std::vector<Finding> findings = params_.method == Method::full ? finder_.find(state_.visits(), model_, params_, parallel_)
-                                                                   : find_changes_by_thesis(state_.visits(), model_, params_, parallel_);
+    std::vector<Finding> findings =
+        params_.method == Method::full
+            ? finder_.find(state_.visits(), model_, params_, parallel_)
+            : find_changes_by_thesis(state_.visits(), model_, params_, parallel_);
     watch.lap("segment");
 
     ScanResult result{FrameStatus::ok, found.alignment.map_from_sensor, {}, {}, {}};
@@ -96,19 +107,20 @@ class LidarDetector {
   ScanResult detect_in_cloud(const Scan& scan) {
     Stopwatch watch;
     const Sighting now{frames_++, scan.time_s};
-    const Localization found = localize_cloud(scan.points, scan.world_from_sensor, params_.max_range_m, params_.align, state_.map(), parallel_);
+    const Localization found =
+        localize_cloud(scan.points, scan.world_from_sensor, params_.max_range_m, params_.align,
+                       state_.map(), parallel_);
     watch.lap("align");
     if (found.status != FrameStatus::ok) return not_compared(scan, found, watch);
 
-    const CloudTiles cloud = voxelize_cloud(scan.points, found.alignment.map_from_sensor, voxel_size_m_);
-    std::vector<TileKey> tiles;
-    for (const auto& [key, voxels] : cloud) tiles.push_back(key);
-    state_.map().load(tiles, parallel_);
+    const CloudTiles cloud =
+        voxelize_cloud(scan.points, found.alignment.map_from_sensor, voxel_size_m_);
     state_.commit(cloud, found.noise_m);
     watch.lap("count");
 
     ScanResult result = find_and_track(found, now, watch);
-    result.labels = label_cloud(scan.points, found.alignment.map_from_sensor, voxel_size_m_, state_.visits().drive, tracker_.near(), parallel_);
+    result.labels = label_cloud(scan.points, found.alignment.map_from_sensor, voxel_size_m_,
+                                state_.visits().drive, tracker_.near(), parallel_);
     watch.lap("label");
     result.times = watch.take();
     return result;

@@ -45,33 +45,46 @@ class DriveState {
                    });
     drive_.compare(due, scan, map_, params_.visibility, parallel_);
     drive_.remember(scan);
-    sectors_.add(lidar, {scan.map_from_sensor, field_of(*scan.view), {}}, map_.keyframes_near(here), map_.voxel_size_m());
+    sectors_.add(lidar, {scan.map_from_sensor, field_of(*scan.view), {}}, map_.keyframes_near(here),
+                 map_.voxel_size_m());
   }
 
-  /// The same for a merged cloud, whose tiles of the map must be loaded.
+  /// The same for a merged cloud. A change at its edge may reach into the tiles beside it.
   void commit(const CloudTiles& cloud, float noise_m) {
     ++scans_;
-    TileSet fresh;
+    TileSet around, fresh;
     for (const auto& [key, voxels] : cloud) {
+      for (int i = 0; i < 9; ++i) around.insert(key + TileKey{i % 3 - 1, i / 3 - 1, 0});
+    }
+    map_.load({around.begin(), around.end()}, parallel_);
+    for (const TileKey& key : around) {
       if (!std::exchange(map_.loaded(key).in_use, true)) fresh.insert(key);
     }
     return_to(fresh);
-    count_cloud(cloud, scans_, {static_cast<float>(map_.voxel_size_m()), noise_m}, map_, drive_.surfels(), parallel_);
+    count_cloud(cloud, scans_, {static_cast<float>(map_.voxel_size_m()), noise_m}, map_,
+                drive_.surfels(), parallel_);
   }
 
-  /// For a scan that was not compared. What a robot passes once it has been on the map was in reach.
+  /// For a scan that was not compared. What a robot passes once it has been on the map was in
+  /// reach.
   void skip(const Vec3d& here, bool was_on_map) {
-    if (was_on_map) mark_reach(map_.surfels(), Lattice::near(map_.voxel_size_m(), here), params_.max_range_m);
+    if (was_on_map)
+      mark_reach(map_.surfels(), Lattice::near(map_.voxel_size_m(), here), params_.max_range_m);
     surface_.add(map_.unload(map_.left_behind(here, false)));
   }
 
   TrackerQueries queries() const {
-    return {[this](const Box& box) { return is_in_use(box); }, [this](const Finding& finding) { return is_passed_through(finding); }};
+    return {[this](const Box& box) { return is_in_use(box); },
+            [this](const Finding& finding) { return is_passed_through(finding); }};
   }
 
   /// These also find the surfels of a change that was left behind. Null if there is none.
-  const Surfel* mapped_at(const VoxelKey& key) const { return find(key, map_.surfels(), parked_map_); }
-  const Surfel* driven_at(const VoxelKey& key) const { return find(key, drive_.surfels(), parked_drive_); }
+  const Surfel* mapped_at(const VoxelKey& key) const {
+    return find(key, map_.surfels(), parked_map_);
+  }
+  const Surfel* driven_at(const VoxelKey& key) const {
+    return find(key, drive_.surfels(), parked_drive_);
+  }
 
   template <class Visit>
   void for_each_driven(const KeyBox& box, const Visit& visit) const {
@@ -87,17 +100,26 @@ class DriveState {
 
   void leave(const TileSet& far, const ChangeTracker& tracker) {
     if (far.empty()) return;
-    const auto key_at = [&](const Vec3d& position) { return Lattice::near(map_.voxel_size_m(), position).anchor(); };
+    const auto key_at = [&](const Vec3d& position) {
+      return Lattice::near(map_.voxel_size_m(), position).anchor();
+    };
     std::vector<KeyBox> changes;
-    for (const Track& track : tracker.near()) changes.push_back(KeyBox{key_at(track.change.box.min), key_at(track.change.box.max)}.grown(Neighbourhood::kRadius + 1));
+    for (const Track& track : tracker.near())
+      changes.push_back(KeyBox{key_at(track.change.box.min), key_at(track.change.box.max)}.grown(
+          Neighbourhood::kRadius + 1));
     for (const Track& track : tracker.distant()) {
-      const KeyBox keys = KeyBox{key_at(track.change.box.min), key_at(track.change.box.max)}.grown(Neighbourhood::kRadius + 1);
-      const auto touches = [&](const TileKey& tile) { return KeyBox{tile_of(keys.min), tile_of(keys.max)}.contains(tile); };
+      const KeyBox keys = KeyBox{key_at(track.change.box.min), key_at(track.change.box.max)}.grown(
+          Neighbourhood::kRadius + 1);
+      const auto touches = [&](const TileKey& tile) {
+        return KeyBox{tile_of(keys.min), tile_of(keys.max)}.contains(tile);
+      };
       if (std::any_of(far.begin(), far.end(), touches)) changes.push_back(keys);
     }
     const auto park = [&](std::vector<SurfelBlock> blocks, SurfelGrid& parked) {
       for (SurfelBlock& block : blocks) {
-        const bool is_needed = std::any_of(changes.begin(), changes.end(), [&](const KeyBox& box) { return box.overlaps(block.keys()); });
+        const bool is_needed = std::any_of(changes.begin(), changes.end(), [&](const KeyBox& box) {
+          return box.overlaps(block.keys());
+        });
         // A tile that was loaded and never used is fresh from the map, and has no counts to keep.
         if (is_needed && parked.block_at(block.keys().min) == nullptr) parked.put(std::move(block));
       }
@@ -109,8 +131,10 @@ class DriveState {
   }
 
   void return_to(const TileSet& tiles) {
-    for (SurfelBlock& block : extract_tiles(parked_map_, tiles)) map_.surfels().put(std::move(block));
-    for (SurfelBlock& block : extract_tiles(parked_drive_, tiles)) drive_.surfels().put(std::move(block));
+    for (SurfelBlock& block : extract_tiles(parked_map_, tiles))
+      map_.surfels().put(std::move(block));
+    for (SurfelBlock& block : extract_tiles(parked_drive_, tiles))
+      drive_.surfels().put(std::move(block));
   }
 
   void forget_counts() {
@@ -122,18 +146,21 @@ class DriveState {
   }
 
   bool is_in_use(const Box& box) const {
-    const TileKey low = tile_at(box.min, map_.voxel_size_m()), high = tile_at(box.max, map_.voxel_size_m());
-    for (const TileKey& corner : {low, high, TileKey{low.x, high.y, 0}, TileKey{high.x, low.y, 0}}) {
+    const TileKey low = tile_at(box.min, map_.voxel_size_m()),
+                  high = tile_at(box.max, map_.voxel_size_m());
+    for (const TileKey& corner :
+         {low, high, TileKey{low.x, high.y, 0}, TileKey{high.x, low.y, 0}}) {
       if (map_.tile(corner) == nullptr || !map_.tile(corner)->in_use) return false;
     }
     return true;
   }
 
   bool is_passed_through(const Finding& finding) const {
-    const auto passed = std::count_if(finding.present.begin(), finding.present.end(), [&](const VoxelKey& key) {
-      const Surfel* surfel = drive_.surfels().find(key);
-      return surfel != nullptr && surfel->own.passes_since_hit > 1;
-    });
+    const auto passed =
+        std::count_if(finding.present.begin(), finding.present.end(), [&](const VoxelKey& key) {
+          const Surfel* surfel = drive_.surfels().find(key);
+          return surfel != nullptr && surfel->own.passes_since_hit > 1;
+        });
     return 2 * static_cast<std::size_t>(passed) > finding.present.size();
   }
 

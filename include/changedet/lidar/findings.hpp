@@ -26,15 +26,20 @@ inline constexpr std::size_t kLeastEvidence = 3;
 inline constexpr double kLargestThingVoxels = 26;
 
 template <class Qualifies>
-std::vector<SurfelGroup> watched_groups(const SurfelGrid& grid, double voxel_size_m, const LidarParams& params,
-                                        const Parallel& parallel, const Qualifies& qualifies) {
-  std::vector<SurfelGroup> groups = group_surfels(parallel.gather<const Surfel*>(grid.blocks().size(), 2048, [&](std::size_t i, auto& out) {
-    if (!grid.blocks()[i].watched) return;
-    for (const Surfel& surfel : grid.blocks()[i].surfels) {
-      if (qualifies(surfel) && !params.ignores(surfel, voxel_size_m)) out.push_back(&surfel);
-    }
-  }));
-  groups.erase(std::remove_if(groups.begin(), groups.end(), [](const SurfelGroup& group) { return group.size() < kLeastEvidence; }), groups.end());
+std::vector<SurfelGroup> watched_groups(const SurfelGrid& grid, double voxel_size_m,
+                                        const LidarParams& params, const Parallel& parallel,
+                                        const Qualifies& qualifies) {
+  std::vector<SurfelGroup> groups = group_surfels(
+      parallel.gather<const Surfel*>(grid.blocks().size(), 2048, [&](std::size_t i, auto& out) {
+        if (!grid.blocks()[i].watched) return;
+        for (const Surfel& surfel : grid.blocks()[i].surfels) {
+          if (qualifies(surfel) && !params.ignores(surfel, voxel_size_m)) out.push_back(&surfel);
+        }
+      }));
+  groups.erase(
+      std::remove_if(groups.begin(), groups.end(),
+                     [](const SurfelGroup& group) { return group.size() < kLeastEvidence; }),
+      groups.end());
   return groups;
 }
 
@@ -42,34 +47,43 @@ inline Finding finding_of(ChangeKind kind, const SurfelGroup& surfels, const Vis
   Finding finding;
   finding.kind = kind;
   for (const Surfel* surfel : surfels) {
-    finding.add(*surfel, kind == ChangeKind::disappeared ? finding.gone : finding.present, visits.voxel_size_m);
+    finding.add(*surfel, kind == ChangeKind::disappeared ? finding.gone : finding.present,
+                visits.voxel_size_m);
     finding.shown += static_cast<std::size_t>(surfel->last_scan == visits.scan);
   }
   return finding;
 }
 
 inline SurfelGroup evidence_of_absence(SurfelGroup mapped) {
-  const auto is_other = [](const Surfel* surfel) { return weigh_mapped(*surfel).verdict != Verdict::evidence; };
+  const auto is_other = [](const Surfel* surfel) {
+    return weigh_mapped(*surfel).verdict != Verdict::evidence;
+  };
   mapped.erase(std::remove_if(mapped.begin(), mapped.end(), is_other), mapped.end());
   return mapped;
 }
 
-/// What has gone from around a new thing, if too little to be found by itself. Nothing if it runs on
-/// further, and so is something else.
+/// What has gone from around a new thing, if too little to be found by itself. Nothing if it runs
+/// on further, and so is something else.
 inline SurfelGroup gone_around(const SurfelGroup& surfels, const SurfelGrid& map) {
   constexpr int kReachVoxels = 4;
   KeyBox box;
   for (const Surfel* surfel : surfels) box.extend(surfel->key);
   SurfelGroup around;
-  map.for_each_in(box.grown(kReachVoxels + 1), [&](const Surfel& surfel) { around.push_back(&surfel); });
+  map.for_each_in(box.grown(kReachVoxels + 1),
+                  [&](const Surfel& surfel) { around.push_back(&surfel); });
   around = evidence_of_absence(std::move(around));
-  const auto beyond = std::count_if(around.begin(), around.end(), [&](const Surfel* surfel) { return !box.grown(kReachVoxels).contains(surfel->key); });
+  const auto beyond = std::count_if(around.begin(), around.end(), [&](const Surfel* surfel) {
+    return !box.grown(kReachVoxels).contains(surfel->key);
+  });
   return 10 * static_cast<std::size_t>(beyond) > around.size() ? SurfelGroup{} : around;
 }
 
 /// If another thing stands within one that has gone, the finding becomes an alteration.
-inline void add_replacement(Finding& finding, const SurfelGroup& gone, const Visits& visits, const VoxelModel& model, const NoveltyParams& params) {
-  const SurfelGroup within = params.enabled && gone.size() >= TUNE(LGONE, 6.F) ? surfels_within(gone, visits.drive) : SurfelGroup{};
+inline void add_replacement(Finding& finding, const SurfelGroup& gone, const Visits& visits,
+                            const VoxelModel& model, const NoveltyParams& params) {
+  const SurfelGroup within = params.enabled && gone.size() >= 2 * kLeastEvidence
+                                 ? surfels_within(gone, visits.drive)
+                                 : SurfelGroup{};
   if (within.empty() || !is_novel(within, visits.drive, visits.map, model, params, false)) return;
   const Finding replacement = finding_of(ChangeKind::altered, within, visits);
   if (!finding.box.grown(visits.voxel_size_m).overlaps(replacement.box)) return;
@@ -79,40 +93,64 @@ inline void add_replacement(Finding& finding, const SurfelGroup& gone, const Vis
 }
 
 /// The same for both directions: `kind` says which visit has what the other lacks.
-inline std::vector<Finding> find_lacking(ChangeKind kind, const Visits& visits, const VoxelModel& model, CutMemory& cuts,
+inline std::vector<Finding> find_lacking(ChangeKind kind, const Visits& visits,
+                                         const VoxelModel& model, CutMemory& cuts,
                                          const LidarParams& params, const Parallel& parallel) {
+  constexpr std::size_t kLargeGroup = 300;
+  constexpr float kSure = 0.99F;
   const bool gone = kind == ChangeKind::disappeared;
   if (gone && !params.visibility) return {};
-  const auto weigh = [&](const Surfel& surfel) { return gone ? weigh_mapped(surfel) : weigh_driven(surfel, visits.scan); };
-  const WeighedVisit visit{gone ? visits.map : visits.drive, gone ? visits.drive : visits.map, weigh};
-  const auto groups = watched_groups(visit.surfels, visits.voxel_size_m, params, parallel, [&](const Surfel& surfel) {
-    return (surfel.other.passes | surfel.other.brackets) != 0 && weigh(surfel).verdict == Verdict::evidence;
-  });
+  const auto weigh = [&](const Surfel& surfel) {
+    return gone ? weigh_mapped(surfel) : weigh_driven(surfel, visits.scan);
+  };
+  const WeighedVisit visit{gone ? visits.map : visits.drive, gone ? visits.drive : visits.map,
+                           weigh};
+  const auto groups = watched_groups(visit.surfels, visits.voxel_size_m, params, parallel,
+                                     [&](const Surfel& surfel) {
+                                       return (surfel.other.passes | surfel.other.brackets) != 0 &&
+                                              weigh(surfel).verdict == Verdict::evidence;
+                                     });
   std::vector<CutMemory::Cut> made(groups.size());
-  std::vector<Finding> findings = parallel.gather<Finding>(groups.size(), 1, [&](std::size_t i, auto& out) {
-    // A cut can only tidy a group, so one that is hopeless even with a unanimous vote is spared it.
-    if (confidence_of(cues_of({groups[i]}, visit, gone), params.confidence_weights) < params.min_confidence / 2) return;
-    for (const Segment& segment : cuts.segments_of(groups[i], visit, model, params.segment, made[i])) {
-      Finding finding = finding_of(kind, segment.surfels, visits);
-      finding.cues = cues_of(segment, visit, gone);
-      finding.confidence = confidence_of(finding.cues, params.confidence_weights);
-      if (finding.confidence < params.min_confidence) continue;
-      add_replacement(finding, gone ? evidence_of_absence(segment.surfels) : gone_around(segment.surfels, visits.map), visits, model, params.novelty);
-      out.push_back(std::move(finding));
-    }
-  });
+  std::vector<Finding> findings =
+      parallel.gather<Finding>(groups.size(), 1, [&](std::size_t i, auto& out) {
+        // A cut can only tidy a group. It is spared one that is hopeless even with a unanimous
+        // vote, and one too large and sure for its rim to matter, which bounds the time that a scan
+        // takes.
+        const float uncut =
+            confidence_of(cues_of({groups[i]}, visit, gone), params.confidence_weights);
+        if (uncut < params.min_confidence / 2) return;
+        const bool is_beyond_doubt = groups[i].size() > kLargeGroup && uncut > kSure;
+        for (const Segment& segment :
+             is_beyond_doubt ? std::vector<Segment>{{groups[i]}}
+                             : cuts.segments_of(groups[i], visit, model, params.segment, made[i])) {
+          Finding finding = finding_of(kind, segment.surfels, visits);
+          finding.cues = cues_of(segment, visit, gone);
+          finding.confidence = confidence_of(finding.cues, params.confidence_weights);
+          if (finding.confidence < params.min_confidence) continue;
+          add_replacement(finding,
+                          gone ? evidence_of_absence(segment.surfels)
+                               : gone_around(segment.surfels, visits.map),
+                          visits, model, params.novelty);
+          out.push_back(std::move(finding));
+        }
+      });
   cuts.keep(std::move(made));
   return findings;
 }
 
-inline std::vector<Finding> find_recoloured(const Visits& visits, const VoxelModel& model, const LidarParams& params, const Parallel& parallel) {
+inline std::vector<Finding> find_recoloured(const Visits& visits, const VoxelModel& model,
+                                            const LidarParams& params, const Parallel& parallel) {
   constexpr float kSurfelsForEvenOdds = 16;
   if (!params.novelty.enabled) return {};
-  const auto groups = watched_groups(visits.drive, visits.voxel_size_m, params, parallel, [](const Surfel& surfel) { return surfel.recoloured; });
+  const auto groups = watched_groups(visits.drive, visits.voxel_size_m, params, parallel,
+                                     [](const Surfel& surfel) { return surfel.recoloured; });
   return parallel.gather<Finding>(groups.size(), 1, [&](std::size_t i, auto& out) {
     Finding finding = finding_of(ChangeKind::altered, groups[i], visits);
-    finding.confidence = 1 / (1 + square(square(kSurfelsForEvenOdds / static_cast<float>(groups[i].size()))));
-    if (finding.confidence >= params.min_confidence && is_novel(groups[i], visits.drive, visits.map, model, params.novelty, true)) out.push_back(std::move(finding));
+    finding.confidence =
+        1 / (1 + square(square(kSurfelsForEvenOdds / static_cast<float>(groups[i].size()))));
+    if (finding.confidence >= params.min_confidence &&
+        is_novel(groups[i], visits.drive, visits.map, model, params.novelty, true))
+      out.push_back(std::move(finding));
   });
 }
 
@@ -120,15 +158,19 @@ inline std::vector<Finding> find_recoloured(const Visits& visits, const VoxelMod
 inline bool is_one_change(const Finding& larger, const Finding& smaller, double voxel_size_m) {
   const Box outline = larger.box.grown(voxel_size_m);
   const bool alike_in_size = norm(larger.box.size()) < 2 * norm(smaller.box.size());
-  if (larger.kind != smaller.kind && larger.kind != ChangeKind::altered && smaller.kind != ChangeKind::altered)
+  if (larger.kind != smaller.kind && larger.kind != ChangeKind::altered &&
+      smaller.kind != ChangeKind::altered)
     return alike_in_size && larger.box.contains(smaller.box.centre());
   const bool is_thing_sized = norm(larger.box.size()) < kLargestThingVoxels * voxel_size_m;
-  if (larger.kind == smaller.kind && larger.kind != ChangeKind::altered) return is_thing_sized && outline.contains(smaller.box.min) && outline.contains(smaller.box.max);
+  if (larger.kind == smaller.kind && larger.kind != ChangeKind::altered)
+    return is_thing_sized && outline.contains(smaller.box.min) && outline.contains(smaller.box.max);
   return (alike_in_size || is_thing_sized) && larger.box.overlaps(smaller.box);
 }
 
 inline void join_findings(std::vector<Finding>& findings, double voxel_size_m) {
-  std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) { return norm(a.box.size()) > norm(b.box.size()); });
+  std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+    return norm(a.box.size()) > norm(b.box.size());
+  });
   for (auto larger = findings.begin(); larger != findings.end(); ++larger) {
     for (auto smaller = larger + 1; smaller != findings.end() && !larger->box.empty(); ++smaller) {
       if (smaller->box.empty() || !is_one_change(*larger, *smaller, voxel_size_m)) continue;
@@ -136,7 +178,9 @@ inline void join_findings(std::vector<Finding>& findings, double voxel_size_m) {
       larger->absorb(std::exchange(*smaller, {}));
     }
   }
-  findings.erase(std::remove_if(findings.begin(), findings.end(), [](const Finding& finding) { return finding.box.empty(); }), findings.end());
+  findings.erase(std::remove_if(findings.begin(), findings.end(),
+                                [](const Finding& finding) { return finding.box.empty(); }),
+                 findings.end());
 }
 
 }  // namespace detail
@@ -144,10 +188,13 @@ inline void join_findings(std::vector<Finding>& findings, double voxel_size_m) {
 class ChangeFinder {
  public:
   /// All that is at least as likely as `params.min_confidence`.
-  std::vector<Finding> find(const Visits& visits, const VoxelModel& model, const LidarParams& params, const Parallel& parallel = {}) {
+  std::vector<Finding> find(const Visits& visits, const VoxelModel& model,
+                            const LidarParams& params, const Parallel& parallel = {}) {
     std::vector<Finding> findings = parallel.gather<Finding>(3, 1, [&](std::size_t i, auto& out) {
       const auto kind = static_cast<ChangeKind>(i);
-      out = kind == ChangeKind::altered ? detail::find_recoloured(visits, model, params, parallel) : detail::find_lacking(kind, visits, model, cuts_[i], params, parallel);
+      out = kind == ChangeKind::altered
+                ? detail::find_recoloured(visits, model, params, parallel)
+                : detail::find_lacking(kind, visits, model, cuts_[i], params, parallel);
     });
     detail::join_findings(findings, visits.voxel_size_m);
     return findings;

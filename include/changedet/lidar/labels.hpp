@@ -11,20 +11,23 @@ namespace changedet {
 namespace detail {
 
 inline PointLabel label_of(const Change& change) {
-  return {change.kind == ChangeKind::altered ? PointState::altered : PointState::appeared, static_cast<std::uint16_t>(change.id)};
+  return {change.kind == ChangeKind::altered ? PointState::altered : PointState::appeared,
+          static_cast<std::uint16_t>(change.id)};
 }
 
 enum class OnMap { no_map_near, on_surface, clear_of_surface };
 
 /// The limit is tighter than a hit's, since a change is already known to be here.
 inline OnMap place_on_map(const Vec3f& point, const SurfelGrid& map, const PlacedScan& scan) {
-  const float kOfDepth = TUNE(LD, 0.35F), kOfVoxel = TUNE(LV, 0.25F);
+  constexpr float kOfDepth = 0.35F, kOfVoxel = 0.25F;
   const float depth_m = kOfDepth * scan.tolerance.depth_m(norm(point - scan.rays.origin));
   OnMap place = OnMap::no_map_near;
   map.for_each_in(keys_around(scan.lattice.key_of(point), 1), [&](const Surfel& surfel) {
     if (place == OnMap::on_surface || !surfel.own.solid()) return;
     const Vec3f offset = point - position_in(scan.lattice, surfel);
-    const bool on_it = surfel.form == Form::flat ? std::abs(dot(surfel.axis.get(), offset)) < depth_m : norm(offset) < kOfVoxel * scan.tolerance.voxel_m;
+    const bool on_it = surfel.form == Form::flat
+                           ? std::abs(dot(surfel.axis.get(), offset)) < depth_m
+                           : norm(offset) < kOfVoxel * scan.tolerance.voxel_m;
     place = on_it ? OnMap::on_surface : OnMap::clear_of_surface;
   });
   return place;
@@ -35,8 +38,10 @@ inline OnMap place_on_map(const Vec3f& point, const SurfelGrid& map, const Place
 /// A point takes its voxel's state, which is `unchanged` only where the map has hits. At the rim of
 /// a change, where a voxel may hold both it and what it stands on, each point is judged alone.
 /// With `by_voxel`, as in the thesis, a voxel is changed or unchanged as a whole.
-inline std::vector<PointLabel> label_points(const FilteredScan& points, const PlacedScan& scan, const SurfelGrid& map, const SurfelGrid& drive,
-                                            Span<const Track> tracks, bool by_voxel, const Parallel& parallel = {}) {
+inline std::vector<PointLabel> label_points(const FilteredScan& points, const PlacedScan& scan,
+                                            const SurfelGrid& map, const SurfelGrid& drive,
+                                            Span<const Track> tracks, bool by_voxel,
+                                            const Parallel& parallel = {}) {
   struct VoxelLabel {
     PointLabel plain, change;
     bool is_member = false;
@@ -44,16 +49,18 @@ inline std::vector<PointLabel> label_points(const FilteredScan& points, const Pl
   std::vector<VoxelLabel> voxels(scan.voxels.size());
   parallel.for_each(voxels.size(), 4096, [&](std::size_t i) {
     const Surfel* surfel = drive.find(scan.voxels.key(i));
-    if (surfel != nullptr && (by_voxel || !may_be_new(*surfel))) voxels[i].plain.state = PointState::unchanged;
+    if (surfel != nullptr && (by_voxel || !may_be_new(*surfel)))
+      voxels[i].plain.state = PointState::unchanged;
   });
   for (const Track& track : tracks) {
     if (!track.standing) continue;
     for (const VoxelKey& key : track.finding.present) {
-      scan.voxels.sums.for_each_in(keys_around(key, by_voxel ? 0 : 1), [&](const VoxelKey& at, std::uint32_t i) {
-        if (voxels[i].is_member) return;
-        voxels[i].change = detail::label_of(track.change);
-        voxels[i].is_member = at == key;
-      });
+      scan.voxels.sums.for_each_in(keys_around(key, by_voxel ? 0 : 1),
+                                   [&](const VoxelKey& at, std::uint32_t i) {
+                                     if (voxels[i].is_member) return;
+                                     voxels[i].change = detail::label_of(track.change);
+                                     voxels[i].is_member = at == key;
+                                   });
     }
   }
 
@@ -63,8 +70,11 @@ inline std::vector<PointLabel> label_points(const FilteredScan& points, const Pl
     if (scan.voxels.voxel_of_point[i] == ScanVoxels::kNoVoxel) return;
     const VoxelLabel& voxel = voxels[scan.voxels.voxel_of_point[i]];
     labels[i] = voxel.is_member ? voxel.change : voxel.plain;
-    if (!voxel.change.changed() || (voxel.is_member && (by_voxel || voxel.change.state == PointState::altered))) return;
-    const detail::OnMap place = detail::place_on_map(local_from_sensor * points.points[i], map, scan);
+    if (!voxel.change.changed() ||
+        (voxel.is_member && (by_voxel || voxel.change.state == PointState::altered)))
+      return;
+    const detail::OnMap place =
+        detail::place_on_map(local_from_sensor * points.points[i], map, scan);
     if (place == detail::OnMap::clear_of_surface) labels[i] = voxel.change;
     if (place == detail::OnMap::on_surface) labels[i] = {PointState::unchanged, 0};
   });
@@ -72,11 +82,15 @@ inline std::vector<PointLabel> label_points(const FilteredScan& points, const Pl
 }
 
 /// The points of a merged cloud take their voxels' states.
-inline std::vector<PointLabel> label_cloud(const PointView& points, const Pose& map_from_cloud, double voxel_size_m, const SurfelGrid& drive, Span<const Track> tracks, const Parallel& parallel = {}) {
+inline std::vector<PointLabel> label_cloud(const PointView& points, const Pose& map_from_cloud,
+                                           double voxel_size_m, const SurfelGrid& drive,
+                                           Span<const Track> tracks,
+                                           const Parallel& parallel = {}) {
   VoxelGrid<PointLabel> changed;
   for (const Track& track : tracks) {
     if (!track.standing) continue;
-    for (const VoxelKey& key : track.finding.present) changed.at(key) = detail::label_of(track.change);
+    for (const VoxelKey& key : track.finding.present)
+      changed.at(key) = detail::label_of(track.change);
   }
   std::vector<PointLabel> labels(points.count);
   parallel.for_each(labels.size(), 8192, [&](std::size_t i) {
@@ -84,7 +98,8 @@ inline std::vector<PointLabel> label_cloud(const PointView& points, const Pose& 
     const Surfel* surfel = place ? drive.find(place->key) : nullptr;
     if (surfel == nullptr) return;
     if (!may_be_new(*surfel)) labels[i].state = PointState::unchanged;
-    if (const auto found = changed.find(surfel->key); found != changed.kNone) labels[i] = changed[found];
+    if (const auto found = changed.find(surfel->key); found != changed.kNone)
+      labels[i] = changed[found];
   });
   return labels;
 }

@@ -14,8 +14,9 @@ namespace changedet {
 
 class MapWriter {
  public:
-  /// What `store` already holds is frozen: it is added to, and never changed. Both must outlive it.
-  MapWriter(MapStore& store, float range_m, const Parallel& parallel) : store_(store), parallel_(parallel), map_(store, range_m) {}
+  /// It borrows `store`, whose frozen surfels it never changes.
+  MapWriter(MapStore& store, float range_m, Parallel parallel = {})
+      : store_(store), parallel_(std::move(parallel)), map_(store, range_m) {}
 
   LocalMap& map() { return map_; }
 
@@ -34,14 +35,18 @@ class MapWriter {
     body.learn(scan, earlier);
     const float per_voxel = 1 / scan.tolerance.voxel_m;
     const std::vector<Surfel*> due = add_samples(map_.surfels(), scan, scans_, [&](std::size_t i) {
-      return body.contains(scan.rays.sensor_from_local * scan.lattice.position(scan.voxels.key(i), scan.voxels.voxels[i]) * per_voxel);
+      return body.contains(scan.rays.sensor_from_local *
+                           scan.lattice.position(scan.voxels.key(i), scan.voxels.voxels[i]) *
+                           per_voxel);
     });
     path_.advance(scan, map_.surfels());
     parallel_.for_each(due.size(), 256, [&](std::size_t i) {
       Surfel& surfel = *due[i];
       fit_shape(surfel, map_.surfels());
-      if (surfel.samples == 1) surfel.own.passes = earlier.earlier_passes(surfel, position_in(scan.lattice, surfel), scan.tolerance);
-      scan.count_speck(surfel);
+      if (surfel.samples == 1)
+        surfel.own.passes =
+            earlier.earlier_passes(surfel, position_in(scan.lattice, surfel), scan.tolerance);
+      if (scan.has_only_a_speck(surfel)) ++surfel.own.passes;
     });
     if (base != nullptr) keep_changes_out(due, scan, *base);
     count_passes(scan);
@@ -57,7 +62,8 @@ class MapWriter {
     tile.from_cloud = tile.in_use = true;
     for (std::size_t i = 0; i < voxels.size(); ++i) {
       Surfel& surfel = map_.surfels().at(voxels.key(i));
-      if (!surfel.frozen && !surfel.own.solid()) surfel = surfel_without_rays(voxels.key(i), voxels[i].mean());
+      if (!surfel.frozen && !surfel.own.solid())
+        surfel = surfel_without_rays(voxels.key(i), voxels[i].mean());
     }
   }
 
@@ -72,20 +78,25 @@ class MapWriter {
   void count_passes(const PlacedScan& scan) {
     for_each_visible(map_.surfels(), scan, parallel_, [&](SurfelBlock& block) {
       for (Surfel& surfel : block.surfels) {
-        if (!surfel.frozen && surfel.last_scan != scans_ && !is_settled(surfel, surfel.own, scans_)) surfel.own.add(scan.own_outcome(surfel));
+        if (!surfel.frozen && surfel.last_scan != scans_ && !is_settled(surfel, surfel.own, scans_))
+          surfel.own.add(scan.own_outcome(surfel));
       }
     });
   }
 
-  void keep_changes_out(const std::vector<Surfel*>& due, const PlacedScan& scan, const LocalMap& base) {
+  void keep_changes_out(const std::vector<Surfel*>& due, const PlacedScan& scan,
+                        const LocalMap& base) {
     const std::vector<Keyframe> keyframes = base.keyframes_near(scan.map_from_sensor.translation);
     const KeyframeRays rays(keyframes, scan.lattice);
     parallel_.for_each(due.size(), 256, [&](std::size_t i) {
       Surfel& surfel = *due[i];
       const Vec3f position = position_in(scan.lattice, surfel);
       const float range_m = norm(position - scan.rays.origin);
-      const Surfel* touched = touched_surfel(base.surfels(), scan.lattice, position, range_m, scan.tolerance);
-      surfel.other = touched != nullptr ? touched->own : count_by_rays(surfel, base, rays, scan.lattice, range_m, scan.tolerance);
+      const Surfel* touched =
+          touched_surfel(base.surfels(), scan.lattice, position, range_m, scan.tolerance);
+      surfel.other = touched != nullptr
+                         ? touched->own
+                         : count_by_rays(surfel, base, rays, scan.lattice, range_m, scan.tolerance);
     });
   }
 
@@ -114,7 +125,8 @@ class MapWriter {
       const auto tile = tiles.find(tile_of(block.keys().min));
       if (tile == tiles.end()) continue;
       for (Surfel& surfel : block.surfels) {
-        if (surfel.other.any() && !is_shared(surfel.other, static_cast<float>(surfel.other.passes))) {
+        if (surfel.other.any() &&
+            !is_shared(surfel.other, static_cast<float>(surfel.other.passes))) {
           surfel.own = std::exchange(surfel.other, {});
           surfel.frozen = true;
         }
@@ -129,7 +141,7 @@ class MapWriter {
   }
 
   MapStore& store_;
-  const Parallel& parallel_;
+  Parallel parallel_;
   LocalMap map_;
   std::map<std::uint32_t, BodyMask> bodies_;
   SensorPath path_;

@@ -27,8 +27,9 @@ inline Pose pose_between(const Pose& from, const Pose& to, double share) {
 /// Moves a fit back towards the given pose, by less than the map can show. Good poses are then used
 /// exactly, and the fits' own errors never add up to a drift from the given frame.
 inline Pose held_to(const Pose& fitted, const Pose& given, double voxel_size_m) {
-  const double kUnseenVoxels = TUNE(HOLD, 0.1F), kShare = TUNE(HOLDS, 0.03F);
-  const double off_m = displacement_m(fitted, given, voxel_size_m), back_m = kUnseenVoxels * voxel_size_m + kShare * std::min(off_m, 10 * voxel_size_m);
+  constexpr double kUnseenVoxels = 0.1, kShare = 0.03;
+  const double off_m = displacement_m(fitted, given, voxel_size_m),
+               back_m = kUnseenVoxels * voxel_size_m + kShare * std::min(off_m, 10 * voxel_size_m);
   return off_m <= back_m ? given : pose_between(fitted, given, back_m / off_m);
 }
 
@@ -46,17 +47,21 @@ class LidarMapper {
         writer_(store_, params_.max_range_m, parallel_),
         extending_(!base_.tiles().empty()),
         to_own_(growing(params_.align)),
-        to_base_({params_.align.enabled, params_.align.pose_error_m, params_.align.pose_error_rad, true, false}) {}
+        to_base_({params_.align.enabled, params_.align.pose_error_m, params_.align.pose_error_rad,
+                  true, false}) {}
 
   void add(const Scan& scan) {
-    Held held{filter_scan(scan, params_.min_range_m, params_.max_range_m, parallel_), scan.world_from_sensor, scan.lidar};
+    if (scan.merged) return add_cloud(scan.points, scan.world_from_sensor);
+    Held held{filter_scan(scan, params_.min_range_m, params_.max_range_m, parallel_),
+              scan.world_from_sensor, scan.lidar};
     ++summary_.scans;
     extending_ ? extend(std::move(held)) : begin_or_place(std::move(held));
   }
 
   /// A merged cloud, in any order.
   void add_cloud(const PointView& points, const Pose& world_from_cloud) {
-    for (const auto& [key, voxels] : voxelize_cloud(points, world_from_cloud, store_.voxel_size_m())) {
+    for (const auto& [key, voxels] :
+         voxelize_cloud(points, world_from_cloud, store_.voxel_size_m())) {
       writer_.add_cloud(key, voxels);
       has_points_ = true;
     }
@@ -65,17 +70,26 @@ class LidarMapper {
   /// Throws `bad_input` or `mismatch`, with the likely cause, if the drive would make a bad map.
   void finish() {
     release();
-    const std::string share = std::to_string(misfits_) + " of the " + std::to_string(misfits_ + fits_) + " scans ";
+    const std::string share =
+        std::to_string(misfits_) + " of the " + std::to_string(misfits_ + fits_) + " scans ";
     if (misfits_ > fits_ && extending_)
-      throw Error(ErrorCode::mismatch, share + "over the map do not fit it; is the drive of this site, and in the same world frame?");
+      throw Error(ErrorCode::mismatch, share +
+                                           "over the map do not fit it; is the drive of this site, "
+                                           "and in the same world frame?");
     if (misfits_ > fits_)
-      throw Error(ErrorCode::bad_input, share + "do not fit the others at their poses; are the poses those of these scans, in the lidar's own frame and on its clock?");
-    if (!has_points_) throw Error(ErrorCode::bad_input, "no valid point lay within range, so there is nothing to map");
+      throw Error(ErrorCode::bad_input,
+                  share +
+                      "do not fit the others at their poses; are the poses those of these scans, "
+                      "in the lidar's own frame and on its clock?");
+    if (!has_points_)
+      throw Error(ErrorCode::bad_input,
+                  "no valid point lay within range, so there is nothing to map");
     writer_.finish();
   }
 
   MappingSummary summary() const {
-    return {summary_.scans, summary_.scans_left_out, noise_sum_m_ / static_cast<double>(std::max<std::uint64_t>(fitted_, 1))};
+    return {summary_.scans, summary_.scans_left_out,
+            noise_sum_m_ / static_cast<double>(std::max<std::uint64_t>(fitted_, 1))};
   }
 
  private:
@@ -85,7 +99,9 @@ class LidarMapper {
     std::uint32_t lidar = 0;
   };
 
-  static AlignParams growing(const AlignParams& params) { return {params.enabled, params.pose_error_m, params.pose_error_rad, false, false, true}; }
+  static AlignParams growing(const AlignParams& params) {
+    return {params.enabled, params.pose_error_m, params.pose_error_rad, false, false, true};
+  }
 
   bool hold(Held held, std::size_t most_scans) {
     constexpr std::size_t kMostPoints = 4'000'000;
@@ -95,36 +111,42 @@ class LidarMapper {
   }
 
   void begin_or_place(Held held) {
-    const std::size_t kOpeningScans = TUNE(OPENING, 10.F);
+    constexpr std::size_t kOpeningScans = 10;
     if (begun_) return place(held);
     if (!hold(std::move(held), kOpeningScans)) release();
   }
 
-  /// Every later scan is fitted to the first, so the first pose's own error would turn the whole map.
-  /// A trial map of the opening scans measures it: their corrections should average to nothing.
+  /// Every later scan is fitted to the first, so the first pose's own error would turn the whole
+  /// map. Fitting the opening scans to it alone measures that: their corrections should average to
+  /// nothing.
   Pose opening_correction() const {
+    constexpr float kLeastScore = 0.25F;
     MemoryMap trial(store_.voxel_size_m());
     MapWriter writer(trial, params_.max_range_m, parallel_);
-    Localizer localizer(growing(params_.align));
     const Pose& first = held_[0].given;
+    writer.add(place_scan(held_[0].scan, first, trial.voxel_size_m(), 0, parallel_), 0, nullptr);
     detail::Vector6 sum = detail::Vector6::Zero();
-    double count = 0;
-    for (const Held& held : held_) {
-      const Localization found = localizer.localize(held.scan, held.given, writer.map(), parallel_);
-      if (found.status == FrameStatus::lost) continue;
-      const Pose& pose = found.alignment.map_from_sensor;
-      writer.add(place_scan(held.scan, pose, trial.voxel_size_m(), found.noise_m, parallel_), held.lidar, nullptr);
-      sum += detail::departure(pose * held.given.inverse() * first, first);
+    double count = 1;
+    for (std::size_t i = 1; i < held_.size(); ++i) {
+      const Pose& given = held_[i].given;
+      const AlignmentSample sample =
+          sample_scan(held_[i].scan, static_cast<float>(trial.voxel_size_m()));
+      const IcpResult fit = Icp(sample, writer.map().surfels(), trial.voxel_size_m(), parallel_)
+                                .fit(given, given, kFineRounds);
+      if (fit.score < kLeastScore) continue;
+      sum += detail::departure(fit.alignment.map_from_sensor * given.inverse() * first, first);
       count += 1;
     }
-    const Pose better = detail::stepped(first, -sum / std::max(count, 1.0));
+    const Pose better = detail::stepped(first, -sum / count);
     return detail::held_to(better, first, trial.voxel_size_m());
   }
 
   void release() {
-    if (!extending_ && params_.align.enabled && held_.size() > 2) to_own_.correct(held_[0].given, opening_correction());
+    if (!extending_ && params_.align.enabled && held_.size() > 2)
+      to_own_.correct(held_[0].given, opening_correction());
     begun_ = true;
-    for (Held& held : std::exchange(held_, {})) extending_ ? extend_with(held, locate_on_base(held)) : place(held);
+    for (Held& held : std::exchange(held_, {}))
+      extending_ ? extend_with(held, locate_on_base(held)) : place(held);
   }
 
   /// Fits a scan to what this drive has mapped, or leaves it out.
@@ -146,8 +168,8 @@ class LidarMapper {
     return found;
   }
 
-  /// Until a drive has been fitted to the map, the error of its poses is unknown. So its scans wait,
-  /// and are then added backwards from the first that fits.
+  /// Until a drive has been fitted to the map, the error of its poses is unknown. So its scans
+  /// wait, and are then added backwards from the first that fits.
   void extend(Held held) {
     constexpr std::size_t kMostWaiting = 1000;
     const Localization found = locate_on_base(held);
@@ -160,7 +182,10 @@ class LidarMapper {
     if (std::exchange(begun_, true) || held_.empty()) return;
     std::reverse(held_.begin(), held_.end());
     release();
-    to_base_.correct(given, found.alignment.map_from_sensor);
+    const Pose& pose = found.alignment.map_from_sensor;
+    to_base_.correct(given, pose);
+    to_own_.correct(given, pose);
+    anchor_ = pose * given.inverse();
   }
 
   void extend_with(Held& held, const Localization& found) {
@@ -178,8 +203,9 @@ class LidarMapper {
   void require_continuity(const Pose& fitted, const Pose& assumed) const {
     const double off_m = norm(fitted.translation - assumed.translation);
     if (fits_ > 0 || !has_points_ || off_m < 2 * store_.voxel_size_m()) return;
-    throw Error(ErrorCode::mismatch, "the drive meets the map " + std::to_string(std::lround(100 * off_m)) +
-                                         " cm off, long after its start; begin an extending drive on the map");
+    throw Error(ErrorCode::mismatch,
+                "the drive meets the map " + std::to_string(std::lround(100 * off_m)) +
+                    " cm off, long after its start; begin an extending drive on the map");
   }
 
   void leave_out(const Localization& found) {
@@ -194,7 +220,8 @@ class LidarMapper {
       ++fitted_;
     }
     if (extending_) base_map_.load_around(pose.translation, parallel_);
-    const PlacedScan placed = place_scan(held.scan, pose, store_.voxel_size_m(), found.noise_m, parallel_, found.view);
+    const PlacedScan placed =
+        place_scan(held.scan, pose, store_.voxel_size_m(), found.noise_m, parallel_, found.view);
     writer_.add(placed, held.lidar, extending_ ? &base_map_ : nullptr);
     has_points_ |= placed.voxels.size() > 0;
   }

@@ -20,8 +20,9 @@ struct Overlap {
   double share() const { return static_cast<double>(matched) / static_cast<double>(compared); }
 };
 
-/// Compares the surfaces of `source` with whatever `target` has near them. Where it has nothing near,
-/// it may not have seen the place. The commonest plane is left out, since floors agree anywhere.
+/// Compares the surfaces of `source` with whatever `target` has near them. Where it has nothing
+/// near, it may not have seen the place. The commonest plane is left out, since floors agree
+/// anywhere.
 inline Overlap overlap_in_place(const MapSource& source, const MapSource& target) {
   constexpr int kNearVoxels = 4;
   constexpr std::size_t kStride = 7;
@@ -34,23 +35,28 @@ inline Overlap overlap_in_place(const MapSource& source, const MapSource& target
     local.load({key});
     const Tile tile = source.tile(key);
     Eigen::Matrix3f moments = Eigen::Matrix3f::Zero();
-    for (const Surfel& surfel : tile.surfels) moments += static_cast<float>(surfel.form == Form::flat) * outer(surfel.axis.get());
+    for (const Surfel& surfel : tile.surfels)
+      moments += static_cast<float>(surfel.form == Form::flat) * outer(surfel.axis.get());
     const Vec3f commonest = principal_axes(moments)[0];
     for (std::size_t i = 0; i < tile.surfels.size(); i += kStride) {
       const Surfel& surfel = tile.surfels[i];
-      if (!is_solid(surfel) || surfel.form != Form::flat || is_along(surfel.axis.get(), commonest)) continue;
+      if (!is_solid(surfel) || surfel.form != Form::flat || is_along(surfel.axis.get(), commonest))
+        continue;
       const Lattice in_voxels(1, surfel.key);
       const Vec3f position = position_in(in_voxels, surfel);
-      const Surfel* nearest = nearest_surfel(local.surfels(), in_voxels, position, 2 * kNearVoxels, is_solid);
+      const Surfel* nearest =
+          nearest_surfel(local.surfels(), in_voxels, position, 2 * kNearVoxels, is_solid);
       overlap.compared += static_cast<std::size_t>(nearest != nullptr);
-      overlap.matched += static_cast<std::size_t>(nearest != nullptr && norm(position_in(in_voxels, *nearest) - position) < 1.25F);
+      overlap.matched += static_cast<std::size_t>(
+          nearest != nullptr && norm(position_in(in_voxels, *nearest) - position) < 1.25F);
     }
   }
   return overlap;
 }
 
 /// Where the surroundings of one of the source's keyframes lie in the target, if in just one place.
-inline std::optional<Pose> search_from(const Keyframe& keyframe, const MapSource& source, const MapSource& target, const Parallel& parallel) {
+inline std::optional<Pose> search_from(const Keyframe& keyframe, const MapSource& source,
+                                       const MapSource& target, const Parallel& parallel) {
   const float range_m = keyframe.view->reach_m();
   const Lattice lattice = Lattice::near(source.voxel_size_m(), keyframe.pose.translation);
   const PlacedView rays(*keyframe.view, lattice.to_local(keyframe.pose));
@@ -60,7 +66,9 @@ inline std::optional<Pose> search_from(const Keyframe& keyframe, const MapSource
   for (const SurfelBlock& block : local.surfels().blocks()) {
     for (const Surfel& surfel : block.surfels) {
       const Vec3f position = position_in(lattice, surfel);
-      if (surfel.own.solid() && rays.probe(surfel, position, {lattice.voxel_size_m(), 0}) == RayOutcome::hit) query.points.push_back(position - rays.origin);
+      if (surfel.own.solid() &&
+          rays.probe(surfel, position, {lattice.voxel_size_m(), 0}) == RayOutcome::hit)
+        query.points.push_back(position - rays.origin);
     }
   }
   PlaceSearch search(target, std::move(query), range_m);
@@ -69,10 +77,13 @@ inline std::optional<Pose> search_from(const Keyframe& keyframe, const MapSource
 }
 
 /// A transform on which two searches agree, from keyframes spread along the source's route.
-inline std::optional<Pose> search_for_overlap(const MapSource& source, const MapSource& target, const Parallel& parallel) {
+inline std::optional<Pose> search_for_overlap(const MapSource& source, const MapSource& target,
+                                              const Parallel& parallel) {
   constexpr std::size_t kMostSearches = 24;
   std::vector<TileKey> route = source.tiles();
-  route.erase(std::remove_if(route.begin(), route.end(), [&](const TileKey& key) { return !source.is_on_route(key); }), route.end());
+  route.erase(std::remove_if(route.begin(), route.end(),
+                             [&](const TileKey& key) { return !source.is_on_route(key); }),
+              route.end());
   std::vector<Pose> found;
   for (std::size_t i = 0; i < route.size(); i += 2 * route.size() / kMostSearches + 1) {
     std::vector<Keyframe> keyframes = source.keyframes(route[i]);
@@ -81,7 +92,8 @@ inline std::optional<Pose> search_for_overlap(const MapSource& source, const Map
       const std::optional<Pose> moved = search_from(keyframe, source, target, parallel);
       if (!moved) continue;
       for (const Pose& other : found) {
-        if (is_same_fit(other * keyframe.pose, *moved * keyframe.pose, source.voxel_size_m())) return moved;
+        if (is_same_fit(other * keyframe.pose, *moved * keyframe.pose, source.voxel_size_m()))
+          return moved;
       }
       found.push_back(*moved);
     }
@@ -118,27 +130,34 @@ inline void merge_tile(const TileKey& key, const Tile& added, MapStore& target) 
 
 }  // namespace detail
 
-/// Nothing if `source` can be merged as it lies; otherwise the transform into the frame of `target`.
-/// Throws `mismatch` if the two overlap, disagree there, and fit together nowhere else.
-inline std::optional<Pose> frame_for_merging(const MapSource& source, const MapSource& target, bool may_move, const Parallel& parallel = {}) {
+/// Nothing if `source` can be merged as it lies; otherwise the transform into the frame of
+/// `target`. Throws `mismatch` if the two overlap, disagree there, and fit together nowhere else.
+inline std::optional<Pose> frame_for_merging(const MapSource& source, const MapSource& target,
+                                             bool may_move, const Parallel& parallel = {}) {
   constexpr double kLeastAgreement = 0.6;
   const detail::Overlap overlap = detail::overlap_in_place(source, target);
   if (overlap.exists() && overlap.share() >= kLeastAgreement) return std::nullopt;
-  const std::optional<Pose> moved = may_move ? detail::search_for_overlap(source, target, parallel) : std::nullopt;
+  const std::optional<Pose> moved =
+      may_move ? detail::search_for_overlap(source, target, parallel) : std::nullopt;
   if (moved || !overlap.exists()) return moved;
-  throw Error(ErrorCode::mismatch, "where the maps overlap, only " + std::to_string(std::lround(100 * overlap.share())) +
-                                       " % of their structure coincides; they are not in one world frame, and " +
- (may_move ? "no common place was found" : "a map with edits or photos is not moved"));
+  throw Error(
+      ErrorCode::mismatch,
+      "where the maps overlap, only " + std::to_string(std::lround(100 * overlap.share())) +
+          " % of their structure coincides; they are not in one world frame, and " +
+          (may_move ? "no common place was found" : "a map with edits or photos is not moved"));
 }
 
-inline void merge_maps(const MapSource& source, MapStore& target, const std::optional<Pose>& target_from_source) {
+inline void merge_maps(const MapSource& source, MapStore& target,
+                       const std::optional<Pose>& target_from_source) {
   const double voxel_size_m = source.voxel_size_m();
   TileSet around;
   for (const TileKey& key : source.tiles()) {
     const Tile tile = source.tile(key);
     std::map<TileKey, Tile, KeyOrder> parts;
     for (const Surfel& stored : tile.surfels) {
-      const Surfel surfel = target_from_source ? detail::moved_surfel(stored, *target_from_source, voxel_size_m) : stored;
+      const Surfel surfel = target_from_source
+                                ? detail::moved_surfel(stored, *target_from_source, voxel_size_m)
+                                : stored;
       parts[tile_of(surfel.key)].surfels.push_back(surfel);
     }
     for (auto& [at, part] : parts) {
@@ -146,16 +165,23 @@ inline void merge_maps(const MapSource& source, MapStore& target, const std::opt
       detail::merge_tile(at, part, target);
     }
     // The sensor may have stood over a tile in which it saw nothing.
-    for (const TileKey& near : tiles_near(key * kTileSide + VoxelKey{kTileSide / 2, kTileSide / 2, 0}, kTileSide)) around.insert(near);
+    for (const TileKey& near :
+         tiles_near(key * kTileSide + VoxelKey{kTileSide / 2, kTileSide / 2, 0}, kTileSide))
+      around.insert(near);
   }
   for (const TileKey& key : around) {
     std::map<TileKey, std::vector<Keyframe>, KeyOrder> held;
     for (Keyframe& keyframe : source.keyframes(key)) {
       if (target_from_source) keyframe.pose = *target_from_source * keyframe.pose;
-      const auto [entry, is_new] = held.try_emplace(tile_at(keyframe.pose.translation, voxel_size_m));
+      const auto [entry, is_new] =
+          held.try_emplace(tile_at(keyframe.pose.translation, voxel_size_m));
       if (is_new) entry->second = target.keyframes(entry->first);
-      const auto is_same = [&](const Keyframe& other) { return other.field == keyframe.field && is_same_fit(other.pose, keyframe.pose, voxel_size_m / 4); };
-      if (std::none_of(entry->second.begin(), entry->second.end(), is_same)) target.add_keyframe(keyframe);
+      const auto is_same = [&](const Keyframe& other) {
+        return other.field == keyframe.field &&
+               is_same_fit(other.pose, keyframe.pose, voxel_size_m / 4);
+      };
+      if (std::none_of(entry->second.begin(), entry->second.end(), is_same))
+        target.add_keyframe(keyframe);
     }
   }
 }

@@ -30,12 +30,17 @@ struct LidarParams {
         visibility(options.visibility && method == Method::full),
         tracking(options.tracking && method == Method::full),
         min_confidence(static_cast<float>(options.min_confidence)) {
-    const auto voxel_m = static_cast<float>(voxel_size_m), vote_share = static_cast<float>(options.vote_share);
-    align = {options.alignment && method == Method::full, options.pose_error_m, radians(options.pose_error_deg)};
-    segment = {voxel_m, options.similarity, static_cast<std::size_t>(options.seed_candidates), static_cast<float>(options.smoothness), vote_share};
+    const auto voxel_m = static_cast<float>(voxel_size_m),
+               vote_share = static_cast<float>(options.vote_share);
+    align = {options.alignment && method == Method::full, options.pose_error_m,
+             radians(options.pose_error_deg)};
+    segment = {voxel_m, options.similarity, static_cast<std::size_t>(options.seed_candidates),
+               static_cast<float>(options.smoothness), vote_share};
     // The option is stated for the default voxel, and follows it like every other length.
     const double scale = voxel_size_m / LidarOptions{}.voxel_size_m;
-    novelty = {options.novelty, voxel_m, static_cast<float>(options.novelty_radius_m * std::min(scale, 1.0)), static_cast<float>(options.novelty_threshold), vote_share};
+    novelty = {options.novelty, voxel_m,
+               static_cast<float>(options.novelty_radius_m * std::min(scale, 1.0)),
+               static_cast<float>(options.novelty_threshold), vote_share};
   }
 
   bool ignores(const Surfel& surfel, double voxel_size_m) const {

@@ -15,12 +15,14 @@ namespace detail {
 using Flags = std::vector<std::uint8_t>;
 
 /// Algorithm 2, in no colour, since a camera sees only part of each scan.
-inline Flags novel_surfels(const SurfelGroup& scan, const std::vector<FeatureVector>& features, const Visits& visits,
-                           const VoxelModel& model, const NoveltyParams& params, const Parallel& parallel) {
+inline Flags novel_surfels(const SurfelGroup& scan, const std::vector<FeatureVector>& features,
+                           const Visits& visits, const VoxelModel& model,
+                           const NoveltyParams& params, const Parallel& parallel) {
   const Lattice lattice(visits.voxel_size_m, scan[0]->key);
   VoxelGrid<const Surfel*> near;
   for (const Surfel* surfel : scan) {
-    visits.map.for_each_in(keys_around(surfel->key, lattice.voxels_in(params.radius_m)), [&](const Surfel& mapped) { near.at(mapped.key) = &mapped; });
+    visits.map.for_each_in(keys_around(surfel->key, lattice.voxels_in(params.radius_m)),
+                           [&](const Surfel& mapped) { near.at(mapped.key) = &mapped; });
   }
   std::vector<Vec3f> positions(near.size());
   std::vector<Embedding> samples(near.size());
@@ -31,15 +33,18 @@ inline Flags novel_surfels(const SurfelGroup& scan, const std::vector<FeatureVec
   const KernelChange<Embedding> kernels(positions, std::move(samples), params.radius_m);
   Flags novel(scan.size());
   parallel.for_each(scan.size(), 512, [&](std::size_t i) {
-    novel[i] = kernels.familiarity(position_in(lattice, *scan[i]), model.embed(without_colour(features[i]))) < params.threshold;
+    novel[i] = kernels.familiarity(position_in(lattice, *scan[i]),
+                                   model.embed(without_colour(features[i]))) < params.threshold;
   });
   return novel;
 }
 
 /// Algorithm 3. On an all-round scan a seed gathers everything of its class, which would outvote
 /// any one object, so segments are split into their connected pieces first.
-inline Segmentation scene_segments(const SurfelGroup& scan, const std::vector<FeatureVector>& features,
-                                   const VoxelModel& model, const SegmentParams& params, const Parallel& parallel) {
+inline Segmentation scene_segments(const SurfelGroup& scan,
+                                   const std::vector<FeatureVector>& features,
+                                   const VoxelModel& model, const SegmentParams& params,
+                                   const Parallel& parallel) {
   VoxelGrid<std::uint8_t> earlier;
   std::vector<Edge> edges;
   for (const Surfel* surfel : scan) {
@@ -49,47 +54,63 @@ inline Segmentation scene_segments(const SurfelGroup& scan, const std::vector<Fe
     });
     earlier.insert(surfel->key);
   }
-  const auto similarity = [&](std::uint32_t seed, Span<const std::uint32_t> others, Span<float> out) {
+  const auto similarity = [&](std::uint32_t seed, Span<const std::uint32_t> others,
+                              Span<float> out) {
     parallel.for_chunks(others.size(), 1024, [&](std::size_t begin, std::size_t end) {
       std::vector<FeatureVector> gathered;
       for (std::size_t i = begin; i < end; ++i) gathered.push_back(features[others[i]]);
       model.similarity({&features[seed], 1}, gathered, {&out[begin], end - begin});
     });
   };
-  return connected_pieces(segment_scene(scan.size(), edges, similarity, {params.seed_candidates, params.smoothness}), edges);
+  return connected_pieces(
+      segment_scene(scan.size(), edges, similarity, {params.seed_candidates, params.smoothness}),
+      edges);
 }
 
-inline Flags flagged_surfels(const SurfelGroup& scan, const Visits& visits, const VoxelModel& model, const LidarParams& params, const Parallel& parallel) {
+inline Flags flagged_surfels(const SurfelGroup& scan, const Visits& visits, const VoxelModel& model,
+                             const LidarParams& params, const Parallel& parallel) {
   if (params.method == Method::occupancy) {
     Flags unmapped(scan.size());
-    for (std::size_t i = 0; i < scan.size(); ++i) unmapped[i] = visits.map.find(scan[i]->key) == nullptr;
+    for (std::size_t i = 0; i < scan.size(); ++i)
+      unmapped[i] = visits.map.find(scan[i]->key) == nullptr;
     return unmapped;
   }
   std::vector<FeatureVector> features(scan.size());
-  parallel.for_each(scan.size(), 512, [&](std::size_t i) { features[i] = describe_surfel(visits.drive, *scan[i], params.segment.voxel_m); });
+  parallel.for_each(scan.size(), 512, [&](std::size_t i) {
+    features[i] = describe_surfel(visits.drive, *scan[i], params.segment.voxel_m);
+  });
   Flags novel = novel_surfels(scan, features, visits, model, params.novelty, parallel);
   if (params.method == Method::voxel) return novel;
-  return vote_by_segment(scene_segments(scan, features, model, params.segment, parallel), std::move(novel), params.segment.vote_share);
+  return vote_by_segment(scene_segments(scan, features, model, params.segment, parallel),
+                         std::move(novel), params.segment.vote_share);
 }
 
 }  // namespace detail
 
 /// The drive must hold the surfels of one scan only.
-inline std::vector<Finding> find_changes_by_thesis(const Visits& visits, const VoxelModel& model, const LidarParams& params, const Parallel& parallel = {}) {
+inline std::vector<Finding> find_changes_by_thesis(const Visits& visits, const VoxelModel& model,
+                                                   const LidarParams& params,
+                                                   const Parallel& parallel = {}) {
   SurfelGroup scan, flagged;
   for (const SurfelBlock& block : visits.drive.blocks()) {
     for (const Surfel& surfel : block.surfels) scan.push_back(&surfel);
   }
   if (scan.empty()) return {};
-  std::sort(scan.begin(), scan.end(), [](const Surfel* a, const Surfel* b) { return KeyOrder{}(a->key, b->key); });
+  std::sort(scan.begin(), scan.end(),
+            [](const Surfel* a, const Surfel* b) { return KeyOrder{}(a->key, b->key); });
   const detail::Flags flags = detail::flagged_surfels(scan, visits, model, params, parallel);
   for (std::size_t i = 0; i < scan.size(); ++i) {
     if (flags[i] && !params.ignores(*scan[i], visits.voxel_size_m)) flagged.push_back(scan[i]);
   }
   std::vector<Finding> findings;
   for (const SurfelGroup& group : group_surfels(std::move(flagged))) {
-    const auto mapped = std::count_if(group.begin(), group.end(), [&](const Surfel* surfel) { return visits.map.find(surfel->key) != nullptr; });
-    findings.push_back(detail::finding_of(2 * static_cast<std::size_t>(mapped) > group.size() ? ChangeKind::altered : ChangeKind::appeared, group, visits));
+    const auto mapped = std::count_if(group.begin(), group.end(), [&](const Surfel* surfel) {
+      return visits.map.find(surfel->key) != nullptr;
+    });
+    findings.push_back(detail::finding_of(2 * static_cast<std::size_t>(mapped) > group.size()
+                                              ? ChangeKind::altered
+                                              : ChangeKind::appeared,
+                                          group, visits));
     findings.back().confidence = 1 - 1 / (1 + std::sqrt(static_cast<float>(group.size())));
   }
   return findings;

@@ -27,7 +27,9 @@ inline Surfel surfel_without_rays(const VoxelKey& key, const Voxel& voxel) {
 }
 
 /// Nothing for a point that is invalid, or past the largest coordinate.
-inline std::optional<Lattice::Place> place_in_cloud(const Vec3f& point, const Pose& world_from_cloud, double voxel_size_m) {
+inline std::optional<Lattice::Place> place_in_cloud(const Vec3f& point,
+                                                    const Pose& world_from_cloud,
+                                                    double voxel_size_m) {
   const Vec3d world = world_from_cloud * point.cast<double>();
   const double limit_m = std::min(limits::kCoordinateM, kFarthestKey * voxel_size_m);
   if (point == Vec3f{} || !Box{{}, {}}.grown(limit_m).contains(world)) return std::nullopt;
@@ -35,7 +37,8 @@ inline std::optional<Lattice::Place> place_in_cloud(const Vec3f& point, const Po
   return lattice.place_of(lattice.to_local(world));
 }
 
-inline CloudTiles voxelize_cloud(const PointView& points, const Pose& world_from_cloud, double voxel_size_m) {
+inline CloudTiles voxelize_cloud(const PointView& points, const Pose& world_from_cloud,
+                                 double voxel_size_m) {
   // Sorting the points into tiles first keeps each tile's grid in the cache while it is filled.
   constexpr std::size_t kBatch = 1 << 21;
   struct Sample {
@@ -50,7 +53,10 @@ inline CloudTiles voxelize_cloud(const PointView& points, const Pose& world_from
       const auto place = place_in_cloud(points.position(i), world_from_cloud, voxel_size_m);
       if (!place) continue;
       const std::uint8_t intensity = intensities.empty() ? 0 : intensities[i];
-      batch.at(tile_of(place->key)).push_back({place->key, {place->offset, intensity, points.has_colour() ? points.colour(i) : Rgb{}, points.has_colour()}});
+      batch.at(tile_of(place->key))
+          .push_back({place->key,
+                      {place->offset, intensity, points.has_colour() ? points.colour(i) : Rgb{},
+                       points.has_colour()}});
     }
     for (std::size_t t = 0; t < batch.size(); ++t) {
       VoxelGrid<VoxelMean>& voxels = tiles[batch.key(t)];

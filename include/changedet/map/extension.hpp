@@ -18,11 +18,15 @@ class ExtendedMap : public MapStore {
 
   double voxel_size_m() const override { return store_.voxel_size_m(); }
   std::vector<TileKey> tiles() const override { return store_.tiles(); }
-  std::vector<Keyframe> keyframes(const TileKey& key) const override { return store_.keyframes(key); }
+  std::vector<Keyframe> keyframes(const TileKey& key) const override {
+    return store_.keyframes(key);
+  }
   Footprint footprint(const TileKey& key) const override { return store_.footprint(key); }
   bool is_on_route(const TileKey& key) const override { return store_.is_on_route(key); }
   std::vector<std::uint16_t> body(std::uint32_t lidar) const override { return store_.body(lidar); }
-  void put_body(std::uint32_t lidar, const std::vector<std::uint16_t>& cells) override { store_.put_body(lidar, cells); }
+  void put_body(std::uint32_t lidar, const std::vector<std::uint16_t>& cells) override {
+    store_.put_body(lidar, cells);
+  }
 
   Tile tile(const TileKey& key) const override {
     Tile tile = store_.tile(key);
@@ -66,7 +70,9 @@ class BaseMap : public MapSource {
   Tile tile(const TileKey& key) const override {
     Tile tile = map_.tile(key);
     std::vector<Surfel>& surfels = tile.surfels;
-    surfels.erase(std::remove_if(surfels.begin(), surfels.end(), [](const Surfel& surfel) { return !surfel.frozen; }), surfels.end());
+    surfels.erase(std::remove_if(surfels.begin(), surfels.end(),
+                                 [](const Surfel& surfel) { return !surfel.frozen; }),
+                  surfels.end());
     return tile;
   }
 

@@ -18,7 +18,8 @@ using TileSet = std::set<TileKey, KeyOrder>;
 /// Takes the blocks of some tiles out of a grid.
 inline std::vector<SurfelBlock> extract_tiles(SurfelGrid& grid, const TileSet& tiles) {
   if (tiles.empty()) return {};
-  return grid.extract_if([&](const SurfelBlock& block) { return tiles.count(tile_of(block.keys().min)) != 0; });
+  return grid.extract_if(
+      [&](const SurfelBlock& block) { return tiles.count(tile_of(block.keys().min)) != 0; });
 }
 
 class LocalMap {
@@ -32,7 +33,9 @@ class LocalMap {
 
   /// `source` must outlive it.
   LocalMap(const MapSource& source, double range_m)
-      : source_(&source), voxel_size_m_(source.voxel_size_m()), radius_(range_m / voxel_size_m_ + 1) {}
+      : source_(&source),
+        voxel_size_m_(source.voxel_size_m()),
+        radius_(range_m / voxel_size_m_ + 1) {}
 
   const MapSource& source() const { return *source_; }
   double voxel_size_m() const { return voxel_size_m_; }
@@ -51,7 +54,9 @@ class LocalMap {
   }
 
   void load(std::vector<TileKey> keys, const Parallel& parallel = {}) {
-    keys.erase(std::remove_if(keys.begin(), keys.end(), [&](const TileKey& key) { return tile(key) != nullptr; }), keys.end());
+    keys.erase(std::remove_if(keys.begin(), keys.end(),
+                              [&](const TileKey& key) { return tile(key) != nullptr; }),
+               keys.end());
     std::vector<LoadedTile> read(keys.size());
     std::vector<SurfelGrid> grids(keys.size());
     parallel.for_each(keys.size(), 1, [&](std::size_t i) {
@@ -78,7 +83,9 @@ class LocalMap {
   TileSet left_behind(const Vec3d& position, bool in_use_too) const {
     TileSet far;
     for (const auto& [key, held] : tiles_) {
-      if ((in_use_too || !held.in_use) && distance_to_tile(key, key_at(position)) > radius_ + kTileSide / 2.0) far.insert(key);
+      if ((in_use_too || !held.in_use) &&
+          distance_to_tile(key, key_at(position)) > radius_ + kTileSide / 2.0)
+        far.insert(key);
     }
     return far;
   }
@@ -100,14 +107,17 @@ class LocalMap {
     std::vector<Keyframe> near;
     for (const auto& [key, held] : tiles_) {
       for (const Keyframe& keyframe : held.keyframes) {
-        if (norm(keyframe.pose.translation - position) < radius_ * voxel_size_m_) near.push_back(keyframe);
+        if (norm(keyframe.pose.translation - position) < radius_ * voxel_size_m_)
+          near.push_back(keyframe);
       }
     }
     return near;
   }
 
  private:
-  VoxelKey key_at(const Vec3d& position) const { return Lattice::near(voxel_size_m_, position).anchor(); }
+  VoxelKey key_at(const Vec3d& position) const {
+    return Lattice::near(voxel_size_m_, position).anchor();
+  }
 
   const MapSource* source_;
   double voxel_size_m_;

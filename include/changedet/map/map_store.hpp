@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
-#include "changedet/map/footprint.hpp"
 #include "changedet/evidence/keyframe.hpp"
+#include "changedet/map/footprint.hpp"
 #include "changedet/map/tile.hpp"
 
 namespace changedet {
@@ -49,14 +49,20 @@ class MemoryMap : public MapStore {
     return keys;
   }
   Tile tile(const TileKey& key) const override { return entry(tiles_, key); }
-  std::vector<Keyframe> keyframes(const TileKey& key) const override { return entry(keyframes_, key); }
-  std::vector<std::uint16_t> body(std::uint32_t lidar) const override { return entry(bodies_, lidar); }
+  std::vector<Keyframe> keyframes(const TileKey& key) const override {
+    return entry(keyframes_, key);
+  }
+  std::vector<std::uint16_t> body(std::uint32_t lidar) const override {
+    return entry(bodies_, lidar);
+  }
 
   void put_tile(const TileKey& key, const Tile& tile) override { tiles_[key] = tile; }
   void add_keyframe(const Keyframe& keyframe) override {
     keyframes_[tile_at(keyframe.pose.translation, voxel_size_m_)].push_back(keyframe);
   }
-  void put_body(std::uint32_t lidar, const std::vector<std::uint16_t>& cells) override { bodies_[lidar] = cells; }
+  void put_body(std::uint32_t lidar, const std::vector<std::uint16_t>& cells) override {
+    bodies_[lidar] = cells;
+  }
 
  private:
   template <class Table, class Key>

@@ -17,7 +17,9 @@ inline constexpr double kFarthestKey = 1e9;
 /// z is 0.
 using TileKey = Vec3i;
 
-inline TileKey tile_of(const VoxelKey& key) { return {key.x >> kTileShift, key.y >> kTileShift, 0}; }
+inline TileKey tile_of(const VoxelKey& key) {
+  return {key.x >> kTileShift, key.y >> kTileShift, 0};
+}
 
 inline TileKey tile_at(const Vec3d& world, double voxel_size_m) {
   return tile_of(Lattice::near(voxel_size_m, world).anchor());

@@ -33,7 +33,8 @@ inline bool has_other_hue(const Surfel& surfel, const SurfelGrid& map) {
     if (!other.voxel.coloured || alike > 0) return;
     const Vec3f before = opponent_colour(other.voxel.colour);
     ++coloured;
-    alike += static_cast<int>(square(now.y - before.y) + square(now.z - before.z) < square(kLeastChange));
+    alike += static_cast<int>(square(now.y - before.y) + square(now.z - before.z) <
+                              square(kLeastChange));
   });
   return coloured > 0 && alike == 0;
 }
@@ -42,10 +43,12 @@ inline bool has_other_hue(const Surfel& surfel, const SurfelGrid& map) {
 /// a mean of kernels, which unlike their sum does not grow with the density of the scans.
 class GroupFamiliarity {
  public:
-  GroupFamiliarity(const SurfelGroup& voters, const SurfelGrid& drive, const VoxelModel& model, const NoveltyParams& params)
+  GroupFamiliarity(const SurfelGroup& voters, const SurfelGrid& drive, const VoxelModel& model,
+                   const NoveltyParams& params)
       : drive_(drive), model_(model), params_(params), lattice_(params.voxel_m, voters[0]->key) {
     constexpr std::size_t kMostVoters = 12;
-    for (std::size_t i = 0; i < voters.size(); i += voters.size() / kMostVoters + 1) voters_.push_back(voters[i]);
+    for (std::size_t i = 0; i < voters.size(); i += voters.size() / kMostVoters + 1)
+      voters_.push_back(voters[i]);
   }
 
   struct Kernels {
@@ -63,19 +66,26 @@ class GroupFamiliarity {
     std::vector<Vec3f> positions;
     std::vector<Embedding> samples;
     for (const Surfel* voter : voters_) {
-      reference.for_each_in(keys_around(voter->key, lattice_.voxels_in(params_.radius_m)), [&](const Surfel& surfel) {
-        const Vec3f position = position_in(lattice_, surfel);
-        if (!surfel.own.solid() || norm(position - position_in(lattice_, *voter)) > params_.radius_m || taken.insert(surfel.key) < positions.size()) return;
-        positions.push_back(position);
-        samples.push_back(embed(reference, surfel));
-      });
+      reference.for_each_in(
+          keys_around(voter->key, lattice_.voxels_in(params_.radius_m)), [&](const Surfel& surfel) {
+            const Vec3f position = position_in(lattice_, surfel);
+            if (!surfel.own.solid() ||
+                norm(position - position_in(lattice_, *voter)) > params_.radius_m ||
+                taken.insert(surfel.key) < positions.size())
+              return;
+            positions.push_back(position);
+            samples.push_back(embed(reference, surfel));
+          });
     }
     const KernelChange<Embedding> kernels(positions, std::move(samples), params_.radius_m);
     std::vector<Kernels> result;
     for (const Surfel* voter : voters_) {
       const Vec3f position = position_in(lattice_, *voter);
-      const auto near = std::count_if(positions.begin(), positions.end(), [&](const Vec3f& p) { return norm(p - position) < params_.radius_m; });
-      result.push_back({kernels.familiarity(position, embed(drive_, *voter)), static_cast<float>(near)});
+      const auto near = std::count_if(positions.begin(), positions.end(), [&](const Vec3f& p) {
+        return norm(p - position) < params_.radius_m;
+      });
+      result.push_back(
+          {kernels.familiarity(position, embed(drive_, *voter)), static_cast<float>(near)});
     }
     return result;
   }
@@ -88,25 +98,27 @@ class GroupFamiliarity {
   SurfelGroup voters_;
 };
 
-/// Whether a group of the drive's surfels is another thing than the map has there. A surfel is novel
-/// if its kernel sum is under gamma, or if it is much less like the map than like its own neighbours.
+/// Whether a group of the drive's surfels is another thing than the map has there. A surfel is
+/// novel if its kernel sum is under gamma, or if it is much less like the map than like its own
+/// neighbours.
 inline bool is_novel(const SurfelGroup& group, const SurfelGrid& drive, const SurfelGrid& map,
                      const VoxelModel& model, const NoveltyParams& params, bool in_colour) {
-  const float kLessAlike = TUNE(ALIKE, 0.7F);
+  constexpr float kLessAlike = 0.7F;
   const GroupFamiliarity familiarity(group, drive, model, params);
   const auto to_map = familiarity.to(map, in_colour), to_drive = familiarity.to(drive, in_colour);
   std::size_t novel = 0;
   for (std::size_t i = 0; i < to_map.size(); ++i)
-    novel += static_cast<std::size_t>(to_map[i].sum < params.threshold || to_map[i].mean() < kLessAlike * to_drive[i].mean());
+    novel += static_cast<std::size_t>(to_map[i].sum < params.threshold ||
+                                      to_map[i].mean() < kLessAlike * to_drive[i].mean());
   return carries_vote(novel, to_map.size(), params.vote_share);
 }
 
 /// The drive's solid surfels within something that has gone, if they stand alone. The floor that it
 /// stood on and a wall that it leant on lie at its rim, and run on beyond it.
 inline SurfelGroup surfels_within(const SurfelGroup& gone, const SurfelGrid& drive) {
-  const float kInside = TUNE(INSIDE, 1.9F);  // Standard deviations. An even solid ends at 1.7 to 2.2.
-  const float kCentral = TUNE(CENTRAL, 1.2F);
-  constexpr std::size_t kLeastSurfels = 4, kLeastPart = 16;
+  constexpr float kInside = 1.9F;  // Standard deviations. An even solid ends at 1.7 to 2.2.
+  constexpr float kCentral = 1.2F;
+  constexpr std::size_t kLeastSurfels = 4, kLeastPart = 16, kLeastAdjacent = 3;
   const Lattice in_voxels(1, gone[0]->key);
   const auto count = static_cast<float>(gone.size());
   KeyBox box;
@@ -116,30 +128,43 @@ inline SurfelGroup surfels_within(const SurfelGroup& gone, const SurfelGrid& dri
     centre += position_in(in_voxels, *surfel) / count;
   }
   Eigen::Matrix3f covariance = Eigen::Matrix3f::Identity() / 12;
-  for (const Surfel* surfel : gone) covariance += outer(position_in(in_voxels, *surfel) - centre) / count;
+  for (const Surfel* surfel : gone)
+    covariance += outer(position_in(in_voxels, *surfel) - centre) / count;
   const Eigen::Matrix3f information = covariance.inverse();
-  const auto deviations = [&](const Vec3f& at) { return std::sqrt(information.cwiseProduct(outer(at - centre)).sum()); };
+  const auto deviations = [&](const Vec3f& at) {
+    return std::sqrt(information.cwiseProduct(outer(at - centre)).sum());
+  };
 
   const auto stands_still = [](const Surfel& surfel) {
-    return surfel.own.hit_rate(surfel.earlier_passes) > RayCounts::kSolidRate && !is_carried_along(surfel);
+    return surfel.own.hit_rate(surfel.earlier_passes) > RayCounts::kSolidRate &&
+           !is_carried_along(surfel);
   };
   VoxelGrid<const Surfel*> inside, beside;
   drive.for_each_in(box, [&](const Surfel& surfel) {
-    if (stands_still(surfel) && deviations(position_in(in_voxels, surfel)) < kInside) inside.at(surfel.key) = &surfel;
+    if (stands_still(surfel) && deviations(position_in(in_voxels, surfel)) < kInside)
+      inside.at(surfel.key) = &surfel;
   });
   SurfelGroup within;
   Scatter scatter;
+  std::size_t adjacent = 0;
   for (std::size_t i = 0; i < inside.size(); ++i) {
     within.push_back(inside[i]);
+    adjacent += inside.count_in(keys_around(inside.key(i), 1));
     scatter.add(position_in(in_voxels, *inside[i]));
     drive.for_each_in(keys_around(inside.key(i), 1), [&](const Surfel& surfel) {
-      if (surfel.own.solid() && (surfel.other.hits > 0 || surfel.other.passes == 0) && !inside.contains(surfel.key)) beside.insert(surfel.key);
+      if (surfel.own.solid() && (surfel.other.hits > 0 || surfel.other.passes == 0) &&
+          !inside.contains(surfel.key))
+        beside.insert(surfel.key);
     });
   }
   // A polished floor lies in the middle, between a thing and its reflection.
   const Vec3f spread = scatter.shape(0.01F).spread_m;
   const bool is_plane = spread.y > 1 && spread.x < spread.y / 4;
-  return within.size() >= std::max(kLeastSurfels, gone.size() / kLeastPart) && deviations(scatter.mean()) < kCentral && !is_plane && beside.size() <= TUNE(ALONE, 1.F) * within.size() ? within : SurfelGroup{};
+  return within.size() >= std::max(kLeastSurfels, gone.size() / kLeastPart) &&
+                 deviations(scatter.mean()) < kCentral && !is_plane &&
+                 adjacent >= kLeastAdjacent * within.size() && beside.size() <= 2 * within.size()
+             ? within
+             : SurfelGroup{};
 }
 
 }  // namespace changedet

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "changedet/segment/evidence_cut.hpp"
 
@@ -16,8 +17,9 @@ enum Index : std::size_t {
   extent,       ///< The log of their span in voxels. Twigs and rails sprawl; things do not.
   compactness,  ///< How many of the segment's surfels lie around each.
   strength,     ///< Their mean strength.
-  in_the_open,  ///< The share that is sure, hit again and again, and far from all that the other visit has.
-  unknown,  ///< The share of the segment that is not evidence.
+  sure,         ///< The log of the number, up to a few, that many scans of each visit agree on.
+  in_the_open,  ///< The same, of those that are also far from all that the other visit has.
+  unknown,      ///< The share of the segment that is not evidence.
   vote,
   range,  ///< The log of the nearest that they were seen from. Far things have fewer surfels.
   gone,   ///< 1 if it has disappeared.
@@ -27,10 +29,17 @@ enum Index : std::size_t {
 
 using Cues = std::array<float, cue::count>;
 
+/// The counts of a merged cloud are assumed, so none of its surfels is.
+inline bool is_sure(const Surfel& surfel) {
+  constexpr float kSteadyRate = 0.8F, kManyMissing = 3;
+  return surfel.nearest != Surfel::kAnyRange && surfel.own.hit_rate() > kSteadyRate &&
+         missing_hits(surfel.own, surfel.other) > kManyMissing;
+}
+
 inline Cues cues_of(const Segment& segment, const WeighedVisit& visit, bool gone) {
   constexpr std::size_t kMostSampled = 32;
   constexpr int kFullPatch = 10, kOpenVoxels = 2;
-  constexpr float kLargeSurfels = 80, kTypicalRangeSteps = 25;
+  constexpr float kFewSurfels = 8, kLargeSurfels = 80, kTypicalRangeSteps = 25;
   VoxelGrid<std::uint8_t> members;
   SurfelGroup evidence;
   KeyBox box;
@@ -43,21 +52,30 @@ inline Cues cues_of(const Segment& segment, const WeighedVisit& visit, bool gone
   Cues cues{};
   for (std::size_t i = 0; i < evidence.size(); i += evidence.size() / kMostSampled + 1) {
     const Surfel& surfel = *evidence[i];
-    const bool is_sure = visit.weigh(surfel).strength > 0.7F && surfel.own.hits >= 3 && surfel.nearest != Surfel::kAnyRange;
     cues[cue::bias] += 1;
-    cues[cue::compactness] += static_cast<float>(std::min(members.count_in(keys_around(surfel.key, 1)), kFullPatch));
+    cues[cue::compactness] +=
+        static_cast<float>(std::min(members.count_in(keys_around(surfel.key, 1)), kFullPatch));
     cues[cue::strength] += visit.weigh(surfel).strength;
-    cues[cue::in_the_open] += static_cast<float>(is_sure && !visit.other.any_in(keys_around(surfel.key, kOpenVoxels)));
-    cues[cue::range] += std::log(surfel.nearest == Surfel::kAnyRange ? kTypicalRangeSteps : std::max<float>(surfel.nearest, 1));
+    cues[cue::sure] += static_cast<float>(is_sure(surfel));
+    cues[cue::in_the_open] += static_cast<float>(
+        is_sure(surfel) && !visit.other.any_in(keys_around(surfel.key, kOpenVoxels)));
+    cues[cue::range] +=
+        std::log(surfel.nearest == Surfel::kAnyRange ? kTypicalRangeSteps
+                                                     : std::max<float>(surfel.nearest, 1));
   }
   const float sampled = std::max(cues[cue::bias], 1.0F);
   for (float& sum : cues) sum /= sampled;
   cues[cue::bias] = 1;
+  for (const auto counted : {cue::sure, cue::in_the_open})
+    cues[counted] =
+        std::log1p(std::min(cues[counted] * static_cast<float>(evidence.size()), kFewSurfels));
   cues[cue::size] = std::log(std::clamp(static_cast<float>(evidence.size()), 1.0F, kLargeSurfels));
   // Past that size, a wider span is no longer held against it.
-  const float thinned = std::sqrt(std::min(kLargeSurfels / static_cast<float>(evidence.size() + 1), 1.0F));
+  const float thinned =
+      std::sqrt(std::min(kLargeSurfels / static_cast<float>(evidence.size() + 1), 1.0F));
   cues[cue::extent] = evidence.empty() ? 0 : std::log1p(thinned * norm(box.size().cast<float>()));
-  cues[cue::unknown] = 1 - static_cast<float>(evidence.size()) / static_cast<float>(segment.surfels.size());
+  cues[cue::unknown] =
+      1 - static_cast<float>(evidence.size()) / static_cast<float>(segment.surfels.size());
   cues[cue::vote] = segment.vote;
   cues[cue::gone] = static_cast<float>(gone);
   return cues;
@@ -67,6 +85,7 @@ inline float confidence_of(const Cues& cues, const Cues& weights) {
   return 1 / (1 + std::exp(-std::inner_product(cues.begin(), cues.end(), weights.begin(), 0.0F)));
 }
 
-inline constexpr Cues kConfidenceWeights{-16.055F, 2.499F, -1.509F, 0.910F, 3.220F, 4.302F, -1.971F, 1.592F, 1.335F, -1.374F};
+inline constexpr Cues kConfidenceWeights{-18.287F, 2.231F,  -1.603F, 0.917F, 0.981F, 1.962F,
+                                         1.521F,   -2.551F, 5.008F,  1.591F, -1.248F};
 
 }  // namespace changedet

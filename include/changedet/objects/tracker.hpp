@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <iterator>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -15,12 +16,12 @@ namespace changedet {
 
 struct Track {
   Change change;
-  Finding finding;          ///< The latest.
-  bool standing = true;     ///< The counts still show it.
+  Finding finding;       ///< The latest.
+  bool standing = true;  ///< The counts still show it.
   bool confirmed = false;
-  bool has_left = false;    ///< It stopped standing because rays now pass where it was.
+  bool has_left = false;  ///< It stopped standing because rays now pass where it was.
   std::uint32_t sightings = 0;
-  std::uint64_t idle = 0;   ///< Scans since it stood.
+  std::uint64_t idle = 0;  ///< Scans since it stood.
   std::size_t most_shown = 0;
   Box swept;
   std::vector<Vec3d> path;
@@ -45,11 +46,15 @@ class ChangeTracker {
 
   /// Takes all that the counts show near the robot after one scan. Returns what that began,
   /// confirmed and ended.
-  std::vector<Event> update(std::vector<Finding> findings, const Sighting& now, const TrackerQueries& queries) {
+  std::vector<Event> update(std::vector<Finding> findings, const Sighting& now,
+                            const TrackerQueries& queries) {
     wake_near(queries);
-    findings.erase(std::remove_if(findings.begin(), findings.end(), [&](const Finding& finding) {
-                     return !queries.is_active(finding.box) || is_part_of_distant(finding);
-                   }), findings.end());
+    findings.erase(std::remove_if(findings.begin(), findings.end(),
+                                  [&](const Finding& finding) {
+                                    return !queries.is_active(finding.box) ||
+                                           is_part_of_distant(finding);
+                                  }),
+                   findings.end());
     const std::vector<int> finding_of = associate(findings);
     std::vector<Event> events;
     std::vector<bool> taken(findings.size());
@@ -101,15 +106,21 @@ class ChangeTracker {
   void wake_near(const TrackerQueries& queries) {
     const auto move_if = [](std::vector<Track>& from, std::vector<Track>& to, const auto& moves) {
       const auto first = std::find_if(from.begin(), from.end(), moves);
-      const auto kept = std::stable_partition(first, from.end(), [&](const Track& track) { return !moves(track); });
+      const auto kept = std::stable_partition(first, from.end(),
+                                              [&](const Track& track) { return !moves(track); });
       std::move(kept, from.end(), std::back_inserter(to));
       from.erase(kept, from.end());
     };
-    move_if(distant_, near_, [&](const Track& track) { return queries.is_active(track.change.box); });
-    move_if(near_, distant_, [&](const Track& track) { return track.standing && !queries.is_active(track.change.box); });
+    move_if(distant_, near_,
+            [&](const Track& track) { return queries.is_active(track.change.box); });
+    move_if(near_, distant_, [&](const Track& track) {
+      return track.standing && !queries.is_active(track.change.box);
+    });
   }
 
-  static bool may_be_same(ChangeKind a, ChangeKind b) { return a == b || a == ChangeKind::altered || b == ChangeKind::altered; }
+  static bool may_be_same(ChangeKind a, ChangeKind b) {
+    return a == b || a == ChangeKind::altered || b == ChangeKind::altered;
+  }
 
   bool is_part_of_distant(const Finding& finding) const {
     return std::any_of(distant_.begin(), distant_.end(), [&](const Track& track) {
@@ -122,10 +133,13 @@ class ChangeTracker {
     constexpr double kStrideVoxels = 5, kLongestStrides = 3;
     if (!may_be_same(track.change.kind, finding.kind)) return -1;
     const Box& box = track.change.box;
-    const double apart_m = norm(box.centre() - finding.box.centre()) + norm(box.size() - finding.box.size()) / 2;
+    const double apart_m =
+        norm(box.centre() - finding.box.centre()) + norm(box.size() - finding.box.size()) / 2;
     if (box.overlaps(finding.box)) return apart_m;
-    const double reach_m = kStrideVoxels * voxel_size_m_ * std::min(1.0 + track.idle, kLongestStrides);
-    const bool may_have_moved = !keep_all_ && finding.kind == ChangeKind::appeared && finding.shown > 0 && box.grown(reach_m).overlaps(finding.box);
+    const double reach_m =
+        kStrideVoxels * voxel_size_m_ * std::min(1.0 + track.idle, kLongestStrides);
+    const bool may_have_moved = !keep_all_ && finding.kind == ChangeKind::appeared &&
+                                finding.shown > 0 && box.grown(reach_m).overlaps(finding.box);
     return may_have_moved ? apart_m + reach_m : -1;
   }
 
@@ -134,7 +148,8 @@ class ChangeTracker {
     std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;
     for (std::size_t t = 0; t < near_.size(); ++t) {
       for (std::size_t f = 0; f < findings.size(); ++f) {
-        if (const double cost = cost_of(near_[t], findings[f]); cost >= 0) pairs.emplace_back(cost, t, f);
+        if (const double cost = cost_of(near_[t], findings[f]); cost >= 0)
+          pairs.emplace_back(cost, t, f);
       }
     }
     std::sort(pairs.begin(), pairs.end());
@@ -149,7 +164,8 @@ class ChangeTracker {
   }
 
   void renew(Track& track, Finding finding, const Sighting& now, std::vector<Event>& events) {
-    const bool is_new = track.change.id == 0, stays = track.change.box.contains(finding.box.centre());
+    const bool is_new = track.change.id == 0,
+               stays = track.change.box.contains(finding.box.centre());
     if (keep_all_ && !is_new) {
       track.finding.shown = 0;
       finding.absorb(track.finding);
@@ -173,7 +189,8 @@ class ChangeTracker {
       change.id = ids_ ? ids_(change) : ++last_id_;
       events.push_back({EventKind::began, change});
     }
-    if (stays && track.sightings >= kSightingsToConfirm && !std::exchange(track.confirmed, true)) events.push_back({EventKind::confirmed, change});
+    if (stays && track.sightings >= kSightingsToConfirm && !std::exchange(track.confirmed, true))
+      events.push_back({EventKind::confirmed, change});
   }
 
   void extend_path(Track& track) const {
@@ -198,8 +215,10 @@ class ChangeTracker {
 
   /// One that was only taken back, or merged into another, is none.
   static bool is_passer(const Track& track) {
-    const bool has_travelled = norm(track.swept.size()) > 2 * norm(track.change.box.size()) && track.path.size() >= kSightingsToConfirm;
-    return track.change.kind == ChangeKind::appeared && track.sightings >= kSightingsToConfirm && (track.has_left || has_travelled);
+    const bool has_travelled = norm(track.swept.size()) > 2 * norm(track.change.box.size()) &&
+                               track.path.size() >= kSightingsToConfirm;
+    return track.change.kind == ChangeKind::appeared && track.sightings >= kSightingsToConfirm &&
+           (track.has_left || has_travelled);
   }
 
   static Passer passer_of(const Track& track) {

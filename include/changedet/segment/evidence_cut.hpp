@@ -22,7 +22,7 @@ namespace changedet {
 
 struct SegmentParams {
   float voxel_m = 0.2F;
-  bool similarity = true;  ///< Without it, all neighbours are taken to be half alike.
+  bool similarity = true;            ///< Without it, all neighbours are taken to be half alike.
   std::size_t seed_candidates = 12;  ///< k
   float smoothness = 0.25F;          ///< lambda
   float vote_share = 0.45F;          ///< eta
@@ -44,7 +44,8 @@ struct Segment {
 class EvidenceCut {
  public:
   /// It borrows all its arguments.
-  EvidenceCut(const SurfelGroup& evidence, const WeighedVisit& visit, const VoxelModel& model, const SegmentParams& params)
+  EvidenceCut(const SurfelGroup& evidence, const WeighedVisit& visit, const VoxelModel& model,
+              const SegmentParams& params)
       : visit_(visit), model_(model), params_(params), evidence_count_(evidence.size()) {
     for (const Surfel* surfel : evidence) nodes_.at(surfel->key) = {surfel, visit.weigh(*surfel)};
     grow();
@@ -60,11 +61,15 @@ class EvidenceCut {
     }
     std::vector<Segment> segments;
     for (SurfelGroup& group : group_surfels(std::move(chosen))) {
-      for (const Surfel* surfel : group) nodes_[nodes_.find(surfel->key)].segment = static_cast<int>(segments.size());
+      for (const Surfel* surfel : group)
+        nodes_[nodes_.find(surfel->key)].segment = static_cast<int>(segments.size());
       segments.push_back({std::move(group)});
     }
     hold_votes(segments);
-    segments.erase(std::remove_if(segments.begin(), segments.end(), [&](const Segment& segment) { return segment.vote <= params_.vote_share; }), segments.end());
+    segments.erase(
+        std::remove_if(segments.begin(), segments.end(),
+                       [&](const Segment& segment) { return segment.vote <= params_.vote_share; }),
+        segments.end());
     return segments;
   }
 
@@ -79,11 +84,14 @@ class EvidenceCut {
     std::optional<FeatureVector> features{};
   };
 
-  bool is(std::size_t node, Verdict verdict) const { return nodes_[node].evidence.verdict == verdict; }
+  bool is(std::size_t node, Verdict verdict) const {
+    return nodes_[node].evidence.verdict == verdict;
+  }
 
   /// Outwards through what is unknown, and one step into what is shared.
   void grow() {
-    const int kDeepest = TUNE(DEPTH, 3.F);
+    constexpr float kFleetingRate = 0.15F;  // Snow, and the trail of a walker.
+    constexpr int kDeepest = 3;
     for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
       if (is(i, Verdict::shared)) continue;
       const int depth = nodes_[i].depth;
@@ -92,22 +100,28 @@ class EvidenceCut {
         std::uint32_t j = nodes_.find(other.key);
         if (j == nodes_.kNone) {
           const Evidence evidence = visit_.weigh(other);
-          const bool joins = evidence.verdict == Verdict::shared || (evidence.verdict == Verdict::unknown && depth < kDeepest);
+          const bool joins = evidence.verdict == Verdict::shared ||
+                             (evidence.verdict == Verdict::unknown && depth < kDeepest &&
+                              other.own.hit_rate(other.earlier_passes) > kFleetingRate);
           if (!joins) return;
           j = nodes_.insert(other.key);
           nodes_[j] = {&other, evidence, depth + 1, i};
         }
-        if (j > i || is(j, Verdict::shared)) edges_.push_back({i, j, 1 / static_cast<float>(squared_norm(other.key - key))});
+        if (j > i || is(j, Verdict::shared))
+          edges_.push_back({i, j, 1 / static_cast<float>(squared_norm(other.key - key))});
       });
     }
   }
 
   const FeatureVector& features(std::size_t node) {
-    if (!nodes_[node].features) nodes_[node].features = describe_surfel(visit_.surfels, *nodes_[node].surfel, params_.voxel_m);
+    if (!nodes_[node].features)
+      nodes_[node].features =
+          describe_surfel(visit_.surfels, *nodes_[node].surfel, params_.voxel_m);
     return *nodes_[node].features;
   }
 
-  void similarity(Span<const std::uint32_t> seeds, Span<const std::uint32_t> others, Span<float> out) {
+  void similarity(Span<const std::uint32_t> seeds, Span<const std::uint32_t> others,
+                  Span<float> out) {
     if (!params_.similarity) return std::fill(out.begin(), out.end(), 0.0F);
     const auto gather = [&](Span<const std::uint32_t> nodes) {
       std::vector<FeatureVector> gathered;
@@ -119,19 +133,24 @@ class EvidenceCut {
     model_.similarity(first, second, out);
   }
 
-  /// Where the other visit has a plane, that is a floor or a wall, and not part of what is against it.
+  /// Where the other visit has a plane, that is a floor or a wall, and not part of what is against
+  /// it.
   bool lies_on_plain_surface(Surfel surfel) const {
     fit_shape(surfel, visit_.other, 2);
     const Lattice in_voxels(1, surfel.key);
     const Vec3f position = position_in(in_voxels, surfel);
-    const Surfel* nearest = surfel.form != Form::flat ? nullptr : nearest_surfel(visit_.other, in_voxels, position, 2, [](const Surfel&) { return true; });
-    return nearest != nullptr && std::abs(dot(surfel.axis.get(), position - position_in(in_voxels, *nearest))) < 0.5F;
+    const Surfel* nearest = surfel.form != Form::flat
+                                ? nullptr
+                                : nearest_surfel(visit_.other, in_voxels, position, 2,
+                                                 [](const Surfel&) { return true; });
+    return nearest != nullptr &&
+           std::abs(dot(surfel.axis.get(), position - position_in(in_voxels, *nearest))) < 0.5F;
   }
 
   /// The classifier is asked only where a boundary may run, and once for each node there: about the
   /// edge by which it was reached. Evidence holds together anyway.
   void weigh_edges() {
-    const float kOnPlainSurface = TUNE(PLAIN, 0.05F);
+    constexpr float kOnPlainSurface = 0.05F;
     std::vector<std::uint32_t> from, reached;
     for (auto i = static_cast<std::uint32_t>(evidence_count_); i < nodes_.size(); ++i) {
       if (lies_on_plain_surface(*nodes_[i].surfel)) {
@@ -143,7 +162,8 @@ class EvidenceCut {
     }
     std::vector<float> answers(reached.size());
     similarity(from, reached, answers);
-    for (std::size_t n = 0; n < reached.size(); ++n) nodes_[reached[n]].likeness = (1 + answers[n]) / 2;
+    for (std::size_t n = 0; n < reached.size(); ++n)
+      nodes_[reached[n]].likeness = (1 + answers[n]) / 2;
     // An edge between nodes that are half alike costs the smoothness.
     for (Edge& edge : edges_) edge.weight *= 2 * nodes_[edge.b].likeness;
   }
@@ -153,17 +173,20 @@ class EvidenceCut {
     std::vector<std::uint32_t> pool(evidence_count_);
     std::iota(pool.begin(), pool.end(), 0);
     Random random(0);
-    const auto ask = [&](std::uint32_t node, Span<const std::uint32_t> others, Span<float> out) { similarity({&node, 1}, others, out); };
+    const auto ask = [&](std::uint32_t node, Span<const std::uint32_t> others, Span<float> out) {
+      similarity({&node, 1}, others, out);
+    };
     return select_seed(draw_candidates(pool, params_.seed_candidates, random), ask).value_or(0);
   }
 
   /// What neither visit can speak for leans as it is like the seed.
   std::vector<float> unary_terms() {
-    const float kWeakest = TUNE(UW, 0.4F), kShared = TUNE(US, -1.F), kOfSeed = TUNE(USEED, 0.1F), kUnknown = TUNE(UU, -0.2F);
+    constexpr float kWeakest = 0.4F, kShared = -1, kOfSeed = 0.1F, kUnknown = -0.2F;
     std::vector<float> terms(nodes_.size(), kShared);
     std::vector<std::uint32_t> unknown;
     for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
-      if (is(i, Verdict::evidence)) terms[i] = kWeakest + (1 - kWeakest) * nodes_[i].evidence.strength;
+      if (is(i, Verdict::evidence))
+        terms[i] = kWeakest + (1 - kWeakest) * nodes_[i].evidence.strength;
       if (is(i, Verdict::unknown)) unknown.push_back(i);
     }
     std::vector<float> like_seed(unknown.size());
@@ -171,25 +194,28 @@ class EvidenceCut {
       const std::uint32_t seed = choose_seed();
       similarity({&seed, 1}, unknown, like_seed);
     }
-    for (std::size_t n = 0; n < unknown.size(); ++n) terms[unknown[n]] = kUnknown + kOfSeed * like_seed[n];
+    for (std::size_t n = 0; n < unknown.size(); ++n)
+      terms[unknown[n]] = kUnknown + kOfSeed * like_seed[n];
     return terms;
   }
 
   /// Evidence votes for its segment. A shared surfel in it votes against, and one beside it does so
   /// as far as it is like the segment and so may be part of the same thing.
   void hold_votes(std::vector<Segment>& segments) const {
-    const float kBeside = TUNE(BESIDE, 0.5F);
+    constexpr float kBeside = 0.5F;
     std::vector<float> in_favour(segments.size()), against(segments.size());
     std::vector<int> beside(nodes_.size(), -1);
     for (const Edge& edge : edges_) {
-      if (nodes_[edge.a].segment >= 0 && nodes_[edge.b].segment < 0 && is(edge.b, Verdict::shared)) beside[edge.b] = nodes_[edge.a].segment;
+      if (nodes_[edge.a].segment >= 0 && nodes_[edge.b].segment < 0 && is(edge.b, Verdict::shared))
+        beside[edge.b] = nodes_[edge.a].segment;
     }
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       if (beside[i] >= 0) against[beside[i]] += kBeside * nodes_[i].likeness;
       if (nodes_[i].segment < 0 || is(i, Verdict::unknown)) continue;
       (is(i, Verdict::evidence) ? in_favour : against)[nodes_[i].segment] += 1;
     }
-    for (std::size_t s = 0; s < segments.size(); ++s) segments[s].vote = in_favour[s] / std::max(in_favour[s] + against[s], 1.0F);
+    for (std::size_t s = 0; s < segments.size(); ++s)
+      segments[s].vote = in_favour[s] / std::max(in_favour[s] + against[s], 1.0F);
   }
 
   const WeighedVisit& visit_;

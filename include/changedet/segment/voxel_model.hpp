@@ -22,7 +22,8 @@ class VoxelModel {
 
   /// For each of `others`, 2p - 1, where p is the chance that it is of the same object as its seed.
   /// `seeds` has one for each, or one for all.
-  virtual void similarity(Span<const FeatureVector> seeds, Span<const FeatureVector> others, Span<float> out) const = 0;
+  virtual void similarity(Span<const FeatureVector> seeds, Span<const FeatureVector> others,
+                          Span<float> out) const = 0;
   virtual Embedding embed(const FeatureVector& features) const = 0;
 };
 

@@ -44,11 +44,14 @@ struct RayCounts {
   /// edges and walkers all have a low one.
   float hit_rate(float more_passes = 0) const {
     const auto seen = static_cast<float>(hits);
-    return std::max(seen - 0.5F, 0.0F) / std::max(seen + static_cast<float>(passes) + more_passes, 1.0F);
+    return std::max(seen - 0.5F, 0.0F) /
+           std::max(seen + static_cast<float>(passes) + more_passes, 1.0F);
   }
 
   /// Whether the voxel stops rays often enough to be relied on.
-  bool solid() const { return hit_rate() > kSolidRate; }
+  bool solid() const {
+    return static_cast<float>(hits) - 0.5F > kSolidRate * static_cast<float>(hits + passes);
+  }
 
   static constexpr float kSolidRate = 0.3F;
 };

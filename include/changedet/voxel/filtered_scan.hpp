@@ -47,7 +47,9 @@ namespace detail {
 
 /// Empty if the times say nothing, as when a driver leaves them all zero.
 inline std::vector<float> phases_of(const PointView& input, Span<const Vec3f> points) {
-  const auto counts = [&](std::size_t i) { return points[i] != Vec3f{} && std::isfinite(input.time(i)); };
+  const auto counts = [&](std::size_t i) {
+    return points[i] != Vec3f{} && std::isfinite(input.time(i));
+  };
   double first = Box::kHuge, last = -Box::kHuge;
   for (std::size_t i = 0; input.has_time() && i < points.size(); ++i) {
     if (!counts(i)) continue;
@@ -110,18 +112,34 @@ struct ScanVoxels {
 };
 
 inline ScanVoxels voxelize(const FilteredScan& scan, const Lattice& lattice,
-                           const Posef& local_from_sensor) {
+                           const Posef& local_from_sensor, const Parallel& parallel = {}) {
+  // Each half is summed in a grid of its own. The sums are whole numbers, so they add up exactly.
   ScanVoxels result;
+  VoxelGrid<VoxelMean> second;
+  const std::size_t half = scan.points.size() / 2;
   result.voxel_of_point.assign(scan.points.size(), ScanVoxels::kNoVoxel);
-  std::uint32_t last = ScanVoxels::kNoVoxel;
-  for (std::size_t i = 0; i < scan.points.size(); ++i) {
-    if (!scan.in_range(i)) continue;
-    const auto [key, offset] = lattice.place_of(local_from_sensor * scan.points[i]);
-    const PointColour colour = scan.colours.empty() ? PointColour{} : scan.colours[i];
-    const std::uint8_t intensity = scan.intensities.empty() ? 0 : scan.intensities[i];
-    if (last == ScanVoxels::kNoVoxel || key != result.key(last)) last = result.sums.insert(key);
-    result.voxel_of_point[i] = last;
-    result.sums[last].add({offset, intensity, colour.rgb, colour.seen()});
+  const auto sum_up = [&](std::size_t begin, std::size_t end, VoxelGrid<VoxelMean>& sums) {
+    std::uint32_t last = ScanVoxels::kNoVoxel;
+    for (std::size_t i = begin; i < end; ++i) {
+      if (!scan.in_range(i)) continue;
+      const auto [key, offset] = lattice.place_of(local_from_sensor * scan.points[i]);
+      const PointColour colour = scan.colours.empty() ? PointColour{} : scan.colours[i];
+      const std::uint8_t intensity = scan.intensities.empty() ? 0 : scan.intensities[i];
+      if (last == ScanVoxels::kNoVoxel || key != sums.key(last)) last = sums.insert(key);
+      result.voxel_of_point[i] = last;
+      sums[last].add({offset, intensity, colour.rgb, colour.seen()});
+    }
+  };
+  parallel.both([&] { sum_up(0, half, result.sums); },
+                [&] { sum_up(half, scan.points.size(), second); });
+  std::vector<std::uint32_t> moved_to(second.size());
+  for (std::size_t i = 0; i < second.size(); ++i) {
+    moved_to[i] = result.sums.insert(second.key(i));
+    result.sums[moved_to[i]].add(second[i]);
+  }
+  for (std::size_t i = half; i < scan.points.size(); ++i) {
+    if (result.voxel_of_point[i] != ScanVoxels::kNoVoxel)
+      result.voxel_of_point[i] = moved_to[result.voxel_of_point[i]];
   }
   result.voxels.resize(result.sums.size());
   for (std::size_t i = 0; i < result.size(); ++i) result.voxels[i] = result.sums[i].mean();

@@ -13,8 +13,7 @@ namespace changedet {
 class Direction {
  public:
   Direction() = default;
-  explicit Direction(const Vec3f& unit)
-      : packed_{pack(unit.x), pack(unit.y), pack(unit.z)} {}
+  explicit Direction(const Vec3f& unit) : packed_{pack(unit.x), pack(unit.y), pack(unit.z)} {}
 
   Vec3f get() const { return packed_.cast<float>() * (1 / kScale); }
 
@@ -50,7 +49,7 @@ struct Surfel {
   RayCounts own;                                   ///< By its own visit, since the first hit.
   RayCounts other;                                 ///< By the visit that it is compared with.
   std::uint8_t earlier_passes = 0;                 ///< By its own visit, before the first hit.
-  std::uint32_t last_scan = 0;                      ///< The drive's last to hit it or, for the map's, to count it.
+  std::uint32_t last_scan = 0;  ///< The drive's last to hit it or, for the map's, to count it.
 
   bool two_sided = false;   ///< Seen from both sides, or from an unknown one.
   bool on_path = false;     ///< Its own visit's sensor came within a body's width of it.
@@ -70,27 +69,30 @@ struct Surfel {
     const Vec3f towards = ray / std::max(range, 1.0F);
     if (form == Form::flat && dot(axis.get(), towards) < -kClearlyBehind) two_sided = true;
     to_sensor = Direction(towards);
-    const auto steps = static_cast<std::uint8_t>(std::min(range / kRangeStep + 1, kAnyRange - 1.0F));
+    const auto steps =
+        static_cast<std::uint8_t>(std::min(range / kRangeStep + 1, kAnyRange - 1.0F));
     nearest = std::min(nearest, steps);
     farthest = std::max(farthest, steps);
     samples = samples == UINT8_MAX ? 128 : samples + 1;
     blend(sample);
   }
 
-  /// The shape is fitted again at 1, 2, 4 and 8 samples, and then at every eighth.
-  bool is_due() const { return (samples & (samples - 1)) == 0 || samples % 8 == 0; }
+  /// The shape is fitted again at the first sample, the third, and every eighth.
+  bool is_due() const { return samples == 1 || samples == 3 || samples % 8 == 0; }
 
  private:
   /// A running mean. Its weight stops falling at a sixteenth, which bytes can still resolve.
   void blend(const Voxel& sample) {
     const float weight = 1 / static_cast<float>(std::min<int>(samples, 16));
     const auto mix = [](std::uint8_t& mean, std::uint8_t value, float share) {
-      mean = static_cast<std::uint8_t>(mean + floor_to_int(static_cast<float>(value - mean) * share + 0.5F));
+      mean = static_cast<std::uint8_t>(
+          mean + floor_to_int(static_cast<float>(value - mean) * share + 0.5F));
     };
     mix(voxel.offset.x, sample.offset.x, weight);
     mix(voxel.offset.y, sample.offset.y, weight);
     mix(voxel.offset.z, sample.offset.z, weight);
-    if (sample.intensity != 0) mix(voxel.intensity, sample.intensity, voxel.intensity == 0 ? 1 : weight);
+    if (sample.intensity != 0)
+      mix(voxel.intensity, sample.intensity, voxel.intensity == 0 ? 1 : weight);
     if (!sample.coloured) return;
     const float share = voxel.coloured ? weight : 1;
     mix(voxel.colour.r, sample.colour.r, share);

@@ -14,8 +14,8 @@
 namespace changedet {
 
 struct SurfelBlock {
-  VoxelKey key;          ///< In blocks.
-  bool watched = false;  ///< One of its surfels may be evidence of a change.
+  VoxelKey key;           ///< In blocks.
+  bool watched = false;   ///< One of its surfels may be evidence of a change.
   bool in_reach = false;  ///< A drive came within range of it.
   std::uint64_t mask = 0;
   std::vector<Surfel> surfels;
@@ -135,7 +135,7 @@ class SurfelGrid {
 inline void fit_shape(Surfel& surfel, const SurfelGrid& grid, int widest_radius = 4) {
   constexpr int kLeastNeighbours = 5;
   constexpr float kLeastWidth = 0.3F;  // A standard deviation, in voxels.
-  const float kFlatness = TUNE(FLAT, 0.39F);   // Of a flat patch's thickness to its width.
+  constexpr float kFlatness = 0.39F;   // Of a flat patch's thickness to its width.
   const Lattice in_voxels(1, surfel.key);
   for (int radius = 1;; radius *= 2) {
     Scatter scatter;
@@ -149,7 +149,6 @@ inline void fit_shape(Surfel& surfel, const SurfelGrid& grid, int widest_radius 
     const Shape shape = scatter.shape(kLeastWidth / 30);
     if (shape.spread_m.y > kLeastWidth) {
       surfel.form = shape.spread_m.x < kFlatness * shape.spread_m.y ? Form::flat : Form::scattered;
-      if (surfel.form == Form::scattered && radius > TUNE(SCAT, 4.F)) return void(surfel.form = Form::lone);
       const bool seen_side = dot(shape.normal, surfel.to_sensor.get()) >= 0;
       return void(surfel.axis = Direction(seen_side ? shape.normal : -shape.normal));
     }

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "changedet/core/geometry.hpp"
-#include "changedet/core/tune.hpp"
 
 namespace changedet {
 

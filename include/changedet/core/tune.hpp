@@ -1,5 +1,0 @@
-#pragma once
-#ifndef TUNE
-#define TUNE(N,D) (D)
-#define TRACE(...)
-#endif
