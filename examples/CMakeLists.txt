@@ -12,6 +12,7 @@ set_tests_properties(samples PROPERTIES FIXTURES_SETUP samples)
 
 changedet_add_example(lidar lidar.cpp lidar changedet::changedet)
 changedet_add_example(own_points own_points.cpp lidar changedet::modules)
+changedet_add_example(own_detector own_detector.cpp lidar changedet::modules)
 changedet_add_example(c lidar.c lidar changedet::changedet)
 # Under a sanitizer the library needs its C++ runtime, which only the C++ driver links.
 set_target_properties(example_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
