@@ -30,6 +30,8 @@ if(CHANGEDET_WITH_OPENCV)
                           LINK changedet_words opencv_imgcodecs opencv_saliency)
 endif()
 changedet_add_benchmark(reach SOURCES reach_bench.cpp LINK changedet changedet_sim)
+changedet_add_benchmark(search SOURCES search_bench.cpp LINK changedet changedet_sim)
+changedet_add_benchmark(watch SOURCES watch_bench.cpp LINK changedet changedet_sim)
 
 add_executable(changedet_fit_confidence ${PROJECT_SOURCE_DIR}/src/training/fit_confidence.cpp)
 changedet_configure(changedet_fit_confidence)
