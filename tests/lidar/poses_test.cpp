@@ -1,0 +1,139 @@
+// Poses as robots have them: raw sweeps, jitter, drift, and odometry in a frame of its own.
+#include "lidar/patrols.hpp"
+#include "support/failure.hpp"
+
+using namespace changedet;
+using namespace changedet::test;
+
+namespace {
+
+sim::ScenarioOptions short_street(std::uint64_t seed = 0) {
+  sim::ScenarioOptions options = sim::small_site(sim::SiteKind::street, seed);
+  options.length_m = 20;
+  options.spacing_m = 1;
+  options.farthest_m = 5;
+  options.appeared = 4;
+  return options;
+}
+
+/// The place is found soon, and once it is found it is right.
+void check_found(const Outcome& outcome, const sim::Scenario& scenario) {
+  CHECK(ok_share(outcome) >= 0.6);
+  CHECK(outcome.frames.back().status == FrameStatus::ok);
+  CHECK(worst_offset_m(outcome, scenario) < 0.3);
+  check_changes(outcome.changes, scenario);
+}
+
+const Map& street_map() {
+  static const RecordedMap site(record(sim::make_scenario(short_street()).before));
+  return site.map;
+}
+
+}  // namespace
+
+TEST_CASE("Raw sweeps from a fast robot are deskewed, with their times or without") {
+  sim::ScenarioOptions options = short_street();
+  options.speed_mps = 8;
+  options.after.lidar.timing = {0.1, GENERATE(true, false), 0.5};
+  CAPTURE(options.after.lidar.timing.point_times);
+  const sim::Scenario scenario = sim::make_scenario(options);
+  const Outcome outcome = patrol(street_map(), record(scenario.after));
+  CHECK(ok_share(outcome) >= 0.9);
+  CHECK(worst_offset_m(outcome, scenario) < 0.1);  // The sweep is 0.8 m long.
+  check_changes(outcome.changes, scenario);
+}
+
+TEST_CASE("Jitter in the mapping drive leaves a sharp map, in the frame that it was given",
+          "[.long]") {
+  sim::ScenarioOptions options = short_street();
+  options.before.pose_errors = {0.08, 0.4};
+  const sim::Scenario scenario = sim::make_scenario(options);
+  const RecordedMap site(record(scenario.before));
+  CHECK(site.summary.scans_left_out == 0);
+  CHECK(site.summary.sharpness_m < 0.05);
+  const Outcome outcome = patrol(site.map, record(scenario.after));
+  CHECK(ok_share(outcome) == 1);
+  CHECK(worst_offset_m(outcome, scenario) < 0.15);
+  check_changes(outcome.changes, scenario);
+}
+
+TEST_CASE("A loop that misses by decimetres leaves no doubled walls", "[.long]") {
+  sim::ScenarioOptions options = sim::small_site(sim::SiteKind::indoor);
+  options.scans = 45;  // A lap and a half.
+  options.before.pose_errors.drift_m = 0.4;
+  const sim::Scenario scenario = sim::make_scenario(options);
+  const RecordedMap site(record(scenario.before));
+  const Outcome outcome = patrol(site.map, record(scenario.after));
+  CHECK(ok_share(outcome) >= 0.9);
+  CHECK(worst_offset_m(outcome, scenario) < 0.4);
+  check_changes(outcome.changes, scenario);
+}
+
+TEST_CASE("A drive that cannot be made consistent is refused, and leaves no file", "[.long]") {
+  sim::ScenarioOptions options = sim::small_site(sim::SiteKind::indoor);
+  options.scans = 12;
+  options.before.pose_errors = {2, 30};
+  const TempDir folder;
+  const Failure failure = failure_of([&] {
+    Mapper mapper(folder / "site.cdmap");
+    for (const sim::Sweep& sweep : record(sim::make_scenario(options).before))
+      mapper.add(sweep.scan());
+    mapper.finish();
+  });
+  CHECK(failure.code == ErrorCode::bad_input);
+  CHECK(failure.says("poses"));
+  CHECK_FALSE(std::filesystem::exists(folder / "site.cdmap"));
+}
+
+TEST_CASE("Odometry from zero is found on the map, in either direction") {
+  sim::ScenarioOptions options = short_street();
+  options.odometry_from_zero = true;
+  options.opposite = GENERATE(false, true);
+  CAPTURE(options.opposite);
+  const sim::Scenario scenario = sim::make_scenario(options);
+  check_found(patrol(street_map(), record(scenario.after)), scenario);
+}
+
+TEST_CASE("A kidnapped robot is found again, and the result gives its new frame", "[.long]") {
+  const sim::Scenario scenario = sim::make_scenario(short_street());
+  const Pose drive_from_map = Pose::from_yaw(2, {GENERATE(15.0, 400.0), -6, 1});
+  CAPTURE(drive_from_map.translation.x);
+  Detector detector(street_map());
+  Outcome outcome;
+  for (sim::Sweep& sweep : record(scenario.after)) {
+    if (outcome.frames.size() >= 6)
+      sweep.world_from_sensor = drive_from_map * sweep.world_from_sensor;
+    outcome.frames.push_back(detector.detect(sweep.scan()));
+  }
+  outcome.changes = detector.changes();
+  check_found(outcome, scenario);
+  const Pose round_trip = detector.map_from_drive().value_or(Pose{}) * drive_from_map;
+  CHECK(norm(round_trip.translation) < 0.2);
+  CHECK(round_trip.angle_rad() < radians(0.5));
+}
+
+TEST_CASE("Another site has no ok frame and no change", "[.long]") {
+  sim::ScenarioOptions options =
+      GENERATE(short_street(1), short_street(2), sim::small_site(sim::SiteKind::indoor));
+  options.scans = 10;
+  CAPTURE(options.seed);
+  const Outcome outcome = patrol(street_map(), record(sim::make_scenario(options).after));
+  CHECK(outcome.frames_with(FrameStatus::ok) == 0);
+  INFO(listed(outcome.changes));
+  CHECK(outcome.changes.empty());
+}
+
+TEST_CASE("A lone container that has moved does not move the robot instead") {
+  sim::Drive before;
+  before.lidar.columns = 360;
+  before.route = sim::straight_route(before.scene, 0, 6, 1.5);
+  const sim::ThingId container = before.scene.add(sim::make_block({6, 2.4F, 2.6F}), 3, 6);
+  sim::Scenario scenario{before, later(before), {}};
+  const Vec3d shift = GENERATE(Vec3d{2, 0, 0}, Vec3d{0, 2, 0}, Vec3d{0, -1, 0});
+  CAPTURE(shift.x, shift.y);
+  scenario.after.scene.move(container, 3 + shift.x, 6 + shift.y);
+  const Outcome outcome = patrol(RecordedMap(record(before)).map, record(scenario.after));
+  CHECK(worst_offset_m(outcome, scenario) < 0.2);
+  // It may say that it cannot tell, but never that all is as it was.
+  CHECK((outcome.frames_with(FrameStatus::ok) == 0 || !outcome.changes.empty()));
+}
