@@ -24,9 +24,9 @@ class PoseTrust {
     if (likeness < kAlike && is_sudden_drop(likeness)) {
       // Glare or a passing lorry spoils one photo, and says nothing of the poses.
       if (std::exchange(dropped_, true)) {
- mean_ = kUnrelated;
- credit_ = std::min(credit_, 0.0F);
-}
+        mean_ = kUnrelated;
+        credit_ = std::min(credit_, 0.0F);
+      }
       return false;
     }
     dropped_ = false;

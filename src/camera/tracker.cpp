@@ -30,16 +30,18 @@ Boxf in_place(const Region& region, const Observation& observation) {
 }
 
 /// By the earlier change's photo at the nearest place that has one.
-bool is_same_spot(const AcceptedEvidence& earlier, const Region& region,
-                  const Observation& observation) {
+double likeness_to_earlier(const AcceptedEvidence& earlier, const Region& region,
+                           const Observation& observation) {
   const std::vector<EvidencePhoto> photos = decode_evidence(earlier.evidence);
   for (const PlaceRecord& place : observation.places) {
     for (const EvidencePhoto& photo : photos) {
       if (photo.place != place.id) continue;
-      return nearness(photo.spot(), in_place(region, observation)) > 2 * kLeastAffinity;
+      const double near = nearness(photo.spot(), in_place(region, observation));
+      if (near <= 2 * kLeastAffinity) return 0;
+      return place.id == observation.place() ? near : near / 2;  // A neighbour sees it elsewhere.
     }
   }
-  return false;
+  return 0;
 }
 
 }  // namespace
@@ -210,7 +212,7 @@ Change ChangeTracker::report(Track& track, const Region& region, const Observati
   const bool begins = now.id == 0;
   if (begins) {
     now.id = ids_.next(now, [&](const AcceptedEvidence& earlier) {
-      return is_same_spot(earlier, region, observation);
+      return likeness_to_earlier(earlier, region, observation);
     });
   }
   if (begins || now.confidence > track.change.confidence) track.change = now;
