@@ -1,6 +1,7 @@
 #include "camera/cells_model.hpp"
 
 #include "camera/jpeg.hpp"
+#include "camera/regions.hpp"
 #include "camera/vector_kernels.hpp"
 #include "camera/weights_file.hpp"
 #include "changedet/vision/cells.hpp"
@@ -57,8 +58,14 @@ class CellsQuery final : public Query {
   std::optional<Comparison> compare(const Place& place, Workers&) const override {
     const auto& [shift, verdict] =
         Cells::compare(appearance_, static_cast<const CellsPlace&>(place).visits, judge_);
-    return Comparison{shift, cells::ranked_features(verdict, photo_.width, photo_.height),
-                      cells::flagged_pixels(verdict), cells::lead_of_photo(verdict)};
+    Comparison comparison{shift, cells::ranked_features(verdict, photo_.width, photo_.height),
+                          cells::flagged_pixels(verdict), cells::lead_of_photo(verdict)};
+    // What is smaller than a cell is the thumbnail's compression, and would pass for a thing.
+    for (const Region& region : find_regions(comparison)) {
+      if (region.pixels.size() >= std::size_t{cells::kCellSide} * cells::kCellSide) continue;
+      erase_region(region, {photo_.width, photo_.height}, comparison);
+    }
+    return comparison;
   }
 
  private:
