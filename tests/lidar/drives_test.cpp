@@ -15,6 +15,15 @@ std::vector<Change> centres_in_truth(std::vector<Change> changes, const Pose& tr
   return changes;
 }
 
+Recording scaled(Recording sweeps, double scale) {
+  for (sim::Sweep& sweep : sweeps) {
+    sweep.world_from_sensor.translation = sweep.world_from_sensor.translation * scale;
+    for (sim::Return& point : sweep.points)
+      point.position = point.position * static_cast<float>(scale);
+  }
+  return sweeps;
+}
+
 std::vector<Vec3f> merged(const Recording& sweeps) {
   std::vector<Vec3f> cloud;
   for (const sim::Sweep& sweep : sweeps) {
@@ -22,6 +31,18 @@ std::vector<Vec3f> merged(const Recording& sweeps) {
     for (const sim::Return& point : sweep.points) cloud.push_back(pose * point.position);
   }
   return cloud;
+}
+
+void check_alike(const std::vector<Change>& changes, const std::vector<Change>& expected,
+                 double within_m) {
+  INFO(listed(changes) << "against\n" << listed(expected));
+  CHECK(changes.size() == expected.size());
+  for (const Change& wanted : expected) {
+    CHECK(std::any_of(changes.begin(), changes.end(), [&](const Change& change) {
+      return change.kind == wanted.kind && norm(change.box.min - wanted.box.min) <= within_m &&
+             norm(change.box.max - wanted.box.max) <= within_m;
+    }));
+  }
 }
 
 /// The hall of tests/facade/fixtures/format1.cdmap, with the box that was accepted in it.
@@ -115,6 +136,44 @@ TEST_CASE("A 2D scanner finds what came and what left") {
   sim::Scenario scenario = with_two_blocks(drive);
   scenario.after.route = sim::straight_route(drive.scene, 0.1, 6.1, 0.25, 0.3);
   check_scenario(scenario);
+}
+
+TEST_CASE("A scene, its voxel and its ranges scaled by a tenth give the same changes") {
+  const sim::Scenario scenario = light_yard();
+  const Recording before = record(scenario.before), after = record(scenario.after);
+  const Outcome full_size = patrol(RecordedMap(before).map, after);
+  check_changes(full_size.changes, scenario);
+
+  Options options;
+  LidarOptions& lidar = options.lidar;
+  for (double* length_m :
+       {&lidar.voxel_size_m, &lidar.min_range_m, &lidar.max_range_m, &lidar.pose_error_m})
+    *length_m /= 10;
+  Outcome small =
+      patrol(RecordedMap(scaled(before, 0.1), options).map, scaled(after, 0.1), options);
+  for (Change& change : small.changes) change.box = {change.box.min * 10, change.box.max * 10};
+  check_alike(small.changes, full_size.changes, 0.3);
+}
+
+TEST_CASE("A rejected scan changes nothing, then or later") {
+  const sim::Scenario scenario = light_yard();
+  const RecordedMap site(record(scenario.before));
+  const Recording sweeps = record(scenario.after);
+  const Outcome undisturbed = patrol(site.map, sweeps);
+  check_changes(undisturbed.changes, scenario);
+
+  sim::Sweep stranger = sim::make_scenario(sim::small_site(sim::SiteKind::indoor)).before.sweep(0);
+  Detector detector(site.map);
+  for (const sim::Sweep& sweep : sweeps) {
+    REQUIRE(detector.detect(sweep.scan()).status == FrameStatus::ok);
+    const std::string standing = listed(detector.changes());
+    stranger.world_from_sensor = sweep.world_from_sensor;
+    const ScanResult& rejected = detector.detect(stranger.scan());
+    CHECK(rejected.status != FrameStatus::ok);
+    CHECK(rejected.events.empty());
+    CHECK(listed(detector.changes()) == standing);
+  }
+  check_alike(detector.changes(), undisturbed.changes, 0.3);
 }
 
 TEST_CASE("A merged cloud is compared with a map that was made from another") {

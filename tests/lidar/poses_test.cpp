@@ -1,5 +1,6 @@
 // Poses as robots have them: raw sweeps, jitter, drift, and odometry in a frame of its own.
 #include "lidar/patrols.hpp"
+#include "sim/street.hpp"
 #include "support/failure.hpp"
 
 using namespace changedet;
@@ -136,4 +137,29 @@ TEST_CASE("A lone container that has moved does not move the robot instead") {
   CHECK(worst_offset_m(outcome, scenario) < 0.2);
   // It may say that it cannot tell, but never that all is as it was.
   CHECK((outcome.frames_with(FrameStatus::ok) == 0 || !outcome.changes.empty()));
+}
+
+TEST_CASE("An extension that starts outside the map, 1.5 m off, is put in its frame", "[.long]") {
+  Options options;
+  options.lidar.max_range_m = 20;
+  sim::Drive drive;
+  drive.scene = sim::make_street(3, 64);
+  drive.lidar.columns = 360;
+  drive.route = sim::straight_route(drive.scene, 0, 12, 1.5);
+  RecordedMap site(record(drive), options);
+
+  sim::Drive extension = drive;
+  extension.seed = 1;
+  extension.route = sim::straight_route(drive.scene, 60, 6, 1.5);
+  extension.reported_from_world = Pose::from_translation({0.9, 1.2, 0});
+  site.extend(record(extension), options);
+
+  sim::Scenario scenario{drive, drive, {}};
+  scenario.after.seed = 2;
+  scenario.after.route = sim::straight_route(drive.scene, 0.5, 60, 2, -0.3);
+  add_new_block(scenario, {1.2F, 1, 1.4F}, 50, 2);
+  const Outcome outcome = patrol(site.map, record(scenario.after), options);
+  CHECK(ok_share(outcome) == 1);
+  CHECK(worst_offset_m(outcome, scenario) < 0.3);
+  check_changes(outcome.changes, scenario);
 }
