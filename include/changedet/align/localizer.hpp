@@ -115,9 +115,13 @@ class Localizer {
                     kMatchedBesideObject = 0.6F;
     const Agreement agreement =
         measure_agreement(attempt.sample, attempt.view, fit, attempt.map, attempt.parallel);
-    const bool agrees = follows_a_fit ? agreement.structure < kMostConflictAfterFit
-                                      : agreement.structure < kMostConflict * agreement.matched &&
-                                            agreement.worst < 2 * kMostConflict;
+    // A scan that barely overlaps the map has few chances to conflict with it, so the bar is
+    // higher.
+    const float most = follows_a_fit
+                           ? kMostConflictAfterFit
+                           : std::min(kMostConflict, kMostConflictAfterFit * agreement.matched);
+    const bool agrees =
+        agreement.structure < most && (follows_a_fit || agreement.worst < 2 * kMostConflict);
     const bool is_explained =
         agreement.conflict < kNegligible ||
         (agreement.is_one_object && (follows_a_fit || agreement.matched > kMatchedBesideObject));

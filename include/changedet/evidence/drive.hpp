@@ -19,14 +19,17 @@ inline bool may_be_new(const Surfel& surfel) {
 }
 
 /// Adds a scan's hits and passes to the map's surfels.
-inline void count_on_map(const PlacedScan& scan, std::uint32_t number, SurfelGrid& map,
-                         const Parallel& parallel) {
+inline void count_on_map(const PlacedScan& scan, std::uint32_t number, bool is_repeat,
+                         SurfelGrid& map, const Parallel& parallel) {
   for_each_visible(map, scan, parallel, [&](SurfelBlock& block) {
     block.watched = false;
     for (Surfel& surfel : block.surfels) {
       if (!surfel.own.solid() || is_settled(surfel, surfel.other, number)) continue;
       const RayOutcome outcome = scan.outcome(surfel);
-      surfel.other.add(outcome);
+      // The same ray, sent again and again, says no more than it did the second time.
+      const bool is_echo = is_repeat && outcome != RayOutcome::hit && surfel.other.hits == 0 &&
+                           surfel.other.passes + surfel.other.brackets >= 2;
+      if (!is_echo) surfel.other.add(outcome);
       if (outcome != RayOutcome::none) surfel.last_scan = number;
       block.watched |= (surfel.other.passes | surfel.other.brackets) != 0;
     }
@@ -93,6 +96,17 @@ class Drive {
     for (const Surfel* surfel : due) {
       if (may_be_new(*surfel) || surfel->recoloured) surfels_.block_at(surfel->key)->watched = true;
     }
+  }
+
+  /// Whether a scan sends much the same rays as one that was kept: its lidar stands still, and has
+  /// a pattern that repeats.
+  bool repeats(const PlacedScan& scan) const {
+    return std::any_of(keyframes_.begin(), keyframes_.end(), [&](const Keyframe& kept) {
+      const Pose step = kept.pose.inverse() * scan.map_from_sensor;
+      return norm(step.translation) < scan.tolerance.voxel_m / 4 &&
+             step.angle_rad() < RangeView::kColumnRad &&
+             2 * scan.view->directions_shared_with(*kept.view) > scan.view->size();
+    });
   }
 
   /// Keeps the scan's rays if they add to those of the last few.

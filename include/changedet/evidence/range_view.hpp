@@ -107,6 +107,18 @@ class RangeView {
     return bits == 0 ? -1 : row - kReachRows + 31 - __builtin_clz(bits);
   }
 
+  /// Counts only an eighth of the columns, and scales up.
+  std::size_t directions_shared_with(const RangeView& other) const {
+    std::size_t shared = 0;
+    for (int column = 0; column < kColumns; column += kPatch) {
+      for (int row = std::max(first_row_, other.first_row_);
+           row < std::min(end_row(), other.end_row()); ++row)
+        shared += static_cast<std::size_t>(steps_at(column, row) != 0 &&
+                                           other.steps_at(column, row) != 0);
+    }
+    return shared * kPatch;
+  }
+
   /// False only if no ray within `radius_m` of `centre`, in the sensor's frame, gets that far.
   bool may_reach(const Vec3f& centre, float radius_m) const {
     const Bearing at = bearing_of(centre);

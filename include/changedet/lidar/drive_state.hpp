@@ -37,11 +37,12 @@ class DriveState {
     if (!params_.tracking) forget_counts();
     if (bodies_.count(lidar) == 0) bodies_.emplace(lidar, map_.source().body(lidar));
 
+    const bool is_repeat = params_.tracking && drive_.repeats(scan);
     std::vector<Surfel*> due;
     parallel_.both([&] { due = drive_.add(scan, scans_, bodies_.at(lidar), parallel_); },
                    [&] {
                      mark_reach(map_.surfels(), scan.lattice, params_.max_range_m);
-                     count_on_map(scan, scans_, map_.surfels(), parallel_);
+                     count_on_map(scan, scans_, is_repeat, map_.surfels(), parallel_);
                    });
     drive_.compare(due, scan, map_, params_.visibility, parallel_);
     drive_.remember(scan);

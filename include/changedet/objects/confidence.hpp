@@ -29,16 +29,24 @@ enum Index : std::size_t {
 
 using Cues = std::array<float, cue::count>;
 
-/// The counts of a merged cloud are assumed, so none of its surfels is.
-inline bool is_sure(const Surfel& surfel) {
-  constexpr float kSteadyRate = 0.8F, kManyMissing = 3;
-  return surfel.nearest != Surfel::kAnyRange && surfel.own.hit_rate() > kSteadyRate &&
-         missing_hits(surfel.own, surfel.other) > kManyMissing;
+/// Whether its own visit hit a surfel at more than `rate`, and the other lacks more than `missing`
+/// hits. The counts of a merged cloud are assumed, so none of its surfels passes.
+inline bool is_proven(const Surfel& surfel, float rate, float missing) {
+  return surfel.nearest != Surfel::kAnyRange && surfel.own.hit_rate() > rate &&
+         missing_hits(surfel.own, surfel.other) > missing;
+}
+
+inline bool is_sure(const Surfel& surfel) { return is_proven(surfel, 0.8F, 3); }
+
+/// A bar falls between the beams now and then, so less is asked of it.
+inline bool is_in_the_open(const Surfel& surfel, const SurfelGrid& other) {
+  constexpr int kOpenVoxels = 3;
+  return is_proven(surfel, 0.6F, 1) && !other.any_in(keys_around(surfel.key, kOpenVoxels));
 }
 
 inline Cues cues_of(const Segment& segment, const WeighedVisit& visit, bool gone) {
   constexpr std::size_t kMostSampled = 32;
-  constexpr int kFullPatch = 10, kOpenVoxels = 2;
+  constexpr int kFullPatch = 10;
   constexpr float kFewSurfels = 8, kLargeSurfels = 80, kTypicalRangeSteps = 25;
   VoxelGrid<std::uint8_t> members;
   SurfelGroup evidence;
@@ -57,8 +65,7 @@ inline Cues cues_of(const Segment& segment, const WeighedVisit& visit, bool gone
         static_cast<float>(std::min(members.count_in(keys_around(surfel.key, 1)), kFullPatch));
     cues[cue::strength] += visit.weigh(surfel).strength;
     cues[cue::sure] += static_cast<float>(is_sure(surfel));
-    cues[cue::in_the_open] += static_cast<float>(
-        is_sure(surfel) && !visit.other.any_in(keys_around(surfel.key, kOpenVoxels)));
+    cues[cue::in_the_open] += static_cast<float>(is_in_the_open(surfel, visit.other));
     cues[cue::range] +=
         std::log(surfel.nearest == Surfel::kAnyRange ? kTypicalRangeSteps
                                                      : std::max<float>(surfel.nearest, 1));
