@@ -22,7 +22,7 @@ void for_each_option(AnyOptions& options, Row&& row) {
   row("pose_error_deg", lidar.pose_error_deg, 0, 30, "How far the poses may be turned");
   row("method", lidar.method, {"occupancy", "voxel", "segment", "full"}, "Lidar detector: one of the thesis's three, or the full pipeline");
   row("novelty_threshold", lidar.novelty_threshold, 0, 1000, "Kernel sum below which a voxel is novel (gamma)");
-  row("novelty_radius_m", lidar.novelty_radius_m, 0, 5, "Reach of the map voxels that a voxel is compared with");
+  row("novelty_radius_m", lidar.novelty_radius_m, 0, 5, "Reach of the map voxels that a voxel is compared with; shrinks with voxels under 0.2 m");
   row("seed_candidates", lidar.seed_candidates, 1, 1000, "Candidates for each seed of a segment (k)");
   row("smoothness", lidar.smoothness, 0, 100, "Weight of the graph cut's pair term (lambda)");
   row("vote_share", lidar.vote_share, 0, 1, "Share of novel voxels that makes a segment a change (eta)");
@@ -30,7 +30,7 @@ void for_each_option(AnyOptions& options, Row&& row) {
   row("alignment", lidar.alignment, "Correct each scan's pose against the map");
   row("visibility", lidar.visibility, "Reason about what each visit could see");
   row("novelty", lidar.novelty, "Use kernel novelty");
-  row("similarity", lidar.similarity, "Grow changes with the similarity cut");
+  row("similarity", lidar.similarity, "Weigh the cut's edges by the similarity model");
   row("tracking", lidar.tracking, "Gather evidence for a change across scans");
   // clang-format on
   for_each_camera_option(options.camera, row);
