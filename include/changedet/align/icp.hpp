@@ -181,6 +181,13 @@ inline double displacement_m(const Pose& a, const Pose& b, double voxel_size_m) 
                     detail::kLeverVoxels * voxel_size_m * step.tail<3>().norm());
 }
 
+/// Whether a motion moves a typical point by enough to be worth taking out.
+inline bool is_noticeable(const SweepMotion& motion, float voxel_m) {
+  constexpr double kLeastVoxels = 0.3;
+  return std::hypot(norm(motion.shift_m) / voxel_m, norm(motion.turn_rad) * detail::kLeverVoxels) >
+         kLeastVoxels;
+}
+
 /// An alignment, and how well the scan then lies on the map.
 struct IcpResult {
   Alignment alignment;
@@ -212,13 +219,10 @@ class Icp {
   IcpResult with_motion(IcpResult rigid, const Pose& prior) const {
     constexpr float kLeastGain = 0.01F;  // Of the score.
     if (!sample_.timed && !is_all_round()) return rigid;
-    constexpr float kLeastSkewVoxels = 0.3F;
     const SweepMotion hint = equations(rigid.alignment, prior, rigid.matches, rigid.lattice, 1)
                                  .solve_with_best_motion(sample_.timed)
                                  .motion;
-    if (std::hypot(norm(hint.shift_m) / voxel_m_, norm(hint.turn_rad) * detail::kLeverVoxels) <
-        kLeastSkewVoxels)
-      return rigid;
+    if (!is_noticeable(hint, voxel_m_)) return rigid;
     IcpResult swept = run(rigid.alignment, prior, kSweepRounds, true);
     return swept.score > rigid.score + kLeastGain ? std::move(swept) : std::move(rigid);
   }

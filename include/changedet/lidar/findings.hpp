@@ -156,14 +156,13 @@ inline std::vector<Finding> find_recoloured(const Visits& visits, const VoxelMod
 
 /// Whether two findings are one change: one lies within the other, or has taken its place.
 inline bool is_one_change(const Finding& larger, const Finding& smaller, double voxel_size_m) {
-  const Box outline = larger.box.grown(voxel_size_m);
   const bool alike_in_size = norm(larger.box.size()) < 2 * norm(smaller.box.size());
   if (larger.kind != smaller.kind && larger.kind != ChangeKind::altered &&
       smaller.kind != ChangeKind::altered)
     return alike_in_size && larger.box.contains(smaller.box.centre());
   const bool is_thing_sized = norm(larger.box.size()) < kLargestThingVoxels * voxel_size_m;
   if (larger.kind == smaller.kind && larger.kind != ChangeKind::altered)
-    return is_thing_sized && outline.contains(smaller.box.min) && outline.contains(smaller.box.max);
+    return is_thing_sized && larger.box.contains(smaller.box.centre());
   return (alike_in_size || is_thing_sized) && larger.box.overlaps(smaller.box);
 }
 

@@ -13,6 +13,7 @@
 #include "changedet/core/error.hpp"
 
 #include "changedet/lidar/map_writer.hpp"
+#include "changedet/lidar/opening.hpp"
 #include "changedet/lidar/params.hpp"
 #include "changedet/map/cloud.hpp"
 #include "changedet/map/extension.hpp"
@@ -69,7 +70,7 @@ class LidarMapper {
 
   /// Throws `bad_input` or `mismatch`, with the likely cause, if the drive would make a bad map.
   void finish() {
-    release();
+    extending_ ? release() : begin();
     const std::string share =
         std::to_string(misfits_) + " of the " + std::to_string(misfits_ + fits_) + " scans ";
     if (misfits_ > fits_ && extending_)
@@ -113,40 +114,22 @@ class LidarMapper {
   void begin_or_place(Held held) {
     constexpr std::size_t kOpeningScans = 10;
     if (begun_) return place(held);
-    if (!hold(std::move(held), kOpeningScans)) release();
+    if (!hold(std::move(held), kOpeningScans)) begin();
   }
 
-  /// Every later scan is fitted to the first, so the first pose's own error would turn the whole
-  /// map. Fitting the opening scans to it alone measures that: their corrections should average to
-  /// nothing.
-  Pose opening_correction() const {
-    constexpr float kLeastScore = 0.25F;
-    MemoryMap trial(store_.voxel_size_m());
-    MapWriter writer(trial, params_.max_range_m, parallel_);
-    const Pose& first = held_[0].given;
-    writer.add(place_scan(held_[0].scan, first, trial.voxel_size_m(), 0, parallel_), 0, nullptr);
-    detail::Vector6 sum = detail::Vector6::Zero();
-    double count = 1;
-    for (std::size_t i = 1; i < held_.size(); ++i) {
-      const Pose& given = held_[i].given;
-      const AlignmentSample sample =
-          sample_scan(held_[i].scan, static_cast<float>(trial.voxel_size_m()));
-      const IcpResult fit = Icp(sample, writer.map().surfels(), trial.voxel_size_m(), parallel_)
-                                .fit(given, given, kFineRounds);
-      if (fit.score < kLeastScore) continue;
-      sum += detail::departure(fit.alignment.map_from_sensor * given.inverse() * first, first);
-      count += 1;
-    }
-    const Pose better = detail::stepped(first, -sum / count);
-    return detail::held_to(better, first, trial.voxel_size_m());
-  }
-
-  void release() {
-    if (!extending_ && params_.align.enabled && held_.size() > 2)
-      to_own_.correct(held_[0].given, opening_correction());
+  /// Places the opening scans, once the first has been put right by the others.
+  void begin() {
     begun_ = true;
-    for (Held& held : std::exchange(held_, {}))
-      extending_ ? extend_with(held, locate_on_base(held)) : place(held);
+    if (params_.align.enabled && held_.size() > 2) {
+      std::vector<OpeningScan> opening;
+      opening.reserve(held_.size());
+      for (const Held& held : held_) opening.push_back({held.scan, held.given});
+      const Alignment first = align_first_scan(opening, store_.voxel_size_m(), parallel_);
+      deskew(held_[0].scan, first.motion, parallel_);
+      to_own_.correct(held_[0].given, detail::held_to(first.map_from_sensor, held_[0].given,
+                                                      store_.voxel_size_m()));
+    }
+    for (Held& held : std::exchange(held_, {})) place(held);
   }
 
   /// Fits a scan to what this drive has mapped, or leaves it out.
@@ -168,41 +151,62 @@ class LidarMapper {
     return found;
   }
 
-  /// Until a drive has been fitted to the map, the error of its poses is unknown. So its scans
-  /// wait, and are then added backwards from the first that fits.
+  /// At the map's fringe, a fit may share nothing with it but the road.
+  bool is_well_within_base(const Localization& found) const {
+    constexpr double kOnRouteVoxels = 25;
+    if (found.status != FrameStatus::ok) return false;
+    const Vec3d& here = found.alignment.map_from_sensor.translation;
+    const std::vector<Keyframe> near = base_map_.keyframes_near(here);
+    const LocalMap::LoadedTile* tile = base_map_.tile(tile_at(here, store_.voxel_size_m()));
+    return (tile != nullptr && tile->from_cloud) ||
+           std::any_of(near.begin(), near.end(), [&](const Keyframe& keyframe) {
+             return norm(keyframe.pose.translation - here) < kOnRouteVoxels * store_.voxel_size_m();
+           });
+  }
+
+  /// Until a drive is well within the map, the error of its poses is unknown. So its scans wait.
   void extend(Held held) {
     constexpr std::size_t kMostWaiting = 1000;
     const Localization found = locate_on_base(held);
-    if (!begun_ && found.status != FrameStatus::ok) {
-      if (!hold(std::move(held), kMostWaiting)) release();
-      return;
+    const bool is_first_within = !anchored_ && is_well_within_base(found);
+    anchored_ |= is_first_within;
+    if (is_first_within && has_points_)
+      require_no_offset(found.alignment.map_from_sensor, held.given);
+    if (begun_) return extend_with(held, found);
+    if (found.status == FrameStatus::ok) last_fit_ = held_.size();
+    if (!hold(std::move(held), kMostWaiting) || anchored_) release();
+  }
+
+  /// Adds the waiting scans outwards from the last that fitted the map.
+  void release() {
+    begun_ = true;
+    std::vector<Held> waiting = std::exchange(held_, {});
+    const Pose at_fit = to_base_.map_from_drive().value_or(Pose{});
+    const std::size_t turn = last_fit_ ? *last_fit_ + 1 : 0;
+    last_fit_.reset();
+    for (std::size_t i = turn; i-- > 0;) extend_with(waiting[i], locate_on_base(waiting[i]));
+    if (turn > 0) {
+      anchor_ = at_fit;
+      for (Localizer* localizer : {&to_base_, &to_own_}) localizer->correct({}, at_fit);
     }
-    const Pose given = held.given;
-    extend_with(held, found);
-    if (std::exchange(begun_, true) || held_.empty()) return;
-    std::reverse(held_.begin(), held_.end());
-    release();
-    const Pose& pose = found.alignment.map_from_sensor;
-    to_base_.correct(given, pose);
-    to_own_.correct(given, pose);
-    anchor_ = pose * given.inverse();
+    for (std::size_t i = turn; i < waiting.size(); ++i)
+      extend_with(waiting[i], locate_on_base(waiting[i]));
   }
 
   void extend_with(Held& held, const Localization& found) {
     if (found.status == FrameStatus::lost) return leave_out(found);
     if (found.status == FrameStatus::unmapped) return place(held);
     const Pose& pose = found.alignment.map_from_sensor;
-    require_continuity(pose, anchor_ * held.given);
     anchor_ = pose * held.given.inverse();
     to_own_.correct(held.given, pose);
     ++fits_;
     write(held, found, pose);
   }
 
-  /// Scans that were added before the drive met the map cannot be moved any more.
-  void require_continuity(const Pose& fitted, const Pose& assumed) const {
-    const double off_m = norm(fitted.translation - assumed.translation);
-    if (fits_ > 0 || !has_points_ || off_m < 2 * store_.voxel_size_m()) return;
+  /// Scans that could wait no longer were added at their given poses, and cannot be moved.
+  void require_no_offset(const Pose& fitted, const Pose& given) const {
+    const double off_m = norm(fitted.translation - given.translation);
+    if (off_m < 2 * store_.voxel_size_m()) return;
     throw Error(ErrorCode::mismatch,
                 "the drive meets the map " + std::to_string(std::lround(100 * off_m)) +
                     " cm off, long after its start; begin an extending drive on the map");
@@ -237,7 +241,8 @@ class LidarMapper {
   Pose anchor_;  // From the drive's frame to the map's, as the old map last told it.
   std::vector<Held> held_;
   std::size_t held_points_ = 0;
-  bool begun_ = false, has_points_ = false;
+  std::optional<std::size_t> last_fit_;  // Of those that are held.
+  bool begun_ = false, anchored_ = false, has_points_ = false;
   MappingSummary summary_;
   std::uint64_t fits_ = 0, misfits_ = 0, fitted_ = 0;
   double noise_sum_m_ = 0;

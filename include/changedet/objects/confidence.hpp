@@ -92,7 +92,8 @@ inline float confidence_of(const Cues& cues, const Cues& weights) {
   return 1 / (1 + std::exp(-std::inner_product(cues.begin(), cues.end(), weights.begin(), 0.0F)));
 }
 
-inline constexpr Cues kConfidenceWeights{-18.287F, 2.231F,  -1.603F, 0.917F, 0.981F, 1.962F,
-                                         1.521F,   -2.551F, 5.008F,  1.591F, -1.248F};
+/// Log odds for each unit of a cue, as `changedet_fit_confidence` printed them.
+inline constexpr Cues kConfidenceWeights{-21.040F, 1.570F,  -0.792F, 1.054F, 1.387F, 2.131F,
+                                         1.375F,   -2.097F, 7.520F,  1.433F, -1.585F};
 
 }  // namespace changedet
