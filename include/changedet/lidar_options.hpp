@@ -26,7 +26,7 @@ struct LidarOptions {
   int seed_candidates = 12;     ///< k
   double smoothness = 0.25;     ///< lambda
   double vote_share = 0.45;     ///< eta
-  double min_confidence = 0.2;  ///< A miss is taken to cost four false alarms.
+  double min_confidence = 0.3;  ///< A miss is taken to cost two false alarms.
 
   // Stages of `full`, which can be switched off to see what each adds.
   bool alignment = true;

@@ -92,11 +92,11 @@ inline PlacedScan place_scan(const FilteredScan& scan, const Pose& map_from_sens
   return placed;
 }
 
-/// A surfel that is only ever hit is asked again at every fourth scan, which finds it gone soon
-/// enough and spares most of the work.
-inline bool is_settled(const Surfel& surfel, const RayCounts& counts, std::uint32_t scan) {
-  constexpr int kSettledHits = 4;
-  return counts.hits >= kSettledHits && counts.passes == 0 &&
+/// A surfel with that many `hits` and no pass is asked again at every fourth scan, which finds it
+/// gone soon enough and spares most of the work.
+inline bool is_settled(const Surfel& surfel, const RayCounts& counts, int hits,
+                       std::uint32_t scan) {
+  return counts.hits >= hits && counts.passes == 0 &&
          (scan + KeyHash{}(block_of(surfel.key))) % 4 != 0;
 }
 

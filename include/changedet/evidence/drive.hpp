@@ -24,7 +24,7 @@ inline void count_on_map(const PlacedScan& scan, std::uint32_t number, bool is_r
   for_each_visible(map, scan, parallel, [&](SurfelBlock& block) {
     block.watched = false;
     for (Surfel& surfel : block.surfels) {
-      if (!surfel.own.solid() || is_settled(surfel, surfel.other, number)) continue;
+      if (!surfel.own.solid() || is_settled(surfel, surfel.other, 2, number)) continue;
       const RayOutcome outcome = scan.outcome(surfel);
       // The same ray, sent again and again, says no more than it did the second time.
       const bool is_echo = is_repeat && outcome != RayOutcome::hit && surfel.other.hits == 0 &&

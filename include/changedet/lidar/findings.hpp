@@ -96,7 +96,7 @@ inline void add_replacement(Finding& finding, const SurfelGroup& gone, const Vis
 inline std::vector<Finding> find_lacking(ChangeKind kind, const Visits& visits,
                                          const VoxelModel& model, CutMemory& cuts,
                                          const LidarParams& params, const Parallel& parallel) {
-  constexpr std::size_t kLargeGroup = 300;
+  constexpr std::size_t kLargeGroup = 200;
   constexpr float kSure = 0.99F;
   const bool gone = kind == ChangeKind::disappeared;
   if (gone && !params.visibility) return {};

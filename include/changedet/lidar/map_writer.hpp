@@ -78,7 +78,8 @@ class MapWriter {
   void count_passes(const PlacedScan& scan) {
     for_each_visible(map_.surfels(), scan, parallel_, [&](SurfelBlock& block) {
       for (Surfel& surfel : block.surfels) {
-        if (!surfel.frozen && surfel.last_scan != scans_ && !is_settled(surfel, surfel.own, scans_))
+        if (!surfel.frozen && surfel.last_scan != scans_ &&
+            !is_settled(surfel, surfel.own, 4, scans_))
           surfel.own.add(scan.own_outcome(surfel));
       }
     });
