@@ -214,3 +214,25 @@ TEST_CASE("A map in format 1 can be extended, keeps its edits, and still detects
   check_changes(outcome.changes, scenario);
   CHECK(outcome.kinds_in({{-4, 2, 0}, {3, 3, 1.2}}).empty());
 }
+
+TEST_CASE("A still lidar reports each person who walks the same line") {
+  sim::Drive drive = yard_drive();
+  drive.lidar.columns = 360;
+  drive.route.assign(5, drive.route[0]);
+  const RecordedMap site(record(drive));
+  Detector detector(site.map);
+  for (int walk = 0; walk < 2; ++walk) {
+    CAPTURE(walk);
+    int shown = 0;
+    const sim::ThingId person = drive.scene.add(sim::make_prop(sim::Prop::person), 0, 3);
+    for (int step = 0; step < 10; ++step, ++drive.seed) {
+      drive.scene.move(person, 0.4 * step - 2, 3);
+      shown += !detector.detect(drive.sweep(0).scan()).changes.empty();
+    }
+    CHECK(shown >= 8);
+    drive.scene.remove(person);
+    const sim::Sweep empty_yard = drive.sweep(0);
+    for (int scan = 0; scan < 20; ++scan) detector.detect(empty_yard.scan());
+  }
+  CHECK(detector.passers().size() == 2);
+}

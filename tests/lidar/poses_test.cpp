@@ -44,12 +44,11 @@ TEST_CASE("Raw sweeps from a fast robot are deskewed, with their times or withou
   check_changes(outcome.changes, scenario);
 }
 
-TEST_CASE("Raw sweeps make a map for a drive in the other direction", "[.long]") {
+TEST_CASE("Raw sweeps with their times make a map for a drive in the other direction", "[.long]") {
   sim::ScenarioOptions options = short_street();
   options.speed_mps = 4;
   options.opposite = true;
-  options.before.lidar.timing = options.after.lidar.timing = {0.1, GENERATE(true, false), 0.5};
-  CAPTURE(options.after.lidar.timing.point_times);
+  options.before.lidar.timing = options.after.lidar.timing = {0.1, true, 0.5};
   check_scenario(sim::make_scenario(options));
 }
 

@@ -78,7 +78,7 @@ inline bool stands_in_the_open(const std::vector<Vec3f>& object, const Alignment
 /// A few thousand of the map's solid surfels within `range_m`, the same whatever else is loaded.
 inline std::vector<const Surfel*> sample_map(const SurfelGrid& map, const Lattice& lattice,
                                              float range_m) {
-  constexpr std::size_t kSurfels = 4000;
+  constexpr std::size_t kSurfels = 2500;
   std::vector<const SurfelBlock*> near;
   std::size_t surfels = 0;
   for (const SurfelBlock& block : map.blocks()) {

@@ -23,8 +23,8 @@ struct IcpRound {
 inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 400}, {8, 4, 400},    {8, 3, 400},
                                              {4, 2, 400}, {4, 1.5F, 400}, {2, 1, 400}};
 /// From two or three voxels off.
-inline constexpr IcpRound kFineRounds[] = {{4, 2, 400}, {2, 1, 800}, {1, 0.45F, 2000}};
-inline constexpr IcpRound kSweepRounds[] = {{4, 1.5F, 1000}, {2, 0.7F, 2000}, {1, 0.4F, 2000}};
+inline constexpr IcpRound kFineRounds[] = {{4, 2, 400}, {2, 1, 700}, {1, 0.45F, 1500}};
+inline constexpr IcpRound kSweepRounds[] = {{4, 1.5F, 1000}, {2, 0.7F, 1500}, {1, 0.4F, 1500}};
 
 namespace detail {
 

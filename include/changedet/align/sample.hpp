@@ -18,7 +18,7 @@ struct SamplePoint {
 
 /// Spread evenly over the surfaces, and shuffled, so that any first part is a smaller sample.
 struct AlignmentSample {
-  static constexpr std::size_t kMostPoints = 2000;
+  static constexpr std::size_t kMostPoints = 1500;
 
   std::vector<SamplePoint> points;
   bool timed = false;         ///< The phases are times, not azimuths.

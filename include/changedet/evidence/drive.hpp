@@ -48,6 +48,7 @@ class Drive {
     const float per_voxel = 1 / scan.tolerance.voxel_m;
     earlier_ = KeyframeRays(keyframes_, scan.lattice);
     body.learn(scan, earlier_);
+    forget_departed(scan);
     std::vector<Surfel*> due = add_samples(surfels_, scan, number, [&](std::size_t i) {
       return body.contains(scan.rays.sensor_from_local *
                            scan.lattice.position(scan.voxels.key(i), scan.voxels.voxels[i]) *
@@ -122,6 +123,17 @@ class Drive {
   static constexpr RayCounts kSeenEmpty{0, 8, 0, 0};
 
  private:
+  /// A hit where rays have long passed is of something else than the hits before them.
+  void forget_departed(const PlacedScan& scan) {
+    constexpr int kPassesToForget = 8;
+    for (std::size_t i = 0; i < scan.voxels.size(); ++i) {
+      Surfel* surfel = surfels_.find(scan.voxels.key(i));
+      if (surfel == nullptr || surfel->own.passes_since_hit < kPassesToForget) continue;
+      surfel->own = {};
+      surfel->samples = 0;
+    }
+  }
+
   SurfelGrid surfels_;
   std::vector<Keyframe> keyframes_;
   KeyframeRays earlier_;  // Those, for the scan in hand.

@@ -23,7 +23,7 @@ namespace detail {
 /// Fewer than this cannot be told from noise, and are not worth a cut.
 inline constexpr std::size_t kLeastEvidence = 3;
 /// Across a car. The box of something larger may hold other things.
-inline constexpr double kLargestThingVoxels = 26;
+inline constexpr double kLargestThingVoxels = 30;
 
 template <class Qualifies>
 std::vector<SurfelGroup> watched_groups(const SurfelGrid& grid, double voxel_size_m,
@@ -116,15 +116,15 @@ inline std::vector<Finding> find_lacking(ChangeKind kind, const Visits& visits,
         // A cut can only tidy a group. It is spared one that is hopeless even with a unanimous
         // vote, and one too large and sure for its rim to matter, which bounds the time that a scan
         // takes.
-        const float uncut =
-            confidence_of(cues_of({groups[i]}, visit, gone), params.confidence_weights);
+        const Cues whole = cues_of({groups[i]}, visit, gone);
+        const float uncut = confidence_of(whole, params.confidence_weights);
         if (uncut < params.min_confidence / 2) return;
         const bool is_beyond_doubt = groups[i].size() > kLargeGroup && uncut > kSure;
         for (const Segment& segment :
              is_beyond_doubt ? std::vector<Segment>{{groups[i]}}
                              : cuts.segments_of(groups[i], visit, model, params.segment, made[i])) {
           Finding finding = finding_of(kind, segment.surfels, visits);
-          finding.cues = cues_of(segment, visit, gone);
+          finding.cues = is_beyond_doubt ? whole : cues_of(segment, visit, gone);
           finding.confidence = confidence_of(finding.cues, params.confidence_weights);
           if (finding.confidence < params.min_confidence) continue;
           add_replacement(finding,
@@ -162,7 +162,7 @@ inline bool is_one_change(const Finding& larger, const Finding& smaller, double 
     return alike_in_size && larger.box.contains(smaller.box.centre());
   const bool is_thing_sized = norm(larger.box.size()) < kLargestThingVoxels * voxel_size_m;
   if (larger.kind == smaller.kind && larger.kind != ChangeKind::altered)
-    return is_thing_sized && larger.box.contains(smaller.box.centre());
+    return is_thing_sized && larger.box.grown(voxel_size_m).contains(smaller.box.centre());
   return (alike_in_size || is_thing_sized) && larger.box.overlaps(smaller.box);
 }
 

@@ -146,7 +146,7 @@ class LidarMapper {
   }
 
   Localization locate_on_base(const Held& held) {
-    const Localization found = to_base_.localize(held.scan, held.given, base_map_, parallel_);
+    Localization found = to_base_.localize(held.scan, held.given, base_map_, parallel_);
     base_map_.unload(base_map_.left_behind(found.alignment.map_from_sensor.translation, true));
     return found;
   }

@@ -76,7 +76,7 @@ struct OpeningScan {
 /// taking the same out of the last of them makes the two fit clearly better.
 inline Alignment align_first_scan(const std::vector<OpeningScan>& scans, double voxel_size_m,
                                   const Parallel& parallel) {
-  constexpr float kLeastScore = 0.25F, kLeastGain = 0.003F;
+  constexpr float kLeastScore = 0.15F, kLeastGain = 1.01F;
   const auto voxel_m = static_cast<float>(voxel_size_m);
   const Pose& first = scans[0].given;
   TrialMap trial(scans[0].scan, first, voxel_size_m, parallel);
@@ -106,7 +106,7 @@ inline Alignment align_first_scan(const std::vector<OpeningScan>& scans, double 
   for (SamplePoint& one : samples[last].points) one.point = motion.apply(one.point, one.phase);
   const float score =
       TrialMap(deskewed, first, voxel_size_m, parallel).fit(samples[last], scans[last].given).score;
-  return score > fits[last].score + kLeastGain ? Alignment{pose, motion} : Alignment{pose};
+  return score > kLeastGain * fits[last].score ? Alignment{pose, motion} : Alignment{pose};
 }
 
 }  // namespace changedet

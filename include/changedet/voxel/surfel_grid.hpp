@@ -158,11 +158,16 @@ inline void fit_shape(Surfel& surfel, const SurfelGrid& grid, int widest_radius 
   }
 }
 
-/// The nearest surfel that is `usable`, within `radius` voxels along each axis; or null.
+/// The nearest surfel that is `usable`, within `radius` voxels along each axis; or null. That of
+/// the point's own voxel will do, if it is within half a voxel.
 template <class Usable>
 const Surfel* nearest_surfel(const SurfelGrid& grid, const Lattice& lattice, const Vec3f& point,
                              int radius, const Usable& usable) {
   const VoxelKey key = lattice.key_of(point);
+  const Surfel* own = grid.find(key);
+  if (own != nullptr && usable(*own) &&
+      squared_norm(position_in(lattice, *own) - point) < square(lattice.voxel_size_m() / 2))
+    return own;
   const Surfel* nearest = nullptr;
   float least = Boxf::kHuge;
   for (int reach = 1; nearest == nullptr && reach <= radius; reach *= 2) {

@@ -108,7 +108,8 @@ class Lattice {
     Vec3<std::uint8_t> offset;
   };
 
-  Place place_of(const Vec3f& local) const {
+  // These two run for every point, and large units would otherwise leave them as calls.
+  [[gnu::always_inline]] Place place_of(const Vec3f& local) const {
     const Vec3f scaled = local * (1 / step_);
     const Vec3i fine{floor_to_int(scaled.x), floor_to_int(scaled.y), floor_to_int(scaled.z)};
     return {anchor_ + Vec3i{fine.x >> 8, fine.y >> 8, fine.z >> 8}, fine.cast<std::uint8_t>()};
@@ -116,7 +117,7 @@ class Lattice {
 
   VoxelKey key_of(const Vec3f& local) const { return place_of(local).key; }
 
-  Vec3f position(const VoxelKey& key, const Voxel& voxel) const {
+  [[gnu::always_inline]] Vec3f position(const VoxelKey& key, const Voxel& voxel) const {
     const Vec3f fine = (key - anchor_).cast<float>() * 256 + voxel.offset.cast<float>();
     return (fine + Vec3f{0.5F, 0.5F, 0.5F}) * step_;
   }
