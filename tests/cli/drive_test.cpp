@@ -97,12 +97,10 @@ TEST_CASE_METHOD(Site, "a map is replaced, extended or merged only when asked") 
   succeed("map after -o b.cdmap --force --config a.toml");
   succeed("merge a.cdmap b.cdmap -o both.cdmap");
   succeed("map after -o a.cdmap --extend");
-  for (const char* map : {"both.cdmap", "a.cdmap"}) {
-    const json lidar = info(map)["lidar"];
-    const std::vector<double> min = lidar.at("min_xy"), max = lidar.at("max_xy");
-    REQUIRE((min.size() == 2 && max.size() == 2));
-    CHECK((min[0] < 0 && max[0] > 500));
-  }
+  // Merging finds the one site in both frames. An extension that is clear of the map stays there.
+  const json merged = info("both.cdmap")["lidar"], extended = info("a.cdmap")["lidar"];
+  CHECK((merged.at("min_xy").at(0) < 0 && merged.at("max_xy").at(0) < 200));
+  CHECK((extended.at("min_xy").at(0) < 0 && extended.at("max_xy").at(0) > 500));
 }
 
 TEST_CASE_METHOD(Site, "a drive of which nothing was compared has status 3, and a result") {

@@ -4,7 +4,6 @@ import sqlite3
 import subprocess
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pytest
@@ -304,23 +303,20 @@ def test_images_that_are_empty_or_have_no_pose_are_lost(tmp_path: Path) -> None:
 
 
 @needs_data
-@pytest.mark.parametrize(
-    ("name", "topic", "frame", "status"),
-    [
-        # This vehicle drives on, so the fixed frame is a wrong pose and must show as one.
-        ("luminar.bag", "/luminar_pointcloud", "luminar_lidar", "lost"),
-        ("ouster.mcap", "/os1_cloud_node/points", "os1_lidar", "ok"),
-    ],
-)
-def test_real_bags_have_no_poses_but_map_from_a_fixed_frame(
-    name: str, topic: str, frame: str, status: Any, tmp_path: Path
-) -> None:
+def test_a_real_bag_without_poses_maps_from_a_fixed_frame(tmp_path: Path) -> None:
+    path, topic = ROS_DATA / "ouster.mcap", "/os1_cloud_node/points"
     with pytest.raises(Error, match="no poses"):
-        Bag(ROS_DATA / name, topic)
-    bag = Bag(ROS_DATA / name, topic, world_frame=frame)
+        Bag(path, topic)
+    bag = Bag(path, topic, world_frame="os1_lidar")
     site: Map = map_bag(bag, tmp_path / "map")
-    found = detect_in_bag(site, bag, tmp_path / "result")
-    assert found.frames[status] >= 2
+    assert detect_in_bag(site, bag, tmp_path / "result").frames["ok"] >= 2
+
+
+@needs_data
+def test_a_fixed_frame_on_a_vehicle_that_drives_on_is_refused(tmp_path: Path) -> None:
+    bag = Bag(ROS_DATA / "luminar.bag", "/luminar_pointcloud", world_frame="luminar_lidar")
+    with pytest.raises(Error, match="do not fit the others at their poses"):
+        map_bag(bag, tmp_path / "map")
 
 
 @needs_data

@@ -57,7 +57,7 @@ inline bool is_along(const Vec3f& normal, const Vec3f& axis) {
 /// wall.
 inline bool stands_in_the_open(const std::vector<Vec3f>& object, const AlignmentSample& sample,
                                const Posef& pose, float voxel_m) {
-  constexpr float kWellBehindVoxels = 10, kOneSided = 0.5F, kLeastBehind = 0.08F;
+  constexpr float kWellBehindVoxels = 10, kOneSided = 0.5F, kLeastBehind = 0.025F;
   Vec3f bearing;
   for (const Vec3f& point : object)
     bearing += (point - pose.translation) /

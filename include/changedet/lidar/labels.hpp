@@ -19,7 +19,7 @@ enum class OnMap { no_map_near, on_surface, clear_of_surface };
 
 /// The limit is tighter than a hit's, since a change is already known to be here.
 inline OnMap place_on_map(const Vec3f& point, const SurfelGrid& map, const PlacedScan& scan) {
-  constexpr float kOfDepth = 0.35F, kOfVoxel = 0.25F;
+  constexpr float kOfDepth = 0.3F, kOfVoxel = 0.2F;
   const float depth_m = kOfDepth * scan.tolerance.depth_m(norm(point - scan.rays.origin));
   OnMap place = OnMap::no_map_near;
   map.for_each_in(keys_around(scan.lattice.key_of(point), 1), [&](const Surfel& surfel) {

@@ -32,8 +32,9 @@ class Recipe:
     compares_pixels: bool
 
 
-# The network's time goes by photos, so `learned` gets crowded ones. `cells` calibrates to how common
-# changes are, and its comparison of pixels needs still pairs and cannot tell what left from what came.
+# The network's time goes by photos, so `learned` gets crowded ones. `cells` calibrates to how
+# common changes are, and its comparison of pixels needs still pairs and cannot tell what left from
+# what came.
 RECIPES = {"learned": Recipe(10, 0.1, False), "cells": Recipe(2, 0, True)}
 
 
@@ -106,7 +107,9 @@ def read_view(path: Path, x: int = 0, y: int = 0, boxes: Any = ()) -> View:
     return View(image, x, y, passers)
 
 
-def lay_out(sprites: Sprites, count: int, height: int, width: int) -> list[tuple[int, Any, int, int]]:
+def lay_out(
+    sprites: Sprites, count: int, height: int, width: int
+) -> list[tuple[int, Any, int, int]]:
     """Things that do not touch, most of them on the ground at the bottom of the photo."""
     gap = 20
     taken = np.zeros((height + 2 * gap, width + 2 * gap), bool)
@@ -165,7 +168,9 @@ def masks_of(after: View, before: View, recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def add_scene(case: Case, views: list[View], sprites: Sprites, recipe: Recipe, still: bool = False) -> None:
+def add_scene(
+    case: Case, views: list[View], sprites: Sprites, recipe: Recipe, still: bool = False
+) -> None:
     """Each view is a place, and the next one or two are compared with it."""
     views = furnish(views, sprites, recipe, not still)
     for i, before in enumerate(views):
@@ -231,7 +236,9 @@ def main() -> None:
             case = cases.setdefault(name, Case(out / name))
             add_scene(case, views, sprites, recipe)
             if recipe.compares_pixels and sprites.rng.random() < 0.25:
-                add_scene(case, [views[0], views[0].shaken(sprites.rng)], sprites, recipe, still=True)
+                add_scene(
+                    case, [views[0], views[0].shaken(sprites.rng)], sprites, recipe, still=True
+                )
     write_fixed(data / "fixed", out)
     write_street(data / "street", out)
 
