@@ -37,6 +37,7 @@ void accept_changes(EditArguments& a) {
 Box region_between(const std::vector<std::string>& words) {
   constexpr double kAnyHeightM = 1e4;
   std::vector<double> c;
+  c.reserve(words.size());
   for (const std::string& word : words) c.push_back(Command::number("REGION", word));
   if (c.size() != 4 && c.size() != 6) {
     throw Error(ErrorCode::invalid_argument,

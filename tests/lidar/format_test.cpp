@@ -62,6 +62,7 @@ TEST_CASE("A tile comes back to within its rounding, and a second trip loses not
 TEST_CASE("A range view comes back exactly") {
   Random random(4);
   std::vector<RangeView::Ray> rays;
+  rays.reserve(4000);
   for (int i = 0; i < 4000; ++i) {
     rays.push_back({static_cast<std::uint16_t>(i / 4), static_cast<std::uint16_t>(300 + i % 9),
                     static_cast<std::uint16_t>(1 + random.below(3000))});
