@@ -12,7 +12,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/changedet)
 
 configure_file(cmake/changedetConfig.cmake.in package/changedetConfig.cmake @ONLY)
 write_basic_package_version_file(package/changedetConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY SameMajorVersion)
 install(FILES cmake/module_dependencies.cmake ${PROJECT_BINARY_DIR}/package/changedetConfig.cmake
               ${PROJECT_BINARY_DIR}/package/changedetConfigVersion.cmake
         DESTINATION ${package_dir})

@@ -9,6 +9,7 @@
 #include <map>
 #include <vector>
 
+#include "changedet/core/parallel.hpp"
 #include "changedet/core/random.hpp"
 #include "changedet/map/map_store.hpp"
 
