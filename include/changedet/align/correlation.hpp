@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <vector>
 
@@ -63,7 +64,8 @@ class PlaceCorrelation {
  private:
   static constexpr int kRadius = 40;  // Of the query, in cells.
   static constexpr std::size_t kHeadings = 120, kLeastCells = 20, kMostCells = 300, kMostPeaks = 12;
-  static constexpr int kBlur = 4;  // The reach, in cells, of the mean that is taken off.
+  static constexpr int kBlur = 4;    // The reach, in cells, of the mean that is taken off.
+  static constexpr int kBlock = 64;  // Positions whose sums stay in registers.
 
   int stride() const { return (2 * margin_ + 1) * side_; }
   double cell_m() const { return map_->voxel_size_m() * kTileSide / side_; }
@@ -167,23 +169,42 @@ class PlaceCorrelation {
     return window;
   }
 
+  /// The scores of `kBlock` positions in whole rows, of which `first` is the first in its window.
+  /// The vectors are explicit, as g++ -O3 makes the plain loop ten times slower.
+  template <int kSide>
+  std::array<std::int16_t, kBlock> score_block(const std::int16_t* first,
+                                               std::size_t heading) const {
+    using Lanes [[gnu::vector_size(16)]] = std::int16_t;
+    constexpr int kLanes = 8;
+    static_assert(kSide % kLanes == 0 && kBlock % kSide == 0 && kSide * kSide % kBlock == 0);
+    const std::size_t cells = offsets_.size() / kHeadings;
+    const int row = stride();
+    Lanes sums[kBlock / kLanes] = {};
+    for (std::size_t i = heading * cells; i < (heading + 1) * cells; ++i) {
+      for (int at = 0; at < kBlock; at += kLanes) {
+        Lanes lanes;
+        std::memcpy(&lanes, &first[offsets_[i] + at / kSide * row + at % kSide], sizeof lanes);
+        sums[at / kLanes] += lanes;
+      }
+    }
+    std::array<std::int16_t, kBlock> scores{};
+    std::memcpy(scores.data(), sums, sizeof scores);
+    return scores;
+  }
+
   template <int kSide>
   void correlate(const TileKey& tile, const std::vector<std::int16_t>& window,
                  std::vector<PlacePeak>& out) const {
-    const std::size_t cells = offsets_.size() / kHeadings;
     for (std::size_t heading = 0; heading < kHeadings; ++heading) {
       int best = 0;
       Vec3i best_at;
-      for (int y = 0; y < kSide; ++y) {
-        std::array<std::int16_t, kSide> sums{};
-        for (std::size_t i = heading * cells; i < (heading + 1) * cells; ++i) {
-          const std::int16_t* row = &window[y * stride() + offsets_[i]];
-          for (int x = 0; x < kSide; ++x) sums[x] = static_cast<std::int16_t>(sums[x] + row[x]);
-        }
+      for (int y = 0; y < kSide; y += kBlock / kSide) {
+        const auto sums = score_block<kSide>(&window[y * stride()], heading);
         const auto top = std::max_element(sums.begin(), sums.end());
         if (*top <= best) continue;
         best = *top;
-        best_at = tile * kSide + Vec3i{static_cast<int>(top - sums.begin()), y, 0};
+        const auto at = static_cast<int>(top - sums.begin());
+        best_at = tile * kSide + Vec3i{at % kSide, y + at / kSide, 0};
       }
       if (best > 0)
         out.push_back({(best_at.cast<double>() + Vec3d{0.5, 0.5, 0}) * cell_m(), yaw_of(heading),
