@@ -41,6 +41,7 @@ changedet_configure(changedet)
 target_include_directories(changedet INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 add_subdirectory(src/kernels)
+add_subdirectory(src/output)
 add_subdirectory(src/store)
 add_subdirectory(src/model)
 add_subdirectory(src/lidar)

@@ -36,10 +36,10 @@ class PhotoDetector final : public Detector {
  public:
   explicit PhotoDetector(const DetectionContext& context)
       : workers_(context.workers),
-        overlay_(context.overlay),
+        edits_(context.edits),
         atlas_(Atlas::open(context.store).value()),
         model_(open_model(atlas_, context.options.camera, &workers_)),
-        accepted_(context.overlay.accepted, *model_),
+        accepted_(context.edits.accepted, *model_),
         locator_(atlas_, *model_, workers_, context.options.camera.memory_mb),
         tracker_(context.ids, context.options.camera.min_photos) {}
 
@@ -111,7 +111,7 @@ class PhotoDetector final : public Detector {
   // Where the place has no pose, the photo's own stands in.
   bool is_ignored(const PlaceRecord& place, const std::optional<Pose>& given) const {
     const std::optional<Pose>& pose = place.world_from_camera ? place.world_from_camera : given;
-    return pose && overlay_.ignores(pose->translation);
+    return pose && edits_.ignores(pose->translation);
   }
 
   PhotoResult track(const Observation& observation, Comparison comparison) {
@@ -141,7 +141,7 @@ class PhotoDetector final : public Detector {
   }
 
   Workers& workers_;
-  const Overlay& overlay_;
+  const MapEdits& edits_;
   const Atlas atlas_;
   const bool map_has_poses_ = !atlas_.store().keys(Layer::camera_index, {}).empty();
   const std::unique_ptr<const PlaceModel> model_;

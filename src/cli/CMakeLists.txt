@@ -1,42 +1,29 @@
 add_executable(changedet_command
-  command.cpp
-  config.cpp
-  demo.cpp
-  detect.cpp
-  drive.cpp
-  edit.cpp
-  eval.cpp
-  info.cpp
-  main.cpp
-  map.cpp
-  novelty.cpp
-  output.cpp
-  progress.cpp
-  simulate.cpp
-  terminal.cpp
-  train.cpp
-  train_proposals.cpp
-  tune.cpp
-)
-changedet_configure(changedet_command)
+  command.cpp config.cpp main.cpp output.cpp playback.cpp progress.cpp terminal.cpp
+  commands/demo.cpp commands/detect.cpp commands/edit.cpp commands/eval.cpp commands/info.cpp
+  commands/map.cpp commands/novelty.cpp commands/simulate.cpp commands/train.cpp
+  commands/train_proposals.cpp commands/tune.cpp)
+changedet_configure(changedet_command SEES cli io output sim training)
 set_target_properties(changedet_command PROPERTIES OUTPUT_NAME changedet)
 target_link_libraries(changedet_command PRIVATE
   changedet
   changedet_io
   changedet_learning
+  changedet_output
   changedet_scoring
   changedet_sim
-  changedet_training
   changedet_dep::svm
   CLI11::CLI11
   nlohmann_json::nlohmann_json
   tomlplusplus::tomlplusplus
 )
 if(CHANGEDET_WITH_OPENCV)
-  target_sources(changedet_command PRIVATE train_cells.cpp)
+  target_sources(changedet_command PRIVATE commands/train_cells.cpp)
+  set_source_files_properties(commands/train_cells.cpp PROPERTIES
+    INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(changedet_command PRIVATE changedet_camera_training)
 endif()
 
 # These run once, and optimising their libraries' templates would triple the time to compile them.
-set_source_files_properties(command.cpp config.cpp info.cpp PROPERTIES
+set_source_files_properties(command.cpp config.cpp commands/info.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)

@@ -10,7 +10,7 @@
 
 #include "changedet/changedet.hpp"
 #include "cli/config.hpp"
-#include "cli/drive.hpp"
+#include "cli/playback.hpp"
 #include "cli/terminal.hpp"
 #include "io/log.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "report/files.hpp"
+#include "output/files.hpp"
 
 namespace changedet::cli {
 
@@ -31,7 +31,7 @@ class ScratchFolder {
 template <class Range>
 void replace_file(const std::filesystem::path& path, const Range& content) {
   const ScratchFolder scratch = ScratchFolder::beside(path);
-  report::write_file(scratch / "file", content);
+  output::write_file(scratch / "file", content);
   std::filesystem::rename(scratch / "file", path);
 }
 

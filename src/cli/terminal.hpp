@@ -3,15 +3,15 @@
 
 #include <string>
 
-#include "report/text.hpp"
+#include "output/text.hpp"
 
 namespace changedet::cli {
 
-using report::counted;
-using report::fixed;
-using report::join;
-using report::printable;
-using report::Table;
+using output::counted;
+using output::fixed;
+using output::join;
+using output::printable;
+using output::Table;
 
 /// One line on standard error.
 void say(const std::string& message);

@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "cli/drive.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/output.hpp"
+#include "cli/playback.hpp"
 #include "cli/progress.hpp"
 #include "training/host.hpp"
 

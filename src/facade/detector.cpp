@@ -79,10 +79,10 @@ struct Detector::Impl {
 
   bool is_resolved(const AcceptedEvidence& old) const {
     if (old.change.sensor == Sensor::lidar) {
-      return is_edited_away(old.change, lidar_overlay) ||
+      return is_edited_away(old.change, lidar_edits) ||
              (lidar_half && lidar_half->has_compared(old));
     }
-    return is_edited_away(old.change, camera_overlay) ||
+    return is_edited_away(old.change, camera_edits) ||
            (camera_half && camera_half->has_compared(old));
   }
 
@@ -98,13 +98,13 @@ struct Detector::Impl {
   const std::filesystem::path path;
   const std::shared_ptr<const store::Snapshot> snapshot;
   const Options options;
-  const Overlay lidar_overlay = store::overlay_of(snapshot->edits(), Sensor::lidar);
-  const Overlay camera_overlay = store::overlay_of(snapshot->edits(), Sensor::camera);
+  const MapEdits lidar_edits = store::edits_for(snapshot->edits(), Sensor::lidar);
+  const MapEdits camera_edits = store::edits_for(snapshot->edits(), Sensor::camera);
   Workers workers{options.threads};
   EarlierChanges earlier;
   ChangeIds ids;
-  const DetectionContext lidar_context{snapshot->blobs(), lidar_overlay, options, workers, ids};
-  const DetectionContext camera_context{snapshot->blobs(), camera_overlay, options, workers, ids};
+  const DetectionContext lidar_context{snapshot->blobs(), lidar_edits, options, workers, ids};
+  const DetectionContext camera_context{snapshot->blobs(), camera_edits, options, workers, ids};
   std::unique_ptr<lidar::Detector> lidar_half;
   std::unique_ptr<camera::Detector> camera_half;
 };

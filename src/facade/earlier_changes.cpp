@@ -101,9 +101,9 @@ std::vector<MarkedChange> EarlierChanges::mark(
   return marked;
 }
 
-bool is_edited_away(const Change& change, const Overlay& overlay) {
-  if (change.sensor == Sensor::lidar && overlay.ignores(change.box.centre())) return true;
-  return std::any_of(overlay.accepted.begin(), overlay.accepted.end(), [&](const auto& edit) {
+bool is_edited_away(const Change& change, const MapEdits& edits) {
+  if (change.sensor == Sensor::lidar && edits.ignores(change.box.centre())) return true;
+  return std::any_of(edits.accepted.begin(), edits.accepted.end(), [&](const auto& edit) {
     return edit.change.id == change.id && edit.change.kind == change.kind &&
            edit.change.box.overlaps(change.box);
   });

@@ -39,6 +39,6 @@ class EarlierChanges {
 };
 
 /// Whether an edit of the map has since accepted or ignored this change.
-bool is_edited_away(const Change& change, const Overlay& overlay);
+bool is_edited_away(const Change& change, const MapEdits& edits);
 
 }  // namespace changedet

@@ -10,7 +10,7 @@ namespace changedet {
 namespace {
 
 void merge_into(store::Draft& target, const store::Snapshot& source) {
-  auto accepted = store::overlay_of(source.edits(), Sensor::camera).accepted;
+  auto accepted = store::edits_for(source.edits(), Sensor::camera).accepted;
   // Edits and camera places are stored in the source's frame, and would be left behind in it.
   const bool may_move = source.edits().empty() && !has_part(source.blobs(), Sensor::camera);
   lidar::merge(source.blobs(), target.blobs(), may_move);
@@ -141,7 +141,7 @@ std::vector<Vec3d> Map::points(const Box& region) const {
   check_argument(region);
   const auto snapshot = impl_->last();
   if (!has_part(snapshot->blobs(), Sensor::lidar)) return {};
-  return lidar::points_in(snapshot->blobs(), store::overlay_of(snapshot->edits(), Sensor::lidar),
+  return lidar::points_in(snapshot->blobs(), store::edits_for(snapshot->edits(), Sensor::lidar),
                           region);
 }
 

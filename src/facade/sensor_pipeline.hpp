@@ -49,7 +49,7 @@ struct MappingContext {
 
 struct DetectionContext {
   const BlobStore& store;
-  const Overlay& overlay;
+  const MapEdits& edits;
   const Options& options;
   Workers& workers;
   ChangeIds& ids;
@@ -62,7 +62,7 @@ class SensorDetector {
   /// The caller may move from the result.
   virtual Result& detect(const Frame& frame) = 0;
   virtual std::vector<Change> changes() const = 0;
-  /// What comes back in `Overlay::accepted` once one of `changes()` is accepted.
+  /// What comes back in `MapEdits::accepted` once one of `changes()` is accepted.
   virtual Bytes evidence(std::uint64_t change_id) const = 0;
 
   /// What came and went, and has not been drained.

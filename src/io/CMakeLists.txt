@@ -1,13 +1,14 @@
 changedet_add_part(io
-  SOURCES calibration.cpp cloud.cpp file.cpp folder.cpp frames.cpp image.cpp layouts.cpp log.cpp
-          pose_columns.cpp poses.cpp slam_poses.cpp text.cpp
+  SOURCES file.cpp folder.cpp frames.cpp layouts.cpp log.cpp text.cpp
           check/agreement.cpp check/coordinates.cpp check/reading.cpp check/rivals.cpp
           check/sampled_log.cpp
-          clouds/bin.cpp clouds/las.cpp clouds/pcd.cpp clouds/ply.cpp clouds/points.cpp
-          clouds/table.cpp clouds/xyz.cpp
+          clouds/bin.cpp clouds/cloud.cpp clouds/las.cpp clouds/pcd.cpp clouds/ply.cpp
+          clouds/points.cpp clouds/table.cpp clouds/xyz.cpp
+          images/image.cpp
+          poses/calibration.cpp poses/pose_columns.cpp poses/poses.cpp poses/slam_poses.cpp
   LINK changedet_dep::lzf)
 if(CHANGEDET_WITH_OPENCV)
-  target_sources(changedet_io PRIVATE jpeg.cpp)
+  target_sources(changedet_io PRIVATE images/jpeg.cpp)
   target_link_libraries(changedet_io PRIVATE opencv_imgcodecs JPEG::JPEG)
 endif()
 target_compile_definitions(changedet_io PRIVATE

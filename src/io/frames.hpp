@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "changedet/core/pose.hpp"
-#include "io/poses.hpp"
+#include "io/poses/poses.hpp"
 
 namespace changedet::io {
 

@@ -9,7 +9,7 @@
 
 #include "io/frames.hpp"
 #include "io/log_options.hpp"
-#include "io/slam_poses.hpp"
+#include "io/poses/slam_poses.hpp"
 
 namespace changedet::io {
 

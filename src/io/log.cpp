@@ -10,7 +10,7 @@
 #include "io/check/rivals.hpp"
 #include "io/file.hpp"
 #include "io/folder.hpp"
-#include "io/image.hpp"
+#include "io/images/image.hpp"
 
 namespace changedet::io {
 namespace {

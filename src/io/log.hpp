@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "changedet/core/frames.hpp"
-#include "io/calibration.hpp"
-#include "io/cloud.hpp"
+#include "io/clouds/cloud.hpp"
 #include "io/frames.hpp"
 #include "io/layouts.hpp"
 #include "io/log_options.hpp"
+#include "io/poses/calibration.hpp"
 
 namespace changedet::io {
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "io/cloud.hpp"
+#include "io/clouds/cloud.hpp"
 
 namespace changedet::io {
 

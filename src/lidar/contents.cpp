@@ -24,7 +24,7 @@ LidarInfo describe(const BlobStore& store) {
   return info;
 }
 
-std::vector<Vec3d> points_in(const BlobStore& store, const Overlay& overlay, const Box& region) {
+std::vector<Vec3d> points_in(const BlobStore& store, const MapEdits& edits, const Box& region) {
   const std::optional<Header> header = read_header(store);
   if (!header || region.empty()) return {};
   const auto tile_index = [&](double metres) {
@@ -33,7 +33,7 @@ std::vector<Vec3d> points_in(const BlobStore& store, const Overlay& overlay, con
   };
   const KeyRange range{tile_index(region.min.x), tile_index(region.max.x), tile_index(region.min.y),
                        tile_index(region.max.y)};
-  const EditedMap map(store, overlay, header->voxel_size_m);
+  const EditedMap map(store, edits, header->voxel_size_m);
   std::vector<Vec3d> points;
   for (const BlobKey& key : store.keys(Layer::lidar_tile, range)) {
     for (const Surfel& surfel : map.tile(tile_of_blob(key)).surfels) {

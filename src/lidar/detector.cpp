@@ -11,14 +11,14 @@ namespace {
 
 LidarParams params_for(const DetectionContext& context, double voxel_size_m) {
   LidarParams params(context.options.lidar, voxel_size_m);
-  params.is_ignored = [&overlay = context.overlay](const Vec3d& at) { return overlay.ignores(at); };
+  params.is_ignored = [&edits = context.edits](const Vec3d& at) { return edits.ignores(at); };
   return params;
 }
 
 class FileDetector : public Detector {
  public:
   explicit FileDetector(const DetectionContext& context)
-      : map_(context.store, context.overlay,
+      : map_(context.store, context.edits,
              decode_header(read_blob(context.store, {Layer::lidar_header})).voxel_size_m),
         model_(LidarModel::decode(read_blob(context.store, {Layer::lidar_model}))),
         detector_(map_, model_, params_for(context, map_.voxel_size_m()),

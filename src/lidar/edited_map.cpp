@@ -52,7 +52,7 @@ void bring(Tile& tile, const TileKey& key, const VoxelGrid<Voxel>& added,
 // A later edit overrules an earlier one, so a thing that comes and goes is reported each time.
 Tile EditedMap::tile(const TileKey& key) const {
   Tile edited = StoredMap::tile(key);
-  for (const AcceptedEvidence& accepted : overlay_.accepted) {
+  for (const AcceptedEvidence& accepted : edits_.accepted) {
     if (!may_reach(accepted.change.box, key, voxel_size_m())) continue;
     const MapEdit edit = decode_edit(accepted.evidence);
     take_away(edited, edit.removed, accepted.either, voxel_size_m());

@@ -8,13 +8,13 @@ namespace changedet::lidar {
 class EditedMap : public StoredMap {
  public:
   /// It borrows both.
-  EditedMap(const BlobStore& store, const Overlay& overlay, double voxel_size_m)
-      : StoredMap(store, voxel_size_m), overlay_(overlay) {}
+  EditedMap(const BlobStore& store, const MapEdits& edits, double voxel_size_m)
+      : StoredMap(store, voxel_size_m), edits_(edits) {}
 
   Tile tile(const TileKey& key) const override;
 
  private:
-  const Overlay& overlay_;
+  const MapEdits& edits_;
 };
 
 }  // namespace changedet::lidar

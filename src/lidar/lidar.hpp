@@ -39,6 +39,6 @@ void merge(const BlobStore& source, BlobStore& target, bool may_move = false);
 
 LidarInfo describe(const BlobStore& store);
 
-std::vector<Vec3d> points_in(const BlobStore& store, const Overlay& overlay, const Box& region);
+std::vector<Vec3d> points_in(const BlobStore& store, const MapEdits& edits, const Box& region);
 
 }  // namespace changedet::lidar

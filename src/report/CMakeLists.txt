@@ -1,7 +1,3 @@
-changedet_add_part(files
-  SOURCES files.cpp folder_draft.cpp pictures.cpp text.cpp
-  LINK PNG::PNG changedet_dep::turbojpeg)
-
 # The page's sources become one string in the library.
 function(changedet_embed_page output)
   foreach(name report.css drawing.js entries.js site_view.js space_view.js close_up.js report.js
@@ -17,9 +13,9 @@ endfunction()
 changedet_embed_page(generated/report_page.inc)
 
 changedet_add_part(report
-  SOURCES close_ups.cpp documents.cpp exports.cpp json_files.cpp point_spool.cpp
-          result_writer.cpp site_cloud.cpp snapshot.cpp summary.cpp top_view.cpp
-  LINK changedet_files nlohmann_json::nlohmann_json)
+  SOURCES documents.cpp exports.cpp json_files.cpp point_spool.cpp result_writer.cpp summary.cpp
+          views/close_ups.cpp views/preview.cpp views/site_cloud.cpp views/top_view.cpp
+  LINK changedet_output nlohmann_json::nlohmann_json)
 target_include_directories(changedet_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set_target_properties(changedet_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

@@ -26,7 +26,7 @@ std::string text_of_json(const Json& json) {
 /// Writes an object whose arrays go out a row at a time, so that a long drive needs no large tree.
 class JsonRows {
  public:
-  JsonRows(OutputFile& file, const Json& head) : file_(file) {
+  JsonRows(output::OutputFile& file, const Json& head) : file_(file) {
     std::string text = text_of_json(head);
     text.pop_back();
     file_.append(text);
@@ -41,7 +41,7 @@ class JsonRows {
   void end() { file_.append(closing_ + "}\n"); }
 
  private:
-  OutputFile& file_;
+  output::OutputFile& file_;
   std::string closing_, separator_;
 };
 
@@ -242,7 +242,7 @@ Json properties_of(const Change& change, const Findings& findings) {
 }  // namespace
 
 void write_changes_json(const std::filesystem::path& path, const Findings& findings) {
-  OutputFile file(path);
+  output::OutputFile file(path);
   JsonRows rows(file, document_head(findings));
   rows.begin("changes");
   for (const Change& change : findings.changes) rows.add(change_row(change, findings));
@@ -256,7 +256,7 @@ void write_geojson(const std::filesystem::path& path, const Findings& findings,
                    const std::string& crs) {
   Json head{{"type", "FeatureCollection"}};
   if (!crs.empty()) head["crs"] = {{"type", "name"}, {"properties", {{"name", crs}}}};
-  OutputFile file(path);
+  output::OutputFile file(path);
   JsonRows rows(file, head);
   rows.begin("features");
   for (const Change& change : findings.changes) {
@@ -271,7 +271,7 @@ void write_geojson(const std::filesystem::path& path, const Findings& findings,
 
 void write_report_html(const std::filesystem::path& path, const std::filesystem::path& folder,
                        const Findings& findings, const Illustrations& illustrations) {
-  OutputFile file(path);
+  output::OutputFile file(path);
   const std::size_t mark = kPage.find(kDataMark);
   file.append(kPage.substr(0, mark));
   Json head = document_head(findings);

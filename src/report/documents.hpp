@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <map>
 
-#include "report/close_ups.hpp"
 #include "report/findings.hpp"
-#include "report/top_view.hpp"
+#include "report/views/close_ups.hpp"
+#include "report/views/top_view.hpp"
 
 namespace changedet::report {
 

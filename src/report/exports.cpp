@@ -21,7 +21,7 @@ Rgb vertex_colour(std::uint8_t state, std::uint16_t change, PlyColours colours) 
 
 /// CloudCompare loads properties named scalar_* as scalar fields.
 std::string ply_header(std::size_t vertices) {
-  return "ply\nformat binary_little_endian 1.0\nelement vertex " + text_of(vertices) +
+  return "ply\nformat binary_little_endian 1.0\nelement vertex " + output::text_of(vertices) +
          "\nproperty double x\nproperty double y\nproperty double z\n"
          "property uchar red\nproperty uchar green\nproperty uchar blue\n"
          "property uchar scalar_state\nproperty ushort scalar_change\nend_header\n";
@@ -48,7 +48,7 @@ MaskGrid grid_over(const Box& extent) {
 }
 
 std::string keep_out_yaml(const std::string& image, const MaskGrid& grid) {
-  const auto metres = [](double v) { return text_of(v, std::chars_format::fixed, 3); };
+  const auto metres = [](double v) { return output::text_of(v, std::chars_format::fixed, 3); };
   return "image: " + image + "\nmode: trinary\nresolution: " + metres(grid.cell_m) + "\norigin: [" +
          metres(grid.min_x) + ", " + metres(grid.min_y) +
          ", 0.0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.25\n";
@@ -63,7 +63,7 @@ void write_ply(const std::filesystem::path& path, const Findings& findings,
     if (change.sensor != Sensor::lidar || change.kind != ChangeKind::disappeared) continue;
     for (const Vec3d& point : findings.map.points(change.box)) gone.emplace_back(point, change.id);
   }
-  OutputFile file(path);
+  output::OutputFile file(path);
   file.append(ply_header(points.size() + gone.size()));
   const auto put = [&](const Vec3d& point, std::uint8_t state, std::uint16_t change) {
     const Rgb colour = vertex_colour(state, change, colours);
@@ -100,11 +100,12 @@ void write_keep_out(const std::filesystem::path& pgm, const std::filesystem::pat
       std::fill_n(&cells[(grid.height - 1 - y) * grid.width + low.x], high.x - low.x + 1, kKeepOut);
     }
   }
-  OutputFile image(pgm);
-  image.append("P5\n" + text_of(grid.width) + ' ' + text_of(grid.height) + "\n255\n");
+  output::OutputFile image(pgm);
+  image.append("P5\n" + output::text_of(grid.width) + ' ' + output::text_of(grid.height) +
+               "\n255\n");
   image.append(cells);
   image.close();
-  write_file(yaml, keep_out_yaml(pgm.filename(), grid));
+  output::write_file(yaml, keep_out_yaml(pgm.filename(), grid));
 }
 
 }  // namespace changedet::report

@@ -14,7 +14,7 @@
 namespace changedet::report {
 
 /// What a report needs of a `Map`.
-struct MapSource {
+struct MapAccess {
   std::filesystem::path path;
   std::string id;
   std::function<std::vector<Vec3d>(const Box&)> points;
@@ -33,7 +33,7 @@ struct FrameRecord {
 };
 
 /// What a `Detector` says at the end of its drive.
-struct Outcome {
+struct DriveResult {
   std::vector<MarkedChange> marks;
   History history;  ///< A patch for each of `marks` that is not resolved, in order.
   std::vector<Passer> passers{};
@@ -42,7 +42,7 @@ struct Outcome {
 };
 
 struct Findings {
-  MapSource map;
+  MapAccess map;
   std::vector<FrameRecord> scans{}, photos{};
   std::vector<Change> changes{};                  ///< Those that stand, the most confident first.
   std::map<std::uint64_t, MarkedChange> marks{};  ///< By id, with the last patrol's changes too.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "report/files.hpp"
+#include "output/files.hpp"
 
 namespace changedet::report {
 namespace {
@@ -90,7 +90,7 @@ class ZoneReader {
 }  // namespace
 
 OpenIds read_open_ids(const std::filesystem::path& changes_json) try {
-  const Bytes bytes = read_file(changes_json);
+  const Bytes bytes = output::read_file(changes_json);
   const json root = json::parse(bytes.begin(), bytes.end());
   OpenIds open{{}, root.value("last_id", std::uint64_t{0})};
   for (const json& change : root.at("changes")) open.ids.push_back(change.at("id"));
@@ -110,7 +110,7 @@ std::vector<Zone> read_geojson(const std::filesystem::path& path, const std::str
   if (std::filesystem::file_size(path, unreadable) > kLargestGeoJsonBytes && !unreadable) {
     refuse_file(path, "is past the limit of 16 MiB for GeoJSON");
   }
-  const Bytes bytes = read_file(path);
+  const Bytes bytes = output::read_file(path);
   return ZoneReader(path).read(json::parse(bytes.begin(), bytes.end()), name);
 } catch (const json::exception& error) {
   refuse_file(path, "is not GeoJSON in UTF-8: " + cause_of(error));

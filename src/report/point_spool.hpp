@@ -6,7 +6,7 @@
 
 #include "changedet/core/frames.hpp"
 #include "changedet/core/results.hpp"
-#include "report/files.hpp"
+#include "output/files.hpp"
 
 namespace changedet::report {
 
@@ -32,7 +32,7 @@ class PointSpool {
   bool is_new(const Record& record);
 
   std::filesystem::path path_;
-  OutputFile file_;
+  output::OutputFile file_;
   Vec3d origin_;
   std::size_t size_ = 0;
   std::vector<std::uint16_t> recent_;  ///< A hash table of cubes that forgets on collision.

@@ -10,7 +10,7 @@ namespace changedet {
 namespace {
 
 /// It opens a `Map` of its own, which no later edit refreshes.
-report::MapSource source_at(const std::filesystem::path& file) {
+report::MapAccess source_at(const std::filesystem::path& file) {
   const Map map = Map::open(file);
   return {file.lexically_normal(), map.info().id,
           [map](const Box& region) { return map.points(region); },
@@ -76,12 +76,12 @@ void Recorder::skip(const std::string& name, const Photo& photo, FrameStatus sta
 Summary Recorder::finish(const Detector& detector) {
   const std::unique_ptr<Impl> last = std::move(impl_);
   return with_writer(last, [&](Impl& writer) {
-    report::Outcome outcome{detector.marks(), detector.history(), detector.passers()};
-    outcome.map_from_drive = detector.map_from_drive();
+    report::DriveResult drive_result{detector.marks(), detector.history(), detector.passers()};
+    drive_result.map_from_drive = detector.map_from_drive();
     for (const Sensor sensor : {Sensor::lidar, Sensor::camera}) {
-      if (writer.has_detected(sensor)) outcome.coverage[sensor] = detector.coverage(sensor);
+      if (writer.has_detected(sensor)) drive_result.coverage[sensor] = detector.coverage(sensor);
     }
-    return writer.finish(std::move(outcome));
+    return writer.finish(std::move(drive_result));
   });
 }
 
@@ -107,9 +107,9 @@ std::vector<Patch> read_patches(const std::filesystem::path& folder,
     const std::filesystem::path path = folder / report::patch_name(id);
     if (!std::filesystem::exists(path, ignored)) {
       throw Error(ErrorCode::invalid_argument,
-                  folder.string() + ": has no change " + report::text_of(id));
+                  folder.string() + ": has no change " + output::text_of(id));
     }
-    patches.push_back({report::read_file(path)});
+    patches.push_back({output::read_file(path)});
   }
   return patches;
 }

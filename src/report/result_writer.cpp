@@ -1,11 +1,11 @@
 #include "report/result_writer.hpp"
 
 #include "changedet/core/limits.hpp"
+#include "output/pictures.hpp"
 #include "report/documents.hpp"
 #include "report/exports.hpp"
-#include "report/pictures.hpp"
-#include "report/snapshot.hpp"
 #include "report/summary.hpp"
+#include "report/views/preview.hpp"
 
 namespace changedet::report {
 namespace {
@@ -33,8 +33,8 @@ std::string features_csv(const std::vector<RankedFeature>& features) {
   std::string text = "x,y,probability,score\n";
   for (std::size_t i = 0; i < std::min(features.size(), kMostFeatures); ++i) {
     const auto& [x, y, probability, score] = features[i];
-    text +=
-        text_of(x) + ',' + text_of(y) + ',' + text_of(probability) + ',' + text_of(score) + '\n';
+    text += output::text_of(x) + ',' + output::text_of(y) + ',' + output::text_of(probability) +
+            ',' + output::text_of(score) + '\n';
   }
   return text;
 }
@@ -48,19 +48,20 @@ void add_visited(const Scan& scan, const Pose& pose, std::vector<Vec3d>& visited
   }
 }
 
-std::string snapshot_name(std::size_t frame) { return text_of(frame) + ".jpg"; }
+std::string preview_name(std::size_t frame) { return output::text_of(frame) + ".jpg"; }
 
 /// For the most confident changes, until the budget is spent.
 std::map<std::uint64_t, PhotoPair> gather_photos(const Findings& findings,
-                                                 const FolderDraft& draft) {
+                                                 const output::FolderDraft& draft) {
   std::map<std::uint64_t, PhotoPair> photos;
   std::size_t bytes = 0;
   for (const Change& change : findings.changes) {
     if (change.sensor != Sensor::camera || photos.count(change.frame) > 0) continue;
-    const std::filesystem::path saved = draft.scratch(snapshot_name(change.frame));
+    const std::filesystem::path saved = draft.scratch(preview_name(change.frame));
     if (bytes > kPhotoBudgetBytes || !std::filesystem::exists(saved)) continue;
     const Image mapped = findings.map.picture(findings.frame_of(change).place);
-    PhotoPair pair{mapped.bytes.empty() ? Bytes{} : snapshot(mapped.view()), read_file(saved)};
+    PhotoPair pair{mapped.bytes.empty() ? Bytes{} : preview(mapped.view()),
+                   output::read_file(saved)};
     bytes += pair.before.size() + pair.after.size();
     photos[change.frame] = std::move(pair);
   }
@@ -70,10 +71,10 @@ std::map<std::uint64_t, PhotoPair> gather_photos(const Findings& findings,
 }  // namespace
 
 std::filesystem::path patch_name(std::uint64_t change_id) {
-  return "patches/" + text_of(change_id) + ".patch";
+  return "patches/" + output::text_of(change_id) + ".patch";
 }
 
-ResultWriter::ResultWriter(const std::filesystem::path& folder, MapSource map,
+ResultWriter::ResultWriter(const std::filesystem::path& folder, MapAccess map,
                            const Exports& exports)
     : shown_folder_(folder),
       draft_(folder, "result"),
@@ -104,7 +105,7 @@ std::filesystem::path ResultWriter::stage_frame(const char* folder, const std::s
 void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResult& result,
                        double milliseconds) {
   require(result.labels.size() == scan.points.count, name, "the result is another scan's");
-  write_file(stage_frame("labels", name, ".label"), result.labels);
+  output::write_file(stage_frame("labels", name, ".label"), result.labels);
   const bool aligned = result.status == FrameStatus::ok;
   if (aligned) points_.add(scan, result);
   const Pose& pose = aligned ? result.map_from_sensor : scan.world_from_sensor;
@@ -121,7 +122,7 @@ void ResultWriter::skip(const std::string& name, std::size_t points, FrameStatus
                         const std::string& reason, std::optional<double> time_s) {
   require(status != FrameStatus::ok, name, "a scan that was skipped is lost or unmapped");
   require(points <= limits::kPointsPerScan, name, "it has too many points");
-  write_file(stage_frame("labels", name, ".label"), std::vector<PointLabel>(points));
+  output::write_file(stage_frame("labels", name, ".label"), std::vector<PointLabel>(points));
   findings_.scans.push_back({name, status, 0, std::nullopt, reason_for(status, reason), time_s});
 }
 
@@ -147,10 +148,11 @@ void ResultWriter::record_photo(const std::string& name, const Photo& photo,
   if (mask.bytes.empty()) mask = {width, height, PixelFormat::grey8, Bytes(width * height)};
   require(mask.width == width && mask.height == height, name, "the result is another photo's");
   const std::filesystem::path mask_path = stage_frame("masks", name, ".png");
-  write_file(stage_frame("features", name, ".csv"), features_csv(result.features));
-  write_file(mask_path, encode_png(mask));
+  output::write_file(stage_frame("features", name, ".csv"), features_csv(result.features));
+  output::write_file(mask_path, output::encode_png(mask));
   if (!result.changes.empty()) {
-    write_file(draft_.scratch(snapshot_name(findings_.photos.size())), snapshot(photo.image, mask));
+    output::write_file(draft_.scratch(preview_name(findings_.photos.size())),
+                       preview(photo.image, mask));
   }
   std::optional<Vec3d> position;
   if (photo.world_from_camera) position = photo.world_from_camera->translation;
@@ -170,17 +172,19 @@ void ResultWriter::write_report() const {
 void ResultWriter::renumber_frames(Change& change) {
   const std::vector<std::size_t>& detected = detected_[change.sensor];
   for (std::uint64_t* frame : {&change.frame, &change.first_seen.frame, &change.last_seen.frame}) {
-    require(*frame < detected.size(), text_of(*frame), "it shows a change, but was not recorded");
+    require(*frame < detected.size(), output::text_of(*frame),
+            "it shows a change, but was not recorded");
     *frame = detected[*frame];
   }
 }
 
-void ResultWriter::take(Outcome outcome) {
+void ResultWriter::take(DriveResult drive_result) {
   std::size_t patches = 0;
-  for (MarkedChange& marked : outcome.marks) {
+  for (MarkedChange& marked : drive_result.marks) {
     const std::uint64_t id = marked.change.id;
     if (marked.mark != Mark::resolved) {
-      write_file(draft_.stage(patch_name(id)), outcome.history.open.at(patches++).bytes);
+      output::write_file(draft_.stage(patch_name(id)),
+                         drive_result.history.open.at(patches++).bytes);
     }
     if (marked.stands()) {
       renumber_frames(marked.change);
@@ -190,15 +194,15 @@ void ResultWriter::take(Outcome outcome) {
   }
   std::stable_sort(findings_.changes.begin(), findings_.changes.end(),
                    [](const Change& a, const Change& b) { return a.confidence > b.confidence; });
-  for (Passer& passer : outcome.passers) renumber_frames(passer.change);
-  findings_.passers = std::move(outcome.passers);
-  findings_.coverage = std::move(outcome.coverage);
-  findings_.map_from_drive = outcome.map_from_drive;
-  findings_.last_id = outcome.history.last_id;
+  for (Passer& passer : drive_result.passers) renumber_frames(passer.change);
+  findings_.passers = std::move(drive_result.passers);
+  findings_.coverage = std::move(drive_result.coverage);
+  findings_.map_from_drive = drive_result.map_from_drive;
+  findings_.last_id = drive_result.history.last_id;
 }
 
-Summary ResultWriter::finish(Outcome outcome) {
-  take(std::move(outcome));
+Summary ResultWriter::finish(DriveResult drive_result) {
+  take(std::move(drive_result));
   points_.close();
 
   write_changes_json(draft_.stage(kChangesName), findings_);

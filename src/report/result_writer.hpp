@@ -5,15 +5,15 @@
 #include <string>
 
 #include "changedet/recorder.hpp"
+#include "output/folder_draft.hpp"
 #include "report/findings.hpp"
-#include "report/folder_draft.hpp"
 #include "report/point_spool.hpp"
 
 namespace changedet::report {
 
 class ResultWriter {
  public:
-  ResultWriter(const std::filesystem::path& folder, MapSource map, const Exports& exports = {});
+  ResultWriter(const std::filesystem::path& folder, MapAccess map, const Exports& exports = {});
 
   void add(const std::string& name, const Scan& scan, const ScanResult& result,
            double milliseconds);
@@ -27,7 +27,7 @@ class ResultWriter {
   bool has_detected(Sensor sensor) const { return detected_.count(sensor) > 0; }
 
   /// Call once.
-  Summary finish(Outcome outcome);
+  Summary finish(DriveResult drive_result);
 
  private:
   std::filesystem::path stage_frame(const char* folder, const std::string& name,
@@ -35,11 +35,11 @@ class ResultWriter {
   void record_photo(const std::string& name, const Photo& photo, const PhotoResult& result,
                     double milliseconds);
   void renumber_frames(Change& change);
-  void take(Outcome outcome);
+  void take(DriveResult drive_result);
   void write_report() const;
 
   std::filesystem::path shown_folder_;
-  FolderDraft draft_;
+  output::FolderDraft draft_;
   Exports exports_;
   Findings findings_;
   /// From a detector's count of frames to an index in `findings_`.

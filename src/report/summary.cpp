@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include "report/text.hpp"
+#include "output/text.hpp"
 
 namespace changedet::report {
 namespace {
+
+using output::counted, output::fixed, output::join, output::printable;
 
 constexpr std::size_t kRowsShown = 15, kReasonsShown = 3;
 
@@ -40,13 +42,14 @@ std::string change_table(const Findings& findings) {
   std::stable_partition(changes.begin(), changes.end(), [&](const Change& change) {
     return findings.marks.at(change.id).mark == Mark::is_new;
   });
-  Table table{{"id", "kind", "confidence", "size", "at"}};
+  output::Table table{{"id", "kind", "confidence", "size", "at"}};
   if (findings.follows_earlier()) table[0].insert(table[0].begin() + 1, "mark");
   for (std::size_t i = 0; i < std::min(kRowsShown, changes.size()); ++i) {
     table.push_back(table_row(changes[i], findings));
   }
-  if (changes.size() <= kRowsShown) return table_text(table);
-  return table_text(table) + "and " + std::to_string(changes.size() - kRowsShown) + " more\n";
+  if (changes.size() <= kRowsShown) return output::table_text(table);
+  return output::table_text(table) + "and " + std::to_string(changes.size() - kRowsShown) +
+         " more\n";
 }
 
 std::string mark_line(const Findings& findings) {

@@ -3,7 +3,7 @@
 #include <Eigen/Geometry>
 
 #include "changedet/core/random.hpp"
-#include "sim/props.hpp"
+#include "sim/sites/props.hpp"
 
 namespace changedet::sim {
 namespace {

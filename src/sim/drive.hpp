@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/camera.hpp"
-#include "sim/lidar.hpp"
-#include "sim/scene.hpp"
+#include "sim/sensors/camera.hpp"
+#include "sim/sensors/lidar.hpp"
+#include "sim/world/scene.hpp"
 
 namespace changedet::sim {
 

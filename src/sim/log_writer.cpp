@@ -2,15 +2,15 @@
 
 #include <functional>
 
-#include "report/files.hpp"
-#include "report/pictures.hpp"
+#include "output/files.hpp"
+#include "output/pictures.hpp"
 
 namespace changedet::sim {
 namespace {
 
 namespace fs = std::filesystem;
-using report::text_of;
-using report::write_file;
+using output::text_of;
+using output::write_file;
 
 constexpr int kJpegQuality = 92;
 constexpr std::size_t kLeastPixels = 100;
@@ -43,7 +43,7 @@ template <class Value>
 void write_mask(const fs::path& path, const Picture& picture, Value value_at) {
   Image mask{picture.image.width, picture.image.height, PixelFormat::grey8, {}};
   for (std::size_t i = 0; i < picture.things.size(); ++i) mask.bytes.push_back(value_at(i));
-  write_file(path, report::encode_png(mask));
+  write_file(path, output::encode_png(mask));
 }
 
 void write_kitti_bin(const Sweep& sweep, const fs::path& path) {
@@ -62,7 +62,7 @@ void write_timed_pcd(const Sweep& sweep, const fs::path& path) {
     rows.push_back({p.position.x, p.position.y, p.position.z, p.intensity, p.time_s});
   }
   const std::string count = std::to_string(rows.size());
-  report::OutputFile file(path);
+  output::OutputFile file(path);
   file.append(
       "VERSION 0.7\nFIELDS x y z intensity time\nSIZE 4 4 4 4 4\nTYPE F F F F F\nCOUNT 1 1 1 1 "
       "1\nWIDTH " +
@@ -102,7 +102,7 @@ void write_lidar_log(const Drive& drive, bool coloured, const fs::path& folder,
     Pose pose = sweep.world_from_sensor;
     if (coloured) {
       write_file(folder / "image_2" / (frame_name(frame) + ".jpg"),
-                 report::encode_jpeg(drive.picture(frame).image, kJpegQuality));
+                 output::encode_jpeg(drive.picture(frame).image, kJpegQuality));
       pose = camera_from_sensor * pose * camera_from_sensor.inverse();
     }
     poses += kitti_row(pose.rows());
@@ -122,7 +122,7 @@ void write_camera_log(const Drive& drive, const fs::path& folder,
   for (std::size_t frame = 0; frame < drive.size(); ++frame) {
     const Picture picture = drive.picture(frame);
     write_file(folder / "images" / (frame_name(frame) + ".jpg"),
-               report::encode_jpeg(picture.image, kJpegQuality));
+               output::encode_jpeg(picture.image, kJpegQuality));
     write_mask(folder / "objects" / (frame_name(frame) + ".png"), picture, [&](std::size_t i) {
       return picture.things[i] == 0 ? 0 : 1 + (picture.things[i] - 1) % 255;
     });

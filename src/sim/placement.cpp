@@ -1,6 +1,6 @@
 #include "sim/placement.hpp"
 
-#include "sim/random_draws.hpp"
+#include "sim/world/random_draws.hpp"
 
 namespace changedet::sim {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "changedet/core/random.hpp"
-#include "sim/props.hpp"
 #include "sim/scenario.hpp"
+#include "sim/sites/props.hpp"
 
 namespace changedet::sim {
 

@@ -2,7 +2,7 @@
 
 #include "changedet/core/error.hpp"
 #include "sim/placement.hpp"
-#include "sim/random_draws.hpp"
+#include "sim/world/random_draws.hpp"
 
 namespace changedet::sim {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/drive.hpp"
-#include "sim/site.hpp"
+#include "sim/sites/site.hpp"
 
 namespace changedet::sim {
 

@@ -64,7 +64,7 @@ struct BoundedPolygon {
 };
 
 /// One sensor's edits, oldest first. They never rewrite a blob, so each can be undone exactly.
-struct Overlay {
+struct MapEdits {
   std::vector<AcceptedEvidence> accepted;
   std::vector<Box> ignored;
   std::vector<BoundedPolygon> ignored_polygons{};

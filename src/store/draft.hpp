@@ -6,9 +6,9 @@
 #include <string>
 
 #include "changedet/core/write_mode.hpp"
-#include "store/blob_table.hpp"
 #include "store/map_file.hpp"
-#include "store/write_lock.hpp"
+#include "store/sqlite/blob_table.hpp"
+#include "store/sqlite/write_lock.hpp"
 
 namespace changedet::store {
 

@@ -1,6 +1,6 @@
 #include "store/edit.hpp"
 
-#include "store/compression.hpp"
+#include "store/sqlite/compression.hpp"
 
 namespace changedet::store {
 namespace {
@@ -117,20 +117,20 @@ bool fits_format_1(const EditBody& body) {
   return region != nullptr && region->polygons.empty();
 }
 
-Overlay overlay_of(const std::vector<Edit>& edits, Sensor sensor) {
-  Overlay overlay;
+MapEdits edits_for(const std::vector<Edit>& edits, Sensor sensor) {
+  MapEdits chosen;
   for (const Edit& edit : edits) {
     if (const auto* accepted = std::get_if<AcceptedEvidence>(&edit.body)) {
-      if (accepted->change.sensor == sensor) overlay.accepted.push_back(*accepted);
+      if (accepted->change.sensor == sensor) chosen.accepted.push_back(*accepted);
       continue;
     }
     const auto& region = std::get<NamedRegion>(edit.body);
-    if (region.polygons.empty()) overlay.ignored.push_back(region.box);
+    if (region.polygons.empty()) chosen.ignored.push_back(region.box);
     for (const Polygon& polygon : region.polygons) {
-      overlay.ignored_polygons.push_back({polygon.bounds(), polygon});
+      chosen.ignored_polygons.push_back({polygon.bounds(), polygon});
     }
   }
-  return overlay;
+  return chosen;
 }
 
 Bytes encode_patch(const PatchContents& contents) {

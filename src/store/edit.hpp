@@ -31,7 +31,7 @@ EditBody decode_edit(ByteView bytes);
 bool fits_format_1(const EditBody& body);
 
 /// Regions are in the world's frame, so both sensors get them.
-Overlay overlay_of(const std::vector<Edit>& edits, Sensor sensor);
+MapEdits edits_for(const std::vector<Edit>& edits, Sensor sensor);
 
 struct PatchContents {
   std::string map_id;

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "store/compression.hpp"
+#include "store/sqlite/compression.hpp"
 
 namespace changedet::store {
 namespace {

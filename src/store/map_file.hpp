@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "store/database.hpp"
 #include "store/edit.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace changedet::store {
 

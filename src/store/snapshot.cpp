@@ -5,8 +5,8 @@
 #include <cerrno>
 #include <system_error>
 
-#include "store/journal.hpp"
-#include "store/write_lock.hpp"
+#include "store/sqlite/journal.hpp"
+#include "store/sqlite/write_lock.hpp"
 
 namespace changedet::store {
 

@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "store/blob_table.hpp"
 #include "store/map_file.hpp"
+#include "store/sqlite/blob_table.hpp"
 
 namespace changedet::store {
 

@@ -1,10 +1,11 @@
 # Scores detection on labelled cases, and tunes options to them.
 changedet_add_part(scoring
-  SOURCES case.cpp case_files.cpp figures.cpp roc_plot.cpp roc_sweep.cpp tuning.cpp
-  LINK changedet changedet_io nlohmann_json::nlohmann_json)
+  SOURCES scoring/case.cpp scoring/case_files.cpp scoring/figures.cpp scoring/roc_plot.cpp
+          scoring/roc_sweep.cpp scoring/tuning.cpp
+  LINK changedet changedet_io changedet_output nlohmann_json::nlohmann_json)
 set_target_properties(changedet_scoring PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # It runs once a case, and optimising the JSON library would triple the time to compile it.
-set_source_files_properties(case_files.cpp PROPERTIES
+set_source_files_properties(scoring/case_files.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Learns from scans: a model from labelled ones, and what is familiar from a drive's own.

@@ -14,7 +14,7 @@
 #include "io/folder.hpp"
 #include "io/log.hpp"
 #include "model/lidar_model.hpp"
-#include "training/case_files.hpp"
+#include "training/scoring/case_files.hpp"
 
 namespace changedet::training {
 namespace {

@@ -1,6 +1,8 @@
 #include "training/online_novelty_detector.hpp"
 
+#include "changedet/novelty/kernel_novelty.hpp"
 #include "changedet/segment/neighbour_edges.hpp"
+#include "model/lidar_model.hpp"
 
 namespace changedet::training {
 namespace {
@@ -22,17 +24,38 @@ std::vector<std::vector<std::uint32_t>> connected_groups(const std::vector<Vec3d
 
 }  // namespace
 
+struct OnlineNoveltyDetector::Memory {
+  Memory(const LidarOptions& lidar, std::uint64_t capacity)
+      : model(LidarModel::load_or_built_in(lidar.model)),
+        seen(static_cast<float>(lidar.novelty_threshold), capacity) {}
+
+  // The whole scan is judged before any of it is learned, or an object's first voxel would make the
+  // rest of it familiar.
+  std::vector<std::uint32_t> find_and_learn(const std::vector<FeatureVector>& features) {
+    std::vector<std::uint32_t> novel;
+    for (std::uint32_t i = 0; i < features.size(); ++i) {
+      if (seen.is_novel(model.embed(features[i]))) novel.push_back(i);
+    }
+    for (const FeatureVector& voxel : features) seen.observe(model.embed(voxel));
+    return novel;
+  }
+
+  LidarModel model;
+  OnlineNovelty<Embedding> seen;
+};
+
 OnlineNoveltyDetector::OnlineNoveltyDetector(const Options& options,
                                              const OnlineNoveltyOptions& novelty)
     : options_(novelty),
       voxel_size_m_(options.lidar.voxel_size_m),
-      model_(LidarModel::load_or_built_in(options.lidar.model)),
       extractor_(options.lidar),
-      seen_(static_cast<float>(options.lidar.novelty_threshold), novelty.memory) {}
+      memory_(std::make_unique<Memory>(options.lidar, novelty.memory)) {}
+
+OnlineNoveltyDetector::~OnlineNoveltyDetector() = default;
 
 ScanNovelty OnlineNoveltyDetector::detect(const Scan& scan) {
   const ScanFeatures voxels = extractor_.extract(scan);
-  const std::vector<std::uint32_t> novel = find_and_learn(voxels.features);
+  const std::vector<std::uint32_t> novel = memory_->find_and_learn(voxels.features);
   ScanNovelty result{std::vector<PointLabel>(voxels.voxel_of_point.size()), {}};
   if (voxels.centres.empty() || ++scans_ <= options_.warm_up) return result;
 
@@ -51,18 +74,6 @@ ScanNovelty OnlineNoveltyDetector::detect(const Scan& scan) {
     if (voxels.voxel_of_point[i] >= 0) result.labels[i] = labels[voxels.voxel_of_point[i]];
   }
   return result;
-}
-
-// The whole scan is judged before any of it is learned, or an object's first voxel would make the
-// rest of it familiar.
-std::vector<std::uint32_t> OnlineNoveltyDetector::find_and_learn(
-    const std::vector<FeatureVector>& features) {
-  std::vector<std::uint32_t> novel;
-  for (std::uint32_t i = 0; i < features.size(); ++i) {
-    if (seen_.is_novel(model_.embed(features[i]))) novel.push_back(i);
-  }
-  for (const FeatureVector& voxel : features) seen_.observe(model_.embed(voxel));
-  return novel;
 }
 
 }  // namespace changedet::training

@@ -1,14 +1,14 @@
 // Finds groups of voxels that are unlike anything earlier in a drive (Neuman, Algorithm 1).
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "changedet/core/frames.hpp"
 #include "changedet/core/results.hpp"
-#include "changedet/novelty/kernel_novelty.hpp"
 #include "changedet/options.hpp"
-#include "model/lidar_model.hpp"
 #include "training/scan_features.hpp"
 
 namespace changedet::training {
@@ -33,6 +33,7 @@ struct ScanNovelty {
 class OnlineNoveltyDetector {
  public:
   OnlineNoveltyDetector(const Options& options, const OnlineNoveltyOptions& novelty);
+  ~OnlineNoveltyDetector();
 
   ScanNovelty detect(const Scan& scan);
 
@@ -40,13 +41,12 @@ class OnlineNoveltyDetector {
   std::uint64_t object_count() const { return object_count_; }
 
  private:
-  std::vector<std::uint32_t> find_and_learn(const std::vector<FeatureVector>& features);
+  struct Memory;
 
   OnlineNoveltyOptions options_;
   double voxel_size_m_;
-  LidarModel model_;
   FeatureExtractor extractor_;
-  OnlineNovelty<Embedding> seen_;
+  std::unique_ptr<Memory> memory_;
   std::uint64_t scans_ = 0, object_count_ = 0;
 };
 

@@ -4,10 +4,10 @@
 #include <cstring>
 
 #include "changedet/core/random.hpp"
-#include "report/files.hpp"
-#include "sim/lidar.hpp"
-#include "sim/props.hpp"
-#include "sim/street.hpp"
+#include "output/files.hpp"
+#include "sim/sensors/lidar.hpp"
+#include "sim/sites/props.hpp"
+#include "sim/sites/street.hpp"
 
 namespace changedet::bench {
 
@@ -34,7 +34,7 @@ class EndlessDrive {
     for (int x = 0; x < kPeriodM; x += spacing_m) {
       const double shift = visit == second ? 0.4 : 0;
       const sim::Sweep sweep = cast_from(scene, x + shift, shift, 2 * x + visit);
-      report::write_file(folder_ / std::to_string(x), sweep.points);
+      output::write_file(folder_ / std::to_string(x), sweep.points);
       poses_[x] = sweep.world_from_sensor;
     }
   }
@@ -42,7 +42,7 @@ class EndlessDrive {
   /// `x` is a multiple of the spacing.
   sim::Sweep sweep_at(int x) const {
     const int phase = x % kPeriodM;
-    const Bytes bytes = report::read_file(folder_ / std::to_string(phase));
+    const Bytes bytes = output::read_file(folder_ / std::to_string(phase));
     sim::Sweep sweep{std::vector<sim::Return>(bytes.size() / sizeof(sim::Return)), poses_[phase]};
     std::memcpy(sweep.points.data(), bytes.data(), bytes.size());
     sweep.world_from_sensor.translation.x += x - phase;

@@ -9,7 +9,7 @@
 #include "bench/timing.hpp"
 #include "changedet/changedet.hpp"
 #include "sim/drive.hpp"
-#include "sim/street.hpp"
+#include "sim/sites/street.hpp"
 #include "support/temp_dir.hpp"
 
 namespace {

@@ -2,9 +2,9 @@
 #include "camera/mural.hpp"
 #include "changedet/recorder.hpp"
 #include "cli/shell.hpp"
-#include "report/pictures.hpp"
-#include "sim/props.hpp"
+#include "output/pictures.hpp"
 #include "sim/scenario.hpp"
+#include "sim/sites/props.hpp"
 
 namespace changedet::test {
 namespace {
@@ -23,7 +23,7 @@ void save_png(const std::filesystem::path& path, const Image& image) {
   for (auto bgr = image.bytes.begin(); bgr != image.bytes.end(); bgr += 3) {
     rgba.bytes.insert(rgba.bytes.end(), {bgr[2], bgr[1], bgr[0], 255});
   }
-  const Bytes bytes = report::encode_png(rgba);
+  const Bytes bytes = output::encode_png(rgba);
   save(path, {bytes.begin(), bytes.end()});
 }
 

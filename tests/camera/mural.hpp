@@ -77,10 +77,10 @@ inline void map_drive(BlobStore& store, const std::vector<Frame>& frames,
 
 class Patrol {
  public:
-  explicit Patrol(const BlobStore& store, Overlay overlay = {}, Options options = {})
-      : overlay_(std::move(overlay)),
+  explicit Patrol(const BlobStore& store, MapEdits edits = {}, Options options = {})
+      : edits_(std::move(edits)),
         options_(std::move(options)),
-        detector_(camera::make_detector({store, overlay_, options_, workers_, ids_})) {}
+        detector_(camera::make_detector({store, edits_, options_, workers_, ids_})) {}
 
   PhotoResult look(const Image& image, const std::optional<Pose>& pose = at(0)) {
     return detector_->detect({image.view(), pose});
@@ -92,17 +92,17 @@ class Patrol {
   camera::Detector& detector() { return *detector_; }
 
  private:
-  Overlay overlay_;
+  MapEdits edits_;
   Options options_;
   Workers workers_{options_.threads};
   ChangeIds ids_;
   std::unique_ptr<camera::Detector> detector_;
 };
 
-inline Overlay accepting(std::vector<AcceptedEvidence> accepted) {
-  Overlay overlay;
-  overlay.accepted = std::move(accepted);
-  return overlay;
+inline MapEdits accepting(std::vector<AcceptedEvidence> accepted) {
+  MapEdits edits;
+  edits.accepted = std::move(accepted);
+  return edits;
 }
 
 inline double share_flagged(const PhotoResult& result, const Rectangle& area) {

@@ -2,10 +2,10 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/shell.hpp"
-#include "report/files.hpp"
-#include "report/pictures.hpp"
+#include "output/files.hpp"
+#include "output/pictures.hpp"
 #include "sim/log_writer.hpp"
-#include "sim/props.hpp"
+#include "sim/sites/props.hpp"
 
 using namespace changedet;
 using namespace changedet::test;
@@ -186,11 +186,11 @@ TEST_CASE_METHOD(Shell, "eval ranks a changed image among the unchanged ones") {
   Image image{8, 8, PixelFormat::grey8, std::vector<std::uint8_t>(64)};
   for (int i = 0; i < 100; ++i) {
     const std::string name = std::to_string(i);
-    report::write_file(folder / "walk/after/images" / (name + ".png"), report::encode_png(image));
+    output::write_file(folder / "walk/after/images" / (name + ".png"), output::encode_png(image));
     Image truth = image;
     truth.bytes[1] = i == 0 ? 255 : 0;
     truth.bytes[2] = 128;
-    report::write_file(folder / "walk/truth" / (name + ".png"), report::encode_png(truth));
+    output::write_file(folder / "walk/truth" / (name + ".png"), output::encode_png(truth));
     // Each unchanged image has one feature ahead of the change, and two that are ignored.
     save(folder / "results/walk/features" / (name + ".csv"),
          "x,y,probability,score\n2,0,1,0\n2,0,1,0\n1,0,1," + std::to_string(i == 0 ? 5 : 4) + "\n");

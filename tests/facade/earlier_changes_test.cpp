@@ -54,18 +54,18 @@ TEST_CASE("Marks go by the whole box, whichever id the first glimpse got") {
   CHECK((marks[3].earlier_id == 1 && marks[3].since_s == 100.0));
 }
 
-TEST_CASE("An overlay ignores what is in a box or a polygon, but not in its hole or its notch") {
+TEST_CASE("Edits ignore what is in a box or a polygon, but not in its hole or its notch") {
   constexpr double kEast = 500'000, kNorth = 5'400'000;
   Polygon shape{{Polygon::Ring{{0, 0}, {8, 0}, {8, 8}, {4, 4}, {0, 8}},
                  Polygon::Ring{{1, 1}, {2, 1}, {2, 2}, {1, 2}}}};
   for (Polygon::Ring& ring : shape.rings) {
     for (auto& corner : ring) corner = {corner[0] + kEast, corner[1] + kNorth};
   }
-  const Overlay overlay{{}, {cube(1, 0).box}, {{shape.bounds(), shape}}};
+  const MapEdits edits{{}, {cube(1, 0).box}, {{shape.bounds(), shape}}};
   const auto ignores = [&](double x, double y) {
-    return overlay.ignores({kEast + x, kNorth + y, -300});
+    return edits.ignores({kEast + x, kNorth + y, -300});
   };
-  CHECK((ignores(1, 6) && ignores(7, 4) && ignores(4, 3.9) && overlay.ignores({0, 0, 0.4})));
+  CHECK((ignores(1, 6) && ignores(7, 4) && ignores(4, 3.9) && edits.ignores({0, 0, 0.4})));
   CHECK_FALSE((ignores(4, 4.1) || ignores(1.5, 1.5) || ignores(-1, 4) || ignores(9, 0)));
-  CHECK_FALSE(overlay.ignores({0, 0, 0.6}));
+  CHECK_FALSE(edits.ignores({0, 0, 0.6}));
 }

@@ -12,5 +12,5 @@ endfunction()
 
 changedet_add_fuzzer(clouds changedet_io)
 changedet_add_fuzzer(text changedet_io nlohmann_json::nlohmann_json)
-target_sources(fuzz_text PRIVATE ${PROJECT_SOURCE_DIR}/src/training/case_files.cpp)
+target_sources(fuzz_text PRIVATE ${PROJECT_SOURCE_DIR}/src/training/scoring/case_files.cpp)
 changedet_add_fuzzer(blobs changedet_camera changedet_lidar changedet_store)

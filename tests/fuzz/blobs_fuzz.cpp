@@ -11,8 +11,8 @@
 #include "fuzz/fuzz.hpp"
 #include "lidar/format.hpp"
 #include "model/lidar_model.hpp"
-#include "store/compression.hpp"
 #include "store/edit.hpp"
+#include "store/sqlite/compression.hpp"
 #include "support/memory_store.hpp"
 
 namespace changedet::fuzz {

@@ -1,6 +1,6 @@
 // The cloud readers: PCD, PLY, .bin, LAS, XYZ and PTS.
 #include "fuzz/fuzz.hpp"
-#include "io/cloud.hpp"
+#include "io/clouds/cloud.hpp"
 
 namespace changedet::fuzz {
 namespace {

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "fuzz/fuzz.hpp"
-#include "io/calibration.hpp"
-#include "io/poses.hpp"
-#include "io/slam_poses.hpp"
-#include "training/case_files.hpp"
+#include "io/poses/calibration.hpp"
+#include "io/poses/poses.hpp"
+#include "io/poses/slam_poses.hpp"
+#include "training/scoring/case_files.hpp"
 
 namespace changedet::fuzz {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/cloud.hpp"
+#include "io/clouds/cloud.hpp"
 
 #include <algorithm>
 #include <random>

@@ -1,5 +1,5 @@
 // Clouds as other tools wrote them, against counts and means that were worked out elsewhere.
-#include "io/cloud.hpp"
+#include "io/clouds/cloud.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 

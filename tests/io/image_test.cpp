@@ -1,7 +1,7 @@
-#include "io/image.hpp"
+#include "io/images/image.hpp"
 
 #include "io/refusal.hpp"
-#include "report/pictures.hpp"
+#include "output/pictures.hpp"
 #include "support/files.hpp"
 #include "support/temp_dir.hpp"
 
@@ -36,9 +36,9 @@ Image orange_ramp(PixelFormat format) {
   return image;
 }
 
-std::string orange_png() { return as_text(report::encode_png(orange_ramp(PixelFormat::rgba8))); }
+std::string orange_png() { return as_text(output::encode_png(orange_ramp(PixelFormat::rgba8))); }
 std::string orange_jpeg() {
-  return as_text(report::encode_jpeg(orange_ramp(PixelFormat::rgb8), 95));
+  return as_text(output::encode_jpeg(orange_ramp(PixelFormat::rgb8), 95));
 }
 
 }  // namespace
@@ -92,7 +92,7 @@ TEST_CASE("an image past the limit is refused from its header") {
   using Short = std::uint16_t;
   const auto tag = [](Short id, Short value) { return bytes_of<Short>({id, 4, 1, 0, value, 0}); };
   const Image wide{20'000, 1, PixelFormat::grey8, std::vector<std::uint8_t>(20'000)};
-  const std::string png = as_text(report::encode_png(wide));
+  const std::string png = as_text(output::encode_png(wide));
   // None has its pixels, so decoding would call it truncated.
   const std::string headers[] = {
       png.substr(0, png.find("IDAT") + 6),

@@ -1,5 +1,5 @@
-#include "io/calibration.hpp"
-#include "io/poses.hpp"
+#include "io/poses/calibration.hpp"
+#include "io/poses/poses.hpp"
 #include "io/refusal.hpp"
 
 namespace changedet::test {

@@ -1,6 +1,6 @@
 // Poses as robots have them: raw sweeps, jitter, drift, and odometry in a frame of its own.
 #include "lidar/patrols.hpp"
-#include "sim/street.hpp"
+#include "sim/sites/street.hpp"
 #include "support/failure.hpp"
 
 using namespace changedet;

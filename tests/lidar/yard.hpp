@@ -5,9 +5,9 @@
 #include <sstream>
 
 #include "changedet/changedet.hpp"
-#include "sim/props.hpp"
 #include "sim/scenario.hpp"
-#include "sim/structures.hpp"
+#include "sim/sites/props.hpp"
+#include "sim/sites/structures.hpp"
 #include "support/temp_dir.hpp"
 
 namespace changedet::test {

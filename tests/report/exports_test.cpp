@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "io/cloud.hpp"
+#include "io/clouds/cloud.hpp"
 #include "report/made_up.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"

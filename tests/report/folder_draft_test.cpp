@@ -1,4 +1,4 @@
-#include "report/folder_draft.hpp"
+#include "output/folder_draft.hpp"
 
 #include <map>
 
@@ -11,7 +11,7 @@ namespace changedet::test {
 namespace {
 
 namespace fs = std::filesystem;
-using report::FolderDraft;
+using output::FolderDraft;
 using Contents = std::map<std::string, std::string>;
 
 /// The visible files, and a mark for each folder.

@@ -8,7 +8,7 @@
 namespace changedet::test {
 
 /// Its surface is a column of five points in the middle of whatever region is asked for.
-inline report::MapSource made_up_map(const std::filesystem::path& path = "/maps/site.cdmap") {
+inline report::MapAccess made_up_map(const std::filesystem::path& path = "/maps/site.cdmap") {
   const auto points = [](const Box& region) {
     std::vector<Vec3d> column;
     for (int i = -2; i <= 2; ++i) column.push_back(region.centre() + Vec3d{0, 0, 0.2 * i});
@@ -34,17 +34,17 @@ inline Change change_at(std::uint64_t id, const Vec3d& centre,
   return {id, kind, Sensor::lidar, Box{centre, centre}.grown(0.5), confidence, 0};
 }
 
-inline report::Outcome outcome_of(const std::vector<Change>& changes) {
-  report::Outcome outcome;
+inline report::DriveResult drive_result_of(const std::vector<Change>& changes) {
+  report::DriveResult drive_result;
   for (const Change& change : changes) {
-    outcome.marks.push_back({change});
-    outcome.history.open.push_back({Bytes(3, change.id)});
+    drive_result.marks.push_back({change});
+    drive_result.history.open.push_back({Bytes(3, change.id)});
   }
-  return outcome;
+  return drive_result;
 }
 
 /// For two scans: one change of each mark, a passer, and a lidar that is half blind.
-inline report::Outcome later_patrol() {
+inline report::DriveResult later_patrol() {
   Change passer = change_at(5, {2, -3, 1});
   passer.first_seen = {0, 1'700'000'000};
   passer.last_seen = {1, 1'700'000'061.5};
@@ -59,7 +59,7 @@ inline report::Outcome later_patrol() {
 }
 
 inline Summary finish(report::ResultWriter& writer, const std::vector<Change>& changes) {
-  return writer.finish(outcome_of(changes));
+  return writer.finish(drive_result_of(changes));
 }
 
 template <class Action>

@@ -49,7 +49,7 @@ TEST_CASE("a report of a thousand changes, lost stretches and odd names works", 
 
 TEST_CASE("a later patrol's report opens on what is new, and slices a building", "[.browser]") {
   const TempDir folder;
-  report::MapSource two_floors = made_up_map();
+  report::MapAccess two_floors = made_up_map();
   two_floors.points = [](const Box& region) {
     std::vector<Vec3d> points;
     for (int i = 0; i < 60 * 60; ++i) {

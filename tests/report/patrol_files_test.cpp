@@ -1,10 +1,10 @@
 // Marks, passers and coverage in the result and its summary, and GeoJSON both ways.
 #include <nlohmann/json.hpp>
 
+#include "output/text.hpp"
 #include "report/made_up.hpp"
-#include "report/site_cloud.hpp"
-#include "report/snapshot.hpp"
-#include "report/text.hpp"
+#include "report/views/preview.hpp"
+#include "report/views/site_cloud.hpp"
 #include "support/catch.hpp"
 #include "support/failure.hpp"
 #include "support/files.hpp"
@@ -107,9 +107,9 @@ TEST_CASE("GeoJSON is read as a GIS saves it, and a mistaken file is refused wit
 }
 
 TEST_CASE("control characters are replaced in any code, and letters are kept") {
-  CHECK(report::printable("a\x1b\n\x7f|\xc2\x9b|\x9b") == "a???|??|?");
+  CHECK(output::printable("a\x1b\n\x7f|\xc2\x9b|\x9b") == "a???|??|?");
   const std::string letters = "\xc3\x9f \xe2\x82\xac \xf0\x9f\x98\x80 \xc2\xb0";
-  CHECK(report::printable(letters) == letters);
+  CHECK(output::printable(letters) == letters);
 }
 
 TEST_CASE("a thermal photo's narrow band is shown as the whole range of greys") {
@@ -118,7 +118,7 @@ TEST_CASE("a thermal photo's narrow band is shown as the whole range of greys") 
     for (int i = 0; i < 16 * 16; ++i) {
       for (const char byte : i % 16 < 8 ? left : right) image.bytes.push_back(byte);
     }
-    return report::snapshot(image.view());
+    return report::preview(image.view());
   };
   using Wide = std::uint16_t;
   CHECK(halves(PixelFormat::grey16, bytes_of<Wide>({7400}), bytes_of<Wide>({7910})) ==

@@ -6,7 +6,7 @@
 #include "io/log.hpp"
 #include "sim/log_writer.hpp"
 #include "sim/presets.hpp"
-#include "sim/props.hpp"
+#include "sim/sites/props.hpp"
 #include "support/catch.hpp"
 #include "support/temp_dir.hpp"
 

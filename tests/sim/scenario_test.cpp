@@ -2,7 +2,7 @@
 
 #include "io/log.hpp"
 #include "sim/log_writer.hpp"
-#include "sim/street.hpp"
+#include "sim/sites/street.hpp"
 #include "support/catch.hpp"
 #include "support/temp_dir.hpp"
 

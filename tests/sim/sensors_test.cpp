@@ -1,11 +1,11 @@
 #include <set>
 
 #include "changedet/core/random.hpp"
-#include "sim/camera.hpp"
-#include "sim/lidar.hpp"
-#include "sim/props.hpp"
-#include "sim/street.hpp"
-#include "sim/tracer.hpp"
+#include "sim/sensors/camera.hpp"
+#include "sim/sensors/lidar.hpp"
+#include "sim/sensors/tracer.hpp"
+#include "sim/sites/props.hpp"
+#include "sim/sites/street.hpp"
 #include "support/catch.hpp"
 
 namespace changedet::sim {

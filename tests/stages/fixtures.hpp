@@ -2,8 +2,8 @@
 #pragma once
 
 #include "changedet/evidence/counting.hpp"
-#include "sim/lidar.hpp"
-#include "sim/props.hpp"
+#include "sim/sensors/lidar.hpp"
+#include "sim/sites/props.hpp"
 #include "support/catch.hpp"
 
 namespace changedet::test {

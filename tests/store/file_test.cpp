@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include "generations.hpp"
-#include "store/compression.hpp"
+#include "store/sqlite/compression.hpp"
 #include "support/catch.hpp"
 #include "support/failure.hpp"
 #include "support/temp_dir.hpp"

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "changedet/changedet.hpp"
-#include "sim/props.hpp"
 #include "sim/scenario.hpp"
+#include "sim/sites/props.hpp"
 
 namespace changedet::test {
 

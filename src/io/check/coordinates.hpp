@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "io/cloud.hpp"
+#include "io/clouds/cloud.hpp"
 
 namespace changedet::io {
 

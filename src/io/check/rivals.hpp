@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <optional>
 
-#include "io/calibration.hpp"
 #include "io/check/reading.hpp"
 #include "io/layouts.hpp"
+#include "io/poses/calibration.hpp"
 
 namespace changedet::io {
 

@@ -7,7 +7,7 @@
 
 #include "io/clouds/points.hpp"
 #include "io/file.hpp"
-#include "io/poses.hpp"
+#include "io/poses/poses.hpp"
 
 namespace changedet::io {
 namespace {

@@ -1,7 +1,7 @@
 // Makes a cloud's points from a table's columns.
 #pragma once
 
-#include "io/cloud.hpp"
+#include "io/clouds/cloud.hpp"
 #include "io/clouds/table.hpp"
 
 namespace changedet::io {

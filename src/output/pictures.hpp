@@ -1,0 +1,15 @@
+// Encodes images.
+#pragma once
+
+#include "changedet/core/bytes.hpp"
+#include "changedet/core/image_view.hpp"
+
+namespace changedet::output {
+
+/// Of a grey8 or rgba8 image.
+Bytes encode_png(const Image& image);
+
+/// Of an rgb8 image.
+Bytes encode_jpeg(const Image& image, int quality);
+
+}  // namespace changedet::output

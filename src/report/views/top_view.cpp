@@ -1,0 +1,129 @@
+#include "report/views/top_view.hpp"
+
+#include <array>
+#include <bitset>
+#include <map>
+#include <set>
+
+#include "changedet/core/limits.hpp"
+#include "output/pictures.hpp"
+
+namespace changedet::report {
+namespace {
+
+constexpr int kSide = 128;  // Cells along a tile.
+constexpr int kPatch = 4;   // Cells along the square that one compared point vouches for.
+constexpr std::size_t kMostTiles = 400;
+constexpr double kFinestCellM = 0.2, kSliceM = 0.25, kReachM = 50;
+
+using TileKey = std::pair<std::int64_t, std::int64_t>;
+
+std::int64_t index_of(double position, double step) {
+  return static_cast<std::int64_t>(std::floor(position / step));
+}
+
+std::set<TileKey> tiles_along(const std::vector<Vec3d>& visited, double side_m) {
+  std::set<TileKey> keys;
+  for (const Vec3d& position : visited) {
+    const auto [low, high] = Box{position, position}.grown(kReachM);
+    for (auto x = index_of(low.x, side_m); x <= index_of(high.x, side_m); ++x) {
+      for (auto y = index_of(low.y, side_m); y <= index_of(high.y, side_m); ++y)
+        keys.insert({x, y});
+    }
+  }
+  return keys;
+}
+
+class TileCanvas {
+ public:
+  TileCanvas(const TileKey& key, double cell_m)
+      : key_(key), cell_m_(cell_m), slices_(kSide * kSide) {}
+
+  Box region() const {
+    const double side_m = kSide * cell_m_;
+    const Vec3d corner = Vec3<std::int64_t>{key_.first, key_.second, 0}.cast<double>() * side_m;
+    return {corner - Vec3d{0, 0, limits::kCoordinateM},
+            corner + Vec3d{side_m, side_m, limits::kCoordinateM}};
+  }
+
+  void add(const Vec3d& point, bool compared) {
+    const std::int64_t x = index_of(point.x, cell_m_) - key_.first * kSide;
+    const std::int64_t y = index_of(point.y, cell_m_) - key_.second * kSide;
+    if (x < 0 || y < 0 || x >= kSide || y >= kSide) return;
+    slices_[y * kSide + x] |= 1U << (index_of(point.z, kSliceM) & 31);
+    if (compared) compared_.set(patch_of(x, y));
+  }
+
+  /// Empty if there is nothing to show.
+  Bytes png() const {
+    Image image{kSide, kSide, PixelFormat::rgba8, {}};
+    for (int y = kSide - 1; y >= 0; --y) {
+      for (int x = 0; x < kSide; ++x) {
+        for (const int sample : colour_at(x, y)) image.bytes.push_back(sample);
+      }
+    }
+    const bool blank = *std::max_element(image.bytes.begin(), image.bytes.end()) == 0;
+    return blank ? Bytes{} : output::encode_png(image);
+  }
+
+ private:
+  static std::size_t patch_of(std::int64_t x, std::int64_t y) {
+    return y / kPatch * (kSide / kPatch) + x / kPatch;
+  }
+
+  /// Darker for more slices of height: a floor or a roof fills one or two, and a wall many.
+  std::array<int, 4> colour_at(int x, int y) const {
+    const int filled = static_cast<int>(std::bitset<32>(slices_[y * kSide + x]).count());
+    const int ink = std::clamp(filled - 2, 0, 5);
+    if (compared_[patch_of(x, y)]) return {255 - 39 * ink, 255 - 37 * ink, 255 - 34 * ink, 255};
+    return ink == 0 ? std::array{0, 0, 0, 0} : std::array{120, 128, 140, 60 + 24 * ink};
+  }
+
+  TileKey key_;
+  double cell_m_;
+  std::vector<std::uint32_t> slices_;  ///< One bit for each slice, wrapping round.
+  std::bitset<square(kSide / kPatch)> compared_;
+};
+
+/// In pieces, since a coarse tile can hold much of the map.
+void add_mapped(TileCanvas& canvas, const MapAccess& map, SiteCloud& site) {
+  constexpr double kPieceM = 4 * kSide * kFinestCellM;
+  const Box region = canvas.region();
+  const auto pieces = static_cast<int>(std::ceil(region.size().x / kPieceM - 1e-6));
+  const double side_m = region.size().x / pieces;
+  for (int i = 0; i < pieces * pieces; ++i) {
+    const Vec3d low = region.min + Vec3i{i % pieces, i / pieces, 0}.cast<double>() * side_m;
+    for (const Vec3d& point : map.points({low, {low.x + side_m, low.y + side_m, region.max.z}})) {
+      canvas.add(point, false);
+      site.add(point);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<ViewTile> draw_top_view(const Findings& findings, const PointSpool& points,
+                                    SiteCloud& site) {
+  constexpr double kCoarsestMappedCellM = 4;  // Past this no wall shows, so the map is not read.
+  double cell_m = kFinestCellM;
+  while (tiles_along(findings.visited, kSide * cell_m).size() > kMostTiles) cell_m *= 2;
+  const double side_m = kSide * cell_m;
+  std::map<TileKey, TileCanvas> canvases;
+  for (const TileKey& key : tiles_along(findings.visited, side_m)) {
+    canvases.try_emplace(key, key, cell_m);
+  }
+  points.for_each([&](const Vec3d& point, PointLabel label) {
+    if (label.state == PointState::unobserved) return;
+    const auto found = canvases.find({index_of(point.x, side_m), index_of(point.y, side_m)});
+    if (found != canvases.end()) found->second.add(point, true);
+  });
+  std::vector<ViewTile> tiles;
+  for (auto& [key, canvas] : canvases) {
+    if (cell_m < kCoarsestMappedCellM) add_mapped(canvas, findings.map, site);
+    ViewTile tile{canvas.region().min.x, canvas.region().min.y, side_m, canvas.png()};
+    if (!tile.png.empty()) tiles.push_back(std::move(tile));
+  }
+  return tiles;
+}
+
+}  // namespace changedet::report
