@@ -35,7 +35,7 @@ inline const char* or_empty(const char* text) { return text != nullptr ? text : 
 
 /// Clears an output first, so that a failed call leaves nothing stale in it.
 template <class T>
-T& output(T* pointer, const char* name) {
+T& cleared(T* pointer, const char* name) {
   return *required(pointer, name) = T{};
 }
 

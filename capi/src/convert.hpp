@@ -59,8 +59,8 @@ std::vector<changedet_track> tracks_of(const std::vector<Change>& changes);
 /// Clears both outputs, and then points them at the vector that `fill` returns.
 template <class T, class Fill>
 void lend_array(const T** values, std::size_t* count, const char* name, const Fill& fill) {
-  output(values, name);
-  output(count, "count");
+  cleared(values, name);
+  cleared(count, "count");
   const std::vector<T>& filled = fill();
   *values = filled.data();
   *count = filled.size();

@@ -63,7 +63,7 @@ changedet_status detect_points(changedet_detector* detector, const changedet_sca
                                const changedet_timing* timing, bool merged,
                                const changedet_result** result) {
   return guarded([&] {
-    auto& lent = output(result, "result");
+    auto& lent = cleared(result, "result");
     std::vector<CalibratedImage> images;
     Scan frame = from_c(*required(scan, "scan"), timing, images);
     frame.merged = merged;
@@ -87,7 +87,7 @@ changedet_status changedet_detector_create(const changedet_map* map,
                                            const changedet_options* options,
                                            changedet_detector** detector) {
   return guarded([&] {
-    auto& made = output(detector, "detector");
+    auto& made = cleared(detector, "detector");
     made = new changedet_detector{Detector(required(map, "map")->map, options_from(options))};
   });
 }
@@ -97,7 +97,7 @@ changedet_status changedet_detector_create_since(const changedet_map* map,
                                                  const char* folder,
                                                  changedet_detector** detector) {
   return guarded([&] {
-    auto& made = output(detector, "detector");
+    auto& made = cleared(detector, "detector");
     made = new changedet_detector{Detector(required(map, "map")->map, options_from(options),
                                            read_history(required(folder, "folder")))};
   });
@@ -134,7 +134,7 @@ changedet_status changedet_detector_detect_photo_at(changedet_detector* detector
                                                     const changedet_timing* timing,
                                                     const changedet_result** result) {
   return guarded([&] {
-    auto& lent = output(result, "result");
+    auto& lent = cleared(result, "result");
     lent = detect_and_lend<PhotoResult>(*required(detector, "detector"),
                                         from_c(*required(photo, "photo"), timing));
   });
@@ -184,7 +184,7 @@ changedet_status changedet_detector_marks(changedet_detector* detector,
 changedet_status changedet_detector_coverage(changedet_detector* detector,
                                              changedet_coverage* coverage) {
   return guarded([&] {
-    auto& lent = output(coverage, "coverage");
+    auto& lent = cleared(coverage, "coverage");
     auto& self = *required(detector, "detector");
     const Coverage found = self.detector.coverage();
     self.blocked = to_c(found.blocked);
@@ -195,7 +195,7 @@ changedet_status changedet_detector_coverage(changedet_detector* detector,
 changedet_status changedet_detector_map_from_drive(changedet_detector* detector,
                                                    const double** pose) {
   return guarded([&] {
-    auto& lent = output(pose, "pose");
+    auto& lent = cleared(pose, "pose");
     auto& self = *required(detector, "detector");
     if (const std::optional<Pose> known = self.detector.map_from_drive()) {
       self.map_from_drive = to_c(*known);
@@ -207,7 +207,7 @@ changedet_status changedet_detector_map_from_drive(changedet_detector* detector,
 changedet_status changedet_detector_patch(changedet_detector* detector, uint64_t change_id,
                                           changedet_patch* patch) {
   return guarded([&] {
-    auto& lent = output(patch, "patch");
+    auto& lent = cleared(patch, "patch");
     auto& self = *required(detector, "detector");
     self.patch = self.detector.patch(change_id);
     lent = {self.patch.bytes.data(), self.patch.bytes.size()};

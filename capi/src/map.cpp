@@ -63,7 +63,7 @@ const changedet_info* lend_info(LentInfo& lent) {
 
 changedet_status changedet_map_open(const char* path, changedet_map** map) {
   return guarded([&] {
-    auto& made = output(map, "map");
+    auto& made = cleared(map, "map");
     made = new changedet_map{Map::open(required(path, "path"))};
   });
 }
@@ -139,7 +139,7 @@ changedet_status changedet_map_merge(const char* const* sources, size_t count, c
 
 changedet_status changedet_map_info(changedet_map* map, const changedet_info** info) {
   return guarded([&] {
-    auto& lent = output(info, "info");
+    auto& lent = cleared(info, "info");
     auto& self = *required(map, "map");
     self.info = {{}, self.map.info()};
     lent = lend_info(self.info);
@@ -149,8 +149,8 @@ changedet_status changedet_map_info(changedet_map* map, const changedet_info** i
 changedet_status changedet_map_points(changedet_map* map, const changedet_box* region,
                                       const double** xyz, size_t* count) {
   return guarded([&] {
-    output(xyz, "xyz");
-    output(count, "count");
+    cleared(xyz, "xyz");
+    cleared(count, "count");
     auto& self = *required(map, "map");
     self.points = self.map.points(from_c(*required(region, "region")));
     *xyz = reinterpret_cast<const double*>(self.points.data());
@@ -161,7 +161,7 @@ changedet_status changedet_map_points(changedet_map* map, const changedet_box* r
 changedet_status changedet_map_picture(changedet_map* map, int64_t place,
                                        changedet_image* picture) {
   return guarded([&] {
-    auto& lent = output(picture, "picture");
+    auto& lent = cleared(picture, "picture");
     auto& self = *required(map, "map");
     self.picture = self.map.picture(place);
     lent = to_c(self.picture);

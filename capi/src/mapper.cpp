@@ -6,7 +6,7 @@ using namespace changedet::capi;
 changedet_status changedet_mapper_create(const char* path, const changedet_options* options,
                                          int32_t write_mode, changedet_mapper** mapper) {
   return guarded([&] {
-    auto& made = output(mapper, "mapper");
+    auto& made = cleared(mapper, "mapper");
     made = new changedet_mapper{
         Mapper(required(path, "path"), options_from(options), mode_from(write_mode))};
   });
@@ -56,7 +56,7 @@ changedet_status changedet_mapper_finish(changedet_mapper* mapper) {
 changedet_status changedet_mapper_summary(changedet_mapper* mapper,
                                           changedet_mapping_summary* summary) {
   return guarded([&] {
-    auto& lent = output(summary, "summary");
+    auto& lent = cleared(summary, "summary");
     const auto& self = *required(mapper, "mapper");
     if (self.text.empty()) refuse("the mapper has not finished");
     const MappingSummary found = self.mapper.summary();

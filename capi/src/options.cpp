@@ -4,7 +4,7 @@ using namespace changedet::capi;
 
 changedet_status changedet_options_create(changedet_options** options) {
   return guarded([&] {
-    auto& made = output(options, "options");
+    auto& made = cleared(options, "options");
     made = new changedet_options;
   });
 }
@@ -19,7 +19,7 @@ changedet_status changedet_options_set(changedet_options* options, const char* k
 changedet_status changedet_options_get(changedet_options* options, const char* key,
                                        const char** value) {
   return guarded([&] {
-    auto& lent = output(value, "value");
+    auto& lent = cleared(value, "value");
     auto& self = *required(options, "options");
     self.value = self.options.get(required(key, "key"));
     lent = self.value.c_str();

@@ -34,7 +34,7 @@ changedet_status changedet_recorder_create_with(const char* folder, const change
                                                 const changedet_exports* exports,
                                                 changedet_recorder** recorder) {
   return guarded([&] {
-    auto& made = output(recorder, "recorder");
+    auto& made = cleared(recorder, "recorder");
     const auto& [ply, keep_out, geojson, crs] = *required(exports, "exports");
     const Exports chosen{enum_from(ply, PlyColours::segments, "ply"), keep_out != 0, false,
                          geojson != 0, or_empty(crs)};
@@ -94,7 +94,7 @@ changedet_status changedet_recorder_finish(changedet_recorder* recorder,
 changedet_status changedet_recorder_summary(changedet_recorder* recorder,
                                             changedet_summary* summary) {
   return guarded([&] {
-    auto& lent = output(summary, "summary");
+    auto& lent = cleared(summary, "summary");
     const std::optional<Summary>& found = required(recorder, "recorder")->summary;
     if (!found) refuse("the recorder has not finished");
     lent = {found->frames, found->compared, found->text.c_str()};
