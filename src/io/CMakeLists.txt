@@ -1,6 +1,6 @@
 changedet_add_part(io
   SOURCES file.cpp folder.cpp frames.cpp layouts.cpp log.cpp text.cpp
-          check/agreement.cpp check/coordinates.cpp check/reading.cpp check/rivals.cpp
+          check/agreement.cpp check/coordinates.cpp check/reading.cpp check/alternatives.cpp
           check/sampled_log.cpp
           clouds/bin.cpp clouds/cloud.cpp clouds/las.cpp clouds/pcd.cpp clouds/ply.cpp
           clouds/points.cpp clouds/table.cpp clouds/xyz.cpp

@@ -137,7 +137,7 @@ void assign_own_poses(const PoseFiles& files, const LogOptions& options,
   for (FrameFile& frame : frames) {
     const fs::path file = own_pose_file(*files.layout, files.path, frame);
     if (!fs::exists(file)) continue;
-    const Keyframe keyframe = parse_file(file, files.layout->parse_own);
+    const KeyframePose keyframe = parse_file(file, files.layout->parse_own);
     frame.pose = options.poses == PoseSource::inverse ? keyframe.pose.inverse() : keyframe.pose;
     frame.merged = keyframe.merged;
     if (!frame.time_s) frame.time_s = keyframe.time_s;

@@ -26,7 +26,7 @@ struct Layout {
   std::string_view description;  ///< For the user. Empty where the file's rows say more.
   Matching matching = Matching::strict;
   Trajectory (*parse_all)(std::string_view) = nullptr;  ///< Null for `parse_poses`.
-  Keyframe (*parse_own)(std::string_view) = nullptr;
+  KeyframePose (*parse_own)(std::string_view) = nullptr;
   std::string_view keyframe_cloud{};  ///< Set if each scan has a folder, with this file in it.
 };
 

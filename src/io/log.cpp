@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
+#include "io/check/alternatives.hpp"
 #include "io/check/coordinates.hpp"
-#include "io/check/rivals.hpp"
 #include "io/file.hpp"
 #include "io/folder.hpp"
 #include "io/images/image.hpp"
@@ -92,7 +92,7 @@ void Log::open_scans(const ScanFiles& files) {
   if (!usual) notes_.push_back("the scans agree only if " + reading.note);
   if (options_.colour) pair_colour_images();
   select_posed_scans();
-  check_level();
+  warn_of_vertical_route();
 }
 
 void Log::open_photos(const std::filesystem::path& frames) {
@@ -141,14 +141,13 @@ void Log::select_posed_scans() {
   if (!share.empty()) warnings_.push_back("scans outside the trajectory cannot be used: " + share);
 }
 
-void Log::check_level() {
+void Log::warn_of_vertical_route() {
   Box route;
   for (const FrameFile& scan : scans_) route.extend(scan.pose->translation);
   const Vec3d size = route.size();
   if (size.z > 3 && size.z > std::hypot(size.x, size.y)) {
     warnings_.emplace_back(
-        "the route climbs more than it travels; the world's z must be up, "
-        "and KITTI camera poses need their calib.txt");
+        "the route runs mostly along z; if these are KITTI's camera poses, add their calib.txt");
   }
 }
 
@@ -177,7 +176,7 @@ void Log::pair_colour_images() {
 void Log::bring_to_sensor(const FrameFile& file, ScanFrame& frame) const {
   constexpr double kFarthestMiddleM = 500;
   Cloud& cloud = frame.cloud;
-  const bool unit_known = options_.unchecked || options_.units != Unit::automatic;
+  const bool unit_known = options_.unchecked || options_.units != LengthUnit::automatic;
   if (cloud.declares_feet && !unit_known) {
     fail("its coordinate system is in feet; give --units ft or us-ft, or --units m if it is not");
   }
@@ -194,8 +193,7 @@ void Log::bring_to_sensor(const FrameFile& file, ScanFrame& frame) const {
   } else if (norm(cloud.origin) > kFarthestMiddleM) {
     fail(
         "its points are over 500 m from the sensor; they must be in metres unless --units is "
-        "given, "
-        "and in the sensor's frame unless --points world is");
+        "given, and in the sensor's frame unless --points world is");
   } else if (is_nclt_scan(file, options_)) {
     cloud.transform(kNcltBodyFromLidar.inverse());
   } else if (cloud.origin != Vec3d{}) {

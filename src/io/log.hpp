@@ -81,7 +81,7 @@ class Log {
   void open_photos(const std::filesystem::path& frames);
   void select_posed_scans();
   void bring_to_sensor(const FrameFile& file, ScanFrame& frame) const;
-  void check_level();
+  void warn_of_vertical_route();
   void pair_colour_images();
 
   std::filesystem::path folder_;

@@ -17,9 +17,9 @@ enum class PoseSource {
 
 enum class PointFrame { automatic, sensor, world };
 enum class QuaternionOrder { automatic, xyzw, wxyz };
-enum class Unit { automatic, m, cm, mm, ft, us_ft };
+enum class LengthUnit { automatic, m, cm, mm, ft, us_ft };
 
-constexpr double metres_in(Unit unit) {
+constexpr double metres_in(LengthUnit unit) {
   constexpr double kMetres[] = {1, 1, 0.01, 0.001, 0.3048, 1200.0 / 3937};
   return kMetres[static_cast<int>(unit)];
 }
@@ -30,14 +30,14 @@ struct LogOptions {
   BinLayout bin_layout = BinLayout::automatic;
   bool colour = true;                                       ///< Read image_2/.
   QuaternionOrder quaternion = QuaternionOrder::automatic;  ///< In rows that have no header.
-  Unit units = Unit::automatic;
-  Unit pose_units = Unit::automatic;  ///< The same as `units`, unless given.
-  std::filesystem::path pose_file{};  ///< Looked for in the log's folder first.
-  bool still = false;                 ///< The sensor did not move, so it needs no poses.
-  bool unchecked = false;             ///< Take the log as it is, even if it contradicts itself.
+  LengthUnit units = LengthUnit::automatic;
+  LengthUnit pose_units = LengthUnit::automatic;  ///< The same as `units`, unless given.
+  std::filesystem::path pose_file{};              ///< Looked for in the log's folder first.
+  bool still = false;      ///< The sensor did not move, so it needs no poses.
+  bool unchecked = false;  ///< Take the log as it is, even if it contradicts itself.
 
   double metres_in_pose_unit() const {
-    return metres_in(pose_units == Unit::automatic ? units : pose_units);
+    return metres_in(pose_units == LengthUnit::automatic ? units : pose_units);
   }
 };
 

@@ -1,4 +1,4 @@
-// Medians and even samples, which wild and missing returns do not throw.
+// Medians and even samples, which are robust to outliers and missing returns.
 #pragma once
 
 #include <algorithm>

@@ -1,18 +1,13 @@
 #include "sim/drive.hpp"
 
-#include <Eigen/Geometry>
+#include <algorithm>
 
 #include "changedet/core/random.hpp"
+#include "io/poses/slerp.hpp"
 #include "sim/sites/props.hpp"
 
 namespace changedet::sim {
 namespace {
-
-Eigen::Quaterniond quaternion_of(const Pose& pose) {
-  const std::array<double, 12> rows = pose.rows();
-  return Eigen::Quaterniond(
-      Eigen::Matrix<double, 3, 4, Eigen::RowMajor>::Map(rows.data()).leftCols<3>());
-}
 
 /// Before the first frame and after the last, the motion of the nearest step goes on.
 Pose vehicle_pose_at(const Drive& drive, std::size_t frame, double offset_s) {
@@ -20,11 +15,7 @@ Pose vehicle_pose_at(const Drive& drive, std::size_t frame, double offset_s) {
   const double position = static_cast<double>(frame) + offset_s / drive.frame_interval_s;
   const double step = std::clamp(std::floor(position), 0.0, static_cast<double>(drive.size() - 2));
   const auto index = static_cast<std::size_t>(step);
-  const Pose &from = drive.route[index], &to = drive.route[index + 1];
-  const Eigen::Quaterniond q = quaternion_of(from).slerp(position - step, quaternion_of(to));
-  return Pose::from_quaternion(
-      q.x(), q.y(), q.z(), q.w(),
-      from.translation + (to.translation - from.translation) * (position - step));
+  return io::slerp(drive.route[index], drive.route[index + 1], position - step);
 }
 
 Vec3d normal_vector(Random& random) { return {random.normal(), random.normal(), random.normal()}; }

@@ -14,7 +14,7 @@
 #include "io/folder.hpp"
 #include "io/log.hpp"
 #include "model/lidar_model.hpp"
-#include "training/scoring/case_files.hpp"
+#include "training/scoring/case.hpp"
 
 namespace changedet::training {
 namespace {
@@ -71,9 +71,7 @@ LidarParams lenient_params(const LidarOptions& options) {
 }
 
 MemoryMap map_of(const fs::path& folder, const LidarOptions& options) {
-  const auto before = io::find_entry(folder, {"before", "before.pcd", "before.ply", "before.bin"});
-  if (!before) io::fail(folder, "not a case: it has no before/");
-  const io::Log log(*before);
+  const io::Log log(first_visit_of(folder));
   MemoryMap map(options.voxel_size_m);
   LidarMapper mapper(map, {options, options.voxel_size_m});
   for (const io::FrameFile& file : log.scans()) {
@@ -88,17 +86,17 @@ MemoryMap map_of(const fs::path& folder, const LidarOptions& options) {
   return map;
 }
 
-struct Example {
+struct LabelledReport {
   Cues cues;
   bool real;
 };
 
 /// The largest report on an object is real. Its further pieces are neither real nor false.
-std::vector<Example> label_tracks(std::vector<const Track*> tracks, const CaseTruth& truth) {
+std::vector<LabelledReport> label_tracks(std::vector<const Track*> tracks, const CaseTruth& truth) {
   std::stable_sort(tracks.begin(), tracks.end(), [](const Track* a, const Track* b) {
     return norm(a->change.box.size()) > norm(b->change.box.size());
   });
-  std::vector<Example> examples;
+  std::vector<LabelledReport> examples;
   std::vector<bool> found(truth.scene.objects.size());
   for (const Track* track : tracks) {
     bool on_object = false, is_largest = false;
@@ -116,7 +114,7 @@ std::vector<Example> label_tracks(std::vector<const Track*> tracks, const CaseTr
   return examples;
 }
 
-std::vector<Example> examples_of(const fs::path& folder, const VoxelModel& model) {
+std::vector<LabelledReport> examples_of(const fs::path& folder, const VoxelModel& model) {
   CaseTruth truth = read_truth(folder);
   const LidarOptions options;
   const MemoryMap map = map_of(folder, options);
@@ -134,7 +132,7 @@ std::vector<Example> examples_of(const fs::path& folder, const VoxelModel& model
 
 /// Logistic regression by Newton's method. The ridge is 1 on standardised cues, and spares the
 /// bias.
-Cues fit_weights(const std::vector<Example>& examples) {
+Cues fit_weights(const std::vector<LabelledReport>& examples) {
   constexpr int kSteps = 50;
   constexpr auto kCues = static_cast<Eigen::Index>(std::tuple_size_v<Cues>);
   Eigen::MatrixXd cues(examples.size(), kCues);
@@ -173,10 +171,10 @@ void print_weights(const Cues& weights) {
   std::printf("};\n");
 }
 
-void print_reliability(const std::vector<Example>& examples, const Cues& weights) {
+void print_reliability(const std::vector<LabelledReport>& examples, const Cues& weights) {
   constexpr std::array kUpperEdges{0.05F, 0.2F, 0.5F, 0.7F, 0.85F, 0.95F, 1.0F};
   std::array<ConfidenceBin, kUpperEdges.size()> bins{};
-  for (const Example& example : examples) {
+  for (const LabelledReport& example : examples) {
     const float confidence = confidence_of(example.cues, weights);
     const auto edge = std::lower_bound(kUpperEdges.begin(), kUpperEdges.end(), confidence);
     bins.at(edge - kUpperEdges.begin()) += {1, example.real, confidence};
@@ -192,11 +190,11 @@ void print_reliability(const std::vector<Example>& examples, const Cues& weights
 
 void fit_confidence(const std::vector<fs::path>& cases) {
   const LidarModel model = LidarModel::built_in();
-  std::vector<Example> all;
+  std::vector<LabelledReport> all;
   for (const fs::path& folder : cases) {
     const auto examples = io::blaming(folder, [&] { return examples_of(folder, model); });
-    const std::size_t real =
-        std::count_if(examples.begin(), examples.end(), [](const Example& e) { return e.real; });
+    const std::size_t real = std::count_if(examples.begin(), examples.end(),
+                                           [](const LabelledReport& e) { return e.real; });
     std::fprintf(stderr, "%s: %zu real, %zu false\n", folder.c_str(), real, examples.size() - real);
     all.insert(all.end(), examples.begin(), examples.end());
   }

@@ -104,11 +104,11 @@ TEST_CASE_METHOD(HandMadeLog, "KITTI's camera poses give a world with z up") {
   add("velodyne/0.bin");
   add("velodyne/1.bin");
   add("poses.txt", pose_at(0) + pose_at(1, 10));  // A metre to the right, and ten ahead.
-  CHECK(notes("climbs more than it travels"));
+  CHECK(notes("runs mostly along z"));
   add("calib.txt", "Tr: 0 -1 0 0 0 0 -1 -0.1 1 0 0 -0.3\n");
   const Pose pose = *open().scans()[1].pose;
   CHECK(norm(pose.translation - Vec3d{10, -1, 0}) + pose.angle_rad() < 1e-6);
-  CHECK((notes("camera's") && !notes("climbs")));
+  CHECK((notes("camera's") && !notes("along z")));
   CHECK(open({io::PoseSource::sensor}).scans()[1].pose->translation == Vec3d{1, 0, 10});
 }
 

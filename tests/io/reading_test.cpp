@@ -99,7 +99,7 @@ TEST_CASE_METHOD(MadeUpDrive,
   SECTION("poses in millimetres") {
     write(kitti_rows(reposed(in_millimetres)));
     check_fails("--pose-units mm");
-    check_last_point(truth, with(&io::LogOptions::pose_units, io::Unit::mm));
+    check_last_point(truth, with(&io::LogOptions::pose_units, io::LengthUnit::mm));
   }
   SECTION("everything in millimetres") {
     for (Points& scan : scans) {
@@ -107,7 +107,7 @@ TEST_CASE_METHOD(MadeUpDrive,
     }
     write(kitti_rows(reposed(in_millimetres)));
     check_fails("--units mm");
-    check_last_point(truth, with(&io::LogOptions::units, io::Unit::mm));
+    check_last_point(truth, with(&io::LogOptions::units, io::LengthUnit::mm));
   }
 }
 

@@ -24,11 +24,11 @@ struct RangeSpan {
 };
 
 // A scan's nearest and farthest return in each direction.
-class Panorama {
+class RangeImage {
  public:
   static constexpr int kColumns = 180, kRows = 90, kCells = kColumns * kRows;  // Of two degrees.
 
-  Panorama(const ScanSample& scan, const Pose& sensor_from_file) : spread_(scan.spread) {
+  RangeImage(const ScanSample& scan, const Pose& sensor_from_file) : spread_(scan.spread) {
     for (const Vec3d& point : scan.points) {
       const Vec3d p = sensor_from_file * point;
       const auto range = static_cast<float>(norm(p));
@@ -75,14 +75,14 @@ struct ProbeCounts {
   }
 };
 
-Pose sensor_from_file(const PlacedScan& scan) {
+Pose sensor_from_file(const PosedScan& scan) {
   return scan.in_world ? scan.world_from_sensor.inverse() : Pose{};
 }
 
-// Two scans, to be set against each other at any relative pose.
-class Confrontation {
+// Two scans, to be compared at any relative pose.
+class ScanPair {
  public:
-  Confrontation(const PlacedScan& a, const PlacedScan& b)
+  ScanPair(const PosedScan& a, const PosedScan& b)
       : a_(a),
         b_(b),
         a_view_(a.sample, sensor_from_file(a)),
@@ -96,13 +96,13 @@ class Confrontation {
   }
 
  private:
-  static void probe(const Panorama& view, const Pose& view_from_file,
+  static void probe(const RangeImage& view, const Pose& view_from_file,
                     const std::vector<Vec3d>& probes, ProbeCounts& counts) {
     for (const Vec3d& point : probes) {
       ++counts.all;
       const Vec3d p = view_from_file * point;
       const double range = norm(p);
-      const int cell = Panorama::cell_of(p);
+      const int cell = RangeImage::cell_of(p);
       if (view.is_on_robot(range) || view.at(cell).empty()) continue;
       const RangeSpan seen = view.around(cell);
       if (range < seen.near - view.tolerance(range)) {
@@ -113,8 +113,8 @@ class Confrontation {
     }
   }
 
-  PlacedScan a_, b_;
-  Panorama a_view_, b_view_;
+  PosedScan a_, b_;
+  RangeImage a_view_, b_view_;
 };
 
 // A step along or about one axis. The same size moves a scene of this spread about as far.
@@ -144,14 +144,14 @@ ScanSample::ScanSample(std::vector<Vec3d> returns) : points(std::move(returns)) 
   probes = one_in_each_cube(points, std::max(spread / kCubesInSpread, kSmallest));
 }
 
-double conflict(const PlacedScan& a, const PlacedScan& b) {
-  return Confrontation(a, b).count(a.world_from_sensor.inverse() * b.world_from_sensor).conflict();
+double conflict(const PosedScan& a, const PosedScan& b) {
+  return ScanPair(a, b).count(a.world_from_sensor.inverse() * b.world_from_sensor).conflict();
 }
 
-double shared_view(const PlacedScan& a, const PlacedScan& b) {
-  const Panorama a_view(a.sample, sensor_from_file(a)), b_view(b.sample, sensor_from_file(b));
+double shared_view(const PosedScan& a, const PosedScan& b) {
+  const RangeImage a_view(a.sample, sensor_from_file(a)), b_view(b.sample, sensor_from_file(b));
   double either = 0, both = 0;
-  for (int cell = 0; cell < Panorama::kCells; ++cell) {
+  for (int cell = 0; cell < RangeImage::kCells; ++cell) {
     const bool in_a = !a_view.around(cell).empty(), in_b = !b_view.around(cell).empty();
     either += in_a || in_b;
     both += in_a && in_b;
@@ -161,7 +161,7 @@ double shared_view(const PlacedScan& a, const PlacedScan& b) {
 
 bool motion_explains(const ScanSample& a, const ScanSample& b) {
   constexpr int kStepsEachWay = 5;
-  const Confrontation scans({a, {}}, {b, {}});
+  const ScanPair scans({a, {}}, {b, {}});
   // A probe that is lost from view costs a little, or the best motion would be to look away.
   const auto cost = [](const ProbeCounts& counts) {
     return counts.seen_through - 0.1 * counts.confirmed;

@@ -20,7 +20,7 @@ struct ScanSample {
   double spread = 0;          ///< The scene's size: the points' median distance from their middle.
 };
 
-struct PlacedScan {
+struct PosedScan {
   const ScanSample& sample;
   Pose world_from_sensor;
   bool in_world = false;  ///< Its points are in the world's frame already.
@@ -28,14 +28,14 @@ struct PlacedScan {
 
 /// Of the surface that both scans looked at, the share that one saw and the other saw through.
 /// It is 1 if they have next to nothing in common.
-double conflict(const PlacedScan& a, const PlacedScan& b);
+double conflict(const PosedScan& a, const PosedScan& b);
 
 /// Of the directions in which either scan has returns, the share in which both have. A sensor keeps
 /// its field of view, so this falls when the rays are drawn from the wrong place.
-double shared_view(const PlacedScan& a, const PlacedScan& b);
+double shared_view(const PosedScan& a, const PosedScan& b);
 
 /// Whether two scans in the sensor's frame agree far better after some motion than with none.
-/// Passers-by set a still sensor's scans at odds too, but no motion cures that.
+/// Passers-by also make a still sensor's scans disagree, but no motion explains that.
 bool motion_explains(const ScanSample& a, const ScanSample& b);
 
 }  // namespace changedet::io

@@ -13,17 +13,18 @@
 namespace changedet::io {
 namespace {
 
-constexpr double kClearWin = 3;  // How many times better a reading must be to displace the usual.
+// How many times better a reading must be to replace the usual one.
+constexpr double kClearlyBetter = 3;
 
 // The scans under the usual reading, where the robot moved.
-struct Trial {
+struct UsualFit {
   SampledLog::Pairs pairs;
   double conflict = 0;
 };
 
 void require_scan_unit(const LogOptions& options, const SampledLog& log) {
   constexpr double kWidestSpreadM = 200;
-  if (log.spread() < kWidestSpreadM || options.units != Unit::automatic) return;
+  if (log.spread() < kWidestSpreadM || options.units != LengthUnit::automatic) return;
   fail("in metres its scans would be over " + in_short(2 * log.spread()) +
        " m wide; give their unit, as in --units mm, and --pose-units if the poses have another");
 }
@@ -32,10 +33,10 @@ void require_scan_unit(const LogOptions& options, const SampledLog& log) {
 std::optional<Reading> reading_by_position(const ReadingChoice& choice, SampledLog& log) {
   constexpr double kFarFromOriginM = 20;
   const PointFrame points = choice.usual.options.points;
-  const double pull = log.pull_of_poses(kFarFromOriginM);
-  if ((points == PointFrame::world ? 1 / pull : pull) < kClearWin) return std::nullopt;
-  for (const Reading& rival : choice.rivals) {
-    if (rival.options.points != points) return rival;
+  const double ratio = log.origin_distance_ratio(kFarFromOriginM);
+  if ((points == PointFrame::world ? 1 / ratio : ratio) < kClearlyBetter) return std::nullopt;
+  for (const Reading& alternative : choice.alternatives) {
+    if (alternative.options.points != points) return alternative;
   }
   fail(points == PointFrame::world
            ? "its points lie around the origin, not their poses; use --points sensor"
@@ -57,7 +58,7 @@ void require_poses_to_move(const LogOptions& options, SampledLog& log) {
 double gain_of_other_frame(PointFrame usual, SampledLog& log) {
   constexpr double kFarther = 0.8, kLosesView = 0.6;
   const bool world = usual == PointFrame::world;
-  const double nearer = world ? 1 / log.pull_of_poses(0) : log.pull_of_poses(0);
+  const double nearer = world ? 1 / log.origin_distance_ratio(0) : log.origin_distance_ratio(0);
   if (nearer < kFarther) return 0;
   const double gain = log.shared_view_of(world ? PointFrame::sensor : PointFrame::world) /
                       std::max(log.shared_view_of(usual), 1e-3);
@@ -65,36 +66,39 @@ double gain_of_other_frame(PointFrame usual, SampledLog& log) {
 }
 
 // A reading that is only less wrong does no better than to lay the scans on top of each other.
-bool explains_motion(double conflict, const Reading& rival, const Trial& usual, SampledLog& log) {
-  if (conflict < kAgrees && rival.options.poses != PoseSource::inverse) return true;
-  return conflict < log.conflict_on_the_spot(usual.pairs) / kClearWin;
+bool explains_motion(double conflict, const Reading& alternative, const UsualFit& usual,
+                     SampledLog& log) {
+  if (conflict < kAgrees && alternative.options.poses != PoseSource::inverse) return true;
+  return conflict < log.conflict_without_motion(usual.pairs) / kClearlyBetter;
 }
 
-std::optional<Reading> reading_by_conflict(const ReadingChoice& choice, const Trial& usual,
+std::optional<Reading> reading_by_conflict(const ReadingChoice& choice, const UsualFit& usual,
                                            SampledLog& log) {
   constexpr double kKeepsView = 1.5;
   const PointFrame usual_points = choice.usual.options.points;
   std::optional<Reading> best;
   double least = kPlausible;
-  for (const Reading& rival : choice.rivals) {
-    const PointFrame points = rival.options.points;
+  for (const Reading& alternative : choice.alternatives) {
+    const PointFrame points = alternative.options.points;
     const double gain = points == usual_points ? 1 : gain_of_other_frame(usual_points, log);
     if (gain <= (usual.conflict > kAgrees ? 0 : kKeepsView)) continue;
-    const double found = log.conflict_of(usual.pairs, choice.place(rival.options), points);
-    if (found >= std::min(least, usual.conflict / (gain > kKeepsView ? 1 : kClearWin))) continue;
-    if (points == usual_points && !explains_motion(found, rival, usual, log)) continue;
-    best = rival;
+    const double found = log.conflict_of(usual.pairs, choice.place(alternative.options), points);
+    if (found >= std::min(least, usual.conflict / (gain > kKeepsView ? 1 : kClearlyBetter)))
+      continue;
+    if (points == usual_points && !explains_motion(found, alternative, usual, log)) continue;
+    best = alternative;
     least = found;
   }
   return best;
 }
 
-void require_pose_unit(const ReadingChoice& choice, const Trial& usual, SampledLog& log) {
+void require_pose_unit(const ReadingChoice& choice, const UsualFit& usual, SampledLog& log) {
   LogOptions options = choice.usual.options;
-  if (options.pose_units != Unit::automatic || usual.conflict < kPlausible) return;
-  double least = std::min(usual.conflict / kClearWin, kPlausible);
+  if (options.pose_units != LengthUnit::automatic || usual.conflict < kPlausible) return;
+  double least = std::min(usual.conflict / kClearlyBetter, kPlausible);
   std::string best;
-  for (const auto& [unit, name] : {std::pair{Unit::m, "m"}, {Unit::cm, "cm"}, {Unit::mm, "mm"}}) {
+  for (const auto& [unit, name] :
+       {std::pair{LengthUnit::m, "m"}, {LengthUnit::cm, "cm"}, {LengthUnit::mm, "mm"}}) {
     options.pose_units = unit;
     SampledLog::Frames placed = choice.place(options);
     const SampledLog::Pairs pairs = log.choose_pairs(placed);
@@ -103,7 +107,7 @@ void require_pose_unit(const ReadingChoice& choice, const Trial& usual, SampledL
     for (FrameFile& frame : placed) {
       if (frame.pose) frame.pose->translation = {};
     }
-    if (found >= std::min(least, log.conflict_of(pairs, placed, options.points) / kClearWin))
+    if (found >= std::min(least, log.conflict_of(pairs, placed, options.points) / kClearlyBetter))
       continue;
     best = name;
     least = found;
@@ -112,7 +116,7 @@ void require_pose_unit(const ReadingChoice& choice, const Trial& usual, SampledL
   fail("its scans agree only if the poses have another unit; use --pose-units " + best);
 }
 
-void require_unrounded(const std::vector<Vec3d>& route, const Trial& usual) {
+void require_unrounded(const std::vector<Vec3d>& route, const UsualFit& usual) {
   const std::optional<Rounding> rounding = find_rounding(route);
   if (!rounding || (!rounding->certain && usual.conflict <= kAgrees)) return;
   fail("its positions are rounded to " + in_short(rounding->step_m) +
@@ -122,14 +126,14 @@ void require_unrounded(const std::vector<Vec3d>& route, const Trial& usual) {
 
 // On a straight road, a level sensor with w first is one that hangs upside down with w last.
 void require_plain_quaternions(const ReadingChoice& choice, const SampledLog::Frames& frames,
-                               const Trial& usual, SampledLog& log) {
+                               const UsualFit& usual, SampledLog& log) {
   constexpr double kLevel = 0.9;
   const auto uprightness = [](const SampledLog::Frames& placed) {
     return median_of(placed, [](const FrameFile& f) { return f.pose ? f.pose->rotation[2].z : 0; });
   };
   if (usual.pairs.empty() || uprightness(frames) > -kLevel) return;
-  for (const Reading& rival : choice.rivals) {
-    const LogOptions& options = rival.options;
+  for (const Reading& alternative : choice.alternatives) {
+    const LogOptions& options = alternative.options;
     if (choice.usual.options.quaternion == options.quaternion ||
         options.points == PointFrame::world)
       continue;
@@ -153,18 +157,17 @@ Reading choose_reading(const ReadingChoice& choice) {
   if (const auto reading = reading_by_position(choice, log)) return *reading;
   require_poses_to_move(options, log);
 
-  Trial usual{log.choose_pairs(frames)};
+  UsualFit usual{log.choose_pairs(frames)};
   usual.conflict = log.conflict_of(usual.pairs, frames, options.points);
   const std::optional<Reading> reading =
       usual.pairs.empty() ? std::nullopt : reading_by_conflict(choice, usual, log);
-  require_unrounded(choice.written_route, reading ? Trial{} : usual);
+  require_unrounded(choice.written_route, reading ? UsualFit{} : usual);
   if (reading && reading->options.poses == PoseSource::inverse &&
       options.poses != PoseSource::inverse) {
     // A lidar that is mounted backwards on the body whose poses these are can look the same.
     fail(
         "its scans agree only with the inverse of their poses; use --poses inverse if those lead "
-        "from "
-        "the world to the sensor, or else give the lidar's own poses");
+        "from the world to the sensor, or else give the lidar's own poses");
   }
   if (reading) return *reading;
   require_pose_unit(choice, usual, log);

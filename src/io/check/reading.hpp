@@ -20,14 +20,14 @@ struct Reading {
 struct ReadingChoice {
   std::string description;  ///< For the user: where the poses come from.
   Reading usual;
-  std::vector<Reading> rivals;
+  std::vector<Reading> alternatives;
   std::vector<Vec3d> written_route;
   /// The scans, with their poses under a reading.
   std::function<std::vector<FrameFile>(const LogOptions&)> place;
 };
 
-/// The usual reading, unless a sample of the scans contradicts it and bears out a rival. Throws,
-/// naming the cause and its flag, where the log is wrong in a way that no reading mends.
+/// The usual reading, unless a sample of the scans contradicts it and bears out an alternative.
+/// Throws, naming the cause and its flag, where the log is wrong in a way that no reading mends.
 Reading choose_reading(const ReadingChoice& choice);
 
 }  // namespace changedet::io

@@ -80,7 +80,7 @@ double SampledLog::conflict_of(const Pairs& pairs, const Frames& placed, PointFr
   });
 }
 
-double SampledLog::conflict_on_the_spot(const Pairs& pairs) {
+double SampledLog::conflict_without_motion(const Pairs& pairs) {
   return median_of(pairs, [&](const auto& pair) {
     return conflict({sample(pair.first), {}}, {sample(pair.second), {}});
   });
@@ -88,7 +88,7 @@ double SampledLog::conflict_on_the_spot(const Pairs& pairs) {
 
 double SampledLog::shared_view_of(PointFrame points) {
   const auto scan = [&](std::size_t k) {
-    return PlacedScan{sample(k), pose(frames_, k), points == PointFrame::world};
+    return PosedScan{sample(k), pose(frames_, k), points == PointFrame::world};
   };
   std::vector<double> shares;
   for (std::size_t i = 0, half = spread_out_.size() / 2; i < half; ++i) {
@@ -97,7 +97,7 @@ double SampledLog::shared_view_of(PointFrame points) {
   return median(shares);
 }
 
-double SampledLog::pull_of_poses(double least_m) {
+double SampledLog::origin_distance_ratio(double least_m) {
   constexpr double kTinyM = 1e-3;
   if (spread_out_.empty()) return 1;
   return median_of(spread_out_, [&](std::size_t k) {

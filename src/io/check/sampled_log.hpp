@@ -34,14 +34,14 @@ class SampledLog {
   double conflict_of(const Pairs& pairs, const Frames& placed, PointFrame points);
 
   /// As if each pair had been taken from one pose.
-  double conflict_on_the_spot(const Pairs& pairs);
+  double conflict_without_motion(const Pairs& pairs);
 
   /// Between scans half the log apart.
   double shared_view_of(PointFrame points);
 
   /// How many times farther the points lie from the origin than from their pose, or 1 where those
   /// are within `least_m` of each other.
-  double pull_of_poses(double least_m);
+  double origin_distance_ratio(double least_m);
 
   bool poses_stand_still() const;
 

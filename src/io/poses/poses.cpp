@@ -6,6 +6,8 @@
 
 #include "changedet/core/limits.hpp"
 #include "io/file.hpp"
+#include "io/poses/slerp.hpp"
+#include "io/statistics.hpp"
 
 namespace changedet::io {
 namespace {
@@ -83,18 +85,6 @@ Trajectory read_matrices(Rows& rows) {
   } while (rows.next());
   if (!matrix.empty() || trajectory.poses.empty()) rows.fail("the last matrix is incomplete");
   return trajectory;
-}
-
-// Turns about one axis, and moves along one line, by a share of the way from `a` to `b`.
-Pose blend(const Pose& a, const Pose& b, double share) {
-  const auto& [x, y, z] = (a.inverse() * b).rotation;
-  const Vec3d twice_sine_axis{z.y - y.z, x.z - z.x, y.x - x.y};
-  const double length = norm(twice_sine_axis);
-  const double half = share * std::atan2(length, x.x + y.y + z.z - 1) / 2;
-  const Vec3d v = length > 0 ? twice_sine_axis * (std::sin(half) / length) : Vec3d{};
-  Pose pose = a * Pose::from_quaternion(v.x, v.y, v.z, std::cos(half));
-  pose.translation = a.translation + (b.translation - a.translation) * share;
-  return pose;
 }
 
 }  // namespace
@@ -186,10 +176,7 @@ Interpolator::Interpolator(const Trajectory& trajectory) : trajectory_(trajector
   for (std::size_t i = 1; i < trajectory.times_s.size(); ++i) {
     steps_s.push_back(trajectory.times_s[i] - trajectory.times_s[i - 1]);
   }
-  if (steps_s.empty()) return;
-  const auto median = steps_s.begin() + steps_s.size() / 2;
-  std::nth_element(steps_s.begin(), median, steps_s.end());
-  longest_step_s_ = std::max(longest_step_s_, 10 * *median);
+  longest_step_s_ = std::max(longest_step_s_, 10 * median(steps_s));
 }
 
 std::optional<Pose> Interpolator::at(double time_s) const {
@@ -202,7 +189,7 @@ std::optional<Pose> Interpolator::at(double time_s) const {
     const double step_s = times_s[next] - times_s[next - 1];
     const double moved_m = norm(poses[next].translation - poses[next - 1].translation);
     if (step_s <= longest_step_s_ || moved_m < kStandingStillM) {
-      return blend(poses[next - 1], poses[next], (time_s - times_s[next - 1]) / step_s);
+      return slerp(poses[next - 1], poses[next], (time_s - times_s[next - 1]) / step_s);
     }
   }
   if (next < poses.size() && times_s[next] - time_s < kSameTimeS) return poses[next];

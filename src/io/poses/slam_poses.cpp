@@ -131,14 +131,14 @@ Trajectory parse_nclt_poses(std::string_view text) {
   return trajectory;
 }
 
-Keyframe parse_single_pose(std::string_view text) {
+KeyframePose parse_single_pose(std::string_view text) {
   const Trajectory trajectory = parse_poses(text);
   if (trajectory.poses.size() > 1) fail("a frame's own file must hold one pose");
   if (trajectory.times_s.empty()) return {trajectory.poses[0]};
   return {trajectory.poses[0], trajectory.times_s[0]};
 }
 
-Keyframe parse_hdl_keyframe(std::string_view text) {
+KeyframePose parse_hdl_keyframe(std::string_view text) {
   const std::optional<Pose> estimate = find_matrix(text, "estimate");
   if (!estimate) fail("no 'estimate', which is the keyframe's pose");
   for (Rows rows(text); rows.next();) {
@@ -147,10 +147,10 @@ Keyframe parse_hdl_keyframe(std::string_view text) {
   return {*estimate};
 }
 
-Keyframe parse_glim_submap(std::string_view text) {
+KeyframePose parse_glim_submap(std::string_view text) {
   const std::optional<Pose> origin = find_matrix(text, "t_world_origin:");
   if (!origin) fail("no 'T_world_origin:', which is the submap's pose");
-  Keyframe submap{*origin};
+  KeyframePose submap{*origin};
   std::vector<double> stamps_s;
   for (Rows rows(text); rows.next();) {
     if (lower_case(rows[0]) == "stamp:") stamps_s.push_back(rows.finite(1));

@@ -20,19 +20,19 @@ Trajectory parse_lio_sam_poses(std::string_view bytes);
 /// NCLT's ground truth: rows of `microseconds x y z roll pitch yaw`.
 Trajectory parse_nclt_poses(std::string_view text);
 
-struct Keyframe {
+struct KeyframePose {
   Pose pose;
   std::optional<double> time_s{};
   bool merged = false;  ///< Its points were seen from several places.
 };
 
 /// A file that holds one pose, in any form that `parse_poses` reads.
-Keyframe parse_single_pose(std::string_view text);
+KeyframePose parse_single_pose(std::string_view text);
 
 /// hdl_graph_slam's `data`.
-Keyframe parse_hdl_keyframe(std::string_view text);
+KeyframePose parse_hdl_keyframe(std::string_view text);
 
 /// GLIM's `data.txt`.
-Keyframe parse_glim_submap(std::string_view text);
+KeyframePose parse_glim_submap(std::string_view text);
 
 }  // namespace changedet::io

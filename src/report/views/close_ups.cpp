@@ -69,7 +69,7 @@ class Vicinity {
 };
 
 /// Finds the windows that may hold a point, in a grid that wraps round.
-class WindowGrid {
+class CloseUpIndex {
  public:
   void insert(const Box& window, std::size_t index) {
     const std::int64_t x0 = cell(window.min.x), x1 = std::min(cell(window.max.x), x0 + kCells - 1);
@@ -105,7 +105,7 @@ std::map<std::uint64_t, CloseUp> take_close_ups(const Findings& findings,
   const std::size_t capacity = std::min(kMostPerSample, kPointBudget / (4 * changes.size()));
 
   std::vector<Vicinity> today;
-  WindowGrid grid;
+  CloseUpIndex grid;
   for (const Change& change : changes) {
     today.emplace_back(change, capacity);
     grid.insert(today.back().window(), today.size() - 1);

@@ -47,6 +47,10 @@ FrameCount count_frames(const std::filesystem::path& results, Sensor sensor) {
 
 }  // namespace
 
+std::filesystem::path first_visit_of(const std::filesystem::path& case_folder) {
+  return part_of_case(case_folder, {"before", "before.pcd", "before.ply", "before.bin"});
+}
+
 TruthFolder::TruthFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
   for (const std::filesystem::path& file : io::list_folder(folder_)) {
     files_.emplace(io::lower_case(file.filename().string()), file);
@@ -75,10 +79,7 @@ Case::Case(const std::filesystem::path& folder, Host& host)
       sensor_(sensor_of(truth_, after_)),
       objects_(read_scene_truth(truth_, after_)) {}
 
-void Case::map(const Options& options) {
-  const auto before = part_of_case(folder_, {"before", "before.pcd", "before.ply", "before.bin"});
-  map_ = host_.make_map(before, options);
-}
+void Case::map(const Options& options) { map_ = host_.make_map(first_visit_of(folder_), options); }
 
 LidarScore Case::score_scans(const Options& options) const {
   Detector detector(map_.value(), options);
@@ -155,7 +156,6 @@ LidarScore Case::with_objects(const Confusion& voxels, const FrameCount& frames,
 
 RankedQuery Case::rank_photo(const std::string& name, Span<const RankedFeature> features) const {
   constexpr std::uint8_t kChanged = 255, kIgnored = 128;
-  constexpr std::size_t kCounted = 2000;
   const auto file = truth_.at(name + ".png");
   const Image truth = io::read_image(file);
   const auto is_truth = [](std::uint8_t v) { return v == 0 || v == kChanged || v == kIgnored; };
@@ -165,7 +165,7 @@ RankedQuery Case::rank_photo(const std::string& name, Span<const RankedFeature> 
   }
   RankedQuery query;
   query.has_change = std::count(truth.bytes.begin(), truth.bytes.end(), kChanged) > 0;
-  for (std::size_t i = 0; i < std::min(features.size(), kCounted); ++i) {
+  for (std::size_t i = 0; i < std::min(features.size(), kMostFeatures); ++i) {
     const auto [x, y, probability, score] = features[i];
     if (!(x >= 0 && y >= 0 && x <= truth.width && y <= truth.height)) {
       io::fail(file, "smaller than its image: a feature lies outside it");

@@ -36,6 +36,9 @@ struct CameraScore {
   FrameCount frames;
 };
 
+/// A log or a merged cloud. Throws if there is none.
+std::filesystem::path first_visit_of(const std::filesystem::path& case_folder);
+
 /// The files of truth/, whatever their letter case.
 class TruthFolder {
  public:

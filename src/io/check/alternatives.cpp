@@ -1,4 +1,4 @@
-#include "io/check/rivals.hpp"
+#include "io/check/alternatives.hpp"
 
 #include <utility>
 
@@ -13,9 +13,9 @@ Pose viewpoint_of(const FrameFile& frame) {
 
 template <class Value>
 void offer(ReadingChoice& choice, Value LogOptions::*field, Value value, const char* note) {
-  Reading rival{choice.usual.options, note};
-  rival.options.*field = value;
-  choice.rivals.push_back(std::move(rival));
+  Reading alternative{choice.usual.options, note};
+  alternative.options.*field = value;
+  choice.alternatives.push_back(std::move(alternative));
 }
 
 // Sets the points' frame to the usual one, unless the user has, and offers the other.
