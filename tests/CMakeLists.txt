@@ -13,13 +13,15 @@ function(changedet_add_test name)
   target_compile_options(test_${name} PRIVATE -O1)  # Halves the time to compile assertions.
   target_link_libraries(test_${name} PRIVATE changedet_modules Catch2::Catch2WithMain ${TEST_LINK})
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT CHANGEDET_TEST_DATA=${CHANGEDET_TEST_DATA})
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "CHANGEDET_TEST_DATA=${CHANGEDET_TEST_DATA};CHANGEDET_EMULATOR=${emulator}")
 endfunction()
 
 # Runs the cases of test_NAME that are tagged [.data]. Without the data, CTest lists them as skipped.
 function(changedet_add_data_test name)
   add_test(NAME ${name}_data COMMAND sh -c [[test -d "$CHANGEDET_TEST_DATA" || exit 77 && "$@"]]
-           sh $<TARGET_FILE:test_${name}> [data])
+           sh ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test_${name}> [data])
   set_tests_properties(${name}_data PROPERTIES
     SKIP_RETURN_CODE 77 ENVIRONMENT CHANGEDET_TEST_DATA=${CHANGEDET_TEST_DATA})
 endfunction()

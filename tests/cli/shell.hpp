@@ -1,4 +1,4 @@
-// Runs the built command in a scratch folder.
+// Runs the built command in a scratch folder. In a cross build, CTest names the emulator for it.
 #pragma once
 
 #include <sys/wait.h>
@@ -25,8 +25,9 @@ struct Shell {
   TempDir folder;
 
   Outcome run(const std::string& arguments) const {
-    const std::string line = "cd '" + folder.path().string() + "' && '" CHANGEDET_COMMAND "' " +
-                             arguments + " >.out 2>.err";
+    const std::string line = "cd '" + folder.path().string() +
+                             "' && $CHANGEDET_EMULATOR '" CHANGEDET_COMMAND "' " + arguments +
+                             " >.out 2>.err";
     const int status = std::system(line.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, load(folder / ".out"),
             load(folder / ".err")};

@@ -16,7 +16,7 @@ foreach(entry ${entries})
 endforeach()
 file(CREATE_LINK ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libchangedet.so ${package}/libchangedet.so SYMBOLIC)
 
-if(Python3_FOUND AND NOT lacks_modules)
+if(Python3_FOUND AND NOT lacks_modules AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME python COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider
                                ${CMAKE_CURRENT_SOURCE_DIR})
 else()

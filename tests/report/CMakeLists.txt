@@ -7,5 +7,6 @@ target_compile_options(test_report PRIVATE -O0)
 
 # The cases tagged [.browser]. Without Chromium, CTest lists them as skipped.
 add_test(NAME report_page COMMAND sh -c [[command -v chromium || exit 77 && "$@"]]
-         sh $<TARGET_FILE:test_report> [browser] WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+         sh ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test_report> [browser]
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(report_page PROPERTIES SKIP_RETURN_CODE 77 LABELS unsanitized)
