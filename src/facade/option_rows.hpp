@@ -20,7 +20,7 @@ void for_each_option(AnyOptions& options, Row&& row) {
   row("max_range_m", lidar.max_range_m, 1, 300, "Farther points are left out");
   row("pose_error_m", lidar.pose_error_m, 0, 20, "How far off the poses may be; past this, the place is searched for");
   row("pose_error_deg", lidar.pose_error_deg, 0, 30, "How far the poses may be turned");
-  row("method", lidar.method, {"occupancy", "voxel", "segment", "full"}, "Lidar detector: one of the thesis's three, or the full pipeline");
+  row("method", lidar.method, {"occupancy", "voxel", "segment", "full"}, "Lidar detector: the full pipeline, or one of three simpler ones from Neuman's thesis");
   row("novelty_threshold", lidar.novelty_threshold, 0, 1000, "Kernel sum below which a voxel is novel (gamma)");
   row("novelty_radius_m", lidar.novelty_radius_m, 0, 5, "Reach of the map voxels that a voxel is compared with; shrinks with voxels under 0.2 m");
   row("seed_candidates", lidar.seed_candidates, 1, 1000, "Candidates for each seed of a segment (k)");

@@ -15,7 +15,7 @@ void count_again(Surfel& surfel, const Vec3f& position, Span<const PlacedView> v
   counted.nearest = UINT8_MAX;
   counted.two_sided = false;
   for (const PlacedView& view : views) {
-    if (view.probe(surfel, position, tolerance) != RayOutcome::hit) continue;
+    if (view.probe({&surfel, position}, tolerance) != RayOutcome::hit) continue;
     const Vec3f ray = view.origin - position;
     if (counted.samples == 0 && !counted.faces(ray)) counted.axis = Direction(-counted.axis.get());
     counted.add_sample(surfel.voxel, ray / tolerance.voxel_m);
@@ -23,7 +23,7 @@ void count_again(Surfel& surfel, const Vec3f& position, Span<const PlacedView> v
   // A scan that was not kept hit it, at least.
   if (counted.samples == 0) counted = surfel;
   counted.own = {};
-  for (const PlacedView& view : views) counted.own.add(view.probe(counted, position, tolerance));
+  for (const PlacedView& view : views) counted.own.add(view.probe({&counted, position}, tolerance));
   counted.own.hits = std::max<std::uint8_t>(counted.own.hits, 1);
   surfel = counted;
 }

@@ -1,7 +1,7 @@
 #include <map>
 
 #include "changedet/core/random.hpp"
-#include "changedet/evidence/probe.hpp"
+#include "changedet/evidence/placed_view.hpp"
 #include "stages/fixtures.hpp"
 
 using namespace changedet;
@@ -28,7 +28,12 @@ RayOutcome probe_yard(const Vec3f& world, Form form, const Vec3f& axis = {-1, 0,
         filtered(sim::cast(scene, wide_lidar(64, 1024), Pose::from_translation({0, 0, 1.5}), 0)),
         kVoxelM);
   }();
-  return probe(view, world - Vec3f{0, 0, 1.5F}, form, [&] { return axis; }, {kVoxelM, kNoiseM});
+  Surfel surfel;
+  surfel.form = form;
+  surfel.axis = Direction(axis);
+  surfel.two_sided = true;
+  return PlacedView(view, Posef::from_translation({0, 0, 1.5F}))
+      .probe({&surfel, world, true}, {kVoxelM, kNoiseM});
 }
 
 }  // namespace

@@ -42,11 +42,11 @@ inline bool lies_on_map(const IcpResult& fit, std::size_t i) {
 
 /// The normals of the matched planes, commonest first.
 inline std::array<Vec3f, 3> normal_axes(const IcpResult& fit) {
-  Eigen::Matrix3f moments = Eigen::Matrix3f::Zero();
+  Moments moments;
   for (std::size_t i = 0; i < fit.matches.size(); ++i) {
-    if (lies_on_map(fit, i)) moments += fit.matches[i].weight * outer(fit.matches[i].normal);
+    if (lies_on_map(fit, i)) moments.add(fit.matches[i].normal, fit.matches[i].weight);
   }
-  return principal_axes(moments);
+  return moments.principal_axes();
 }
 
 inline bool is_along(const Vec3f& normal, const Vec3f& axis) {
@@ -75,24 +75,32 @@ inline bool stands_in_the_open(const std::vector<Vec3f>& object, const Alignment
          static_cast<float>(behind) > kLeastBehind * static_cast<float>(sample.points.size());
 }
 
-/// A few thousand of the map's solid surfels within `range_m`, the same whatever else is loaded.
+/// Some of the map's solid surfels within `range_m`, the same whatever else is loaded.
 inline std::vector<const Surfel*> sample_map(const SurfelGrid& map, const Lattice& lattice,
                                              float range_m) {
-  constexpr std::size_t kSurfels = 2500;
-  std::vector<const SurfelBlock*> near;
-  std::size_t surfels = 0;
+  constexpr std::size_t kSurfels = 1500;
+  std::vector<const SurfelBlock*> near(map.blocks().size());
+  std::size_t blocks = 0, surfels = 0;
   for (const SurfelBlock& block : map.blocks()) {
-    if (squared_norm(block.centre(lattice)) > square(range_m)) continue;
-    near.push_back(&block);
-    surfels += block.surfels.size();
+    const auto is_near =
+        static_cast<std::size_t>(squared_norm(block.centre(lattice)) <= square(range_m));
+    near[blocks] = &block;
+    blocks += is_near;
+    surfels += is_near * block.surfels.size();
   }
-  const std::size_t stride = surfels / kSurfels + 1;
+  const auto stride = static_cast<std::uint32_t>(surfels / kSurfels + 1);
   std::vector<const Surfel*> sample;
-  for (const SurfelBlock* block : near) {
-    for (std::size_t i = KeyHash{}(block->key) % stride; i < block->surfels.size(); i += stride) {
-      if (block->surfels[i].own.solid()) sample.push_back(&block->surfels[i]);
+  for (std::size_t b = 0; b < blocks; ++b) {
+    const std::vector<Surfel>& held = near[b]->surfels;
+    for (std::size_t i = static_cast<std::uint32_t>(KeyHash{}(near[b]->key)) % stride;
+         i < held.size(); i += stride) {
+      __builtin_prefetch(&held[i].own);
+      sample.push_back(&held[i]);
     }
   }
+  sample.erase(std::remove_if(sample.begin(), sample.end(),
+                              [](const Surfel* surfel) { return !surfel->own.solid(); }),
+               sample.end());
   return sample;
 }
 
@@ -133,6 +141,7 @@ inline AxisTally scan_against_map(const AlignmentSample& sample, const IcpResult
       map.keyframes_near(fit.alignment.map_from_sensor.translation);
   const KeyframeRays rays(keyframes, fit.lattice);
   AxisTally tally;
+  std::vector<Vec3f> off_map;
   for (std::size_t i = 0; i < fit.matches.size(); ++i) {
     const PlaneMatch& match = fit.matches[i];
     const Vec3f point =
@@ -140,25 +149,28 @@ inline AxisTally scan_against_map(const AlignmentSample& sample, const IcpResult
     // A surfel with no plane still shows that the map has something there.
     if (lies_on_map(fit, i) || norm(match.on_plane - point) < fit.lattice.voxel_size_m()) {
       tally.add(AxisTally::axis_of(match.normal, axes, sample.planar), point, true);
-    } else if (rays.show_empty(point, tolerance_of(fit))) {
-      tally.add(3, point, false);
+    } else {
+      off_map.push_back(point);
     }
   }
+  rays.for_each_empty(off_map, tolerance_of(fit),
+                      [&](std::size_t i) { tally.add(3, off_map[i], false); });
   return tally;
 }
 
 inline AxisTally map_against_scan(const RangeView& view, const IcpResult& fit, const LocalMap& map,
                                   const std::array<Vec3f, 3>& axes) {
   const PlacedView rays(view, fit.lattice.to_local(fit.alignment.map_from_sensor));
-  AxisTally tally;
+  std::vector<PlacedSurfel> planes;
   for (const Surfel* surfel : sample_map(map.surfels(), fit.lattice, view.reach_m())) {
-    if (surfel->form != Form::flat && !view.planar()) continue;
-    const Vec3f position = position_in(fit.lattice, *surfel);
-    const RayOutcome outcome = rays.probe(*surfel, position, tolerance_of(fit));
-    if (outcome != RayOutcome::none)
-      tally.add(AxisTally::axis_of(surfel->axis.get(), axes, view.planar()), position,
-                outcome == RayOutcome::hit);
+    if (surfel->form == Form::flat || view.planar())
+      planes.push_back({surfel, position_in(fit.lattice, *surfel)});
   }
+  AxisTally tally;
+  rays.probe(planes, tolerance_of(fit), [&](std::size_t i, RayOutcome outcome) {
+    tally.add(AxisTally::axis_of(planes[i].surfel->axis.get(), axes, view.planar()),
+              planes[i].position, outcome == RayOutcome::hit);
+  });
   return tally;
 }
 

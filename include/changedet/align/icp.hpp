@@ -20,11 +20,13 @@ struct IcpRound {
 };
 
 /// From up to eight voxels off, to within about one.
-inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 400}, {8, 4, 400},    {8, 3, 400},
-                                             {4, 2, 400}, {4, 1.5F, 400}, {2, 1, 400}};
+inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 200}, {8, 4, 200},    {8, 3, 200},
+                                             {4, 2, 300}, {4, 1.5F, 300}, {2, 1, 400}};
 /// From two or three voxels off.
-inline constexpr IcpRound kFineRounds[] = {{4, 2, 400}, {2, 1, 700}, {1, 0.45F, 1500}};
-inline constexpr IcpRound kSweepRounds[] = {{4, 1.5F, 1000}, {2, 0.7F, 1500}, {1, 0.4F, 1500}};
+inline constexpr IcpRound kFineRounds[] = {
+    {4, 2, 200}, {2, 1, 400}, {1, 0.45F, AlignmentSample::kMostPoints}};
+inline constexpr IcpRound kSweepRounds[] = {
+    {4, 1.5F, 400}, {2, 0.7F, 600}, {1, 0.4F, AlignmentSample::kMostPoints}};
 
 namespace detail {
 
@@ -41,7 +43,8 @@ inline float robust_weight(float distance, float scale) {
 /// One point's pull on the pose, in the sensor's frame.
 struct Pull {
   Vec3f normal, torque;
-  float distance = 0, weight = 0, phase = 0, range = 0;
+  Vec3f turn_axis;  ///< The torque over the range.
+  float distance = 0, weight = 0, phase = 0;
 };
 
 inline std::vector<Pull> pulls_of(const AlignmentSample& sample, Span<const PlaneMatch> matches,
@@ -54,24 +57,26 @@ inline std::vector<Pull> pulls_of(const AlignmentSample& sample, Span<const Plan
     const Vec3f point = motion.apply(sample.points[i].point, phase),
                 normal = pose.unrotate(matches[i].normal);
     const float distance = matches[i].distance(pose * point);
-    pulls.push_back({normal, cross(point, normal), distance,
-                     matches[i].weight * robust_weight(distance, scale_m), phase, norm(point)});
+    const Vec3f torque = cross(point, normal);
+    pulls.push_back({normal, torque, torque * (1 / norm(point)), distance,
+                     matches[i].weight * robust_weight(distance, scale_m), phase});
   }
   return pulls;
 }
 
 /// How firmly the prior holds along each direction. Noisy normals seem to constrain every one a
 /// little, so only points that squarely face a direction count for it (Tuna et al., X-ICP).
-template <class DirectionOf>
-Eigen::Matrix3d stiffness_of(const std::vector<Pull>& pulls, const DirectionOf& direction_of) {
+inline Eigen::Matrix3d stiffness_of(const std::vector<Pull>& pulls, Vec3f Pull::*direction) {
   constexpr float kSquarely = 0.5F, kLeastShare = 0.003F, kLoose = 0.2F, kFirm = 1e4F;
   const float least_support = std::max(2.0F, kLeastShare * static_cast<float>(pulls.size()));
-  Eigen::Matrix3f moments = Eigen::Matrix3f::Zero(), stiffness = Eigen::Matrix3f::Zero();
-  for (const Pull& pull : pulls) moments += pull.weight * outer(direction_of(pull));
-  for (const Vec3f& axis : principal_axes(moments)) {
+  Moments moments;
+  for (const Pull& pull : pulls) moments.add(pull.*direction, pull.weight);
+  Eigen::Matrix3f stiffness = Eigen::Matrix3f::Zero();
+  for (const Vec3f& axis : moments.principal_axes()) {
     float support = 0;
-    for (const Pull& pull : pulls)
-      support += std::abs(dot(direction_of(pull), axis)) > kSquarely ? pull.weight : 0;
+    for (auto pull = pulls.begin(); pull != pulls.end() && support < least_support; ++pull)
+      support +=
+          static_cast<float>(std::abs(dot((*pull).*direction, axis)) > kSquarely) * pull->weight;
     stiffness += (support < least_support ? kFirm : kLoose) * outer(axis);
   }
   return stiffness.cast<double>();
@@ -79,11 +84,9 @@ Eigen::Matrix3d stiffness_of(const std::vector<Pull>& pulls, const DirectionOf& 
 
 inline Matrix6 prior_information(const std::vector<Pull>& pulls, float voxel_m) {
   Matrix6 information = Matrix6::Zero();
-  information.topLeftCorner<3, 3>() =
-      stiffness_of(pulls, [](const Pull& pull) { return pull.normal; });
+  information.topLeftCorner<3, 3>() = stiffness_of(pulls, &Pull::normal);
   information.bottomRightCorner<3, 3>() =
-      square(kLeverVoxels * voxel_m) *
-      stiffness_of(pulls, [](const Pull& pull) { return pull.torque / pull.range; });
+      square(kLeverVoxels * voxel_m) * stiffness_of(pulls, &Pull::turn_axis);
   return information;
 }
 

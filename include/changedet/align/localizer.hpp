@@ -9,7 +9,7 @@
 
 #include "changedet/align/place_search.hpp"
 #include "changedet/core/results.hpp"
-#include "changedet/evidence/counting.hpp"
+#include "changedet/evidence/placed_scan.hpp"
 
 namespace changedet {
 

@@ -1,7 +1,7 @@
 // Pairs a scan's points with the planes of a map.
 #pragma once
 
-#include <optional>
+#include <array>
 #include <vector>
 
 #include "changedet/align/sample.hpp"
@@ -51,25 +51,26 @@ inline std::vector<PlaneMatch> match_planes(const AlignmentSample& sample, std::
   const Posef pose = lattice.to_local(at.map_from_sensor);
   const Vec3f spin_axis = pose.rotate({0, 0, 1});
   std::vector<PlaneMatch> matches(std::min(count, sample.points.size()));
-  parallel.for_each(matches.size(), 128, [&](std::size_t i) {
-    const Vec3f point = pose * at.motion.apply(sample.points[i].point, sample.points[i].phase);
-    const Vec3f sight = pose.translation - point;
-    const Surfel* nearest = nearest_surfel(map, lattice, point, radius, [&](const Surfel& surfel) {
-      return surfel.own.solid() && (sample.planar || !sample.has_viewpoint || surfel.faces(sight));
-    });
-    if (nearest != nullptr)
-      matches[i] = detail::plane_of(*nearest, position_in(lattice, *nearest), sight, spin_axis,
-                                    sample.planar);
+  constexpr std::size_t kChunk = 64;
+  parallel.for_chunks(matches.size(), kChunk, [&](std::size_t begin, std::size_t end) {
+    std::array<Vec3f, kChunk> points;
+    for (std::size_t i = begin; i < end; ++i)
+      points[i - begin] = pose * at.motion.apply(sample.points[i].point, sample.points[i].phase);
+    // The points lie far apart, so each would otherwise wait for memory in turn.
+    for (std::size_t i = begin; i < end; ++i) map.prefetch(lattice.key_of(points[i - begin]));
+    for (std::size_t i = begin; i < end; ++i) {
+      const Vec3f sight = pose.translation - points[i - begin];
+      const Surfel* nearest =
+          nearest_surfel(map, lattice, points[i - begin], radius, [&](const Surfel& surfel) {
+            return surfel.own.solid() &&
+                   (sample.planar || !sample.has_viewpoint || surfel.faces(sight));
+          });
+      if (nearest != nullptr)
+        matches[i] = detail::plane_of(*nearest, position_in(lattice, *nearest), sight, spin_axis,
+                                      sample.planar);
+    }
   });
   return matches;
-}
-
-/// The eigenvectors of a sum of v v^T, from the largest eigenvalue down.
-inline std::array<Vec3f, 3> principal_axes(const Eigen::Matrix3f& moments) {
-  Eigen::SelfAdjointEigenSolver<Eigen::Matrix3f> solver;
-  solver.computeDirect(moments);
-  const Eigen::Matrix3f& axes = solver.eigenvectors();
-  return {position_of(axes.col(2)), position_of(axes.col(1)), position_of(axes.col(0))};
 }
 
 inline Eigen::Matrix3f outer(const Vec3f& v) {

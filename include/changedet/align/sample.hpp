@@ -1,12 +1,15 @@
 // The few points of a scan that alignment works with.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <vector>
 
 #include "changedet/align/deskew.hpp"
+#include "changedet/core/bits.hpp"
 #include "changedet/core/random.hpp"
 
 namespace changedet {
@@ -18,7 +21,7 @@ struct SamplePoint {
 
 /// Spread evenly over the surfaces, and shuffled, so that any first part is a smaller sample.
 struct AlignmentSample {
-  static constexpr std::size_t kMostPoints = 1500;
+  static constexpr std::size_t kMostPoints = 900;
 
   std::vector<SamplePoint> points;
   bool timed = false;         ///< The phases are times, not azimuths.
@@ -31,7 +34,9 @@ namespace detail {
 inline std::uint64_t hash_of(const Vec3f& point) {
   std::uint32_t bits[3];
   std::memcpy(bits, &point, sizeof bits);
-  return scramble((std::uint64_t{bits[0]} << 32 | bits[1]) + bits[2] * 0x9e3779b97f4a7c15);
+  const std::uint64_t sum =
+      bits[0] * 0x9e3779b97f4a7c15 + bits[1] * 0xc2b2ae3d27d4eb4f + bits[2] * 0x165667b19e3779f9;
+  return (sum ^ sum >> 32) * 0xbf58476d1ce4e5b9;
 }
 
 }  // namespace detail
@@ -41,36 +46,41 @@ inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m) {
   constexpr float kCellVoxels = 2, kDrawn = 4 * AlignmentSample::kMostPoints;
   constexpr float kPlanarRad = 0.005F;
   // Returns thin out with the square of the range, so far ones are drawn more readily.
-  const auto weight_of = [&](std::size_t i) {
-    return scan.in_range(i)
-               ? 1 + static_cast<std::int64_t>(squared_norm(scan.points[i]) * square(1 / voxel_m))
-               : 0;
+  const float squared_range = square(scan.max_range_m), per_area = square(1 / voxel_m);
+  const auto weight_of = [&](const Vec3f& point) {
+    const float squared = squared_norm(point);
+    const bool in_range = all_true(squared > 0, squared <= squared_range);
+    return (1 + squared * per_area) * static_cast<float>(in_range);
   };
   std::int64_t total = 0;
-  for (std::size_t i = 0; i < scan.points.size(); ++i) total += weight_of(i);
+  for (const Vec3f& point : scan.points) total += static_cast<std::int64_t>(weight_of(point));
   const float chance =
       static_cast<float>(scan.returns) <= kDrawn ? 1 : kDrawn / static_cast<float>(total + 1);
 
   struct Drawn {
-    std::uint64_t hash = UINT64_MAX;
+    std::uint64_t rank = UINT64_MAX;
     std::size_t index = 0;
   };
-  VoxelGrid<Drawn> cells;
+  tsl::robin_map<VoxelKey, Drawn, KeyHash> cells;
+  cells.reserve(static_cast<std::size_t>(kDrawn));
   const Lattice lattice(kCellVoxels * voxel_m, {});
   for (std::size_t i = 0; i < scan.points.size(); ++i) {
     const std::uint64_t hash = detail::hash_of(scan.points[i]);
-    if (static_cast<float>(static_cast<int>(hash & 0xffffff)) * 0x1p-24F >=
-        chance * static_cast<float>(weight_of(i)))
+    if (static_cast<float>(static_cast<int>(hash >> 40)) * 0x1p-24F >=
+        chance * weight_of(scan.points[i]))
       continue;
-    Drawn& cell = cells.at(lattice.key_of(scan.points[i]));
-    if (hash < cell.hash) cell = {hash, i};
+    Drawn& cell = cells[lattice.key_of(scan.points[i])];
+    if (const std::uint64_t rank = scramble(hash); rank < cell.rank) cell = {rank, i};
   }
-  std::vector<Drawn> drawn(cells.size());
-  for (std::size_t i = 0; i < drawn.size(); ++i)
-    drawn[i] = {scramble(cells[i].hash), cells[i].index};
-  std::sort(drawn.begin(), drawn.end(),
-            [](const Drawn& a, const Drawn& b) { return a.hash < b.hash; });
-  drawn.resize(std::min(drawn.size(), AlignmentSample::kMostPoints));
+  std::vector<Drawn> drawn;
+  drawn.reserve(cells.size());
+  for (const auto& [key, cell] : cells) drawn.push_back({scramble(cell.rank), cell.index});
+  const auto by_rank = [](const Drawn& a, const Drawn& b) { return a.rank < b.rank; };
+  const auto last = drawn.begin() + static_cast<std::ptrdiff_t>(
+                                        std::min(drawn.size(), AlignmentSample::kMostPoints));
+  std::nth_element(drawn.begin(), last, drawn.end(), by_rank);
+  drawn.erase(last, drawn.end());
+  std::sort(drawn.begin(), drawn.end(), by_rank);
 
   AlignmentSample sample{{}, !scan.phases.empty(), true};
   for (const Drawn& one : drawn) {

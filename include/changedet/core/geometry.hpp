@@ -16,6 +16,11 @@ constexpr T square(T value) {
   return value * value;
 }
 
+/// `std::max` and `std::min` by arithmetic, for finite values of like size. Theirs is a branch,
+/// which keeps a loop from being vectorised.
+inline float larger(float a, float b) { return (a + b + std::abs(a - b)) / 2; }
+inline float smaller(float a, float b) { return (a + b - std::abs(a - b)) / 2; }
+
 template <class T>
 struct Vec3 {
   T x{}, y{}, z{};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -34,16 +35,29 @@ class Parallel {
     });
   }
 
+  /// All that `body(begin, end, out)` appends, in order of chunk.
+  template <class T, class Body>
+  std::vector<T> gather_chunks(std::size_t count, std::size_t chunk, const Body& body) const {
+    std::vector<std::vector<T>> parts((count + chunk - 1) / chunk);
+    for_chunks(count, chunk, [&](std::size_t begin, std::size_t end) {
+      std::vector<T> part;  // Not in `parts`, where threads would share a cache line.
+      body(begin, end, part);
+      parts[begin / chunk] = std::move(part);
+    });
+    std::vector<T> all;
+    for (std::vector<T>& part : parts)
+      all.insert(all.end(), std::make_move_iterator(part.begin()),
+                 std::make_move_iterator(part.end()));
+    return all;
+  }
+
   /// All that `body(i, out)` appends, in order of i.
   template <class T, class Body>
   std::vector<T> gather(std::size_t count, std::size_t chunk, const Body& body) const {
-    std::vector<std::vector<T>> parts((count + chunk - 1) / chunk);
-    for_chunks(count, chunk, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) body(i, parts[begin / chunk]);
-    });
-    std::vector<T> all;
-    for (std::vector<T>& part : parts) std::move(part.begin(), part.end(), std::back_inserter(all));
-    return all;
+    return gather_chunks<T>(count, chunk,
+                            [&](std::size_t begin, std::size_t end, std::vector<T>& out) {
+                              for (std::size_t i = begin; i < end; ++i) body(i, out);
+                            });
   }
 
   /// Runs two different jobs side by side.

@@ -112,8 +112,9 @@ struct ScanResult {
   std::vector<PointLabel> labels;  ///< One for each input point, in order.
   std::vector<Change> changes;     ///< Those that this scan shows.
   std::vector<StageTime> times;
-  std::string reason{};         ///< Why the status is not `ok`, as a short phrase.
-  std::vector<Event> events{};  ///< What this scan began, confirmed or ended.
+  std::string reason{};           ///< Why the status is not `ok`, as a short phrase.
+  std::vector<Event> events{};    ///< What this scan began, confirmed or ended.
+  std::vector<Passer> passers{};  ///< Those whose passing ended with this frame.
 };
 
 struct RankedFeature {
@@ -132,6 +133,7 @@ struct PhotoResult {
   std::vector<Change> changes;          ///< Those that this photo shows.
   std::string reason{};                 ///< Why the status is not `ok`, as a short phrase.
   std::vector<Event> events{};          ///< What this photo began, confirmed or ended.
+  std::vector<Passer> passers{};        ///< Those whose passing ended with this frame.
 };
 
 }  // namespace changedet

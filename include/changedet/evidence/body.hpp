@@ -5,11 +5,12 @@
 #include <bitset>
 #include <cstdint>
 #include <deque>
+#include <iterator>
 #include <optional>
 #include <vector>
 
-#include "changedet/evidence/counting.hpp"
 #include "changedet/evidence/keyframe.hpp"
+#include "changedet/evidence/placed_scan.hpp"
 
 namespace changedet {
 
@@ -23,13 +24,27 @@ class BodyMask {
   BodyMask() = default;
   /// From the `cells` of an earlier drive.
   explicit BodyMask(const std::vector<std::uint16_t>& known) {
-    for (const std::uint16_t cell : known) cells_[cell % kCells].recent = UINT8_MAX;
+    for (const std::uint16_t cell : known) recent_[cell % kCells] = UINT8_MAX;
   }
 
   /// `point` is in the sensor's frame, in voxels.
   bool contains(const Vec3f& point) const {
     const auto cell = cell_of(point);
-    return cell && std::bitset<8>(cells_[*cell].recent).count() >= kStepsOfBody;
+    return cell && is_body(*cell);
+  }
+
+  /// The slots of one of a scan's blocks that it fills.
+  std::uint64_t slots_in(const ScanVoxels::Block& block, const PlacedScan& scan) const {
+    std::uint64_t slots = 0;
+    if (!keys_around(block_of(scan.lattice.anchor()), kSide / 2 / kBlockSide).contains(block.key))
+      return slots;
+    for_each_slot(block.mask, [&](int slot) {
+      const VoxelKey key = key_at_slot(block.key, slot);
+      const Vec3f position = scan.lattice.position(key, scan.voxels.voxels[block.index[slot]]);
+      set_slot(slots, key,
+               contains(scan.rays.sensor_from_local * position / scan.tolerance.voxel_m));
+    });
+    return slots;
   }
 
   /// Learns from one scan in each step of the robot. `earlier` are this visit's keyframes.
@@ -39,25 +54,28 @@ class BodyMask {
     if (last_step_ && norm(here - *last_step_) < kStepVoxels * voxel_m) return;
     last_step_ = here;
     if (earlier.empty()) return;
-    std::bitset<kCells> filled, intruding;
+    std::vector<Vec3f> positions;
+    std::vector<std::size_t> filled;
     scan.voxels.for_each_voxel(keys_around(scan.lattice.anchor(), kSide / 2),
                                [&](const VoxelKey& key, const Voxel& voxel) {
                                  const Vec3f position = scan.lattice.position(key, voxel);
                                  const auto cell =
                                      cell_of(scan.rays.sensor_from_local * position / voxel_m);
                                  if (!cell) return;
-                                 filled[*cell] = true;
-                                 if (earlier.show_empty(position, scan.tolerance))
-                                   intruding[*cell] = true;
+                                 positions.push_back(position);
+                                 filled.push_back(*cell);
                                });
+    // The body hides part of the space that it will enter, so a known cell need only stay filled.
+    std::vector<std::size_t> body;
+    std::copy_if(filled.begin(), filled.end(), std::back_inserter(body),
+                 [&](std::size_t cell) { return is_body(cell); });
+    earlier.for_each_empty(positions, scan.tolerance,
+                           [&](std::size_t i) { body.push_back(filled[i]); });
     ++steps_;
-    for (std::size_t i = 0; i < kCells; ++i) {
-      // The body hides part of the space that it will enter, so a known cell need only stay filled.
-      const bool is_body =
-          intruding[i] || (filled[i] && std::bitset<8>(cells_[i].recent).count() >= kStepsOfBody);
-      cells_[i].recent =
-          static_cast<std::uint8_t>(cells_[i].recent << 1 | static_cast<int>(is_body));
-      cells_[i].steps += static_cast<std::uint32_t>(is_body);
+    for (std::uint8_t& steps : recent_) steps = static_cast<std::uint8_t>(steps << 1);
+    for (const std::size_t cell : body) {
+      steps_as_body_[cell] += 1 - (recent_[cell] & 1);
+      recent_[cell] |= 1;
     }
   }
 
@@ -65,7 +83,7 @@ class BodyMask {
   std::vector<std::uint16_t> cells() const {
     std::vector<std::uint16_t> lasting;
     for (std::size_t i = 0; i < kCells; ++i) {
-      if (cells_[i].steps >= 2 && 2 * cells_[i].steps >= steps_)
+      if (steps_as_body_[i] >= 2 && 2 * steps_as_body_[i] >= steps_)
         lasting.push_back(static_cast<std::uint16_t>(i));
     }
     return lasting;
@@ -76,10 +94,9 @@ class BodyMask {
   static constexpr std::size_t kStepsOfBody =
       3;  // A thing that is passed fills a cell for one or two.
 
-  struct Cell {
-    std::uint8_t recent = 0;  // A bit for each of the last steps.
-    std::uint32_t steps = 0;
-  };
+  bool is_body(std::size_t cell) const {
+    return std::bitset<8>(recent_[cell]).count() >= kStepsOfBody;
+  }
 
   static std::optional<std::size_t> cell_of(const Vec3f& point) {
     if (squared_norm(point) >= square(kSide / 2.0F - 0.5F)) return std::nullopt;
@@ -87,7 +104,9 @@ class BodyMask {
     return (at.z * kSide + at.y) * kSide + at.x;
   }
 
-  std::vector<Cell> cells_ = std::vector<Cell>(kCells);
+  // For each cell, a bit for each of the last steps.
+  std::vector<std::uint8_t> recent_ = std::vector<std::uint8_t>(kCells);
+  std::vector<std::uint32_t> steps_as_body_ = std::vector<std::uint32_t>(kCells);
   std::optional<Vec3d> last_step_;
   std::uint32_t steps_ = 0;
 };

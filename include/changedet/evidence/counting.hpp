@@ -1,135 +1,176 @@
 // Counts one scan against a grid of surfels: which it hit, and which it passed through.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <memory>
+#include <utility>
 #include <vector>
 
-#include "changedet/core/parallel.hpp"
-#include "changedet/evidence/probe.hpp"
-#include "changedet/voxel/filtered_scan.hpp"
-#include "changedet/voxel/surfel_grid.hpp"
+#include "changedet/evidence/placed_scan.hpp"
 
 namespace changedet {
 
-/// Ranges are kept to an eighth of a voxel, which is half the least tolerance.
-inline RangeView view_of(const FilteredScan& scan, float voxel_m) {
-  return RangeView::of(scan.points, voxel_m / 8, scan.max_range_m);
+/// A quarter of a block's slots, spread over any plane or line in it. Four scans cover them all.
+inline std::uint64_t slots_in_turn(std::uint32_t scan) {
+  // Those whose x + y + z leaves each remainder by four.
+  constexpr std::uint64_t kQuarters[] = {0x4812812412482481, 0x8124124824814812, 0x1248248148128124,
+                                         0x2481481281241248};
+  return kQuarters[scan % 4];
 }
 
-/// A scan where alignment put it: its voxels and its rays.
-struct PlacedScan {
-  Pose map_from_sensor;
-  Lattice lattice;  ///< Anchored at the sensor.
-  ScanVoxels voxels;
-  std::shared_ptr<const RangeView> view;
-  PlacedView rays;
-  Tolerance tolerance;
+/// The slots of a block without suspects that a scan is asked about first. A thing that has gone
+/// lets a whole scan through at many surfels, so some of them find it. A thinned scan meets hardly
+/// one, so it is as well to take whole blocks in turn, which costs less.
+inline std::uint64_t slots_in_turn(const SurfelBlock& block, const PlacedScan& scan,
+                                   std::uint32_t number) {
+  if (number == 1) return kAllSlots;
+  if (!scan.is_thinned()) return slots_in_turn(number);
+  return (KeyHash{}(block.key) + number) % 4 == 0 ? kAllSlots : 0;
+}
 
-  /// Whether one of the scan's voxels within `radius` touches the surfel, by the limits of
-  /// `range_m`.
-  bool touches(const Surfel& surfel, const Vec3f& position, int radius, float range_m) const {
-    bool touched = false;
-    const auto test = [&](const VoxelKey& key, const Voxel& voxel) {
-      touched =
-          touched || tolerance.touches(surfel, lattice.position(key, voxel) - position, range_m);
-    };
-    if (radius > 0) {
-      voxels.for_each_voxel(keys_around(surfel.key, radius), test);
-    } else if (const auto same = voxels.sums.find(surfel.key); same != ScanVoxels::kNoVoxel) {
-      test(surfel.key, voxels.voxels[same]);
-    }
-    return touched;
-  }
+/// Those of `slots` whose surfels satisfy `holds`.
+template <class Holds>
+std::uint64_t slots_where(const SurfelBlock& block, std::uint64_t slots, const Holds& holds) {
+  std::uint64_t kept = 0;
+  for_each_slot(
+      slots, [&](int slot) { kept |= static_cast<std::uint64_t>(holds(block.at(slot))) << slot; });
+  return kept;
+}
 
-  /// Any return near the surfel rules out a pass, whatever the other rays did.
-  RayOutcome outcome(const Surfel& surfel, bool at_any_range = false) const {
-    const Vec3f position = position_in(lattice, surfel);
-    const float range_m = norm(position - rays.origin), sure_m = tolerance.sure_range_m(range_m);
-    if (touches(surfel, position, 0, sure_m)) return RayOutcome::hit;
-    const RayOutcome by_rays = rays.probe(surfel, position, tolerance, at_any_range);
-    if (by_rays == RayOutcome::none || by_rays == RayOutcome::hit ||
-        !touches(surfel, position, 1, range_m))
-      return by_rays;
-    return touches(surfel, position, 1, sure_m) ? RayOutcome::hit : RayOutcome::none;
-  }
-
-  /// For a surfel of the scan's own visit. One that was hit only once may have been anything, and
-  /// is given no benefit of being dark.
-  RayOutcome own_outcome(const Surfel& surfel) const {
-    return outcome(surfel, surfel.own.hits < 2);
-  }
-
-  /// Whether all that the scan has at a surfel is a lone return. It has then been passed through
-  /// too.
-  bool has_only_a_speck(const Surfel& surfel) const {
-    return is_speck(*view, rays.sensor_from_local * position_in(lattice, surfel),
-                    tolerance.voxel_m);
-  }
-
-  bool may_see(const SurfelBlock& block) const {
-    return view->may_reach(rays.sensor_from_local * block.centre(lattice),
-                           (SurfelGrid::kBlockRadius + 1) * tolerance.voxel_m);
-  }
+/// Some of a block's surfels.
+struct BlockSlots {
+  SurfelBlock* block = nullptr;
+  std::uint64_t slots = 0;
 };
 
-/// `view` may hold the scan's rays already.
-inline PlacedScan place_scan(const FilteredScan& scan, const Pose& map_from_sensor,
-                             double voxel_size_m, float noise_m, const Parallel& parallel = {},
-                             const std::shared_ptr<const RangeView>& view = nullptr) {
-  PlacedScan placed;
-  placed.map_from_sensor = map_from_sensor;
-  placed.lattice = Lattice::near(voxel_size_m, map_from_sensor.translation);
-  placed.tolerance = {placed.lattice.voxel_size_m(), noise_m};
-  const Posef local_from_sensor = placed.lattice.to_local(map_from_sensor);
-  parallel.both(
-      [&] { placed.voxels = voxelize(scan, placed.lattice, local_from_sensor, parallel); },
-      [&] {
-        placed.view =
-            view ? view : std::make_shared<RangeView>(view_of(scan, placed.tolerance.voxel_m));
+/// For a loop that is at number `i`. Memory takes about as long to answer as a few blocks take.
+inline void prefetch_ahead(Span<const BlockSlots> blocks, std::size_t i) {
+  constexpr std::size_t kAhead = 4;
+  if (i + 2 * kAhead < blocks.size()) __builtin_prefetch(blocks[i + 2 * kAhead].block);
+  if (i + kAhead < blocks.size()) blocks[i + kAhead].block->prefetch(blocks[i + kAhead].slots);
+}
+
+namespace detail {
+
+/// Counts one scan on some blocks, and saves up their questions to the rays.
+template <class Counter>
+class BlockCounting {
+ public:
+  BlockCounting(const PlacedScan& scan, const Counter& counter) : scan_(scan), counter_(counter) {}
+
+  void run(Span<SurfelBlock> blocks) {
+    std::vector<BlockSlots> visible;
+    for (SurfelBlock& block : blocks) {
+      const std::uint64_t slots =
+          counter_.slots(block) & (block.suspects != 0 ? kAllSlots : counter_.asked_first(block));
+      if (slots != 0 && scan_.may_see(block)) visible.push_back({&block, slots});
+    }
+    ask(visible);
+    for (std::size_t i = 0; i < visible.size(); ++i)
+      visible[i].slots = asks_more_[i] ? counter_.slots(*visible[i].block) & ~visible[i].slots : 0;
+    ask(visible);
+  }
+
+ private:
+  void ask(const std::vector<BlockSlots>& blocks) {
+    asks_more_.assign(blocks.size(), false);
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      prefetch_ahead(blocks, i);
+      blocks[i].block->for_slots(blocks[i].slots, [&](const Surfel& surfel) {
+        asked_[size_] = {&surfel, position_in(scan_.lattice, surfel),
+                         counter_.at_any_range(surfel)};
+        owners_[size_] = i;
+        size_ += static_cast<std::size_t>(
+            all_true(surfel.last_scan != counter_.number, counter_.counts(surfel)));
       });
-  placed.rays = {*placed.view, local_from_sensor};
-  return placed;
-}
+      if (size_ + kBlockSlots > asked_.size() || i + 1 == blocks.size()) flush(blocks);
+    }
+  }
 
-/// A surfel with that many `hits` and no pass is asked again at every fourth scan, which finds it
-/// gone soon enough and spares most of the work.
-inline bool is_settled(const Surfel& surfel, const RayCounts& counts, int hits,
-                       std::uint32_t scan) {
-  return counts.hits >= hits && counts.passes == 0 &&
-         (scan + KeyHash{}(block_of(surfel.key))) % 4 != 0;
-}
+  void flush(const std::vector<BlockSlots>& blocks) {
+    scan_.rays.probe({asked_.data(), std::exchange(size_, 0)}, scan_.tolerance,
+                     [&](std::size_t i, RayOutcome by_rays) {
+                       const RayOutcome outcome = scan_.checked(asked_[i], by_rays);
+                       SurfelBlock& block = *blocks[owners_[i]].block;
+                       Surfel& surfel = block.surfels[asked_[i].surfel - block.surfels.data()];
+                       if (outcome != RayOutcome::none && counter_.count(block, surfel, outcome))
+                         asks_more_[owners_[i]] = true;
+                     });
+  }
 
-/// Calls `count(block)` for each block that the scan may see, on any thread.
-template <class Count>
-void for_each_visible(SurfelGrid& grid, const PlacedScan& scan, const Parallel& parallel,
-                      const Count& count) {
-  parallel.for_each(grid.blocks().size(), 512, [&](std::size_t i) {
-    if (scan.may_see(grid.blocks()[i])) count(grid.blocks()[i]);
+  const PlacedScan& scan_;
+  const Counter& counter_;
+  std::array<PlacedSurfel, ProbeBatch::kMost> asked_;
+  std::array<std::size_t, ProbeBatch::kMost> owners_{};
+  std::size_t size_ = 0;
+  std::vector<bool> asks_more_;
+};
+
+}  // namespace detail
+
+/// Asks the rays about the surfels that a scan may see, and has not counted already. The counter
+/// has the scan's `number`, and is called on any thread:
+///
+///     slots(block), counts(surfel)   which surfels are counted at all
+///     asked_first(block)             the slots to ask about, if the block has no suspects
+///     at_any_range(surfel)           whether a pass counts however far the sensor is
+///     count(block, surfel, outcome)  takes each outcome but `none`; true to ask the other slots
+///     too
+template <class Counter>
+void count_scan(SurfelGrid& grid, const PlacedScan& scan, const Counter& counter,
+                const Parallel& parallel) {
+  parallel.for_chunks(grid.blocks().size(), 512, [&](std::size_t begin, std::size_t end) {
+    detail::BlockCounting(scan, counter).run({&grid.blocks()[begin], end - begin});
   });
 }
 
+/// A surfel that its own visit hit only once may have been anything, and is given no benefit of
+/// being dark.
+inline bool was_only_glimpsed(const Surfel& surfel) { return surfel.own.hits < 2; }
+
 /// Adds the scan's voxels to its own visit, and returns those whose shape is due to be fitted.
-/// `skip(i)` leaves one out.
-template <class Skip>
-std::vector<Surfel*> add_samples(SurfelGrid& visit, const PlacedScan& scan, std::uint32_t number,
-                                 const Skip& skip) {
-  std::vector<VoxelKey> due_keys;
+/// `left_out(block)` gives the slots of one of the scan's blocks to leave out, and
+/// `prepare(surfel)` is called before a surfel takes its sample. Both are called on any thread.
+template <class LeftOut, class Prepare>
+std::vector<BlockSlots> add_samples(SurfelGrid& visit, const PlacedScan& scan, std::uint32_t number,
+                                    const LeftOut& left_out, const Prepare& prepare,
+                                    const Parallel& parallel = {}) {
+  const auto& sources = scan.voxels.sums.blocks();
+  std::vector<std::size_t> indices(sources.size());
+  for (std::size_t i = 0; i < sources.size(); ++i) indices[i] = visit.insert_block(sources[i].key);
+  std::vector<BlockSlots> targets(sources.size());
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    targets[i] = {&visit.blocks()[indices[i]], sources[i].mask};
   const float per_voxel = 1 / scan.tolerance.voxel_m;
-  for (std::size_t i = 0; i < scan.voxels.size(); ++i) {
-    if (skip(i)) continue;
-    Surfel& surfel = visit.at(scan.voxels.key(i));
-    if (surfel.frozen) continue;
-    const Voxel& sample = scan.voxels.voxels[i];
-    surfel.add_sample(sample,
-                      (scan.rays.origin - scan.lattice.position(surfel.key, sample)) * per_voxel);
-    surfel.own.add(RayOutcome::hit);
-    surfel.last_scan = number;
-    if (surfel.is_due()) due_keys.push_back(surfel.key);
-  }
-  std::vector<Surfel*> due(due_keys.size());
-  for (std::size_t i = 0; i < due.size(); ++i) due[i] = visit.find(due_keys[i]);
-  return due;
+  return parallel.gather_chunks<BlockSlots>(
+      sources.size(), 256, [&](std::size_t begin, std::size_t end, auto& due) {
+        for (std::size_t i = begin; i < end; ++i) {
+          prefetch_ahead({targets.data(), end}, i);
+          SurfelBlock& block = *targets[i].block;
+          const std::uint64_t slots = sources[i].mask & ~left_out(sources[i]);
+          block.fill(slots);
+          std::uint64_t due_slots = 0;
+          for_each_slot(slots, [&](int slot) {
+            Surfel& surfel = block.at(slot);
+            if (surfel.frozen) return;
+            prepare(surfel);
+            const Voxel& sample = scan.voxels.voxels[sources[i].index[slot]];
+            surfel.add_sample(
+                sample, (scan.rays.origin - scan.lattice.position(surfel.key, sample)) * per_voxel);
+            surfel.own.add(RayOutcome::hit);
+            surfel.last_scan = number;
+            due_slots |= static_cast<std::uint64_t>(surfel.is_due()) << slot;
+          });
+          if (due_slots != 0) due.push_back({&block, due_slots});
+        }
+      });
+}
+
+inline std::vector<Surfel*> surfels_of(Span<const BlockSlots> blocks) {
+  std::vector<Surfel*> surfels;
+  for (const BlockSlots& some : blocks)
+    for_each_slot(some.slots, [&](int slot) { surfels.push_back(&some.block->at(slot)); });
+  return surfels;
 }
 
 }  // namespace changedet

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "changedet/evidence/body.hpp"
+#include "changedet/evidence/counting.hpp"
 #include "changedet/evidence/map_counts.hpp"
 #include "changedet/evidence/missing_hits.hpp"
 #include "changedet/novelty/alteration.hpp"
@@ -18,23 +19,78 @@ inline bool may_be_new(const Surfel& surfel) {
   return !is_shared(surfel.other, static_cast<float>(surfel.other.passes + surfel.other.brackets));
 }
 
-/// Adds a scan's hits and passes to the map's surfels.
-inline void count_on_map(const PlacedScan& scan, std::uint32_t number, bool is_repeat,
-                         SurfelGrid& map, const Parallel& parallel) {
-  for_each_visible(map, scan, parallel, [&](SurfelBlock& block) {
-    block.watched = false;
-    for (Surfel& surfel : block.surfels) {
-      if (!surfel.own.solid() || is_settled(surfel, surfel.other, 2, number)) continue;
-      const RayOutcome outcome = scan.outcome(surfel);
-      // The same ray, sent again and again, says no more than it did the second time.
-      const bool is_echo = is_repeat && outcome != RayOutcome::hit && surfel.other.hits == 0 &&
-                           surfel.other.passes + surfel.other.brackets >= 2;
-      if (!is_echo) surfel.other.add(outcome);
-      if (outcome != RayOutcome::none) surfel.last_scan = number;
-      block.watched |= (surfel.other.passes | surfel.other.brackets) != 0;
+/// For `count_scan`: adds a scan's hits and passes to the map's surfels.
+struct MapCounter {
+  const PlacedScan& scan;
+  std::uint32_t number;
+  bool is_repeat;  ///< The scan sends much the same rays as an earlier one.
+
+  static std::uint64_t slots(const SurfelBlock& block) { return block.mask; }
+  static bool counts(const Surfel& surfel) { return surfel.own.solid(); }
+  static bool at_any_range(const Surfel&) { return false; }
+  std::uint64_t asked_first(const SurfelBlock& block) const {
+    return slots_in_turn(block, scan, number);
+  }
+
+  /// A block is worth asking in full when it first comes into view, and when it has evidence.
+  bool count(SurfelBlock& block, Surfel& surfel, RayOutcome outcome) const {
+    const bool is_first = !surfel.other.any();
+    const bool is_hit = outcome == RayOutcome::hit;
+    // The same ray, sent again and again, says no more than it did the second time.
+    const bool is_echo = is_repeat && !is_hit && surfel.other.hits == 0 &&
+                         surfel.other.passes + surfel.other.brackets >= 2;
+    if (!is_echo) surfel.other.add(outcome);
+    surfel.last_scan = number;
+    set_slot(block.suspects, surfel.key,
+             !is_hit && weigh_mapped(surfel).verdict == Verdict::evidence);
+    return is_first || block.suspects != 0;
+  }
+};
+
+/// Adds the hits of returns that lie in the very voxels of the map's surfels, which need no ray.
+inline void count_direct_hits(SurfelGrid& map, const MapCounter& counter,
+                              const Parallel& parallel) {
+  const auto& filled = counter.scan.voxels.sums.blocks();
+  parallel.for_chunks(filled.size(), 512, [&](std::size_t begin, std::size_t end) {
+    std::vector<BlockSlots> same;
+    std::vector<const ScanVoxels::Block*> sources;
+    for (std::size_t i = begin; i < end; ++i) {
+      SurfelBlock* block = map.find_block(filled[i].key);
+      if (block == nullptr) continue;
+      same.push_back({block, filled[i].mask});
+      sources.push_back(&filled[i]);
+    }
+    for (std::size_t i = 0; i < same.size(); ++i) {
+      prefetch_ahead(same, i);
+      SurfelBlock& block = *same[i].block;
+      for_each_slot(block.mask & same[i].slots, [&](int slot) {
+        Surfel& surfel = block.at(slot);
+        if (all_true(MapCounter::counts(surfel),
+                     counter.scan.hits(surfel, sources[i]->index[slot])))
+          counter.count(block, surfel, RayOutcome::hit);
+      });
     }
   });
 }
+
+/// For `count_scan`: adds a scan's passes to those of the drive's earlier surfels that may be new.
+struct DriveCounter {
+  const PlacedScan& scan;
+  std::uint32_t number;
+
+  static std::uint64_t slots(const SurfelBlock& block) { return block.unshared; }
+  static bool counts(const Surfel&) { return true; }
+  static bool at_any_range(const Surfel& surfel) { return was_only_glimpsed(surfel); }
+  std::uint64_t asked_first(const SurfelBlock& block) const {
+    return slots_in_turn(block, scan, number);
+  }
+
+  bool count(SurfelBlock&, Surfel& surfel, RayOutcome outcome) const {
+    const bool is_speck = outcome == RayOutcome::hit && scan.has_only_a_speck(surfel);
+    surfel.own.add(is_speck ? RayOutcome::pass : outcome);
+    return false;
+  }
+};
 
 class Drive {
  public:
@@ -43,60 +99,38 @@ class Drive {
 
   /// Adds a scan's voxels, and its passes through earlier ones. Returns the surfels that are due to
   /// be compared with the map.
-  std::vector<Surfel*> add(const PlacedScan& scan, std::uint32_t number, BodyMask& body,
-                           const Parallel& parallel) {
-    const float per_voxel = 1 / scan.tolerance.voxel_m;
+  std::vector<BlockSlots> add(const PlacedScan& scan, std::uint32_t number, BodyMask& body,
+                              const Parallel& parallel) {
     earlier_ = KeyframeRays(keyframes_, scan.lattice);
     body.learn(scan, earlier_);
-    forget_departed(scan);
-    std::vector<Surfel*> due = add_samples(surfels_, scan, number, [&](std::size_t i) {
-      return body.contains(scan.rays.sensor_from_local *
-                           scan.lattice.position(scan.voxels.key(i), scan.voxels.voxels[i]) *
-                           per_voxel);
-    });
+    std::vector<BlockSlots> due = add_samples(
+        surfels_, scan, number, [&](const auto& block) { return body.slots_in(block, scan); },
+        [](Surfel& surfel) { forget_if_departed(surfel); }, parallel);
     path_.advance(scan, surfels_);
-    parallel.for_each(surfels_.blocks().size(), 512, [&](std::size_t i) {
-      SurfelBlock& block = surfels_.blocks()[i];
-      if (!block.watched || !scan.may_see(block)) return;
-      for (Surfel& surfel : block.surfels) {
-        if (surfel.last_scan == number || !may_be_new(surfel)) continue;
-        const RayOutcome outcome = scan.own_outcome(surfel);
-        surfel.own.add(outcome == RayOutcome::hit && scan.has_only_a_speck(surfel)
-                           ? RayOutcome::pass
-                           : outcome);
-      }
-    });
+    count_scan(surfels_, scan, DriveCounter{scan, number}, parallel);
     return due;
   }
 
   /// Sets the map's counts on each of `due`: those of the map's surfel that it touches, or else
   /// those of the map's keyframes. Without `use_rays`, whatever the map lacks counts as seen empty.
-  void compare(const std::vector<Surfel*>& due, const PlacedScan& scan, const LocalMap& map,
-               bool use_rays, const Parallel& parallel) {
-    const std::vector<Keyframe> keyframes = map.keyframes_near(scan.map_from_sensor.translation);
-    const KeyframeRays map_rays(keyframes, scan.lattice);
-    parallel.for_each(due.size(), 256, [&](std::size_t i) {
-      Surfel& surfel = *due[i];
-      const Vec3f position = position_in(scan.lattice, surfel);
-      const float range_m =
-          (static_cast<float>(surfel.nearest) - 0.5F) * Surfel::kRangeStep * scan.tolerance.voxel_m;
-      const Surfel* touched =
-          touched_surfel(map.surfels(), scan.lattice, position, range_m, scan.tolerance);
-      surfel.other = touched != nullptr ? touched->own : RayCounts{};
-      surfel.recoloured = touched != nullptr && has_other_hue(surfel, map.surfels());
-      if (!may_be_new(surfel)) return;
-      fit_shape(surfel, surfels_);
-      if (scan.has_only_a_speck(surfel)) surfel.own.passes += std::min<int>(surfel.samples, 2);
-      if (touched == nullptr)
-        surfel.other =
-            use_rays ? count_by_rays(surfel, map, map_rays, scan.lattice, range_m, scan.tolerance)
-                     : kSeenEmpty;
-      if (surfel.samples == 1 && surfel.other.any() && may_be_new(surfel))
-        surfel.earlier_passes = earlier_.earlier_passes(surfel, position, scan.tolerance);
+  void compare(const std::vector<BlockSlots>& due, const PlacedScan& scan, const SurfelGrid& map,
+               const MapCounts& map_counts, bool use_rays, const Parallel& parallel) {
+    parallel.for_chunks(due.size(), 96, [&](std::size_t begin, std::size_t end) {
+      const Span<const BlockSlots> blocks(&due[begin], end - begin);
+      const auto fit = [&](Surfel& surfel) { fit_shape(surfel, surfels_); };
+      std::vector<Surfel*> untouched, unshared;
+      for (Surfel* surfel : surfels_of(blocks)) {
+        const Surfel* touched = map_counts.touched_by(*surfel);
+        surfel->other = touched != nullptr ? touched->own : kSeenEmpty;
+        surfel->recoloured = touched != nullptr && has_other_hue(*surfel, *touched, map);
+        if (!may_be_new(*surfel)) continue;
+        unshared.push_back(surfel);
+        touched == nullptr&& use_rays ? untouched.push_back(surfel) : fit(*surfel);
+      }
+      map_counts.count_by_rays(untouched, fit);
+      doubt(unshared, scan);
+      for (const BlockSlots& some : blocks) mark(some);
     });
-    for (const Surfel* surfel : due) {
-      if (may_be_new(*surfel) || surfel->recoloured) surfels_.block_at(surfel->key)->watched = true;
-    }
   }
 
   /// Whether a scan sends much the same rays as one that was kept: its lidar stands still, and has
@@ -120,18 +154,36 @@ class Drive {
     keyframes_.push_back(keyframe);
   }
 
+ private:
   static constexpr RayCounts kSeenEmpty{0, 8, 0, 0};
 
- private:
   /// A hit where rays have long passed is of something else than the hits before them.
-  void forget_departed(const PlacedScan& scan) {
+  static void forget_if_departed(Surfel& surfel) {
     constexpr int kPassesToForget = 8;
-    for (std::size_t i = 0; i < scan.voxels.size(); ++i) {
-      Surfel* surfel = surfels_.find(scan.voxels.key(i));
-      if (surfel == nullptr || surfel->own.passes_since_hit < kPassesToForget) continue;
-      surfel->own = {};
-      surfel->samples = 0;
+    if (surfel.own.passes_since_hit < kPassesToForget) return;
+    surfel.own = {};
+    surfel.samples = 0;
+  }
+
+  /// What is to pass for new is charged with its own visit's passes: those around a lone return,
+  /// and those from before its first hit.
+  void doubt(const std::vector<Surfel*>& compared, const PlacedScan& scan) const {
+    std::vector<Surfel*> surfels;
+    for (Surfel* surfel : compared) {
+      if (!surfel->other.any() || !may_be_new(*surfel)) continue;
+      if (scan.has_only_a_speck(*surfel)) surfel->own.passes += std::min<int>(surfel->samples, 2);
+      if (surfel->samples == 1) surfels.push_back(surfel);
     }
+    const auto counts = earlier_.earlier_counts(placed_in(scan.lattice, surfels), scan.tolerance);
+    for (std::size_t i = 0; i < surfels.size(); ++i) surfels[i]->earlier_passes = counts[i].passes;
+  }
+
+  static void mark(const BlockSlots& some) {
+    some.block->for_slots(some.slots, [&](const Surfel& surfel) {
+      set_slot(some.block->unshared, surfel.key, may_be_new(surfel));
+      set_slot(some.block->suspects, surfel.key,
+               any_true(surfel.recoloured, all_true(may_be_new(surfel), surfel.other.any())));
+    });
   }
 
   SurfelGrid surfels_;

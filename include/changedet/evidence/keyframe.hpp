@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "changedet/evidence/probe.hpp"
+#include "changedet/evidence/placed_view.hpp"
 
 namespace changedet {
 
@@ -75,31 +75,60 @@ class KeyframeRays {
 
   bool empty() const { return views_.empty(); }
 
-  /// Asks the nearest `most` keyframes, until `enough` have had a say.
-  RayCounts count(const Surfel& surfel, const Vec3f& position, const Tolerance& tolerance,
-                  int enough, std::size_t most = SIZE_MAX) const {
-    RayCounts counts;
-    for (std::size_t i = 0;
-         i < std::min(most, views_.size()) && counts.hits + counts.passes < enough; ++i) {
-      if (is_in_range_of_hits(surfel, norm(views_[i].origin - position), tolerance.voxel_m))
-        counts.add(views_[i].probe(surfel, position, tolerance));
+  /// For each surfel, asks the nearest `most` keyframes until `enough` have had a say. `reached` is
+  /// as for `PlacedView::probe`.
+  template <class Reached = DoNothing>
+  std::vector<RayCounts> count(Span<const PlacedSurfel> surfels, const Tolerance& tolerance,
+                               int enough, std::size_t most, const Reached& reached = {}) const {
+    std::vector<RayCounts> counts(surfels.size());
+    std::vector<float> squared_reach(surfels.size());  // Zero once it has had enough.
+    for (std::size_t i = 0; i < surfels.size(); ++i)
+      squared_reach[i] = square(range_of_hits_m(*surfels[i].surfel, tolerance.voxel_m));
+    std::vector<PlacedSurfel> asked(surfels.size());
+    std::vector<std::size_t> index(surfels.size());
+    std::size_t open = surfels.size();
+    for (std::size_t v = 0; v < std::min(most, views_.size()) && open > 0; ++v) {
+      std::size_t count = 0;
+      for (std::size_t i = 0; i < surfels.size(); ++i) {
+        asked[count] = surfels[i];
+        index[count] = i;
+        count += static_cast<std::size_t>(squared_norm(views_[v].origin - surfels[i].position) <
+                                          squared_reach[i]);
+      }
+      views_[v].probe(
+          {asked.data(), count}, tolerance,
+          [&](std::size_t n, RayOutcome outcome) {
+            RayCounts& sum = counts[index[n]];
+            sum.add(outcome);
+            sum.passes_since_hit = 0;  // They are not asked in order of time.
+            if (sum.hits + sum.passes < enough) return;
+            squared_reach[index[n]] = 0;
+            --open;
+          },
+          [&](std::size_t n) { reached(index[n]); });
     }
-    counts.passes_since_hit = 0;  // They were not asked in order of time.
     return counts;
   }
 
-  /// Whether they show a spot as empty, which needs no shape.
-  bool show_empty(const Vec3f& position, const Tolerance& tolerance) const {
-    Surfel spot;
-    spot.farthest = UINT8_MAX;
-    const RayCounts counts = count(spot, position, tolerance, 2, kRecent);
-    return counts.hits == 0 && counts.any();
+  /// Calls `empty(i)` for each spot that they show as empty, which needs no shape.
+  template <class Empty>
+  void for_each_empty(Span<const Vec3f> positions, const Tolerance& tolerance,
+                      const Empty& empty) const {
+    Surfel shapeless;
+    shapeless.farthest = UINT8_MAX;
+    std::vector<PlacedSurfel> spots;
+    spots.reserve(positions.size());
+    for (const Vec3f& position : positions) spots.push_back({&shapeless, position});
+    const std::vector<RayCounts> counts = count(spots, tolerance, 2, kRecent);
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (counts[i].hits == 0 && counts[i].any()) empty(i);
+    }
   }
 
-  /// The passes through a new surfel before its own visit first hit it.
-  std::uint8_t earlier_passes(const Surfel& surfel, const Vec3f& position,
-                              const Tolerance& tolerance) const {
-    return count(surfel, position, tolerance, kEnoughEarlier, kRecent).passes;
+  /// Of new surfels: their own visit's counts before it first hit them.
+  std::vector<RayCounts> earlier_counts(Span<const PlacedSurfel> surfels,
+                                        const Tolerance& tolerance) const {
+    return count(surfels, tolerance, kEnoughEarlier, kRecent);
   }
 
  private:

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
+#include <utility>
+#include <vector>
 
 #include "changedet/evidence/keyframe.hpp"
 #include "changedet/map/local_map.hpp"
@@ -15,13 +16,13 @@ inline const Surfel* touched_surfel(const SurfelGrid& map, const Lattice& lattic
                                     const Tolerance& tolerance) {
   const Surfel* best = nullptr;
   const auto offer = [&](const Surfel& mapped) {
-    if (best != nullptr && best->own.solid()) return;
-    if (!tolerance.touches(mapped, position - position_in(lattice, mapped), range_m)) return;
+    if (!tolerance.touches(mapped, position - position_in(lattice, mapped), range_m)) return false;
     if (best == nullptr || mapped.own.hit_rate() > best->own.hit_rate()) best = &mapped;
+    return best->own.solid();
   };
   const VoxelKey key = lattice.key_of(position);
-  if (const Surfel* same = map.find(key)) offer(*same);
-  if (best == nullptr || !best->own.solid()) map.for_each_in(keys_around(key, 1), offer);
+  const Surfel* same = map.find(key);
+  if (same == nullptr || !offer(*same)) map.any_of_in(keys_around(key, 1), offer);
   return best;
 }
 
@@ -80,26 +81,94 @@ inline bool continues_a_plane(const SurfelGrid& cloud, const Lattice& lattice,
 /// What such an inference counts for.
 inline constexpr int kInferredPasses = 4;
 
-/// For a spot where the map has no surfel. `surfel` must have its shape.
-inline RayCounts count_by_rays(const Surfel& surfel, const LocalMap& map,
-                               const KeyframeRays& keyframes, const Lattice& lattice, float range_m,
-                               const Tolerance& tolerance) {
-  constexpr int kEnough = 10;
-  const LocalMap::LoadedTile* tile = map.tile(tile_of(surfel.key));
-  if (tile == nullptr) return {};
-  const Vec3f position = position_in(lattice, surfel);
-  const auto holds = [&](const Box& box) { return box.contains(lattice.to_world(position)); };
-  if (std::any_of(tile->vacated.begin(), tile->vacated.end(), holds))
-    return RayCounts::of(0, kInferredPasses);
-  const RayCounts counts = keyframes.count(surfel, position, tolerance, kEnough);
-  if (counts.any() || !tile->from_cloud) return counts;
-  const float depth_m = tolerance.depth_m(range_m);
-  if (continues_a_plane(map.surfels(), lattice, position, depth_m)) return {};
-  const bool was_empty =
-      surfel.nearest == Surfel::kAnyRange
-          ? stands_over_surface(map.surfels(), lattice, position, depth_m)
-          : has_surface_behind(map.surfels(), lattice, position, -surfel.to_sensor.get(), depth_m);
-  return RayCounts::of(0, was_empty ? std::min<int>(surfel.samples, kInferredPasses) : 0);
+/// The range from which a merged cloud is taken to have been seen.
+inline constexpr float kTypicalRangeVoxels = 50;
+
+/// The nearest that a surfel was seen from.
+inline float nearest_range_m(const Surfel& surfel, float voxel_m) {
+  return voxel_m * (surfel.nearest == Surfel::kAnyRange
+                        ? kTypicalRangeVoxels
+                        : (static_cast<float>(surfel.nearest) - 0.5F) * Surfel::kRangeStep);
 }
+
+inline std::vector<PlacedSurfel> placed_in(const Lattice& lattice, Span<Surfel* const> surfels) {
+  std::vector<PlacedSurfel> placed;
+  placed.reserve(surfels.size());
+  for (const Surfel* surfel : surfels) placed.push_back({surfel, position_in(lattice, *surfel)});
+  return placed;
+}
+
+/// Asks the map about another visit's surfels near the anchor of a lattice.
+class MapCounts {
+ public:
+  /// It borrows the map.
+  MapCounts(const LocalMap& map, const Lattice& lattice, const Tolerance& tolerance)
+      : map_(map),
+        lattice_(lattice),
+        tolerance_(tolerance),
+        keyframes_(map.keyframes_near(lattice.to_world(Vec3f{}))),
+        rays_(keyframes_, lattice) {}
+
+  const std::vector<Keyframe>& keyframes() const { return keyframes_; }
+
+  /// The map's surfel that one of another visit touches, or null.
+  const Surfel* touched_by(const Surfel& surfel) const {
+    return touched_surfel(map_.surfels(), lattice_, position_in(lattice_, surfel),
+                          nearest_range_m(surfel, tolerance_.voxel_m), tolerance_);
+  }
+
+  /// Sets `other` on surfels that touch none of the map's. Most lie where no keyframe saw, so a
+  /// shape is asked for only when a ray gets that far: by `fit(surfel)`, once.
+  template <class Fit = DoNothing>
+  void count_by_rays(Span<Surfel* const> surfels, const Fit& fit = {}) const {
+    constexpr int kEnough = 10;
+    std::vector<std::uint8_t> is_fitted(surfels.size());
+    const std::vector<RayCounts> counts = rays_.count(placed_in(lattice_, surfels), tolerance_,
+                                                      kEnough, SIZE_MAX, [&](std::size_t i) {
+                                                        if (std::exchange(is_fitted[i], 1) == 0)
+                                                          fit(*surfels[i]);
+                                                      });
+    for (std::size_t i = 0; i < surfels.size(); ++i) {
+      surfels[i]->other = completed(*surfels[i], counts[i]);
+      if (is_fitted[i] == 0 && surfels[i]->other.any()) fit(*surfels[i]);
+    }
+  }
+
+  /// Sets `other` on any surfels, which must have their shapes.
+  void count(Span<Surfel* const> surfels) const {
+    std::vector<Surfel*> untouched;
+    for (Surfel* surfel : surfels) {
+      const Surfel* touched = touched_by(*surfel);
+      touched != nullptr ? void(surfel->other = touched->own) : untouched.push_back(surfel);
+    }
+    count_by_rays(untouched);
+  }
+
+ private:
+  /// Adds what keyframes cannot know: what was accepted as gone, and what a merged cloud implies.
+  RayCounts completed(const Surfel& surfel, const RayCounts& by_rays) const {
+    const LocalMap::LoadedTile* tile = map_.tile(tile_of(surfel.key));
+    if (tile == nullptr) return {};
+    const Vec3f position = position_in(lattice_, surfel);
+    const auto holds = [&](const Box& box) { return box.contains(lattice_.to_world(position)); };
+    if (std::any_of(tile->vacated.begin(), tile->vacated.end(), holds))
+      return RayCounts::of(0, kInferredPasses);
+    if (by_rays.any() || !tile->from_cloud) return by_rays;
+    const SurfelGrid& cloud = map_.surfels();
+    const float depth_m = tolerance_.depth_m(nearest_range_m(surfel, tolerance_.voxel_m));
+    if (continues_a_plane(cloud, lattice_, position, depth_m)) return {};
+    const bool was_empty =
+        surfel.nearest == Surfel::kAnyRange
+            ? stands_over_surface(cloud, lattice_, position, depth_m)
+            : has_surface_behind(cloud, lattice_, position, -surfel.to_sensor.get(), depth_m);
+    return RayCounts::of(0, was_empty ? std::min<int>(surfel.samples, kInferredPasses) : 0);
+  }
+
+  const LocalMap& map_;
+  Lattice lattice_;
+  Tolerance tolerance_;
+  std::vector<Keyframe> keyframes_;
+  KeyframeRays rays_;
+};
 
 }  // namespace changedet

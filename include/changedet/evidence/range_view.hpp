@@ -6,9 +6,12 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 #include <vector>
 
+#include "changedet/core/bits.hpp"
 #include "changedet/core/geometry.hpp"
+#include "changedet/core/point_batch.hpp"
 #include "changedet/core/span.hpp"
 
 namespace changedet {
@@ -24,6 +27,7 @@ class RangeView {
   static constexpr int kColumns = 1024;  ///< Of azimuth: 0.35 degrees each.
   static constexpr int kAllRows = 640;   ///< Of the sine of elevation: 0.18 degrees at the horizon.
   static constexpr int kReachRows = 24;  ///< How far `above` and `below` look.
+  static constexpr int kReachColumns = 16;
   static constexpr float kColumnRad = static_cast<float>(2 * kPi / kColumns);
   static constexpr float kRowRad = 2.0F / kAllRows;
 
@@ -47,12 +51,11 @@ class RangeView {
 
   RangeView() = default;
 
-  /// Keeps the nearest of the rays in each direction. Those of zero steps are no return.
+  /// Keeps the nearest of the rays in each direction. Each has at least one step.
   RangeView(Span<const Ray> rays, float step_m, float reach_m)
       : step_m_(step_m), reach_m_(reach_m) {
     mark_directions(rays);
     for (const Ray& ray : rays) {
-      if (ray.steps == 0) continue;
       std::uint16_t& steps = steps_[rank_of(ray.column, ray.row)];
       steps = std::min(steps, ray.steps);
       std::uint16_t& farthest = farthest_[ray.column / kPatch * kPatchRows + ray.row / kPatch];
@@ -65,13 +68,26 @@ class RangeView {
   static RangeView of(Span<const Vec3f> points, float step_m, float reach_m) {
     step_m = std::max(step_m, kCap * reach_m / (UINT16_MAX - 1));
     std::vector<Ray> rays(points.size());
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      const Bearing at = bearing_of(points[i]);
-      const int steps = 1 + static_cast<int>(std::min(at.range_m, kCap * reach_m) * (1 / step_m));
-      rays[i] = {static_cast<std::uint16_t>(wrapped(static_cast<int>(at.column))),
-                 static_cast<std::uint16_t>(static_cast<int>(at.row)),
-                 static_cast<std::uint16_t>(at.range_m > 0 ? steps : 0)};
-    }
+    std::size_t kept = 0;
+    for_each_batch(points.data(), 0, points.size(),
+                   [&, step_m, reach_m](std::size_t, std::size_t count, const PointBatch& batch) {
+                     PointBatch::Array<int> columns, rows, steps;
+                     for (std::size_t i = 0; i < count; ++i) {
+                       Bearing at = bearing_of(batch[i]);
+                       columns[i] = wrapped(static_cast<int>(at.column));
+                       rows[i] = static_cast<int>(at.row);
+                       steps[i] =
+                           static_cast<int>(at.range_m > 0) +
+                           static_cast<int>(smaller(at.range_m, kCap * reach_m) * (1 / step_m));
+                     }
+                     for (std::size_t i = 0; i < count; ++i) {
+                       rays[kept] = {static_cast<std::uint16_t>(columns[i]),
+                                     static_cast<std::uint16_t>(rows[i]),
+                                     static_cast<std::uint16_t>(steps[i])};
+                       kept += static_cast<std::size_t>(steps[i] > 0);
+                     }
+                   });
+    rays.resize(kept);
     return {rays, step_m, reach_m};
   }
 
@@ -97,14 +113,42 @@ class RangeView {
 
   /// The nearest row with a return at or above `row`, or -1. `row` may be `end_row()`.
   int above(int column, int row) const {
-    const std::uint32_t bits = window(bit_of(column, row));
+    const std::uint32_t bits = columns_at(column, row)[0] >> kReachRows & kReachBits;
     return bits == 0 ? -1 : row + __builtin_ctz(bits);
   }
 
   /// The nearest row with a return strictly below `row`, or -1.
   int below(int column, int row) const {
-    const std::uint32_t bits = window(bit_of(column, row) - kReachRows);
+    const std::uint32_t bits = columns_at(column, row)[0] & kReachBits;
     return bits == 0 ? -1 : row - kReachRows + 31 - __builtin_clz(bits);
+  }
+
+  /// The returns around one direction, a column at a time.
+  class Columns {
+   public:
+    /// For the column that many to the side, a bit for each row with a return: from `kReachRows`
+    /// below the direction's row to as many from it upwards. Higher bits mean nothing.
+    std::uint64_t operator[](int step) const {
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, centre_ + step * stride_, sizeof bits);
+      return bits >> shift_;
+    }
+
+   private:
+    friend RangeView;
+    const char* centre_;
+    std::ptrdiff_t stride_;
+    std::size_t shift_;
+  };
+
+  /// Steps of up to `kReachColumns` are allowed. `row` may be `end_row()`.
+  Columns columns_at(int column, int row) const {
+    const std::size_t bit = bit_of(column, row) - kReachRows;
+    Columns columns;
+    columns.centre_ = reinterpret_cast<const char*>(filled_.data()) + bit / 8;
+    columns.stride_ = column_bytes_;
+    columns.shift_ = bit % 8;
+    return columns;
   }
 
   /// Counts only an eighth of the columns, and scales up.
@@ -142,41 +186,39 @@ class RangeView {
 
  private:
   static constexpr float kCap = 1.075F;
+  static constexpr std::uint32_t kReachBits = (1U << kReachRows) - 1;
   static constexpr int kPatch = 8, kPatchRows = kAllRows / kPatch;
 
   void mark_directions(Span<const Ray> rays) {
     int low = kAllRows, high = -1;
     for (const Ray& ray : rays) {
-      low = std::min<int>(low, ray.steps == 0 ? kAllRows : ray.row);
-      high = std::max<int>(high, ray.steps == 0 ? -1 : ray.row);
+      low = std::min<int>(low, ray.row);
+      high = std::max<int>(high, ray.row);
     }
     first_row_ = std::min(low, high + 1);
     rows_ = std::max(high + 1 - low, 0);
-    filled_.assign(bit_of(kColumns, first_row_) / 64 + 2, 0);
+    column_bytes_ = (rows_ + kReachRows + 7) / 8;
+    filled_.assign(bit_of(kColumns + kReachColumns, first_row_) / 64 + 2, 0);
     for (const Ray& ray : rays) {
-      if (ray.steps == 0) continue;
       const std::size_t bit = bit_of(ray.column, ray.row);
       filled_[bit / 64] |= std::uint64_t{1} << bit % 64;
     }
     std::uint32_t count = 0;
-    for (const std::uint64_t word : filled_) {
-      before_.push_back(count);
-      count += count_bits(word);
-    }
+    before_.resize(filled_.size());
+    for (std::size_t i = 0; i < filled_.size(); ++i)
+      before_[i] = std::exchange(count, count + count_bits(filled_[i]));
+    // The columns at each end are repeated beyond the other, so that a search need not wrap.
+    const std::size_t repeated = kReachColumns * column_bytes_ / 8,
+                      turn = kColumns * column_bytes_ / 8;
+    std::copy_n(&filled_[turn], repeated, filled_.begin());
+    std::copy_n(&filled_[repeated], repeated, &filled_[repeated + turn]);
     steps_.assign(count, UINT16_MAX);
     farthest_.assign(std::size_t{kColumns} / kPatch * kPatchRows, 0);
   }
 
-  /// The builtin is a library call on baseline x86-64.
-  static std::uint32_t count_bits(std::uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555;
-    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-    return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
-  }
-
-  /// Empty bits pad each column, so a window never reads its neighbour.
+  /// Empty bits pad each column, so a search never reads its neighbour by mistake.
   std::size_t bit_of(int column, int row) const {
-    return column * (rows_ + kReachRows) + kReachRows + row - first_row_;
+    return (column + kReachColumns) * column_bytes_ * 8 + kReachRows + row - first_row_;
   }
 
   std::size_t rank_of(int column, int row) const {
@@ -184,14 +226,8 @@ class RangeView {
     return before_[bit / 64] + count_bits(filled_[bit / 64] & ((std::uint64_t{1} << bit % 64) - 1));
   }
 
-  std::uint32_t window(std::size_t first_bit) const {
-    std::uint32_t bits = 0;
-    std::memcpy(&bits, reinterpret_cast<const char*>(filled_.data()) + first_bit / 8, sizeof bits);
-    return bits >> first_bit % 8 & ((1U << kReachRows) - 1);
-  }
-
   float step_m_ = 1, reach_m_ = 0;
-  int first_row_ = 0, rows_ = 0;
+  int first_row_ = 0, rows_ = 0, column_bytes_ = 0;
   std::vector<std::uint64_t> filled_;
   std::vector<std::uint32_t> before_;    // The set bits before each word.
   std::vector<std::uint16_t> steps_;     // For each set bit.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "changedet/core/bits.hpp"
 #include "changedet/voxel/surfel.hpp"
 
 namespace changedet {
@@ -29,11 +30,11 @@ struct Tolerance {
   /// Whether a return at `offset` from a surfel's mean is a hit. Along a plane the limit is wide,
   /// since two visits sample it at different spots.
   bool touches(Form form, const Vec3f& axis, const Vec3f& offset, float range_m) const {
-    const float squared = squared_norm(offset);
-    if (form != Form::flat)
-      return squared < square(std::max(kBallVoxels * voxel_m, depth_m(range_m)));
-    return squared < square(voxel_m + depth_m(range_m) / 2) &&
-           std::abs(dot(axis, offset)) < depth_m(range_m);
+    const float squared = squared_norm(offset), depth = depth_m(range_m);
+    const bool is_flat = form == Form::flat;
+    return any_true(all_true(!is_flat, squared < square(std::max(kBallVoxels * voxel_m, depth))),
+                    all_true(is_flat, squared < square(voxel_m + depth / 2),
+                             std::abs(dot(axis, offset)) < depth));
   }
 
   /// From afar the limits are too wide to tell a thing from the wall behind it. A return that only

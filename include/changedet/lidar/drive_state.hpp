@@ -38,15 +38,22 @@ class DriveState {
     if (bodies_.count(lidar) == 0) bodies_.emplace(lidar, map_.source().body(lidar));
 
     const bool is_repeat = params_.tracking && drive_.repeats(scan);
-    std::vector<Surfel*> due;
-    parallel_.both([&] { due = drive_.add(scan, scans_, bodies_.at(lidar), parallel_); },
-                   [&] {
-                     mark_reach(map_.surfels(), scan.lattice, params_.max_range_m);
-                     count_on_map(scan, scans_, is_repeat, map_.surfels(), parallel_);
-                   });
-    drive_.compare(due, scan, map_, params_.visibility, parallel_);
+    const MapCounter counter{scan, scans_, is_repeat};
+    const MapCounts map_counts(map_, scan.lattice, scan.tolerance);
+    // Each side writes only its own visit's counts, and the drive reads only the map's own.
+    parallel_.both(
+        [&] {
+          const std::vector<BlockSlots> due =
+              drive_.add(scan, scans_, bodies_.at(lidar), parallel_);
+          drive_.compare(due, scan, map_.surfels(), map_counts, params_.visibility, parallel_);
+        },
+        [&] {
+          mark_reach(map_.surfels(), scan.lattice, params_.max_range_m);
+          count_direct_hits(map_.surfels(), counter, parallel_);
+          count_scan(map_.surfels(), scan, counter, parallel_);
+        });
     drive_.remember(scan);
-    sectors_.add(lidar, {scan.map_from_sensor, field_of(*scan.view), {}}, map_.keyframes_near(here),
+    sectors_.add(lidar, {scan.map_from_sensor, field_of(*scan.view), {}}, map_counts.keyframes(),
                  map_.voxel_size_m());
   }
 
@@ -122,7 +129,7 @@ class DriveState {
           return box.overlaps(block.keys());
         });
         // A tile that was loaded and never used is fresh from the map, and has no counts to keep.
-        if (is_needed && parked.block_at(block.keys().min) == nullptr) parked.put(std::move(block));
+        if (is_needed && parked.find_block(block.key) == nullptr) parked.put(std::move(block));
       }
     };
     std::vector<SurfelBlock> mapped = map_.unload(far);

@@ -26,21 +26,15 @@ inline constexpr std::size_t kLeastEvidence = 3;
 inline constexpr double kLargestThingVoxels = 30;
 
 template <class Qualifies>
-std::vector<SurfelGroup> watched_groups(const SurfelGrid& grid, double voxel_size_m,
-                                        const LidarParams& params, const Parallel& parallel,
-                                        const Qualifies& qualifies) {
-  std::vector<SurfelGroup> groups = group_surfels(
-      parallel.gather<const Surfel*>(grid.blocks().size(), 2048, [&](std::size_t i, auto& out) {
-        if (!grid.blocks()[i].watched) return;
-        for (const Surfel& surfel : grid.blocks()[i].surfels) {
-          if (qualifies(surfel) && !params.ignores(surfel, voxel_size_m)) out.push_back(&surfel);
-        }
-      }));
-  groups.erase(
-      std::remove_if(groups.begin(), groups.end(),
-                     [](const SurfelGroup& group) { return group.size() < kLeastEvidence; }),
-      groups.end());
-  return groups;
+std::vector<SurfelGroup> suspect_groups(const SurfelGrid& grid, double voxel_size_m,
+                                        const LidarParams& params, const Qualifies& qualifies) {
+  SurfelGroup suspects;
+  for (const SurfelBlock& block : grid.blocks()) {
+    block.for_slots(block.suspects, [&](const Surfel& surfel) {
+      if (qualifies(surfel) && !params.ignores(surfel, voxel_size_m)) suspects.push_back(&surfel);
+    });
+  }
+  return group_surfels(suspects, kLeastEvidence);
 }
 
 inline Finding finding_of(ChangeKind kind, const SurfelGroup& surfels, const Visits& visits) {
@@ -105,18 +99,16 @@ inline std::vector<Finding> find_lacking(ChangeKind kind, const Visits& visits,
   };
   const WeighedVisit visit{gone ? visits.map : visits.drive, gone ? visits.drive : visits.map,
                            weigh};
-  const auto groups = watched_groups(visit.surfels, visits.voxel_size_m, params, parallel,
-                                     [&](const Surfel& surfel) {
-                                       return (surfel.other.passes | surfel.other.brackets) != 0 &&
-                                              weigh(surfel).verdict == Verdict::evidence;
-                                     });
+  const auto groups = suspect_groups(
+      visit.surfels, visits.voxel_size_m, params,
+      [&](const Surfel& surfel) { return weigh(surfel).verdict == Verdict::evidence; });
   std::vector<CutMemory::Cut> made(groups.size());
   std::vector<Finding> findings =
       parallel.gather<Finding>(groups.size(), 1, [&](std::size_t i, auto& out) {
         // A cut can only tidy a group. It is spared one that is hopeless even with a unanimous
         // vote, and one too large and sure for its rim to matter, which bounds the time that a scan
         // takes.
-        const Cues whole = cues_of({groups[i]}, visit, gone);
+        const Cues whole = cues_of(groups[i], 1, visit, gone);
         const float uncut = confidence_of(whole, params.confidence_weights);
         if (uncut < params.min_confidence / 2) return;
         const bool is_beyond_doubt = groups[i].size() > kLargeGroup && uncut > kSure;
@@ -124,7 +116,8 @@ inline std::vector<Finding> find_lacking(ChangeKind kind, const Visits& visits,
              is_beyond_doubt ? std::vector<Segment>{{groups[i]}}
                              : cuts.segments_of(groups[i], visit, model, params.segment, made[i])) {
           Finding finding = finding_of(kind, segment.surfels, visits);
-          finding.cues = is_beyond_doubt ? whole : cues_of(segment, visit, gone);
+          finding.cues =
+              is_beyond_doubt ? whole : cues_of(segment.surfels, segment.vote, visit, gone);
           finding.confidence = confidence_of(finding.cues, params.confidence_weights);
           if (finding.confidence < params.min_confidence) continue;
           add_replacement(finding,
@@ -142,7 +135,7 @@ inline std::vector<Finding> find_recoloured(const Visits& visits, const VoxelMod
                                             const LidarParams& params, const Parallel& parallel) {
   constexpr float kSurfelsForEvenOdds = 16;
   if (!params.novelty.enabled) return {};
-  const auto groups = watched_groups(visits.drive, visits.voxel_size_m, params, parallel,
+  const auto groups = suspect_groups(visits.drive, visits.voxel_size_m, params,
                                      [](const Surfel& surfel) { return surfel.recoloured; });
   return parallel.gather<Finding>(groups.size(), 1, [&](std::size_t i, auto& out) {
     Finding finding = finding_of(ChangeKind::altered, groups[i], visits);

@@ -47,11 +47,12 @@ inline std::vector<PointLabel> label_points(const FilteredScan& points, const Pl
     bool is_member = false;
   };
   std::vector<VoxelLabel> voxels(scan.voxels.size());
-  parallel.for_each(voxels.size(), 4096, [&](std::size_t i) {
-    const Surfel* surfel = drive.find(scan.voxels.key(i));
-    if (surfel != nullptr && (by_voxel || !may_be_new(*surfel)))
-      voxels[i].plain.state = PointState::unchanged;
-  });
+  for (const ScanVoxels::Block& block : scan.voxels.sums.blocks()) {
+    const SurfelBlock* driven = drive.find_block(block.key);
+    if (driven == nullptr) continue;
+    for_each_slot(block.mask & driven->mask & ~(by_voxel ? 0 : driven->unshared),
+                  [&](int slot) { voxels[block.index[slot]].plain.state = PointState::unchanged; });
+  }
   for (const Track& track : tracks) {
     if (!track.standing) continue;
     for (const VoxelKey& key : track.finding.present) {

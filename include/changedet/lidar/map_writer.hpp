@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "changedet/evidence/body.hpp"
+#include "changedet/evidence/counting.hpp"
 #include "changedet/evidence/map_counts.hpp"
 #include "changedet/evidence/missing_hits.hpp"
 #include "changedet/map/cloud.hpp"
@@ -33,23 +35,18 @@ class MapWriter {
     const KeyframeRays earlier(keyframes, scan.lattice);
     BodyMask& body = bodies_[lidar];
     body.learn(scan, earlier);
-    const float per_voxel = 1 / scan.tolerance.voxel_m;
-    const std::vector<Surfel*> due = add_samples(map_.surfels(), scan, scans_, [&](std::size_t i) {
-      return body.contains(scan.rays.sensor_from_local *
-                           scan.lattice.position(scan.voxels.key(i), scan.voxels.voxels[i]) *
-                           per_voxel);
-    });
+    const std::vector<BlockSlots> due = add_samples(
+        map_.surfels(), scan, scans_, [&](const auto& block) { return body.slots_in(block, scan); },
+        DoNothing{}, parallel_);
     path_.advance(scan, map_.surfels());
-    parallel_.for_each(due.size(), 256, [&](std::size_t i) {
-      Surfel& surfel = *due[i];
-      fit_shape(surfel, map_.surfels());
-      if (surfel.samples == 1)
-        surfel.own.passes =
-            earlier.earlier_passes(surfel, position_in(scan.lattice, surfel), scan.tolerance);
-      if (scan.has_only_a_speck(surfel)) ++surfel.own.passes;
+    std::optional<MapCounts> by_base;
+    if (base != nullptr) by_base.emplace(*base, scan.lattice, scan.tolerance);
+    parallel_.for_chunks(due.size(), 96, [&](std::size_t begin, std::size_t end) {
+      const std::vector<Surfel*> surfels = surfels_of({&due[begin], end - begin});
+      refit(surfels, scan, earlier);
+      if (by_base) by_base->count(surfels);
     });
-    if (base != nullptr) keep_changes_out(due, scan, *base);
-    count_passes(scan);
+    count_scan(map_.surfels(), scan, PassCounter{scans_}, parallel_);
     keep_if_keyframe(scan, keyframes);
   }
 
@@ -75,30 +72,38 @@ class MapWriter {
   }
 
  private:
-  void count_passes(const PlacedScan& scan) {
-    for_each_visible(map_.surfels(), scan, parallel_, [&](SurfelBlock& block) {
-      for (Surfel& surfel : block.surfels) {
-        if (!surfel.frozen && surfel.last_scan != scans_ &&
-            !is_settled(surfel, surfel.own, 4, scans_))
-          surfel.own.add(scan.own_outcome(surfel));
-      }
-    });
-  }
+  /// For `count_scan`: adds a scan's passes to the surfels that it did not just hit.
+  struct PassCounter {
+    std::uint32_t number;
 
-  void keep_changes_out(const std::vector<Surfel*>& due, const PlacedScan& scan,
-                        const LocalMap& base) {
-    const std::vector<Keyframe> keyframes = base.keyframes_near(scan.map_from_sensor.translation);
-    const KeyframeRays rays(keyframes, scan.lattice);
-    parallel_.for_each(due.size(), 256, [&](std::size_t i) {
-      Surfel& surfel = *due[i];
-      const Vec3f position = position_in(scan.lattice, surfel);
-      const float range_m = norm(position - scan.rays.origin);
-      const Surfel* touched =
-          touched_surfel(base.surfels(), scan.lattice, position, range_m, scan.tolerance);
-      surfel.other = touched != nullptr
-                         ? touched->own
-                         : count_by_rays(surfel, base, rays, scan.lattice, range_m, scan.tolerance);
-    });
+    static std::uint64_t slots(const SurfelBlock& block) { return block.mask; }
+    static std::uint64_t asked_first(const SurfelBlock& block) { return block.mask; }
+    static bool at_any_range(const Surfel& surfel) { return was_only_glimpsed(surfel); }
+    static bool count(SurfelBlock&, Surfel& surfel, RayOutcome outcome) {
+      surfel.own.add(outcome);
+      return false;
+    }
+
+    /// One that has hits and no pass is asked at every fourth scan, which spares much of the work.
+    bool counts(const Surfel& surfel) const {
+      constexpr int kHitsToSettle = 4;
+      const bool rests = all_true(surfel.own.hits >= kHitsToSettle, surfel.own.passes == 0,
+                                  (slots_in_turn(number) >> slot_of(surfel.key) & 1) == 0);
+      return all_true(!surfel.frozen, !rests);
+    }
+  };
+
+  /// Fits their shapes, and gives the new ones the passes that came before them.
+  void refit(Span<Surfel* const> due, const PlacedScan& scan, const KeyframeRays& earlier) const {
+    std::vector<Surfel*> fresh;
+    for (Surfel* surfel : due) {
+      fit_shape(*surfel, map_.surfels());
+      if (surfel->samples == 1) fresh.push_back(surfel);
+    }
+    const auto counts = earlier.earlier_counts(placed_in(scan.lattice, fresh), scan.tolerance);
+    for (std::size_t i = 0; i < fresh.size(); ++i) fresh[i]->own.passes = counts[i].passes;
+    for (Surfel* surfel : due)
+      surfel->own.passes += static_cast<int>(scan.has_only_a_speck(*surfel));
   }
 
   void keep_if_keyframe(const PlacedScan& scan, const std::vector<Keyframe>& near) {

@@ -34,10 +34,10 @@ inline Overlap overlap_in_place(const MapSource& source, const MapSource& target
     LocalMap local(target, 0);
     local.load({key});
     const Tile tile = source.tile(key);
-    Eigen::Matrix3f moments = Eigen::Matrix3f::Zero();
+    Moments moments;
     for (const Surfel& surfel : tile.surfels)
-      moments += static_cast<float>(surfel.form == Form::flat) * outer(surfel.axis.get());
-    const Vec3f commonest = principal_axes(moments)[0];
+      moments.add(surfel.axis.get(), static_cast<float>(surfel.form == Form::flat));
+    const Vec3f commonest = moments.principal_axes()[0];
     for (std::size_t i = 0; i < tile.surfels.size(); i += kStride) {
       const Surfel& surfel = tile.surfels[i];
       if (!is_solid(surfel) || surfel.form != Form::flat || is_along(surfel.axis.get(), commonest))
@@ -67,7 +67,7 @@ inline std::optional<Pose> search_from(const Keyframe& keyframe, const MapSource
     for (const Surfel& surfel : block.surfels) {
       const Vec3f position = position_in(lattice, surfel);
       if (surfel.own.solid() &&
-          rays.probe(surfel, position, {lattice.voxel_size_m(), 0}) == RayOutcome::hit)
+          rays.probe({&surfel, position}, {lattice.voxel_size_m(), 0}) == RayOutcome::hit)
         query.points.push_back(position - rays.origin);
     }
   }

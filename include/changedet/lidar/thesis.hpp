@@ -96,14 +96,13 @@ inline std::vector<Finding> find_changes_by_thesis(const Visits& visits, const V
     for (const Surfel& surfel : block.surfels) scan.push_back(&surfel);
   }
   if (scan.empty()) return {};
-  std::sort(scan.begin(), scan.end(),
-            [](const Surfel* a, const Surfel* b) { return KeyOrder{}(a->key, b->key); });
+  std::sort(scan.begin(), scan.end(), is_before);
   const detail::Flags flags = detail::flagged_surfels(scan, visits, model, params, parallel);
   for (std::size_t i = 0; i < scan.size(); ++i) {
     if (flags[i] && !params.ignores(*scan[i], visits.voxel_size_m)) flagged.push_back(scan[i]);
   }
   std::vector<Finding> findings;
-  for (const SurfelGroup& group : group_surfels(std::move(flagged))) {
+  for (const SurfelGroup& group : group_surfels(flagged)) {
     const auto mapped = std::count_if(group.begin(), group.end(), [&](const Surfel* surfel) {
       return visits.map.find(surfel->key) != nullptr;
     });

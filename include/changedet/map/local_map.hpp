@@ -58,14 +58,14 @@ class LocalMap {
                               [&](const TileKey& key) { return tile(key) != nullptr; }),
                keys.end());
     std::vector<LoadedTile> read(keys.size());
-    std::vector<SurfelGrid> grids(keys.size());
+    std::vector<std::vector<SurfelBlock>> grids(keys.size());
     parallel.for_each(keys.size(), 1, [&](std::size_t i) {
       Tile stored = source_->tile(keys[i]);
-      for (const Surfel& surfel : stored.surfels) grids[i].at(surfel.key) = surfel;
+      grids[i] = blocks_of(stored.surfels);
       read[i] = {stored.from_cloud, false, std::move(stored.vacated), source_->keyframes(keys[i])};
     });
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      for (SurfelBlock& block : grids[i].blocks()) surfels_.put(std::move(block));
+      for (SurfelBlock& block : grids[i]) surfels_.put(std::move(block));
       tiles_[keys[i]] = std::move(read[i]);
     }
   }

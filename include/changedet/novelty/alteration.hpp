@@ -24,19 +24,21 @@ struct NoveltyParams {
 };
 
 /// Whether every coloured surfel of the map around a drive's surfel has a clearly different hue.
-inline bool has_other_hue(const Surfel& surfel, const SurfelGrid& map) {
+/// The one that it `touched` mostly settles that.
+inline bool has_other_hue(const Surfel& surfel, const Surfel& touched, const SurfelGrid& map) {
   constexpr float kLeastChange = 0.1F;
   if (!surfel.voxel.coloured) return false;
   const Vec3f now = opponent_colour(surfel.voxel.colour);
-  int coloured = 0, alike = 0;
-  map.for_each_in(keys_around(surfel.key, 1), [&](const Surfel& other) {
-    if (!other.voxel.coloured || alike > 0) return;
+  bool any_coloured = false, any_alike = false;
+  const auto compare = [&](const Surfel& other) {
+    if (!other.voxel.coloured || any_alike) return;
     const Vec3f before = opponent_colour(other.voxel.colour);
-    ++coloured;
-    alike += static_cast<int>(square(now.y - before.y) + square(now.z - before.z) <
-                              square(kLeastChange));
-  });
-  return coloured > 0 && alike == 0;
+    any_coloured = true;
+    any_alike = square(now.y - before.y) + square(now.z - before.z) < square(kLeastChange);
+  };
+  compare(touched);
+  if (!any_alike) map.for_each_in(keys_around(surfel.key, 1), compare);
+  return any_coloured && !any_alike;
 }
 
 /// The familiarity of some of the drive's surfels to the `reference` surfels near each of them, as

@@ -5,6 +5,8 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
+#include <vector>
 
 #include "changedet/segment/evidence_cut.hpp"
 
@@ -44,46 +46,59 @@ inline bool is_in_the_open(const Surfel& surfel, const SurfelGrid& other) {
   return is_proven(surfel, 0.6F, 1) && !other.any_in(keys_around(surfel.key, kOpenVoxels));
 }
 
-inline Cues cues_of(const Segment& segment, const WeighedVisit& visit, bool gone) {
+/// How many of `keys` lie in the 3x3x3 voxels around `key`.
+inline int count_adjacent(const std::vector<VoxelKey>& keys, const VoxelKey& key) {
+  int count = 0;
+  for (const VoxelKey& other : keys) {
+    const auto step = (other - key + VoxelKey{1, 1, 1}).cast<unsigned>();
+    count += static_cast<int>(all_true(step.x < 3, step.y < 3, step.z < 3));
+  }
+  return count;
+}
+
+inline Cues cues_of(const SurfelGroup& surfels, float vote, const WeighedVisit& visit, bool gone) {
   constexpr std::size_t kMostSampled = 32;
   constexpr int kFullPatch = 10;
   constexpr float kFewSurfels = 8, kLargeSurfels = 80, kTypicalRangeSteps = 25;
-  VoxelGrid<std::uint8_t> members;
-  SurfelGroup evidence;
+  std::vector<VoxelKey> keys;
+  std::vector<std::pair<const Surfel*, float>> evidence;  // With its strength.
+  keys.reserve(surfels.size());
+  evidence.reserve(surfels.size());
   KeyBox box;
-  for (const Surfel* surfel : segment.surfels) {
-    members.insert(surfel->key);
-    if (visit.weigh(*surfel).verdict != Verdict::evidence) continue;
-    evidence.push_back(surfel);
+  for (const Surfel* surfel : surfels) {
+    keys.push_back(surfel->key);
+    const Evidence weighed = visit.weigh(*surfel);
+    if (weighed.verdict != Verdict::evidence) continue;
+    evidence.emplace_back(surfel, weighed.strength);
     box.extend(surfel->key);
   }
   Cues cues{};
+  double product_of_ranges = 1;
   for (std::size_t i = 0; i < evidence.size(); i += evidence.size() / kMostSampled + 1) {
-    const Surfel& surfel = *evidence[i];
+    const Surfel& surfel = *evidence[i].first;
     cues[cue::bias] += 1;
     cues[cue::compactness] +=
-        static_cast<float>(std::min(members.count_in(keys_around(surfel.key, 1)), kFullPatch));
-    cues[cue::strength] += visit.weigh(surfel).strength;
+        static_cast<float>(std::min(count_adjacent(keys, surfel.key), kFullPatch));
+    cues[cue::strength] += evidence[i].second;
     cues[cue::sure] += static_cast<float>(is_sure(surfel));
     cues[cue::in_the_open] += static_cast<float>(is_in_the_open(surfel, visit.other));
-    cues[cue::range] +=
-        std::log(surfel.nearest == Surfel::kAnyRange ? kTypicalRangeSteps
-                                                     : std::max<float>(surfel.nearest, 1));
+    product_of_ranges *= surfel.nearest == Surfel::kAnyRange ? kTypicalRangeSteps
+                                                             : std::max<float>(surfel.nearest, 1);
   }
+  cues[cue::range] = static_cast<float>(std::log(product_of_ranges));
   const float sampled = std::max(cues[cue::bias], 1.0F);
   for (float& sum : cues) sum /= sampled;
   cues[cue::bias] = 1;
   for (const auto counted : {cue::sure, cue::in_the_open})
     cues[counted] =
-        std::log1p(std::min(cues[counted] * static_cast<float>(evidence.size()), kFewSurfels));
+        std::log(1 + std::min(cues[counted] * static_cast<float>(evidence.size()), kFewSurfels));
   cues[cue::size] = std::log(std::clamp(static_cast<float>(evidence.size()), 1.0F, kLargeSurfels));
   // Past that size, a wider span is no longer held against it.
   const float thinned =
       std::sqrt(std::min(kLargeSurfels / static_cast<float>(evidence.size() + 1), 1.0F));
-  cues[cue::extent] = evidence.empty() ? 0 : std::log1p(thinned * norm(box.size().cast<float>()));
-  cues[cue::unknown] =
-      1 - static_cast<float>(evidence.size()) / static_cast<float>(segment.surfels.size());
-  cues[cue::vote] = segment.vote;
+  cues[cue::extent] = evidence.empty() ? 0 : std::log(1 + thinned * norm(box.size().cast<float>()));
+  cues[cue::unknown] = 1 - static_cast<float>(evidence.size()) / static_cast<float>(surfels.size());
+  cues[cue::vote] = vote;
   cues[cue::gone] = static_cast<float>(gone);
   return cues;
 }

@@ -1,8 +1,11 @@
 // Groups surfels that are close enough to be one thing.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "changedet/segment/graph.hpp"
@@ -14,45 +17,119 @@ using SurfelGroup = std::vector<const Surfel*>;
 
 /// How far a surfel reaches for its neighbours, in voxels. Beams spread apart with range.
 inline float link_radius(const Surfel& surfel) {
-  constexpr float kBeamSpacingRad = 0.04F, kLeast = 2.3F, kMost = 4;
+  constexpr float kBeamSpacingRad = 0.04F, kLeast = 2.3F, kMost = kBlockSide;
   if (surfel.nearest == Surfel::kAnyRange) return kLeast;
   return std::clamp(kBeamSpacingRad * Surfel::kRangeStep * static_cast<float>(surfel.nearest),
                     kLeast, kMost);
 }
 
-/// The groups and their members are in order of key, whatever the order of `surfels`.
-inline std::vector<SurfelGroup> group_surfels(SurfelGroup surfels) {
-  std::sort(surfels.begin(), surfels.end(),
-            [](const Surfel* a, const Surfel* b) { return KeyOrder{}(a->key, b->key); });
-  constexpr int kSurrounded =
-      8;  // Of 3x3x3 voxels. Such a surfel is within a patch, whose rim reaches out.
-  VoxelGrid<std::uint8_t> grid;
-  for (const Surfel* surfel : surfels) grid.insert(surfel->key);
-  std::vector<Edge> links;
-  for (std::uint32_t i = 0; i < surfels.size(); ++i) {
-    const Surfel& surfel = *surfels[i];
-    int adjacent = 0;
-    grid.for_each_in(keys_around(surfel.key, 1), [&](const VoxelKey&, std::uint32_t j) {
-      ++adjacent;
-      if (j < i) links.push_back({j, i});
-    });
-    if (adjacent >= kSurrounded) continue;
-    const Lattice in_voxels(1, surfel.key);
-    const Vec3f position = position_in(in_voxels, surfel);
-    const float radius = link_radius(surfel);
-    grid.for_each_in(
-        keys_around(surfel.key, static_cast<int>(radius + 0.7F)),
-        [&](const VoxelKey& key, std::uint32_t j) {
-          if (squared_norm(key - surfel.key) > 3 &&
-              squared_norm(position_in(in_voxels, *surfels[j]) - position) < square(radius))
-            links.push_back({j, i});
-        });
+namespace detail {
+
+/// Joins two surfels if either reaches the other. None reaches past the next block, so the work is
+/// done a pair of blocks at a time.
+class SurfelLinker {
+ public:
+  explicit SurfelLinker(const SurfelGroup& surfels) : sets_(surfels.size()) {
+    lookup_.reserve(surfels.size());
+    members_.reserve(surfels.size());
+    for (const Surfel* surfel : surfels) add(*surfel);
+    for (Block& block : blocks_) link_within(block);
+    for (const Block& block : blocks_) {
+      constexpr int kCentre = 13;  // Of 3x3x3. The blocks before it have this one after theirs.
+      for (int i = kCentre + 1; i < 27; ++i) {
+        const VoxelKey step{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
+        if (const auto found = lookup_.find(block.key + step); found != lookup_.end())
+          link_between(block, blocks_[found->second], (step * kBlockSide).cast<float>());
+      }
+    }
   }
-  const Segmentation pieces =
-      connected_pieces({std::vector<std::int32_t>(surfels.size(), 0), 1}, links);
-  std::vector<SurfelGroup> groups(pieces.count);
-  for (std::size_t i = 0; i < surfels.size(); ++i)
-    groups[pieces.segment_of[i]].push_back(surfels[i]);
+
+  std::uint32_t root(std::uint32_t surfel) { return sets_.root(surfel); }
+
+ private:
+  static constexpr std::uint32_t kEnd = UINT32_MAX;
+
+  struct Member {
+    Vec3f position;  // In voxels, from its block's corner.
+    float squared_reach;
+    std::uint32_t next;  // In its block.
+  };
+  struct Block {
+    VoxelKey key;
+    std::uint32_t first = kEnd;
+    bool is_one_piece = true;
+  };
+
+  void add(const Surfel& surfel) {
+    const VoxelKey key = block_of(surfel.key);
+    const auto [entry, is_new] =
+        lookup_.try_emplace(key, static_cast<std::uint32_t>(blocks_.size()));
+    if (is_new) blocks_.push_back({key});
+    const auto index = static_cast<std::uint32_t>(members_.size());
+    members_.push_back({position_in(Lattice(1, key * kBlockSide), surfel),
+                        square(link_radius(surfel)),
+                        std::exchange(blocks_[entry->second].first, index)});
+  }
+
+  bool reach(std::uint32_t a, std::uint32_t b, const Vec3f& shift) const {
+    return squared_norm(members_[b].position + shift - members_[a].position) <
+           std::max(members_[a].squared_reach, members_[b].squared_reach);
+  }
+
+  void link_within(Block& block) {
+    for (std::uint32_t a = block.first; a != kEnd; a = members_[a].next) {
+      for (std::uint32_t b = members_[a].next; b != kEnd; b = members_[b].next) {
+        if (reach(a, b, {})) sets_.join(a, b);
+      }
+    }
+    for (std::uint32_t a = members_[block.first].next; a != kEnd; a = members_[a].next)
+      block.is_one_piece &= root(a) == root(block.first);
+  }
+
+  void link_between(const Block& near, const Block& far, const Vec3f& shift) {
+    const bool one_link_will_do = near.is_one_piece && far.is_one_piece;
+    if (one_link_will_do && root(near.first) == root(far.first)) return;
+    for (std::uint32_t a = near.first; a != kEnd; a = members_[a].next) {
+      for (std::uint32_t b = far.first; b != kEnd; b = members_[b].next) {
+        if (!reach(a, b, shift)) continue;
+        sets_.join(a, b);
+        if (one_link_will_do) return;
+      }
+    }
+  }
+
+  DisjointSets sets_;
+  tsl::robin_map<VoxelKey, std::uint32_t, KeyHash> lookup_;
+  std::vector<Block> blocks_;
+  std::vector<Member> members_;
+};
+
+}  // namespace detail
+
+inline bool is_before(const Surfel* a, const Surfel* b) { return KeyOrder{}(a->key, b->key); }
+
+/// The groups of at least `least_size`. They and their members are in order of key, whatever the
+/// order of `surfels`.
+inline std::vector<SurfelGroup> group_surfels(const SurfelGroup& surfels,
+                                              std::size_t least_size = 1) {
+  detail::SurfelLinker linker(surfels);
+  std::vector<std::uint32_t> sizes(surfels.size()), group_of_root(surfels.size());
+  for (std::uint32_t i = 0; i < surfels.size(); ++i) ++sizes[linker.root(i)];
+  std::vector<SurfelGroup> groups;
+  for (std::uint32_t i = 0; i < surfels.size(); ++i) {
+    const std::uint32_t root = linker.root(i);
+    if (sizes[root] < least_size) continue;
+    if (root == i) {
+      group_of_root[root] = static_cast<std::uint32_t>(groups.size());
+      groups.emplace_back().reserve(sizes[root]);
+    }
+    groups[group_of_root[root]].push_back(surfels[i]);
+  }
+  for (SurfelGroup& group : groups)
+    std::sort(group.begin(), group.end(),
+              [](const Surfel* a, const Surfel* b) { return is_before(a, b); });
+  std::sort(groups.begin(), groups.end(),
+            [](const SurfelGroup& a, const SurfelGroup& b) { return is_before(a[0], b[0]); });
   return groups;
 }
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <numeric>
-#include <optional>
 #include <vector>
 
 #include "changedet/evidence/missing_hits.hpp"
@@ -49,6 +49,7 @@ class EvidenceCut {
       : visit_(visit), model_(model), params_(params), evidence_count_(evidence.size()) {
     for (const Surfel* surfel : evidence) nodes_.at(surfel->key) = {surfel, visit.weigh(*surfel)};
     grow();
+    choose_deputies();
     weigh_edges();
   }
 
@@ -60,7 +61,7 @@ class EvidenceCut {
       if (inside[i]) chosen.push_back(nodes_[i].surfel);
     }
     std::vector<Segment> segments;
-    for (SurfelGroup& group : group_surfels(std::move(chosen))) {
+    for (SurfelGroup& group : group_surfels(chosen)) {
       for (const Surfel* surfel : group)
         nodes_[nodes_.find(surfel->key)].segment = static_cast<int>(segments.size());
       segments.push_back({std::move(group)});
@@ -81,7 +82,8 @@ class EvidenceCut {
     std::uint32_t from = 0;
     float likeness = 1;  // To that node, from 0 to 1.
     int segment = -1;
-    std::optional<FeatureVector> features{};
+    std::uint32_t deputy = 0;
+    int described = -1;  // In `features_`.
   };
 
   bool is(std::size_t node, Verdict verdict) const {
@@ -114,10 +116,11 @@ class EvidenceCut {
   }
 
   const FeatureVector& features(std::size_t node) {
-    if (!nodes_[node].features)
-      nodes_[node].features =
-          describe_surfel(visit_.surfels, *nodes_[node].surfel, params_.voxel_m);
-    return *nodes_[node].features;
+    if (nodes_[node].described < 0) {
+      nodes_[node].described = static_cast<int>(features_.size());
+      features_.push_back(describe_surfel(visit_.surfels, *nodes_[node].surfel, params_.voxel_m));
+    }
+    return features_[nodes_[node].described];
   }
 
   void similarity(Span<const std::uint32_t> seeds, Span<const std::uint32_t> others,
@@ -147,12 +150,30 @@ class EvidenceCut {
            std::abs(dot(surfel.axis.get(), position - position_in(in_voxels, *nearest))) < 0.5F;
   }
 
-  /// The classifier is asked only where a boundary may run, and once for each node there: about the
-  /// edge by which it was reached. Evidence holds together anyway.
+  /// For each node beyond the evidence, the one that answers for it: the first with its verdict in
+  /// its cell. Cells are single voxels, and grow only as far as keeps the questions few, so the
+  /// time of a large cut goes into its flow, which is cheap.
+  void choose_deputies() {
+    constexpr std::size_t kMostDeputies = 96;
+    for (int shift = 0; shift == 0 || deputies_.size() > kMostDeputies; ++shift) {
+      deputies_.clear();
+      tsl::robin_map<VoxelKey, std::uint32_t, KeyHash> first_in[2];
+      for (auto i = static_cast<std::uint32_t>(evidence_count_); i < nodes_.size(); ++i) {
+        const VoxelKey& key = nodes_.key(i);
+        const VoxelKey cell{key.x >> shift, key.y >> shift, key.z >> shift};
+        const auto [entry, is_new] = first_in[is(i, Verdict::shared)].try_emplace(cell, i);
+        nodes_[i].deputy = entry->second;
+        if (is_new) deputies_.push_back(i);
+      }
+    }
+  }
+
+  /// The classifier is asked only where a boundary may run, and once for each deputy there: about
+  /// the edge by which it was reached. Evidence holds together anyway.
   void weigh_edges() {
     constexpr float kOnPlainSurface = 0.05F;
     std::vector<std::uint32_t> from, reached;
-    for (auto i = static_cast<std::uint32_t>(evidence_count_); i < nodes_.size(); ++i) {
+    for (const std::uint32_t i : deputies_) {
       if (lies_on_plain_surface(*nodes_[i].surfel)) {
         nodes_[i].likeness = kOnPlainSurface;
         continue;
@@ -164,6 +185,8 @@ class EvidenceCut {
     similarity(from, reached, answers);
     for (std::size_t n = 0; n < reached.size(); ++n)
       nodes_[reached[n]].likeness = (1 + answers[n]) / 2;
+    for (std::size_t i = evidence_count_; i < nodes_.size(); ++i)
+      nodes_[i].likeness = nodes_[nodes_[i].deputy].likeness;
     // An edge between nodes that are half alike costs the smoothness.
     for (Edge& edge : edges_) edge.weight *= 2 * nodes_[edge.b].likeness;
   }
@@ -183,12 +206,11 @@ class EvidenceCut {
   std::vector<float> unary_terms() {
     constexpr float kWeakest = 0.4F, kShared = -1, kOfSeed = 0.1F, kUnknown = -0.2F;
     std::vector<float> terms(nodes_.size(), kShared);
+    for (std::uint32_t i = 0; i < evidence_count_; ++i)
+      terms[i] = kWeakest + (1 - kWeakest) * nodes_[i].evidence.strength;
     std::vector<std::uint32_t> unknown;
-    for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
-      if (is(i, Verdict::evidence))
-        terms[i] = kWeakest + (1 - kWeakest) * nodes_[i].evidence.strength;
-      if (is(i, Verdict::unknown)) unknown.push_back(i);
-    }
+    std::copy_if(deputies_.begin(), deputies_.end(), std::back_inserter(unknown),
+                 [&](std::uint32_t i) { return is(i, Verdict::unknown); });
     std::vector<float> like_seed(unknown.size());
     if (!unknown.empty()) {
       const std::uint32_t seed = choose_seed();
@@ -196,6 +218,8 @@ class EvidenceCut {
     }
     for (std::size_t n = 0; n < unknown.size(); ++n)
       terms[unknown[n]] = kUnknown + kOfSeed * like_seed[n];
+    for (std::size_t i = evidence_count_; i < nodes_.size(); ++i)
+      terms[i] = terms[nodes_[i].deputy];
     return terms;
   }
 
@@ -223,6 +247,8 @@ class EvidenceCut {
   const SegmentParams& params_;
   std::size_t evidence_count_;  // The first nodes.
   VoxelGrid<Node> nodes_;
+  std::vector<std::uint32_t> deputies_;
+  std::vector<FeatureVector> features_;
   std::vector<Edge> edges_;  // From the evidence outwards.
 };
 

@@ -35,24 +35,40 @@ struct Segmentation {
   std::int32_t count = 0;
 };
 
+/// Which nodes have been joined. Each set is known by its lowest node.
+class DisjointSets {
+ public:
+  explicit DisjointSets(std::size_t count) : parent_(count) {
+    std::iota(parent_.begin(), parent_.end(), 0);
+  }
+
+  std::uint32_t root(std::uint32_t node) {
+    for (; parent_[node] != node; node = parent_[node]) parent_[node] = parent_[parent_[node]];
+    return node;
+  }
+
+  void join(std::uint32_t a, std::uint32_t b) {
+    a = root(a);
+    b = root(b);
+    parent_[std::max(a, b)] = std::min(a, b);
+  }
+
+ private:
+  std::vector<std::uint32_t> parent_;
+};
+
 /// Makes a segment of each connected piece of a segment, numbered by its first node.
 inline Segmentation connected_pieces(const Segmentation& whole, Span<const Edge> edges) {
   const std::vector<std::int32_t>& segment_of = whole.segment_of;
-  std::vector<std::uint32_t> parent(segment_of.size());
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](std::uint32_t node) {
-    for (; parent[node] != node; node = parent[node]) parent[node] = parent[parent[node]];
-    return node;
-  };
+  DisjointSets sets(segment_of.size());
   for (const Edge& edge : edges) {
-    if (segment_of[edge.a] != segment_of[edge.b]) continue;
-    const std::uint32_t a = root(edge.a), b = root(edge.b);
-    parent[std::max(a, b)] = std::min(a, b);
+    if (segment_of[edge.a] == segment_of[edge.b]) sets.join(edge.a, edge.b);
   }
   Segmentation pieces{segment_of};
-  for (std::uint32_t node = 0; node < parent.size(); ++node) {
+  for (std::uint32_t node = 0; node < segment_of.size(); ++node) {
     if (segment_of[node] == Segmentation::kNone) continue;
-    pieces.segment_of[node] = parent[node] == node ? pieces.count++ : pieces.segment_of[root(node)];
+    const std::uint32_t root = sets.root(node);
+    pieces.segment_of[node] = root == node ? pieces.count++ : pieces.segment_of[root];
   }
   return pieces;
 }

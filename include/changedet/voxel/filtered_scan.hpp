@@ -7,6 +7,7 @@
 
 #include "changedet/core/frames.hpp"
 #include "changedet/core/parallel.hpp"
+#include "changedet/core/point_batch.hpp"
 #include "changedet/voxel/colouring.hpp"
 #include "changedet/voxel/intensity_rank.hpp"
 #include "changedet/voxel/voxel.hpp"
@@ -96,6 +97,7 @@ inline FilteredScan filter_scan(const Scan& scan, float min_range_m, float max_r
 }
 
 struct ScanVoxels {
+  using Block = VoxelGrid<VoxelMean>::Block;
   static constexpr std::uint32_t kNoVoxel = VoxelGrid<VoxelMean>::kNone;
 
   VoxelGrid<VoxelMean> sums;
@@ -111,6 +113,37 @@ struct ScanVoxels {
   }
 };
 
+namespace detail {
+
+/// Adds the points from `begin` to `end` to `sums`, and notes where each went.
+inline void sum_points(const FilteredScan& scan, std::size_t begin, std::size_t end,
+                       Lattice lattice, Posef local_from_sensor, VoxelGrid<VoxelMean>& sums,
+                       Span<std::uint32_t> voxel_of_point) {
+  constexpr std::size_t kPointsPerVoxel = 4;
+  sums.reserve((end - begin) / kPointsPerVoxel);
+  for_each_batch(
+      scan.points.data(), begin, end,
+      [&](std::size_t first, std::size_t count, const PointBatch& batch) {
+        PointBatch::Array<int> x, y, z;
+        for (std::size_t n = 0; n < count; ++n) {
+          Vec3i fine = lattice.fine_key_of(local_from_sensor * batch[n]);
+          x[n] = fine.x;
+          y[n] = fine.y;
+          z[n] = fine.z;
+        }
+        for (std::size_t n = 0, i = first; n < count; ++n, ++i) {
+          if (!scan.in_range(i)) continue;
+          const auto [key, offset] = lattice.place_at({x[n], y[n], z[n]});
+          const PointColour colour = scan.colours.empty() ? PointColour{} : scan.colours[i];
+          const std::uint8_t intensity = scan.intensities.empty() ? 0 : scan.intensities[i];
+          voxel_of_point[i] = sums.insert(key);
+          sums[voxel_of_point[i]].add({offset, intensity, colour.rgb, colour.seen()});
+        }
+      });
+}
+
+}  // namespace detail
+
 inline ScanVoxels voxelize(const FilteredScan& scan, const Lattice& lattice,
                            const Posef& local_from_sensor, const Parallel& parallel = {}) {
   // Each half is summed in a grid of its own. The sums are whole numbers, so they add up exactly.
@@ -119,16 +152,7 @@ inline ScanVoxels voxelize(const FilteredScan& scan, const Lattice& lattice,
   const std::size_t half = scan.points.size() / 2;
   result.voxel_of_point.assign(scan.points.size(), ScanVoxels::kNoVoxel);
   const auto sum_up = [&](std::size_t begin, std::size_t end, VoxelGrid<VoxelMean>& sums) {
-    std::uint32_t last = ScanVoxels::kNoVoxel;
-    for (std::size_t i = begin; i < end; ++i) {
-      if (!scan.in_range(i)) continue;
-      const auto [key, offset] = lattice.place_of(local_from_sensor * scan.points[i]);
-      const PointColour colour = scan.colours.empty() ? PointColour{} : scan.colours[i];
-      const std::uint8_t intensity = scan.intensities.empty() ? 0 : scan.intensities[i];
-      if (last == ScanVoxels::kNoVoxel || key != sums.key(last)) last = sums.insert(key);
-      result.voxel_of_point[i] = last;
-      sums[last].add({offset, intensity, colour.rgb, colour.seen()});
-    }
+    detail::sum_points(scan, begin, end, lattice, local_from_sensor, sums, result.voxel_of_point);
   };
   parallel.both([&] { sum_up(0, half, result.sums); },
                 [&] { sum_up(half, scan.points.size(), second); });

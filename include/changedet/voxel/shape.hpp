@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Eigenvalues>
+#include <array>
 #include <cmath>
 
 #include "changedet/core/geometry.hpp"
@@ -16,14 +17,41 @@ struct Shape {
   Vec3f spread_m;                               ///< Standard deviations, narrowest first.
 };
 
+/// A weighted sum of v v^T.
+class Moments {
+ public:
+  void add(const Vec3f& v, float weight = 1) {
+    const Vec3f w = v * weight;
+    squares_ += {w.x * v.x, w.y * v.y, w.z * v.z};
+    products_ += {w.x * v.y, w.x * v.z, w.y * v.z};
+  }
+
+  Eigen::Matrix3f matrix() const {
+    const Vec3f &d = squares_, &o = products_;
+    Eigen::Matrix3f full;
+    full << d.x, o.x, o.y, o.x, d.y, o.z, o.y, o.z, d.z;
+    return full;
+  }
+
+  /// The eigenvectors, from the largest eigenvalue down.
+  std::array<Vec3f, 3> principal_axes() const {
+    Eigen::SelfAdjointEigenSolver<Eigen::Matrix3f> solver;
+    solver.computeDirect(matrix());
+    const Eigen::Matrix3f& axes = solver.eigenvectors();
+    return {position_of(axes.col(2)), position_of(axes.col(1)), position_of(axes.col(0))};
+  }
+
+ private:
+  Vec3f squares_, products_;
+};
+
 /// Add points relative to one of them, or floats lose the covariance.
 class Scatter {
  public:
   void add(const Vec3f& p) {
     ++count_;
     sum_ += p;
-    squares_ += {p.x * p.x, p.y * p.y, p.z * p.z};
-    products_ += {p.x * p.y, p.x * p.z, p.y * p.z};
+    moments_.add(p);
   }
 
   int count() const { return count_; }
@@ -46,16 +74,14 @@ class Scatter {
  private:
   Eigen::Matrix3f covariance() const {
     const auto n = static_cast<float>(std::max(count_, 1));
-    const Vec3f m = mean();
-    const Vec3f d = squares_ / n - Vec3f{m.x * m.x, m.y * m.y, m.z * m.z};
-    const Vec3f o = products_ / n - Vec3f{m.x * m.y, m.x * m.z, m.y * m.z};
-    Eigen::Matrix3f matrix;
-    matrix << d.x, o.x, o.y, o.x, d.y, o.z, o.y, o.z, d.z;
-    return matrix;
+    Moments about_mean = moments_;
+    about_mean.add(mean(), -n);
+    return about_mean.matrix() / n;
   }
 
   int count_ = 0;
-  Vec3f sum_, squares_, products_;
+  Vec3f sum_;
+  Moments moments_;
 };
 
 }  // namespace changedet

@@ -3,23 +3,68 @@
 
 #include <tsl/robin_map.h>
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
+#include "changedet/core/bits.hpp"
 #include "changedet/voxel/shape.hpp"
 #include "changedet/voxel/surfel.hpp"
 
 namespace changedet {
 
-struct SurfelBlock {
-  VoxelKey key;           ///< In blocks.
-  bool watched = false;   ///< One of its surfels may be evidence of a change.
-  bool in_reach = false;  ///< A drive came within range of it.
-  std::uint64_t mask = 0;
-  std::vector<Surfel> surfels;
-  std::array<std::uint8_t, 64> index{};
+/// Sets or clears a voxel's bit in a mask of its block's slots.
+inline void set_slot(std::uint64_t& slots, const VoxelKey& key, bool value) {
+  slots = (slots & ~(std::uint64_t{1} << slot_of(key))) | std::uint64_t{value} << slot_of(key);
+}
+
+/// It takes one cache line.
+struct alignas(64) SurfelBlock {
+  VoxelKey key;                 ///< In blocks.
+  bool in_reach = false;        ///< A drive came within range of it.
+  std::uint64_t mask = 0;       ///< A bit for each slot that has a surfel.
+  std::uint64_t unshared = 0;   ///< Of a drive's: those that the map may lack.
+  std::uint64_t suspects = 0;   ///< Those that may be evidence of a change.
+  std::vector<Surfel> surfels;  ///< In order of slot.
+
+  bool has(int slot) const { return (mask >> slot & 1) != 0; }
+  std::size_t index_of(int slot) const {
+    return count_bits(mask & ((std::uint64_t{1} << slot) - 1));
+  }
+  Surfel& at(int slot) { return surfels[index_of(slot)]; }
+  const Surfel& at(int slot) const { return surfels[index_of(slot)]; }
+
+  /// Makes a surfel in each of `slots` that has none. That may move the others.
+  void fill(std::uint64_t slots) {
+    std::uint64_t fresh = slots & ~mask;
+    if (fresh == 0) return;
+    std::size_t from = surfels.size(), to = count_bits(mask |= slots);
+    if (to > surfels.capacity()) surfels.reserve(std::max(to, from * 3 / 2));
+    surfels.resize(to);
+    for (std::uint64_t left = mask; fresh != 0;) {
+      const int slot = 63 - __builtin_clzll(left);
+      const std::uint64_t bit = std::uint64_t{1} << slot;
+      surfels[--to] = (fresh & bit) != 0 ? Surfel{} : surfels[--from];
+      surfels[to].key = key_at_slot(key, slot);
+      left &= ~bit;
+      fresh &= ~bit;
+    }
+  }
+
+  /// Calls `visit(surfel)` for the surfel in each of `slots`, which must be filled.
+  template <class Visit>
+  void for_slots(std::uint64_t slots, Visit&& visit) const {
+    for_each_slot(slots, [&](int slot) { visit(at(slot)); });
+  }
+
+  /// Starts to fetch from memory the surfels in those of `slots` that are filled.
+  void prefetch(std::uint64_t slots) const {
+    for_slots(slots & mask, [](const Surfel& surfel) {
+      __builtin_prefetch(&surfel.key);
+      __builtin_prefetch(&surfel.last_scan);
+    });
+  }
 
   KeyBox keys() const { return {key * kBlockSide, key * kBlockSide + VoxelKey{3, 3, 3}}; }
 
@@ -38,50 +83,71 @@ class SurfelGrid {
   std::vector<SurfelBlock>& blocks() { return blocks_; }
   const std::vector<SurfelBlock>& blocks() const { return blocks_; }
 
-  SurfelBlock* block_at(const VoxelKey& key) {
-    const auto found = lookup_.find(block_of(key));
+  /// The index in `blocks()` of the block with that key, which is made if it is new.
+  std::size_t insert_block(const VoxelKey& block_key) {
+    // Consecutive keys mostly share a block.
+    if (last_ >= blocks_.size() || blocks_[last_].key != block_key) {
+      const auto [entry, is_new] =
+          lookup_.try_emplace(block_key, static_cast<std::uint32_t>(blocks_.size()));
+      if (is_new) blocks_.emplace_back().key = block_key;
+      last_ = entry->second;
+    }
+    return last_;
+  }
+
+  /// Null if there is none.
+  const SurfelBlock* find_block(const VoxelKey& block_key) const {
+    const auto found = lookup_.find(block_key);
     return found == lookup_.end() ? nullptr : &blocks_[found->second];
   }
 
+  SurfelBlock* find_block(const VoxelKey& block_key) {
+    return const_cast<SurfelBlock*>(std::as_const(*this).find_block(block_key));
+  }
+
   const Surfel* find(const VoxelKey& key) const {
-    const auto found = lookup_.find(block_of(key));
-    if (found == lookup_.end()) return nullptr;
-    const SurfelBlock& block = blocks_[found->second];
-    const int slot = slot_of(key);
-    return (block.mask >> slot & 1) != 0 ? &block.surfels[block.index[slot]] : nullptr;
+    const SurfelBlock* block = find_block(block_of(key));
+    return block != nullptr && block->has(slot_of(key)) ? &block->at(slot_of(key)) : nullptr;
   }
   Surfel* find(const VoxelKey& key) { return const_cast<Surfel*>(std::as_const(*this).find(key)); }
 
-  /// The surfel at `key`, which is made if it is new.
-  Surfel& at(const VoxelKey& key) {
-    SurfelBlock& block = block_for(block_of(key));
-    const int slot = slot_of(key);
-    if ((block.mask >> slot & 1) == 0) {
-      block.mask |= std::uint64_t{1} << slot;
-      block.index[slot] = static_cast<std::uint8_t>(block.surfels.size());
-      block.surfels.emplace_back().key = key;
-    }
-    return block.surfels[block.index[slot]];
+  /// Starts to fetch from memory the surfel at `key`, or else one that lies near it there.
+  void prefetch(const VoxelKey& key) const {
+    if (const SurfelBlock* block = find_block(block_of(key)))
+      __builtin_prefetch(block->surfels.data() + block->index_of(slot_of(key)));
   }
 
-  /// Calls `visit(surfel)` for each in `box`, in an order that insertion does not affect.
+  /// The surfel at `key`, which is made if it is new.
+  Surfel& at(const VoxelKey& key) {
+    SurfelBlock& block = blocks_[insert_block(block_of(key))];
+    if (!block.has(slot_of(key))) block.fill(std::uint64_t{1} << slot_of(key));
+    return block.at(slot_of(key));
+  }
+
+  /// Calls `holds(surfel)` for each in `box`, in an order that insertion does not affect, until it
+  /// does.
+  template <class Holds>
+  bool any_of_in(const KeyBox& box, Holds&& holds) const {
+    return any_block_in(box, [&](const VoxelKey& block_key, std::uint64_t inside) {
+      const SurfelBlock* block = find_block(block_key);
+      for (std::uint64_t slots = block != nullptr ? block->mask & inside : 0; slots != 0;
+           slots &= slots - 1) {
+        if (holds(block->at(__builtin_ctzll(slots)))) return true;
+      }
+      return false;
+    });
+  }
+
   template <class Visit>
   void for_each_in(const KeyBox& box, Visit&& visit) const {
-    any_block_in(box, [&](const VoxelKey& block_key, std::uint64_t inside) {
-      const auto found = lookup_.find(block_key);
-      if (found == lookup_.end()) return false;
-      const SurfelBlock& block = blocks_[found->second];
-      for (std::uint64_t slots = block.mask & inside; slots != 0; slots &= slots - 1)
-        visit(block.surfels[block.index[__builtin_ctzll(slots)]]);
+    any_of_in(box, [&](const Surfel& surfel) {
+      visit(surfel);
       return false;
     });
   }
 
   bool any_in(const KeyBox& box) const {
-    return any_block_in(box, [&](const VoxelKey& block_key, std::uint64_t inside) {
-      const auto found = lookup_.find(block_key);
-      return found != lookup_.end() && (blocks_[found->second].mask & inside) != 0;
-    });
+    return any_of_in(box, [](const Surfel&) { return true; });
   }
 
   /// As `describe_voxel` asks.
@@ -109,26 +175,33 @@ class SurfelGrid {
 
   /// Replaces any block at its place.
   void put(SurfelBlock block) {
-    const VoxelKey key = block.key;
-    block_for(key) = std::move(block);
+    const std::size_t at = insert_block(block.key);
+    blocks_[at] = std::move(block);
   }
 
  private:
-  SurfelBlock& block_for(const VoxelKey& block_key) {
-    // Consecutive keys mostly share a block.
-    if (last_ >= blocks_.size() || blocks_[last_].key != block_key) {
-      const auto [entry, is_new] =
-          lookup_.try_emplace(block_key, static_cast<std::uint32_t>(blocks_.size()));
-      if (is_new) blocks_.emplace_back().key = block_key;
-      last_ = entry->second;
-    }
-    return blocks_[last_];
-  }
-
   tsl::robin_map<VoxelKey, std::uint32_t, KeyHash> lookup_;
   std::vector<SurfelBlock> blocks_;
   std::size_t last_ = 0;
 };
+
+/// Sorts surfels into blocks of just their size, which then lie in memory in order.
+inline std::vector<SurfelBlock> blocks_of(const std::vector<Surfel>& surfels) {
+  SurfelGrid grid;
+  std::vector<std::size_t> owners(surfels.size());
+  std::vector<std::uint64_t> masks;
+  for (std::size_t i = 0; i < surfels.size(); ++i) {
+    owners[i] = grid.insert_block(block_of(surfels[i].key));
+    masks.resize(grid.blocks().size());
+    set_slot(masks[owners[i]], surfels[i].key, true);
+  }
+  std::vector<SurfelBlock> blocks = std::move(grid.blocks());
+  for (std::size_t b = 0; b < blocks.size(); ++b)
+    blocks[b].surfels.resize(count_bits(blocks[b].mask = masks[b]));
+  for (std::size_t i = 0; i < surfels.size(); ++i)
+    blocks[owners[i]].at(slot_of(surfels[i].key)) = surfels[i];
+  return blocks;
+}
 
 /// Sets a surfel's form and axis from its neighbours, and looks further out while those lie on a
 /// line. It reads only their means, so threads may fit different surfels of one grid at once.

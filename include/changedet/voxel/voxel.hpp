@@ -108,11 +108,18 @@ class Lattice {
     Vec3<std::uint8_t> offset;
   };
 
-  // These two run for every point, and large units would otherwise leave them as calls.
-  [[gnu::always_inline]] Place place_of(const Vec3f& local) const {
-    const Vec3f scaled = local * (1 / step_);
-    const Vec3i fine{floor_to_int(scaled.x), floor_to_int(scaled.y), floor_to_int(scaled.z)};
+  // These run for every point, and large units would otherwise leave them as calls.
+  /// In 256ths of a voxel from the anchor.
+  [[gnu::always_inline]] Vec3i fine_key_of(const Vec3f& local) const {
+    const float scale = 1 / step_;
+    return {floor_to_int(local.x * scale), floor_to_int(local.y * scale),
+            floor_to_int(local.z * scale)};
+  }
+  [[gnu::always_inline]] Place place_at(const Vec3i& fine) const {
     return {anchor_ + Vec3i{fine.x >> 8, fine.y >> 8, fine.z >> 8}, fine.cast<std::uint8_t>()};
+  }
+  [[gnu::always_inline]] Place place_of(const Vec3f& local) const {
+    return place_at(fine_key_of(local));
   }
 
   VoxelKey key_of(const Vec3f& local) const { return place_of(local).key; }

@@ -35,11 +35,22 @@ struct KeyOrder {
 };
 
 /// A block's 64 voxels are its slots, numbered along x, then y, then z.
-inline constexpr int kBlockSide = 4;
+inline constexpr int kBlockSide = 4, kBlockSlots = 64;
+inline constexpr std::uint64_t kAllSlots = UINT64_MAX;
 
 inline VoxelKey block_of(const VoxelKey& key) { return {key.x >> 2, key.y >> 2, key.z >> 2}; }
 inline int slot_of(const VoxelKey& key) {
   return (key.x & 3) | (key.y & 3) << 2 | (key.z & 3) << 4;
+}
+
+/// Calls `visit(slot)` for each bit of a mask, from the lowest.
+template <class Visit>
+void for_each_slot(std::uint64_t slots, Visit&& visit) {
+  for (; slots != 0; slots &= slots - 1) visit(__builtin_ctzll(slots));
+}
+
+inline VoxelKey key_at_slot(const VoxelKey& block_key, int slot) {
+  return block_key * kBlockSide + VoxelKey{slot & 3, slot >> 2 & 3, slot >> 4};
 }
 
 namespace detail {
@@ -79,11 +90,30 @@ class VoxelGrid {
   using Index = std::uint32_t;
   static constexpr Index kNone = ~Index{0};
 
+  struct Block {
+    VoxelKey key;
+    std::uint64_t mask = 0;       ///< A bit for each slot that is filled.
+    std::array<Index, 64> index;  ///< Of each filled slot's cell.
+
+    /// Leaves `index` unset, since most slots stay empty.
+    explicit Block(const VoxelKey& block_key) : key(block_key) {}
+  };
+
+  const std::vector<Block>& blocks() const { return blocks_; }
+
   std::size_t size() const { return cells_.size(); }
   bool empty() const { return cells_.empty(); }
   const VoxelKey& key(std::size_t index) const { return keys_[index]; }
   const Cell& operator[](std::size_t index) const { return cells_[index]; }
   Cell& operator[](std::size_t index) { return cells_[index]; }
+
+  void reserve(std::size_t cells) {
+    constexpr std::size_t kCellsPerBlock = 4;
+    keys_.reserve(cells);
+    cells_.reserve(cells);
+    blocks_.reserve(cells / kCellsPerBlock);
+    lookup_.reserve(cells / kCellsPerBlock);
+  }
 
   /// The index of the cell at `key`, which is made if it is new. Indices never change.
   Index insert(const VoxelKey& key) {
@@ -100,11 +130,16 @@ class VoxelGrid {
 
   Cell& at(const VoxelKey& key) { return cells_[insert(key)]; }
 
+  /// Null if there is none.
+  const Block* find_block(const VoxelKey& block_key) const {
+    const auto found = lookup_.find(block_key);
+    return found == lookup_.end() ? nullptr : &blocks_[found->second];
+  }
+
   Index find(const VoxelKey& key) const {
-    const auto found = lookup_.find(block_of(key));
-    if (found == lookup_.end()) return kNone;
-    const Block& block = blocks_[found->second];
-    return (block.mask >> slot_of(key) & 1) != 0 ? block.index[slot_of(key)] : kNone;
+    const Block* block = find_block(block_of(key));
+    const int slot = slot_of(key);
+    return block != nullptr && (block->mask >> slot & 1) != 0 ? block->index[slot] : kNone;
   }
 
   bool contains(const VoxelKey& key) const { return find(key) != kNone; }
@@ -112,18 +147,15 @@ class VoxelGrid {
   /// Calls `visit(key, index)` for each cell in `box`, in an order that insertion does not affect.
   template <class Visit>
   void for_each_in(const KeyBox& box, Visit&& visit) const {
-    find_block(box, [&](const Block& block, const VoxelKey& corner, std::uint64_t slots) {
-      for (; slots != 0; slots &= slots - 1) {
-        const int slot = __builtin_ctzll(slots);
-        visit(corner + VoxelKey{slot & 3, slot >> 2 & 3, slot >> 4}, block.index[slot]);
-      }
+    any_filled_in(box, [&](const Block& block, std::uint64_t slots) {
+      for_each_slot(slots,
+                    [&](int slot) { visit(key_at_slot(block.key, slot), block.index[slot]); });
       return false;
     });
   }
 
   bool any_in(const KeyBox& box) const {
-    return find_block(
-        box, [](const Block&, const VoxelKey&, std::uint64_t slots) { return slots != 0; });
+    return any_filled_in(box, [](const Block&, std::uint64_t slots) { return slots != 0; });
   }
 
   int count_in(const KeyBox& box) const {
@@ -142,19 +174,12 @@ class VoxelGrid {
   }
 
  private:
-  struct Block {
-    std::uint64_t mask = 0;
-    std::array<Index, 64> index{};
-  };
-
   /// Offers each block that `box` overlaps, with its filled slots inside, until `accept` holds.
   template <class Accept>
-  bool find_block(const KeyBox& box, const Accept& accept) const {
+  bool any_filled_in(const KeyBox& box, const Accept& accept) const {
     return any_block_in(box, [&](const VoxelKey& block_key, std::uint64_t inside) {
-      const auto found = lookup_.find(block_key);
-      if (found == lookup_.end()) return false;
-      const Block& block = blocks_[found->second];
-      return accept(block, block_key * kBlockSide, block.mask & inside);
+      const Block* block = find_block(block_key);
+      return block != nullptr && accept(*block, block->mask & inside);
     });
   }
 
@@ -163,7 +188,7 @@ class VoxelGrid {
     if (last_block_ == kNone || last_block_key_ != block_key) {
       const auto [entry, is_new] =
           lookup_.try_emplace(block_key, static_cast<Index>(blocks_.size()));
-      if (is_new) blocks_.emplace_back();
+      if (is_new) blocks_.emplace_back(block_key);
       last_block_ = entry->second;
       last_block_key_ = block_key;
     }
