@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "changedet/core/limits.hpp"
 
@@ -157,6 +158,39 @@ struct SurfelPlanes {
   std::array<Bytes*, 5> all() { return {&counts, &marks, &ranges, &axis_u, &axis_v}; }
 };
 
+/// A word at a time, since most cells of a thinned scan are empty.
+std::size_t leading_zeros(ByteView bytes) {
+  std::size_t end = 0;
+  for (std::uint64_t word = 0; end + sizeof word <= bytes.size(); end += sizeof word) {
+    std::memcpy(&word, &bytes[end], sizeof word);
+    if (word != 0) break;
+  }
+  while (end < bytes.size() && bytes[end] == 0) ++end;
+  return end;
+}
+
+std::vector<RangeView::Ray> decode_rays(const Bytes& bytes, int first_row, int end_row) {
+  ByteReader cells(bytes, "range view");
+  const std::size_t end = static_cast<std::size_t>(end_row) * RangeView::kColumns;
+  std::size_t cell = static_cast<std::size_t>(first_row) * RangeView::kColumns;
+  std::vector<RangeView::Ray> rays;
+  for (int steps = 0;; ++cell) {
+    const std::size_t empty = leading_zeros(cells.rest());
+    cells.skip(empty);
+    cell += empty;
+    if (cells.done()) break;
+    const std::uint64_t code = get_varint(cells);
+    cells.require(cell < end && code > 0 && code < 1 << 18);
+    steps += unzigzag(static_cast<std::uint32_t>(code - 1));
+    cells.require(steps > 0 && steps <= UINT16_MAX);
+    rays.push_back({static_cast<std::uint16_t>(cell % RangeView::kColumns),
+                    static_cast<std::uint16_t>(cell / RangeView::kColumns),
+                    static_cast<std::uint16_t>(steps)});
+  }
+  cells.require(cell == end);
+  return rays;
+}
+
 void put_loose_voxels(ByteWriter& writer, const VoxelGrid<Voxel>& voxels) {
   std::vector<VoxelKey> keys;
   VoxelPlanes planes;
@@ -295,21 +329,8 @@ RangeView decode_view(ByteView bytes) {
   reader.require(first_row <= end_row && end_row <= RangeView::kAllRows && step_m > 1e-4F &&
                  step_m < 10 && reach_m > 0 && reach_m < 1e3F);
   const Bytes cell_bytes = reader.get_all<std::uint8_t>();
-  ByteReader cells(cell_bytes, "range view");
-  std::vector<RangeView::Ray> rays;
-  int steps = 0;
-  for (int row = first_row; row < end_row; ++row) {
-    for (int column = 0; column < RangeView::kColumns; ++column) {
-      const std::uint64_t code = get_varint(cells);
-      if (code == 0) continue;
-      reader.require(code < 1 << 18);
-      steps += unzigzag(static_cast<std::uint32_t>(code - 1));
-      reader.require(steps > 0 && steps <= UINT16_MAX);
-      rays.push_back({static_cast<std::uint16_t>(column), static_cast<std::uint16_t>(row),
-                      static_cast<std::uint16_t>(steps)});
-    }
-  }
-  reader.require(reader.done() && cells.done());
+  reader.require(reader.done());
+  const std::vector<RangeView::Ray> rays = decode_rays(cell_bytes, first_row, end_row);
   return {rays, step_m, reach_m};
 }
 

@@ -27,14 +27,22 @@ std::vector<KeyframeRecord> StoredMap::records(const TileKey& key) const {
   return bytes ? decode_keyframes(*bytes) : std::vector<KeyframeRecord>{};
 }
 
+Keyframe StoredMap::read_keyframe(const TileKey& key, std::size_t index,
+                                  const KeyframeRecord& record) const {
+  return {record.pose, record.field,
+          std::make_shared<RangeView>(decode_view(read_blob(store_, view_blob(key, index))))};
+}
+
 std::vector<Keyframe> StoredMap::keyframes(const TileKey& key) const {
   std::vector<Keyframe> all;
-  for (const KeyframeRecord& record : records(key)) {
-    all.push_back(
-        {record.pose, record.field,
-         std::make_shared<RangeView>(decode_view(read_blob(store_, view_blob(key, all.size()))))});
-  }
+  for (const KeyframeRecord& record : records(key))
+    all.push_back(read_keyframe(key, all.size(), record));
   return all;
+}
+
+std::optional<Keyframe> StoredMap::keyframe(const TileKey& key, std::size_t index) const {
+  const std::vector<KeyframeRecord> all = records(key);
+  return index < all.size() ? std::optional(read_keyframe(key, index, all[index])) : std::nullopt;
 }
 
 std::vector<Keyframe> StoredMap::keyframes_around(const TileKey& key) const {

@@ -24,6 +24,7 @@ class StoredMap : public MapStore {
   std::vector<TileKey> tiles() const override;
   Tile tile(const TileKey& key) const override;
   std::vector<Keyframe> keyframes(const TileKey& key) const override;
+  std::optional<Keyframe> keyframe(const TileKey& key, std::size_t index) const override;
   Footprint footprint(const TileKey& key) const override;
   bool is_on_route(const TileKey& key) const override;
   std::vector<std::uint16_t> body(std::uint32_t lidar) const override;
@@ -34,6 +35,7 @@ class StoredMap : public MapStore {
 
  private:
   std::vector<KeyframeRecord> records(const TileKey& key) const;
+  Keyframe read_keyframe(const TileKey& key, std::size_t index, const KeyframeRecord& record) const;
   std::vector<Keyframe> keyframes_around(const TileKey& key) const;
 
   const BlobStore& store_;

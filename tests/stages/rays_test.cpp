@@ -109,7 +109,9 @@ TEST_CASE("A surface is hit, open space is passed, and what is hidden is neither
 TEST_CASE("Where no ray returned, nothing was passed through") {
   CHECK(probe_yard({1, 0, 6}, Form::scattered) == RayOutcome::none);   // Above the top beam.
   CHECK(probe_yard({-5, 0, 3}, Form::scattered) == RayOutcome::none);  // Against the sky.
-  CHECK(probe(RangeView(), {5, 0, 0}, Form::lone, [] { return Vec3f{}; }, {}) == RayOutcome::none);
+  const RangeView empty;
+  const Surfel surfel;
+  CHECK(PlacedView(empty, {}).probe({&surfel, {5, 0, 0}}, {}) == RayOutcome::none);
 }
 
 TEST_CASE("A panel a voxel proud of a wall is passed through") {

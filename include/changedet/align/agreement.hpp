@@ -182,8 +182,8 @@ inline Agreement measure_agreement(const AlignmentSample& sample, const RangeVie
                                    const Parallel& parallel = {}) {
   const std::array<Vec3f, 3> axes = detail::normal_axes(fit);
   detail::AxisTally of_scan, of_map;
-  parallel.both([&] { of_scan = detail::scan_against_map(sample, fit, map, axes); },
-                [&] { of_map = detail::map_against_scan(view, fit, map, axes); });
+  parallel.all([&] { of_scan = detail::scan_against_map(sample, fit, map, axes); },
+               [&] { of_map = detail::map_against_scan(view, fit, map, axes); });
 
   Agreement agreement;
   agreement.matched = std::accumulate(of_scan.agreeing.begin(), of_scan.agreeing.end(), 0.0F) /

@@ -16,17 +16,21 @@ namespace changedet {
 struct IcpRound {
   int radius;
   float scale;  ///< Distances well past this count for little, so changes do not pull the fit.
-  std::size_t points;
+  float share;  ///< Of the sample that is matched.
+
+  std::size_t points_of(const AlignmentSample& sample) const {
+    constexpr std::size_t kLeastPoints = 200;
+    return std::max(static_cast<std::size_t>(share * static_cast<float>(sample.points.size())),
+                    kLeastPoints);
+  }
 };
 
 /// From up to eight voxels off, to within about one.
-inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 200}, {8, 4, 200},    {8, 3, 200},
-                                             {4, 2, 300}, {4, 1.5F, 300}, {2, 1, 400}};
+inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 0.15F}, {8, 4, 0.15F},    {8, 3, 0.15F},
+                                             {4, 2, 0.25F}, {4, 1.5F, 0.25F}, {2, 1, 0.25F}};
 /// From two or three voxels off.
-inline constexpr IcpRound kFineRounds[] = {
-    {4, 2, 200}, {2, 1, 400}, {1, 0.45F, AlignmentSample::kMostPoints}};
-inline constexpr IcpRound kSweepRounds[] = {
-    {4, 1.5F, 400}, {2, 0.7F, 600}, {1, 0.4F, AlignmentSample::kMostPoints}};
+inline constexpr IcpRound kFineRounds[] = {{4, 2, 0.25F}, {2, 1, 0.45F}, {1, 0.45F, 1}};
+inline constexpr IcpRound kSweepRounds[] = {{4, 1.5F, 0.5F}, {2, 0.7F, 0.75F}, {1, 0.4F, 1}};
 
 namespace detail {
 
@@ -265,8 +269,8 @@ class Icp {
     int repeats = 0;
     for (std::size_t i = 0; i < rounds.size();) {
       const Pose before = at.map_from_sensor;
-      matches =
-          match_planes(sample_, rounds[i].points, at, map_, lattice, rounds[i].radius, parallel_);
+      matches = match_planes(sample_, rounds[i].points_of(sample_), at, map_, lattice,
+                             rounds[i].radius, parallel_);
       for (int step = 0; step < kStepsEachRound; ++step) {
         const detail::SweepEquations system =
             equations(at, prior, matches, lattice, rounds[i].scale);

@@ -19,6 +19,7 @@ struct AlignParams {
   bool search = true;           ///< The whole map, when a pose is over it and does not fit.
   bool search_off_map = true;   ///< Also when a drive starts, or jumps, to where there is no map.
   bool map_is_growing = false;  ///< It is this drive's own, so the drive starts on it.
+  bool for_mapping = false;     ///< The fits go into a map, so their precision is worth more time.
 };
 
 struct Localization {
@@ -48,17 +49,10 @@ class Localizer {
   /// Loads the tiles of `map` that it needs, and leaves their surfels as they are.
   Localization localize(const FilteredScan& scan, const Pose& drive_from_sensor, LocalMap& map,
                         const Parallel& parallel = {}) {
-    constexpr std::size_t kLeastPoints = 20;
-    const auto voxel_m = static_cast<float>(map.voxel_size_m());
-    AlignmentSample sample;
-    std::shared_ptr<const RangeView> view;
-    parallel.both([&] { sample = sample_scan(scan, voxel_m); },
-                  [&] { view = std::make_shared<RangeView>(view_of(scan, voxel_m)); });
     const Pose predicted = map_from_drive_ * drive_from_sensor;
-    if (sample.points.size() < kLeastPoints)
+    const Attempt attempt = prepare(scan, predicted, map, parallel);
+    if (attempt.sample.points.size() < kLeastPoints)
       return {FrameStatus::lost, reason::kFewPoints, {predicted}};
-
-    const Attempt attempt{sample, *view, map, parallel};
     if (!params_.enabled) return take_as_given(attempt, drive_from_sensor);
     has_jumped_ |= last_given_ && norm(drive_from_sensor.translation - last_given_->translation) >
                                       scan.max_range_m;
@@ -76,7 +70,7 @@ class Localizer {
         attempt.icp().with_motion(*outcome.fit, outcome.fit->alignment.map_from_sensor);
     follow(drive_from_sensor, fit.alignment.map_from_sensor, outcome.agreement);
     return {FrameStatus::ok, "", fit.alignment, fit.noise_m,
-            fit.alignment.motion.is_still() ? view : nullptr};
+            fit.alignment.motion.is_still() ? attempt.view : nullptr};
   }
 
   /// Nothing before the first `ok` scan.
@@ -92,10 +86,11 @@ class Localizer {
  private:
   /// One scan, and what it is fitted to.
   struct Attempt {
-    const AlignmentSample& sample;
-    const RangeView& view;
     LocalMap& map;
     const Parallel& parallel;
+    AlignmentSample sample{};
+    std::shared_ptr<const RangeView> view{};
+    IcpResult tracked{};  ///< From where odometry puts it, if the last scan fitted.
 
     Icp icp() const { return {sample, map.surfels(), map.voxel_size_m(), parallel}; }
   };
@@ -109,12 +104,35 @@ class Localizer {
 
   static constexpr float kLeastMatched = 0.3F;  // A scan with less of it on the map is off the map.
 
+  static constexpr std::size_t kLeastPoints = 20;
+
+  /// The fit needs no rays, so they are sorted meanwhile.
+  Attempt prepare(const FilteredScan& scan, const Pose& predicted, LocalMap& map,
+                  const Parallel& parallel) const {
+    const auto voxel_m = static_cast<float>(map.voxel_size_m());
+    Attempt attempt{map, parallel};
+    const auto track = [&] {
+      attempt.sample =
+          sample_scan(scan, voxel_m,
+                      tracking_ && !params_.for_mapping ? AlignmentSample::kTrackingPoints
+                                                        : AlignmentSample::kThoroughPoints);
+      if (!params_.enabled || !tracking_ || attempt.sample.points.size() < kLeastPoints) return;
+      map.load_around(predicted.translation, parallel);
+      attempt.tracked = attempt.icp().fit(predicted, predicted, kFineRounds);
+      if (rests_on_one_object(attempt.sample, attempt.tracked, predicted))
+        attempt.tracked = attempt.icp().evaluate({predicted});
+    };
+    parallel.all(track,
+                 [&] { attempt.view = std::make_shared<RangeView>(view_of(scan, voxel_m)); });
+    return attempt;
+  }
+
   /// With odometry from a fit just before, much may have changed. Without, little may.
   Outcome judge(const Attempt& attempt, IcpResult fit, bool follows_a_fit) const {
     constexpr float kNegligible = 0.04F, kMostConflict = 0.25F, kMostConflictAfterFit = 0.4F,
                     kMatchedBesideObject = 0.6F;
     const Agreement agreement =
-        measure_agreement(attempt.sample, attempt.view, fit, attempt.map, attempt.parallel);
+        measure_agreement(attempt.sample, *attempt.view, fit, attempt.map, attempt.parallel);
     // A scan that barely overlaps the map has few chances to conflict with it, so the bar is
     // higher.
     const float most = follows_a_fit
@@ -150,7 +168,7 @@ class Localizer {
     constexpr float kSuddenRatio = 1.5F, kSuddenRise = 0.05F;
     Outcome outcome;
     if (tracking_) {
-      outcome = track(attempt, predicted);
+      outcome = judge(attempt, attempt.tracked, true);
       // Conflict that comes at once is more likely a jump in the poses than a change.
       const bool is_sudden =
           outcome.agreement.conflict > kSuddenRatio * last_conflict_ + kSuddenRise;
@@ -166,14 +184,6 @@ class Localizer {
     }
     return !outcome.fit || (other.fit && is_clearly_better(*other.fit, *outcome.fit)) ? other
                                                                                       : outcome;
-  }
-
-  Outcome track(const Attempt& attempt, const Pose& predicted) const {
-    attempt.map.load_around(predicted.translation, attempt.parallel);
-    IcpResult fit = attempt.icp().fit(predicted, predicted, kFineRounds);
-    if (rests_on_one_object(attempt.sample, fit, predicted))
-      fit = attempt.icp().evaluate({predicted});
-    return judge(attempt, std::move(fit), true);
   }
 
   /// Around `prior`, along the sensor's axes and about its z, as far as the stated error goes.

@@ -21,7 +21,8 @@ struct SamplePoint {
 
 /// Spread evenly over the surfaces, and shuffled, so that any first part is a smaller sample.
 struct AlignmentSample {
-  static constexpr std::size_t kMostPoints = 900;
+  /// For a search among poses, or a fit that goes into a map; and for following a drive on one.
+  static constexpr std::size_t kThoroughPoints = 1500, kTrackingPoints = 900;
 
   std::vector<SamplePoint> points;
   bool timed = false;         ///< The phases are times, not azimuths.
@@ -31,53 +32,82 @@ struct AlignmentSample {
 
 namespace detail {
 
+inline std::uint32_t bits_of(float value) {
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
 inline std::uint64_t hash_of(const Vec3f& point) {
-  std::uint32_t bits[3];
-  std::memcpy(bits, &point, sizeof bits);
-  const std::uint64_t sum =
-      bits[0] * 0x9e3779b97f4a7c15 + bits[1] * 0xc2b2ae3d27d4eb4f + bits[2] * 0x165667b19e3779f9;
-  return (sum ^ sum >> 32) * 0xbf58476d1ce4e5b9;
+  return scramble((std::uint64_t{bits_of(point.x)} << 32 | bits_of(point.y)) +
+                  bits_of(point.z) * 0x9e3779b97f4a7c15);
+}
+
+/// From 0 to 1, as if at random. It is a weaker hash, which vectors can compute.
+inline float lot_of(Vec3f point) {
+  const std::uint32_t sum =
+      bits_of(point.x) * 0x9e3779b1 + bits_of(point.y) * 0x85ebca6b + bits_of(point.z);
+  return static_cast<float>(static_cast<int>((sum ^ sum >> 15) * 0xc2b2ae35 >> 8)) * 0x1p-24F;
+}
+
+/// Calls `take(i)` for about `wanted` of the points in range. Returns thin out with the square of
+/// the range, so far ones are drawn more readily.
+template <class Take>
+void draw_points(const FilteredScan& scan, float wanted, const Take& take) {
+  // Whole weights add up alike in any order. A point at the edge of the range has the greatest.
+  constexpr float kGreatest = 1 << 16;
+  const auto weight_of = [scale = kGreatest / square(scan.max_range_m)](Vec3f point) {
+    const float scaled = squared_norm(point) * scale;
+    return (1 + static_cast<int>(smaller(scaled, kGreatest))) &
+           -static_cast<int>(all_true(scaled > 0, scaled <= kGreatest));
+  };
+  std::int64_t total = 1;
+  for_each_batch(scan.points.data(), 0, scan.points.size(),
+                 [&](std::size_t, std::size_t count, const PointBatch& batch) {
+                   int sum = 0;
+                   for (std::size_t i = 0; i < count; ++i) sum += weight_of(batch[i]);
+                   total += sum;
+                 });
+  const float chance =
+      static_cast<float>(scan.returns) <= wanted ? 1 : wanted / static_cast<float>(total);
+  for_each_batch(scan.points.data(), 0, scan.points.size(),
+                 [&](std::size_t first, std::size_t count, const PointBatch& batch) {
+                   PointBatch::Array<int> is_drawn;
+                   for (std::size_t i = 0; i < count; ++i)
+                     is_drawn[i] = static_cast<int>(
+                         lot_of(batch[i]) < chance * static_cast<float>(weight_of(batch[i])));
+                   for (std::size_t i = 0; i < count; ++i) {
+                     if (is_drawn[i] != 0) take(first + i);
+                   }
+                 });
 }
 
 }  // namespace detail
 
 /// It depends on the points, and not on their order.
-inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m) {
-  constexpr float kCellVoxels = 2, kDrawn = 4 * AlignmentSample::kMostPoints;
+inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m,
+                                   std::size_t most_points = AlignmentSample::kThoroughPoints) {
+  constexpr float kCellVoxels = 2, kDrawnForEach = 4;
+  const float to_draw = kDrawnForEach * static_cast<float>(most_points);
   constexpr float kPlanarRad = 0.005F;
-  // Returns thin out with the square of the range, so far ones are drawn more readily.
-  const float squared_range = square(scan.max_range_m), per_area = square(1 / voxel_m);
-  const auto weight_of = [&](const Vec3f& point) {
-    const float squared = squared_norm(point);
-    const bool in_range = all_true(squared > 0, squared <= squared_range);
-    return (1 + squared * per_area) * static_cast<float>(in_range);
-  };
-  std::int64_t total = 0;
-  for (const Vec3f& point : scan.points) total += static_cast<std::int64_t>(weight_of(point));
-  const float chance =
-      static_cast<float>(scan.returns) <= kDrawn ? 1 : kDrawn / static_cast<float>(total + 1);
-
   struct Drawn {
     std::uint64_t rank = UINT64_MAX;
     std::size_t index = 0;
   };
   tsl::robin_map<VoxelKey, Drawn, KeyHash> cells;
-  cells.reserve(static_cast<std::size_t>(kDrawn));
+  cells.reserve(static_cast<std::size_t>(to_draw));
   const Lattice lattice(kCellVoxels * voxel_m, {});
-  for (std::size_t i = 0; i < scan.points.size(); ++i) {
-    const std::uint64_t hash = detail::hash_of(scan.points[i]);
-    if (static_cast<float>(static_cast<int>(hash >> 40)) * 0x1p-24F >=
-        chance * weight_of(scan.points[i]))
-      continue;
+  detail::draw_points(scan, to_draw, [&](std::size_t i) {
     Drawn& cell = cells[lattice.key_of(scan.points[i])];
-    if (const std::uint64_t rank = scramble(hash); rank < cell.rank) cell = {rank, i};
-  }
+    if (const std::uint64_t rank = detail::hash_of(scan.points[i]); rank < cell.rank)
+      cell = {rank, i};
+  });
   std::vector<Drawn> drawn;
   drawn.reserve(cells.size());
   for (const auto& [key, cell] : cells) drawn.push_back({scramble(cell.rank), cell.index});
   const auto by_rank = [](const Drawn& a, const Drawn& b) { return a.rank < b.rank; };
-  const auto last = drawn.begin() + static_cast<std::ptrdiff_t>(
-                                        std::min(drawn.size(), AlignmentSample::kMostPoints));
+  const auto last =
+      drawn.begin() + static_cast<std::ptrdiff_t>(std::min(drawn.size(), most_points));
   std::nth_element(drawn.begin(), last, drawn.end(), by_rank);
   drawn.erase(last, drawn.end());
   std::sort(drawn.begin(), drawn.end(), by_rank);

@@ -60,10 +60,13 @@ class Parallel {
                             });
   }
 
-  /// Runs two different jobs side by side.
-  template <class First, class Second>
-  void both(const First& first, const Second& second) const {
-    for_each(2, 1, [&](std::size_t i) { i == 0 ? first() : second(); });
+  /// Runs different jobs side by side.
+  template <class... Jobs>
+  void all(const Jobs&... jobs) const {
+    for_each(sizeof...(jobs), 1, [&](std::size_t wanted) {
+      std::size_t i = 0;
+      ((i++ == wanted ? jobs() : void()), ...);
+    });
   }
 
  private:

@@ -80,12 +80,12 @@ inline PlacedScan place_scan(const FilteredScan& scan, const Pose& map_from_sens
   placed.lattice = Lattice::near(voxel_size_m, map_from_sensor.translation);
   placed.tolerance = {placed.lattice.voxel_size_m(), noise_m};
   const Posef local_from_sensor = placed.lattice.to_local(map_from_sensor);
-  parallel.both(
-      [&] { placed.voxels = voxelize(scan, placed.lattice, local_from_sensor, parallel); },
-      [&] {
-        placed.view =
-            view ? view : std::make_shared<RangeView>(view_of(scan, placed.tolerance.voxel_m));
-      });
+  parallel.all([&] { placed.voxels = voxelize(scan, placed.lattice, local_from_sensor, parallel); },
+               [&] {
+                 placed.view =
+                     view ? view
+                          : std::make_shared<RangeView>(view_of(scan, placed.tolerance.voxel_m));
+               });
   placed.rays = {*placed.view, local_from_sensor};
   return placed;
 }

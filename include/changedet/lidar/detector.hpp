@@ -44,9 +44,14 @@ class LidarDetector {
     watch.lap("align");
     if (found.status != FrameStatus::ok) return not_compared(scan, found, watch);
 
+    const Pose& pose = found.alignment.map_from_sensor;
     deskew(filtered, found.alignment.motion, parallel_);
-    const PlacedScan placed = place_scan(filtered, found.alignment.map_from_sensor, voxel_size_m_,
-                                         found.noise_m, parallel_, found.view);
+    PlacedScan placed;
+    parallel_.all(
+        [&] {
+          placed = place_scan(filtered, pose, voxel_size_m_, found.noise_m, parallel_, found.view);
+        },
+        [&] { state_.map().read_ahead(pose.translation); });
     watch.lap("voxelise");
 
     state_.commit(placed, scan.lidar, tracker_);

@@ -41,7 +41,7 @@ class DriveState {
     const MapCounter counter{scan, scans_, is_repeat};
     const MapCounts map_counts(map_, scan.lattice, scan.tolerance);
     // Each side writes only its own visit's counts, and the drive reads only the map's own.
-    parallel_.both(
+    parallel_.all(
         [&] {
           const std::vector<BlockSlots> due =
               drive_.add(scan, scans_, bodies_.at(lidar), parallel_);

@@ -1,6 +1,8 @@
 // Gives each point of a scan its state.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <vector>
 
 #include "changedet/evidence/drive.hpp"
@@ -17,35 +19,52 @@ inline PointLabel label_of(const Change& change) {
 
 enum class OnMap { no_map_near, on_surface, clear_of_surface };
 
-/// The limit is tighter than a hit's, since a change is already known to be here.
-inline OnMap place_on_map(const Vec3f& point, const SurfelGrid& map, const PlacedScan& scan) {
-  constexpr float kOfDepth = 0.3F, kOfVoxel = 0.2F;
-  const float depth_m = kOfDepth * scan.tolerance.depth_m(norm(point - scan.rays.origin));
-  OnMap place = OnMap::no_map_near;
-  map.for_each_in(keys_around(scan.lattice.key_of(point), 1), [&](const Surfel& surfel) {
-    if (place == OnMap::on_surface || !surfel.own.solid()) return;
-    const Vec3f offset = point - position_in(scan.lattice, surfel);
-    const bool on_it = surfel.form == Form::flat
-                           ? std::abs(dot(surfel.axis.get(), offset)) < depth_m
-                           : norm(offset) < kOfVoxel * scan.tolerance.voxel_m;
-    place = on_it ? OnMap::on_surface : OnMap::clear_of_surface;
-  });
-  return place;
-}
+/// The map's solid surfels around one of a scan's voxels.
+class Surroundings {
+ public:
+  /// It borrows both.
+  Surroundings(const SurfelGrid& map, const PlacedScan& scan) : map_(map), scan_(scan) {}
 
-}  // namespace detail
+  /// The limit is tighter than a hit's, since a change is already known to be here.
+  OnMap place_of(const Vec3f& point, std::uint32_t voxel) {
+    constexpr float kOfDepth = 0.3F, kOfVoxel = 0.2F;
+    if (voxel != voxel_) gather(voxel);
+    if (near_.empty()) return OnMap::no_map_near;
+    const float depth_m = kOfDepth * scan_.tolerance.depth_m(scan_.range_to(point));
+    const auto holds_it = [&](const PlacedSurfel& near) {
+      const Vec3f offset = point - near.position;
+      return near.surfel->form == Form::flat
+                 ? std::abs(dot(near.surfel->axis.get(), offset)) < depth_m
+                 : norm(offset) < kOfVoxel * scan_.tolerance.voxel_m;
+    };
+    return std::any_of(near_.begin(), near_.end(), holds_it) ? OnMap::on_surface
+                                                             : OnMap::clear_of_surface;
+  }
 
-/// A point takes its voxel's state, which is `unchanged` only where the map has hits. At the rim of
-/// a change, where a voxel may hold both it and what it stands on, each point is judged alone.
-/// With `by_voxel`, as in the thesis, a voxel is changed or unchanged as a whole.
-inline std::vector<PointLabel> label_points(const FilteredScan& points, const PlacedScan& scan,
-                                            const SurfelGrid& map, const SurfelGrid& drive,
-                                            Span<const Track> tracks, bool by_voxel,
-                                            const Parallel& parallel = {}) {
-  struct VoxelLabel {
-    PointLabel plain, change;
-    bool is_member = false;
-  };
+ private:
+  /// Consecutive points mostly share a voxel.
+  void gather(std::uint32_t voxel) {
+    voxel_ = voxel;
+    near_.clear();
+    map_.for_each_in(keys_around(scan_.voxels.key(voxel), 1), [&](const Surfel& surfel) {
+      if (surfel.own.solid()) near_.push_back({&surfel, position_in(scan_.lattice, surfel)});
+    });
+  }
+
+  const SurfelGrid& map_;
+  const PlacedScan& scan_;
+  std::uint32_t voxel_ = ScanVoxels::kNoVoxel;
+  std::vector<PlacedSurfel> near_;
+};
+
+struct VoxelLabel {
+  PointLabel plain;   ///< Were there no change near.
+  PointLabel change;  ///< Of a change that it is in or beside.
+  bool is_member = false;
+};
+
+inline std::vector<VoxelLabel> label_voxels(const PlacedScan& scan, const SurfelGrid& drive,
+                                            Span<const Track> tracks, bool by_voxel) {
   std::vector<VoxelLabel> voxels(scan.voxels.size());
   for (const ScanVoxels::Block& block : scan.voxels.sums.blocks()) {
     const SurfelBlock* driven = drive.find_block(block.key);
@@ -59,25 +78,42 @@ inline std::vector<PointLabel> label_points(const FilteredScan& points, const Pl
       scan.voxels.sums.for_each_in(keys_around(key, by_voxel ? 0 : 1),
                                    [&](const VoxelKey& at, std::uint32_t i) {
                                      if (voxels[i].is_member) return;
-                                     voxels[i].change = detail::label_of(track.change);
+                                     voxels[i].change = label_of(track.change);
                                      voxels[i].is_member = at == key;
                                    });
     }
   }
+  return voxels;
+}
 
+}  // namespace detail
+
+/// A point takes its voxel's state, which is `unchanged` only where the map has hits. At the rim of
+/// a change, where a voxel may hold both it and what it stands on, each point is judged alone.
+/// With `by_voxel`, as in the thesis, a voxel is changed or unchanged as a whole.
+inline std::vector<PointLabel> label_points(const FilteredScan& points, const PlacedScan& scan,
+                                            const SurfelGrid& map, const SurfelGrid& drive,
+                                            Span<const Track> tracks, bool by_voxel,
+                                            const Parallel& parallel = {}) {
+  const std::vector<detail::VoxelLabel> voxels =
+      detail::label_voxels(scan, drive, tracks, by_voxel);
   const Posef local_from_sensor = scan.lattice.to_local(scan.map_from_sensor);
   std::vector<PointLabel> labels(points.points.size());
-  parallel.for_each(labels.size(), 8192, [&](std::size_t i) {
-    if (scan.voxels.voxel_of_point[i] == ScanVoxels::kNoVoxel) return;
-    const VoxelLabel& voxel = voxels[scan.voxels.voxel_of_point[i]];
-    labels[i] = voxel.is_member ? voxel.change : voxel.plain;
-    if (!voxel.change.changed() ||
-        (voxel.is_member && (by_voxel || voxel.change.state == PointState::altered)))
-      return;
-    const detail::OnMap place =
-        detail::place_on_map(local_from_sensor * points.points[i], map, scan);
-    if (place == detail::OnMap::clear_of_surface) labels[i] = voxel.change;
-    if (place == detail::OnMap::on_surface) labels[i] = {PointState::unchanged, 0};
+  parallel.for_chunks(labels.size(), 8192, [&](std::size_t begin, std::size_t end) {
+    detail::Surroundings surroundings(map, scan);
+    for (std::size_t i = begin; i < end; ++i) {
+      const std::uint32_t index = scan.voxels.voxel_of_point[i];
+      if (index == ScanVoxels::kNoVoxel) continue;
+      const detail::VoxelLabel& voxel = voxels[index];
+      labels[i] = voxel.is_member ? voxel.change : voxel.plain;
+      if (!voxel.change.changed() ||
+          (voxel.is_member && (by_voxel || voxel.change.state == PointState::altered)))
+        continue;
+      const detail::OnMap place =
+          surroundings.place_of(local_from_sensor * points.points[i], index);
+      if (place == detail::OnMap::clear_of_surface) labels[i] = voxel.change;
+      if (place == detail::OnMap::on_surface) labels[i] = {PointState::unchanged, 0};
+    }
   });
   return labels;
 }

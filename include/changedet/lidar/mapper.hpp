@@ -49,7 +49,7 @@ class LidarMapper {
         extending_(!base_.tiles().empty()),
         to_own_(growing(params_.align)),
         to_base_({params_.align.enabled, params_.align.pose_error_m, params_.align.pose_error_rad,
-                  true, false}) {}
+                  true, false, false, true}) {}
 
   void add(const Scan& scan) {
     if (scan.merged) return add_cloud(scan.points, scan.world_from_sensor);
@@ -101,7 +101,7 @@ class LidarMapper {
   };
 
   static AlignParams growing(const AlignParams& params) {
-    return {params.enabled, params.pose_error_m, params.pose_error_rad, false, false, true};
+    return {params.enabled, params.pose_error_m, params.pose_error_rad, false, false, true, true};
   }
 
   bool hold(Held held, std::size_t most_scans) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -57,16 +58,39 @@ class LocalMap {
     keys.erase(std::remove_if(keys.begin(), keys.end(),
                               [&](const TileKey& key) { return tile(key) != nullptr; }),
                keys.end());
-    std::vector<LoadedTile> read(keys.size());
-    std::vector<std::vector<SurfelBlock>> grids(keys.size());
-    parallel.for_each(keys.size(), 1, [&](std::size_t i) {
-      Tile stored = source_->tile(keys[i]);
-      grids[i] = blocks_of(stored.surfels);
-      read[i] = {stored.from_cloud, false, std::move(stored.vacated), source_->keyframes(keys[i])};
-    });
+    std::vector<ReadTile> read(keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      for (SurfelBlock& block : grids[i]) surfels_.put(std::move(block));
-      tiles_[keys[i]] = std::move(read[i]);
+      if (auto begun = ahead_.extract(keys[i])) read[i] = std::move(begun.mapped());
+    }
+    parallel.for_each(keys.size(), 1, [&](std::size_t i) { read_rest(keys[i], read[i]); });
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      for (SurfelBlock& block : read[i].blocks) surfels_.put(std::move(block));
+      tiles_[keys[i]] = std::move(read[i].tile);
+    }
+  }
+
+  /// Reads a little of what a robot that has come to `position` will need next, so that no later
+  /// scan has to read much. Nothing that it reads is used before `load`. The source must not
+  /// change.
+  void read_ahead(const Vec3d& position) {
+    constexpr double kAheadVoxels = 0.75 * kTileSide;
+    const Vec3d step = position - std::exchange(last_position_, position).value_or(position);
+    if (norm(step) < voxel_size_m_ / 4) return;
+    const VoxelKey here = key_at(position);
+    for (auto held = ahead_.begin(); held != ahead_.end();)
+      held = distance_to_tile(held->first, here) > radius_ + kTileSide ? ahead_.erase(held)
+                                                                       : std::next(held);
+    std::vector<TileKey> wanted =
+        tiles_near(key_at(position + step * (kAheadVoxels * voxel_size_m_ / norm(step))), radius_);
+    std::stable_sort(wanted.begin(), wanted.end(), [&](const TileKey& a, const TileKey& b) {
+      return distance_to_tile(a, here) < distance_to_tile(b, here);
+    });
+    // A tile's worth, and more for a robot that covers much ground between scans.
+    double budget = kTileCost * (1 + std::min(norm(step) / voxel_size_m_, kAheadVoxels) *
+                                         kTilesPerVoxelOfRoute);
+    for (const TileKey& key : wanted) {
+      while (budget > 0 && tile(key) == nullptr && !ahead_[key].is_whole)
+        budget -= read_piece(key, ahead_[key]);
     }
   }
 
@@ -115,6 +139,41 @@ class LocalMap {
   }
 
  private:
+  /// Reading is charged in rays of a keyframe, by what each thing takes to decode.
+  static constexpr double kSurfelCost = 4, kKeyframeCost = 6000, kTileCost = 30'000;
+  static constexpr double kTilesPerVoxelOfRoute = 0.1;
+
+  struct ReadTile {
+    LoadedTile tile;
+    std::vector<SurfelBlock> blocks;
+    bool is_begun = false, is_whole = false;
+  };
+
+  /// Its surfels, or else its next keyframe. Returns the cost.
+  double read_piece(const TileKey& key, ReadTile& read) const {
+    if (!read.is_begun) {
+      Tile stored = source_->tile(key);
+      read = {{stored.from_cloud, false, std::move(stored.vacated), {}},
+              blocks_of(stored.surfels),
+              true};
+      return kSurfelCost * static_cast<double>(stored.surfels.size());
+    }
+    const std::optional<Keyframe> next = source_->keyframe(key, read.tile.keyframes.size());
+    read.is_whole = !next;
+    if (!next) return 0;
+    read.tile.keyframes.push_back(*next);
+    return kKeyframeCost + static_cast<double>(next->view->size());
+  }
+
+  void read_rest(const TileKey& key, ReadTile& read) const {
+    if (!read.is_begun) {
+      read_piece(key, read);
+      read.tile.keyframes = source_->keyframes(key);
+      return;
+    }
+    while (!read.is_whole) read_piece(key, read);
+  }
+
   VoxelKey key_at(const Vec3d& position) const {
     return Lattice::near(voxel_size_m_, position).anchor();
   }
@@ -124,6 +183,8 @@ class LocalMap {
   double radius_;  // In voxels.
   SurfelGrid surfels_;
   std::map<TileKey, LoadedTile, KeyOrder> tiles_;
+  std::map<TileKey, ReadTile, KeyOrder> ahead_;
+  std::optional<Vec3d> last_position_;
 };
 
 }  // namespace changedet

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "changedet/evidence/keyframe.hpp"
@@ -22,6 +23,11 @@ class MapSource {
   virtual Tile tile(const TileKey& key) const = 0;
   /// Those that were taken within a tile, oldest first.
   virtual std::vector<Keyframe> keyframes(const TileKey& key) const = 0;
+  /// One of those, or nothing past the last. A store may read it alone.
+  virtual std::optional<Keyframe> keyframe(const TileKey& key, std::size_t index) const {
+    const std::vector<Keyframe> all = keyframes(key);
+    return index < all.size() ? std::optional(all[index]) : std::nullopt;
+  }
   /// A store may keep these, to spare the search for a place the reading of whole tiles.
   virtual Footprint footprint(const TileKey& key) const { return footprint_of(tile(key)); }
   /// Whether the mapping drive went through a tile.

@@ -107,10 +107,15 @@ inline bool is_novel(const SurfelGroup& group, const SurfelGrid& drive, const Su
                      const VoxelModel& model, const NoveltyParams& params, bool in_colour) {
   constexpr float kLessAlike = 0.7F;
   const GroupFamiliarity familiarity(group, drive, model, params);
-  const auto to_map = familiarity.to(map, in_colour), to_drive = familiarity.to(drive, in_colour);
-  std::size_t novel = 0;
+  const auto to_map = familiarity.to(map, in_colour);
+  const auto is_unfamiliar = [&](const GroupFamiliarity::Kernels& kernels) {
+    return kernels.sum < params.threshold;
+  };
+  std::size_t novel = std::count_if(to_map.begin(), to_map.end(), is_unfamiliar);
+  if (carries_vote(novel, to_map.size(), params.vote_share)) return true;
+  const auto to_drive = familiarity.to(drive, in_colour);
   for (std::size_t i = 0; i < to_map.size(); ++i)
-    novel += static_cast<std::size_t>(to_map[i].sum < params.threshold ||
+    novel += static_cast<std::size_t>(!is_unfamiliar(to_map[i]) &&
                                       to_map[i].mean() < kLessAlike * to_drive[i].mean());
   return carries_vote(novel, to_map.size(), params.vote_share);
 }

@@ -76,25 +76,36 @@ class SurfelLinker {
            std::max(members_[a].squared_reach, members_[b].squared_reach);
   }
 
+  /// A block's members are mostly all in reach of a few, so each looks for one link to those before
+  /// it. Only if that leaves several pieces is every pair tried.
   void link_within(Block& block) {
-    for (std::uint32_t a = block.first; a != kEnd; a = members_[a].next) {
-      for (std::uint32_t b = members_[a].next; b != kEnd; b = members_[b].next) {
-        if (reach(a, b, {})) sets_.join(a, b);
-      }
+    for (const bool one_link_will_do : {true, false}) {
+      for (std::uint32_t a = block.first; a != kEnd; a = members_[a].next)
+        link(a, members_[a].next, {}, one_link_will_do);
+      block.is_one_piece = true;
+      for (std::uint32_t a = members_[block.first].next; a != kEnd; a = members_[a].next)
+        block.is_one_piece &= root(a) == root(block.first);
+      if (block.is_one_piece) return;
     }
-    for (std::uint32_t a = members_[block.first].next; a != kEnd; a = members_[a].next)
-      block.is_one_piece &= root(a) == root(block.first);
+  }
+
+  /// Links `a` to the members of a block from `first` on. Returns whether any is in reach.
+  bool link(std::uint32_t a, std::uint32_t first, const Vec3f& shift, bool one_link_will_do) {
+    bool linked = false;
+    for (std::uint32_t b = first; b != kEnd && !(linked && one_link_will_do);
+         b = members_[b].next) {
+      if (!reach(a, b, shift)) continue;
+      sets_.join(a, b);
+      linked = true;
+    }
+    return linked;
   }
 
   void link_between(const Block& near, const Block& far, const Vec3f& shift) {
     const bool one_link_will_do = near.is_one_piece && far.is_one_piece;
     if (one_link_will_do && root(near.first) == root(far.first)) return;
     for (std::uint32_t a = near.first; a != kEnd; a = members_[a].next) {
-      for (std::uint32_t b = far.first; b != kEnd; b = members_[b].next) {
-        if (!reach(a, b, shift)) continue;
-        sets_.join(a, b);
-        if (one_link_will_do) return;
-      }
+      if (link(a, far.first, shift, far.is_one_piece) && one_link_will_do) return;
     }
   }
 

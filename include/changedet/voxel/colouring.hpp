@@ -23,9 +23,13 @@ struct PointColour {
 
 namespace detail {
 
+inline const std::uint8_t* pixel_at(const ImageView& image, int x, int y) {
+  return image.row(y) + x * bytes_per_pixel(image.format);
+}
+
 inline PointColour pixel_colour(const ImageView& image, int x, int y) {
   const int step = bytes_per_sample(image.format);
-  const std::uint8_t* top = image.row(y) + x * bytes_per_pixel(image.format) + step - 1;
+  const std::uint8_t* top = pixel_at(image, x, y) + step - 1;
   Rgb rgb{top[0], top[0], top[0]};
   if (channel_count(image.format) > 1) rgb = {top[0], top[step], top[2 * step]};
   const PixelFormat format = image.format;
@@ -124,7 +128,12 @@ std::vector<PointColour> colour_points(const Points& points, Span<const Calibrat
   for (const CalibratedImage& camera : images) {
     const std::vector<detail::ImagedPoint> imaged = detail::points_in_frame(points, camera);
     const detail::DepthBuffer nearest(camera, imaged);
-    for (const detail::ImagedPoint& point : imaged) {
+    for (std::size_t i = 0; i < imaged.size(); ++i) {
+      constexpr std::size_t kAhead = 16;  // An image that has just arrived is in no cache.
+      const detail::ImagedPoint &point = imaged[i],
+                                &later = imaged[std::min(i + kAhead, imaged.size() - 1)];
+      __builtin_prefetch(
+          detail::pixel_at(camera.image, static_cast<int>(later.x), static_cast<int>(later.y)));
       if (nearest.hides(point)) continue;
       const PointColour colour =
           detail::pixel_colour(camera.image, static_cast<int>(point.x), static_cast<int>(point.y));

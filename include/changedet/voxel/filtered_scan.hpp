@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "changedet/core/frames.hpp"
@@ -76,23 +77,24 @@ inline std::vector<PointColour> colours_of(const Scan& scan, const std::vector<V
 
 inline FilteredScan filter_scan(const Scan& scan, float min_range_m, float max_range_m,
                                 const Parallel& parallel = {}) {
-  constexpr float kCorruptM = 1e4F;  // Farther than any lidar sees.
-  const float nearest = std::max(square(min_range_m), 1e-6F);
+  constexpr float kLeastRangeM = 1e-3F,
+                  kCorruptM = 1e4F;  // The second is farther than any lidar sees.
+  const float nearest = square(std::max(min_range_m, kLeastRangeM));
   FilteredScan filtered;
   filtered.max_range_m = max_range_m;
-  const auto read_geometry = [&] {
-    filtered.points.resize(scan.points.count);
-    for (std::size_t i = 0; i < scan.points.count; ++i) {
-      const Vec3f point = scan.points.position(i);
+  const auto read_geometry = [&, input = scan.points] {
+    filtered.points.resize(input.count);
+    for (std::size_t i = 0; i < input.count; ++i) {
+      const Vec3f point = input.position(i);
       const float squared = squared_norm(point);
       if (!(squared >= nearest && squared < square(kCorruptM))) continue;
       filtered.points[i] = point;
       ++filtered.returns;
     }
-    filtered.phases = detail::phases_of(scan.points, filtered.points);
+    filtered.phases = detail::phases_of(input, filtered.points);
     filtered.colours = detail::colours_of(scan, filtered.points);
   };
-  parallel.both(read_geometry, [&] { filtered.intensities = rank_intensities(scan.points); });
+  parallel.all(read_geometry, [&] { filtered.intensities = rank_intensities(scan.points); });
   return filtered;
 }
 
@@ -154,8 +156,8 @@ inline ScanVoxels voxelize(const FilteredScan& scan, const Lattice& lattice,
   const auto sum_up = [&](std::size_t begin, std::size_t end, VoxelGrid<VoxelMean>& sums) {
     detail::sum_points(scan, begin, end, lattice, local_from_sensor, sums, result.voxel_of_point);
   };
-  parallel.both([&] { sum_up(0, half, result.sums); },
-                [&] { sum_up(half, scan.points.size(), second); });
+  parallel.all([&] { sum_up(0, half, result.sums); },
+               [&] { sum_up(half, scan.points.size(), second); });
   std::vector<std::uint32_t> moved_to(second.size());
   for (std::size_t i = 0; i < second.size(); ++i) {
     moved_to[i] = result.sums.insert(second.key(i));
