@@ -171,3 +171,34 @@ TEST_CASE("An extension that starts outside the map, 1.5 m off, is put in its fr
   CHECK(worst_offset_m(outcome, scenario) < 0.3);
   check_changes(outcome.changes, scenario);
 }
+
+TEST_CASE("A storey that was not mapped is not taken for the one below it", "[.long]") {
+  const sim::Scenario scenario = sim::make_scenario(short_street());
+  Recording upstairs = record(scenario.after);
+  for (sim::Sweep& sweep : upstairs) sweep.world_from_sensor.translation.z += 6;
+  const Outcome outcome = patrol(street_map(), upstairs);
+  CHECK(outcome.frames_with(FrameStatus::ok) == 0);
+  CHECK(outcome.frames.back().reason.find("storey") != std::string::npos);
+}
+
+TEST_CASE("A jump in height within the stated error is corrected", "[.long]") {
+  const sim::Scenario scenario = sim::make_scenario(short_street());
+  Recording sweeps = record(scenario.after);
+  for (std::size_t i = 8; i < sweeps.size(); ++i) sweeps[i].world_from_sensor.translation.z += 1.2;
+  check_found(patrol(street_map(), sweeps), scenario);
+}
+
+TEST_CASE("Among bays that look alike, no frame is put in the wrong one", "[.long]") {
+  sim::Drive before;
+  before.lidar.columns = 360;
+  before.route = sim::straight_route(before.scene, 0, 6, 1);
+  for (int bay = -25; bay <= 25; ++bay) {
+    for (const double side : {-2.5, 2.5})
+      before.scene.add(sim::make_block({0.8F, 1, 3}), 2.4 * bay, side);
+  }
+  sim::Scenario scenario{before, later(before), {}};
+  scenario.after.reported_from_world = Pose::from_translation({1.5, 0, 0});
+  const Outcome outcome = patrol(RecordedMap(record(before)).map, record(scenario.after));
+  CHECK(worst_offset_m(outcome, scenario) < 0.3);
+  CHECK(outcome.changes.empty());
+}

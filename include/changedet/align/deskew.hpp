@@ -23,6 +23,9 @@ struct SweepMotion {
   /// From -0.5 to 0.5.
   float time_at(float phase) const { return phase - seam + (phase < seam ? 0.5F : -0.5F); }
 
+  /// How far a whole sweep moves a point.
+  Vec3f velocity_at(const Vec3f& point) const { return shift_m + cross(turn_rad, point); }
+
   Vec3f apply(const Vec3f& point, float phase) const {
     const float time = time_at(phase);
     const Vec3f turned = cross(turn_rad, point) * time;

@@ -30,7 +30,7 @@ inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 0.15F}, {8, 4, 0.15F},    {8
                                              {4, 2, 0.25F}, {4, 1.5F, 0.25F}, {2, 1, 0.25F}};
 /// From two or three voxels off.
 inline constexpr IcpRound kFineRounds[] = {{4, 2, 0.25F}, {2, 1, 0.45F}, {1, 0.45F, 1}};
-inline constexpr IcpRound kSweepRounds[] = {{4, 1.5F, 0.5F}, {2, 0.7F, 0.75F}, {1, 0.4F, 1}};
+inline constexpr IcpRound kSweepRounds[] = {{4, 1.5F, 0.67F}, {2, 0.7F, 1}, {1, 0.4F, 1}};
 
 namespace detail {
 
@@ -46,7 +46,7 @@ inline float robust_weight(float distance, float scale) {
 
 /// One point's pull on the pose, in the sensor's frame.
 struct Pull {
-  Vec3f normal, torque;
+  Vec3f point, normal, torque;
   Vec3f turn_axis;  ///< The torque over the range.
   float distance = 0, weight = 0, phase = 0;
 };
@@ -62,7 +62,7 @@ inline std::vector<Pull> pulls_of(const AlignmentSample& sample, Span<const Plan
                 normal = pose.unrotate(matches[i].normal);
     const float distance = matches[i].distance(pose * point);
     const Vec3f torque = cross(point, normal);
-    pulls.push_back({normal, torque, torque * (1 / norm(point)), distance,
+    pulls.push_back({point, normal, torque, torque * (1 / norm(point)), distance,
                      matches[i].weight * robust_weight(distance, scale_m), phase});
   }
   return pulls;
@@ -225,7 +225,7 @@ class Icp {
   /// one that was already deskewed is left alone.
   IcpResult with_motion(IcpResult rigid, const Pose& prior) const {
     constexpr float kLeastGain = 0.01F;  // Of the score.
-    if (!sample_.timed && !is_all_round()) return rigid;
+    if (!sample_.has_sweep()) return rigid;
     const SweepMotion hint = equations(rigid.alignment, prior, rigid.matches, rigid.lattice, 1)
                                  .solve_with_best_motion(sample_.timed)
                                  .motion;
@@ -245,13 +245,6 @@ class Icp {
 
  private:
   static constexpr float kScoreScale = 0.5F;  // In voxels.
-
-  bool is_all_round() const {
-    std::array<bool, 8> filled{};
-    for (const SamplePoint& point : sample_.points)
-      filled[static_cast<int>(point.phase * 8) % 8] = true;
-    return std::count(filled.begin(), filled.end(), true) > 4;
-  }
 
   detail::SweepEquations equations(const Alignment& at, const Pose& prior,
                                    Span<const PlaneMatch> matches, const Lattice& lattice,

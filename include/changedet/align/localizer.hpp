@@ -68,6 +68,7 @@ class Localizer {
     }
     const IcpResult fit =
         attempt.icp().with_motion(*outcome.fit, outcome.fit->alignment.map_from_sensor);
+    was_moving_ = !fit.alignment.motion.is_still();
     follow(drive_from_sensor, fit.alignment.map_from_sensor, outcome.agreement);
     return {FrameStatus::ok, "", fit.alignment, fit.noise_m,
             fit.alignment.motion.is_still() ? attempt.view : nullptr};
@@ -110,12 +111,13 @@ class Localizer {
   Attempt prepare(const FilteredScan& scan, const Pose& predicted, LocalMap& map,
                   const Parallel& parallel) const {
     const auto voxel_m = static_cast<float>(map.voxel_size_m());
+    // A motion within the sweep doubles the unknowns.
+    const bool is_routine = tracking_ && !was_moving_ && !params_.for_mapping;
     Attempt attempt{map, parallel};
     const auto track = [&] {
-      attempt.sample =
-          sample_scan(scan, voxel_m,
-                      tracking_ && !params_.for_mapping ? AlignmentSample::kTrackingPoints
-                                                        : AlignmentSample::kThoroughPoints);
+      attempt.sample = sample_scan(
+          scan, voxel_m,
+          is_routine ? AlignmentSample::kTrackingPoints : AlignmentSample::kThoroughPoints);
       if (!params_.enabled || !tracking_ || attempt.sample.points.size() < kLeastPoints) return;
       map.load_around(predicted.translation, parallel);
       attempt.tracked = attempt.icp().fit(predicted, predicted, kFineRounds);
@@ -313,7 +315,7 @@ class Localizer {
   Pose map_from_drive_;
   std::optional<Pose> last_given_;
   float last_conflict_ = 0;
-  bool tracking_, has_fitted_ = false, has_jumped_ = false;
+  bool tracking_, has_fitted_ = false, has_jumped_ = false, was_moving_ = false;
   RecentScans recent_;
   std::unique_ptr<PlaceSearch> search_;
   const char* search_verdict_ = nullptr;

@@ -4,6 +4,7 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -28,6 +29,16 @@ struct AlignmentSample {
   bool timed = false;         ///< The phases are times, not azimuths.
   bool planar = false;        ///< From a 2D scanner.
   bool has_viewpoint = true;  ///< False for a merged cloud, which may show any side of a surface.
+
+  /// Whether the phases tell when the points were taken. Azimuths do if they go most of the way
+  /// round.
+  bool has_sweep() const {
+    constexpr int kSectors = 8;
+    std::bitset<kSectors> filled;
+    for (const SamplePoint& point : points)
+      filled[static_cast<int>(point.phase * kSectors) % kSectors] = true;
+    return timed || filled.count() > kSectors / 2;
+  }
 };
 
 namespace detail {

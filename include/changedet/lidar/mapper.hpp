@@ -123,7 +123,9 @@ class LidarMapper {
     if (params_.align.enabled && held_.size() > 2) {
       std::vector<OpeningScan> opening;
       opening.reserve(held_.size());
-      for (const Held& held : held_) opening.push_back({held.scan, held.given});
+      for (const Held& held : held_) {
+        if (held.lidar == held_[0].lidar) opening.push_back({held.scan, held.given});
+      }
       const Alignment first = align_first_scan(opening, store_.voxel_size_m(), parallel_);
       deskew(held_[0].scan, first.motion, parallel_);
       to_own_.correct(held_[0].given, detail::held_to(first.map_from_sensor, held_[0].given,

@@ -2,6 +2,7 @@
 // built into the whole map. The scans that follow it show what that error is.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -30,83 +31,144 @@ class TrialMap {
   Parallel parallel_;
 };
 
-/// The motion within a sweep, if two scans share it. It shows because they reach each surface at
-/// different moments of their sweeps. `fit` is that of `later` to a map of `first`, at
-/// `first_pose`.
-inline SweepMotion shared_motion(const AlignmentSample& first, const Pose& first_pose,
-                                 const AlignmentSample& later, const IcpResult& fit) {
-  constexpr float kBoldness = 25;  // The moments differ little, so the usual prior would halve it.
-  constexpr int kSectors = 64, kSeams = 8;
-  const auto sector_of = [](const Vec3f& point) {
-    return static_cast<int>(azimuth_phase(point) * kSectors);
-  };
-  std::array<float, kSectors> phases{};
-  for (const SamplePoint& one : first.points) phases[sector_of(one.point)] = one.phase;
-  const Posef first_from_later =
-      (first_pose.inverse() * fit.alignment.map_from_sensor).cast<float>();
-  const float voxel_m = fit.lattice.voxel_size_m();
-
-  detail::SweepEquations::Solution best{};
-  for (int seam = 0; seam < (later.timed ? 1 : kSeams); ++seam) {
-    const SweepMotion clock{{}, {}, static_cast<float>(seam) / kSeams};
-    // Each point's phase becomes half the difference of its two moments, so twice the motion is
-    // found.
-    AlignmentSample lagged = later;
-    for (SamplePoint& one : lagged.points)
-      one.phase = (1 + clock.time_at(one.phase) -
-                   clock.time_at(phases[sector_of(first_from_later * one.point)])) /
-                  2;
-    auto pulls = detail::pulls_of(lagged, fit.matches,
-                                  fit.lattice.to_local(fit.alignment.map_from_sensor), {}, voxel_m);
-    for (detail::Pull& pull : pulls) pull.weight *= kBoldness;
-    const auto found =
-        detail::SweepEquations(pulls, {}, detail::Vector6::Zero(), voxel_m).solve_with_motion(0);
-    if (found.gain > best.gain)
-      best = {{}, {found.motion.shift_m / 2, found.motion.turn_rad / 2, clock.seam}, found.gain};
-  }
-  return best.motion;
-}
-
 struct OpeningScan {
   const FilteredScan& scan;
   Pose given;
 };
 
-/// The first scan's pose, such that the others' corrections average to nothing; and its motion, if
-/// taking the same out of the last of them makes the two fit clearly better.
+namespace detail {
+
+/// Raw sweeps that are all skewed alike still fit each other, nearly. What little shows, because
+/// they reach a surface at different moments of their sweeps, can settle only one number. So each
+/// sweep is taken to cover the same share of the step to the next pose, and this finds that share.
+class SweepShare {
+ public:
+  /// There must be two scans or more. It borrows its arguments.
+  SweepShare(const std::vector<OpeningScan>& scans, double voxel_size_m, const Parallel& parallel)
+      : scans_(scans), voxel_size_m_(voxel_size_m), parallel_(parallel) {}
+
+  /// None if it is under a voxel, as the estimate for a deskewed scan is. None without times,
+  /// either: where the sweep begins would be a second unknown.
+  SweepMotion first_motion() {
+    constexpr int kRounds = 5;  // Each finds about half of what is left.
+    const auto voxels = [&](double share) {
+      return norm(motion_of(0, share).shift_m) / voxel_size_m_;
+    };
+    if (scans_[0].scan.phases.empty() || voxels(1) < 1) return {};
+    take_samples();
+    double share = improved(0);
+    for (int round = 1; round < kRounds && voxels(share) > 1.0 / 3; ++round)
+      share = improved(share);
+    return voxels(share) > 1 ? motion_of(0, share) : SweepMotion{};
+  }
+
+ private:
+  static constexpr int kSectors = 64;
+
+  /// The normal equation of the share alone.
+  struct Equation {
+    double information = 1e-6, gradient = 0;
+  };
+
+  static int sector_of(const Vec3f& point) {
+    return static_cast<int>(azimuth_phase(point) * kSectors);
+  }
+
+  SweepMotion motion_of(std::size_t i, double share) const {
+    const std::size_t from = std::min(i, scans_.size() - 2);
+    const Vector6 step = -share * departure(scans_[from].given, scans_[from + 1].given);
+    return {Vec3d{step[0], step[1], step[2]}.cast<float>(),
+            Vec3d{step[3], step[4], step[5]}.cast<float>()};
+  }
+
+  void take_samples() {
+    constexpr std::size_t kPoints = 5000;
+    samples_.resize(scans_.size());
+    parallel_.for_each(scans_.size(), 1, [&](std::size_t i) {
+      samples_[i] = sample_scan(scans_[i].scan, static_cast<float>(voxel_size_m_), kPoints);
+    });
+    for (const SamplePoint& one : samples_[0].points)
+      first_phases_[sector_of(one.point)] = one.phase;
+  }
+
+  /// By one step of Gauss-Newton.
+  double improved(double share) const {
+    FilteredScan first = scans_[0].scan;
+    deskew(first, motion_of(0, share), parallel_);
+    TrialMap trial(first, scans_[0].given, voxel_size_m_, parallel_);
+    Equation sum;
+    for (std::size_t i = 1; i < scans_.size(); ++i) {
+      AlignmentSample sample = samples_[i];
+      const SweepMotion motion = motion_of(i, share);
+      for (SamplePoint& one : sample.points) one.point = motion.apply(one.point, one.phase);
+      add_scan(sum, i, sample, trial.fit(sample, scans_[i].given));
+    }
+    return std::clamp(share - sum.gradient / sum.information, 0.0, 1.0);
+  }
+
+  /// The scan's pose is solved for as well, and eliminated.
+  void add_scan(Equation& sum, std::size_t i, const AlignmentSample& sample,
+                const IcpResult& fit) const {
+    constexpr float kLongestLag = 0.45F;  // Any more is across the seam, where phases jump.
+    const SweepMotion own = motion_of(i, 1), first = motion_of(0, 1);
+    const Posef first_from_own =
+        (scans_[0].given.inverse() * fit.alignment.map_from_sensor).cast<float>();
+    Matrix6 information = Matrix6::Identity() * 1e-3;
+    Vector6 coupling = Vector6::Zero(), gradient = Vector6::Zero();
+    for (const Pull& pull :
+         pulls_of(sample, fit.matches, fit.lattice.to_local(fit.alignment.map_from_sensor), {},
+                  fit.lattice.voxel_size_m())) {
+      const Vec3f in_first = first_from_own * pull.point;
+      const float now = own.time_at(pull.phase),
+                  then = first.time_at(first_phases_[sector_of(in_first)]);
+      if (std::abs(now - then) > kLongestLag) continue;
+      const double slope =
+          now * dot(pull.normal, own.velocity_at(pull.point)) -
+          then * dot(first_from_own.rotate(pull.normal), first.velocity_at(in_first));
+      const Vector6 jacobian = stacked(pull.normal.cast<double>(), pull.torque.cast<double>());
+      information += pull.weight * jacobian * jacobian.transpose();
+      coupling += pull.weight * slope * jacobian;
+      gradient += pull.weight * pull.distance * jacobian;
+      sum.information += pull.weight * square(slope);
+      sum.gradient += pull.weight * pull.distance * slope;
+    }
+    const Vector6 by_pose = information.llt().solve(coupling);
+    sum.information -= by_pose.dot(coupling);
+    sum.gradient -= by_pose.dot(gradient);
+  }
+
+  const std::vector<OpeningScan>& scans_;
+  double voxel_size_m_;
+  const Parallel& parallel_;
+  std::vector<AlignmentSample> samples_;
+  std::array<float, kSectors> first_phases_{};
+};
+
+}  // namespace detail
+
+/// The first scan's pose, such that the others' corrections average to nothing, and its motion. The
+/// scans are those of one lidar.
 inline Alignment align_first_scan(const std::vector<OpeningScan>& scans, double voxel_size_m,
                                   const Parallel& parallel) {
-  constexpr float kLeastScore = 0.15F, kLeastGain = 1.01F;
-  const auto voxel_m = static_cast<float>(voxel_size_m);
+  constexpr float kLeastScore = 0.15F;  // A scan with less hardly overlaps the first.
   const Pose& first = scans[0].given;
   TrialMap trial(scans[0].scan, first, voxel_size_m, parallel);
-  std::vector<AlignmentSample> samples(scans.size());
   std::vector<IcpResult> fits(scans.size());
-  parallel.for_each(scans.size(), 1, [&](std::size_t i) {
-    samples[i] = sample_scan(scans[i].scan, voxel_m);
-    if (i > 0) fits[i] = trial.fit(samples[i], scans[i].given);
+  parallel.for_each(scans.size() - 1, 1, [&](std::size_t n) {
+    fits[n + 1] = trial.fit(sample_scan(scans[n + 1].scan, static_cast<float>(voxel_size_m)),
+                            scans[n + 1].given);
   });
   detail::Vector6 sum = detail::Vector6::Zero();
   double count = 1;
-  std::size_t last = 0;
   for (std::size_t i = 1; i < scans.size(); ++i) {
     if (fits[i].score < kLeastScore) continue;
     sum += detail::departure(fits[i].alignment.map_from_sensor * scans[i].given.inverse() * first,
                              first);
     count += 1;
-    last = i;
   }
   const Pose pose = detail::stepped(first, -sum / count);
-  if (last == 0) return {pose};
-
-  const SweepMotion motion = shared_motion(samples[0], first, samples[last], fits[last]);
-  if (!is_noticeable(motion, voxel_m)) return {pose};
-  FilteredScan deskewed = scans[0].scan;
-  deskew(deskewed, motion, parallel);
-  for (SamplePoint& one : samples[last].points) one.point = motion.apply(one.point, one.phase);
-  const float score =
-      TrialMap(deskewed, first, voxel_size_m, parallel).fit(samples[last], scans[last].given).score;
-  return score > kLeastGain * fits[last].score ? Alignment{pose, motion} : Alignment{pose};
+  return {pose, count > 1 ? detail::SweepShare(scans, voxel_size_m, parallel).first_motion()
+                          : SweepMotion{}};
 }
 
 }  // namespace changedet
