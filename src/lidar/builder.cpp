@@ -1,7 +1,6 @@
 // `LidarMapper` over a map file.
 #include "changedet/lidar/mapper.hpp"
 #include "lidar/lidar.hpp"
-#include "lidar/parallel.hpp"
 #include "lidar/stored_map.hpp"
 #include "model/lidar_model.hpp"
 
@@ -19,8 +18,7 @@ class FileBuilder : public MapBuilder {
   FileBuilder(const MappingContext& context, const std::optional<Header>& existing)
       : store_(context.store),
         map_(store_, existing ? existing->voxel_size_m : context.options.lidar.voxel_size_m),
-        mapper_(map_, {for_mapping(context.options.lidar), map_.voxel_size_m()},
-                parallel_on(context.workers)) {
+        mapper_(map_, {for_mapping(context.options.lidar), map_.voxel_size_m()}, context.workers) {
     if (!existing) model_ = LidarModel::load_or_built_in(context.options.lidar.model);
   }
 

@@ -3,7 +3,6 @@
 
 #include "lidar/edited_map.hpp"
 #include "lidar/lidar.hpp"
-#include "lidar/parallel.hpp"
 #include "model/lidar_model.hpp"
 
 namespace changedet::lidar {
@@ -21,8 +20,7 @@ class FileDetector : public Detector {
       : map_(context.store, context.edits,
              decode_header(read_blob(context.store, {Layer::lidar_header})).voxel_size_m),
         model_(LidarModel::decode(read_blob(context.store, {Layer::lidar_model}))),
-        detector_(map_, model_, params_for(context, map_.voxel_size_m()),
-                  parallel_on(context.workers),
+        detector_(map_, model_, params_for(context, map_.voxel_size_m()), context.workers,
                   [&ids = context.ids](const Change& change) { return ids.next(change); }) {}
 
   ScanResult& detect(const Scan& scan) override {
