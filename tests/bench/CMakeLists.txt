@@ -15,6 +15,8 @@ function(changedet_add_benchmark name)
 endfunction()
 
 changedet_add_benchmark(lidar SOURCES lidar_bench.cpp LINK changedet changedet_io octomap)
+changedet_add_benchmark(scenes SOURCES scenes_bench.cpp
+                        LINK changedet changedet_io nlohmann_json::nlohmann_json)
 changedet_add_benchmark(kernels SOURCES kernels_bench.cpp
                         LINK changedet_kernels changedet_sim benchmark::benchmark_main)
 changedet_add_benchmark(scale SOURCES scale_bench.cpp LINK changedet changedet_sim)

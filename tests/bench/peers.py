@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run DUFOMap or py4dgeo's M3C2 on lidar cases with their true poses, and time each scan.
+"""Run DUFOMap or py4dgeo's M3C2 on lidar cases and time each scan.
 
     pip install dufomap py4dgeo scipy
     tests/bench/peers.py dufomap CASE... -o RESULTS
@@ -7,7 +7,8 @@
 
 Both peers label points only. Connected groups of flagged voxels become their objects, and groups
 too small to be one lose their labels as well, which raises both peers' F1. A case has KITTI .bin
-scans; its first visit may be a binary PCD of x, y, z and intensity.
+scans; its first visit may be a binary PCD of x, y, z and intensity. The peers do not align, so they
+get the true poses where a case has them.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ from __future__ import annotations
 import argparse
 import json
 import logging
+import subprocess
 import time
 from dataclasses import dataclass
 from importlib import import_module
@@ -35,13 +37,15 @@ MAX_RANGE_M = 40.0
 UNCHANGED, APPEARED = 1, 2
 # The best voxel F1 of a small sweep; docs/figures.md has the ranges.
 SETTINGS: dict[str, Settings] = {
-    "dufomap": {"resolution": 0.3, "d_s": 0.2, "d_p": 1, "least_voxels": 5},
+    "dufomap": {"resolution": 0.3, "d_s": 0.2, "d_p": 1, "group_at_end": 0, "least_voxels": 5},
     "m3c2": {
         "normal_radius": 2.0,
         "cylinder_radius": 0.4,
         "max_distance": 0.4,
         "least_distance": 0.15,
         "flag_unmatched": 1,
+        "whole_drive": 0,
+        "group_at_end": 0,
         "least_voxels": 10,
     },
 }
@@ -174,26 +178,37 @@ def clocks_ms() -> Points:
     return np.array([1000 * time.perf_counter(), 1000 * time.process_time()])
 
 
+def as_one_scan(scans: list[Scan]) -> Scan:
+    """A thinned scan has too few points for normals, but a drive of them has enough."""
+    points = np.vstack([scan.points for scan in scans])
+    return Scan("drive", points, np.ones(len(points), bool), None)
+
+
 def run_case(case: Path, result: Path, name: str, settings: Settings, threads: int) -> Figures:
     """Write the result folder, and return the peer's median times for a scan."""
-    origin = np.loadtxt(case / "truth/poses.txt", ndmin=2)[0, 3::4]  # UTM is too large for floats.
-    before = read_before(case, origin)
+    poses = case / "truth/poses.txt" if (case / "truth").is_dir() else case / "after/poses.txt"
+    positions = np.loadtxt(poses, ndmin=2)[:, 3::4]
+    origin = positions[0]  # UTM is too large for floats.
+    before, after = read_before(case, origin), read_log(case / "after", poses, origin)
     peer: Peer = (Dufomap if name == "dufomap" else M3c2)(before, settings, threads)
     (result / "labels").mkdir(parents=True, exist_ok=True)
     least, new, times = settings["least_voxels"], [], []
-    for scan in read_log(case / "after", case / "truth/poses.txt", origin):
+    for scan in [as_one_scan(after)] if settings.get("whole_drive") else after:
         start = clocks_ms()
         flagged = peer.appeared(scan)
         times.append(clocks_ms() - start)
-        flagged[flagged] = groups(scan.points[flagged], least) >= 0
         new.append(scan.points[flagged])
+        flagged[flagged] = groups(new[-1], least) >= 0
+        if not settings["group_at_end"]:
+            new[-1] = scan.points[flagged]
         labels = np.zeros(len(scan.in_range), "<u4")
         labels[scan.in_range] = np.where(flagged, APPEARED, UNCHANGED)
         labels.tofile(result / f"labels/{scan.name}.label")
     old = np.vstack([scan.points for scan in before])
     changes = boxes(np.vstack(new), least, "appeared", origin)
     changes += boxes(old[peer.disappeared(old)], least, "disappeared", origin)
-    (result / "changes.json").write_text(json.dumps({"changes": changes}))
+    frames = [{"status": "ok", "position": position} for position in positions.tolist()]
+    (result / "changes.json").write_text(json.dumps({"changes": changes, "frames": frames}))
     wall, cpu = np.median(times, axis=0).round(1)
     return {"wall_ms": wall, "cpu_ms": cpu}
 
@@ -207,6 +222,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--beside", metavar="BENCH_SCENES", help="time changedet in the same run")
     args = parser.parse_args()
     settings = SETTINGS[args.peer].copy()
     for key, _, value in (pair.partition("=") for pair in args.set):
@@ -216,6 +232,9 @@ def main() -> None:
     for case in args.cases:
         name = case.resolve().name
         times = run_case(case, args.output / name, args.peer, settings, args.threads)
+        if args.beside:
+            ours = json.loads(subprocess.check_output([args.beside, case]))["wall_ms"]
+            times |= {"changedet_ms": round(ours, 1), "ratio": round(times["wall_ms"] / ours, 2)}
         print(json.dumps({"case": name, **times}), flush=True)
 
 
