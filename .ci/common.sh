@@ -7,6 +7,8 @@ export JOBS=${JOBS:-$(nproc)}
 export CMAKE_BUILD_PARALLEL_LEVEL=$JOBS CMAKE_GENERATOR=Ninja CMAKE_CXX_COMPILER_LAUNCHER=ccache
 export PATH=$PWD/build-ci/venv/bin:$PATH
 
+mirror=http://deb.debian.org/debian
+
 fail() {
   echo "$*" >&2
   exit 1
@@ -25,4 +27,19 @@ configure() {
 make_scratch() {
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT
+}
+
+# unpack_debian_sources FOLDER RELEASE PACKAGE... puts each in FOLDER/PACKAGE, and keeps it for the next run.
+unpack_debian_sources() {
+  local folder=$1 package
+  [[ -e $folder/.complete ]] && return
+  rm -rf "$folder" && mkdir -p "$folder/lists/partial"
+  echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >"$folder/sources.list"
+  local apt=(apt-get -qq -o Dir::Etc::SourceList="$folder/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder")
+  "${apt[@]}" update
+  for package in "${@:3}"; do
+    (cd "$folder" && "${apt[@]}" source --download-only "$package" && dpkg-source --skip-patches -x "$package"_*.dsc "$package")
+  done
+  touch "$folder/.complete"
 }

@@ -1,5 +1,4 @@
-// The thread rules of changedet.h, for ThreadSanitizer. Each handle is told to use one thread,
-// since the sanitizer cannot follow a oneTBB that was built without it.
+// The thread rules of changedet.h, and the library's own threads, for ThreadSanitizer.
 #include <future>
 #include <string>
 
@@ -17,10 +16,10 @@ auto in_a_thread(Body body) {
   return std::async(std::launch::async, std::move(body));
 }
 
-Owned<changedet_options> one_thread() {
+Owned<changedet_options> two_threads() {
   changedet_options* options = nullptr;
   changedet_options_create(&options);
-  changedet_options_set(options, "threads", "1");
+  changedet_options_set(options, "threads", "2");
   return {options, changedet_options_free};
 }
 
@@ -34,7 +33,7 @@ std::size_t changed_points(const changedet_result* result) {
 
 TEST_CASE("Threads share const handles, pass others on, and keep results while a map is edited") {
   const TempDir dir;
-  const auto options = one_thread();
+  const auto options = two_threads();
   auto other_map = in_a_thread([&] { return map_in_c(dir / "other", options.get()); });
   const auto map = map_in_c(dir / "map", options.get());
   REQUIRE(other_map.get());
@@ -74,7 +73,7 @@ TEST_CASE("Threads share const handles, pass others on, and keep results while a
 
 TEST_CASE("Each thread has its own last error") {
   const auto sees_only_its_own = [](const std::string& key) {
-    const auto options = one_thread();
+    const auto options = two_threads();
     for (int i = 0; i < 200; ++i) {
       changedet_options_set(options.get(), key.c_str(), "1");
       if (changedet_last_error() != "unknown option '" + key + "'") return false;
@@ -95,7 +94,7 @@ TEST_CASE("Camera detectors in two threads share a map") {
   const changedet_photo photo{{view.data, view.width, view.height, view.stride, CHANGEDET_RGB8},
                               pose.data()};
   const TempDir dir;
-  const auto options = one_thread();
+  const auto options = two_threads();
   changedet_mapper* mapper = nullptr;
   changedet_mapper_create((dir / "map").c_str(), options.get(), CHANGEDET_CREATE, &mapper);
   changedet_mapper_add_photo(mapper, &photo);
