@@ -50,7 +50,7 @@ class CHANGEDET_EXPORT Recorder {
   void skip(const std::string& name, const Photo& photo, FrameStatus status,
             const std::string& reason = {});
 
-  /// Passers that were drained from `detector` are not in the result.
+  /// The result has every passer of the drive, also those that were drained from `detector`.
   Summary finish(const Detector& detector);
 
  private:

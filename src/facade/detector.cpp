@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "camera/camera.hpp"
 #include "facade/arguments.hpp"
@@ -16,6 +17,12 @@ std::vector<AcceptedEvidence> open_changes(const History& history, const store::
 
 std::uint64_t id_of(const Change& change) { return change.id; }
 std::uint64_t id_of(const Passer& passer) { return passer.change.id; }
+
+template <class Item>
+std::vector<Item> sorted_by_id(std::vector<Item> items) {
+  std::sort(items.begin(), items.end(), [](auto& a, auto& b) { return id_of(a) < id_of(b); });
+  return items;
+}
 
 }  // namespace
 
@@ -62,19 +69,21 @@ struct Detector::Impl {
       const auto has_id = [&](const Passer& passer) { return id_of(passer) == id; };
       if (std::none_of(passers.begin(), passers.end(), has_id)) earlier.release(id);
     }
+    // A recorder gets them with the frame, so that draining them takes nothing from its result.
+    result.passers = half.drain_passers();
+    ended_passers.insert(ended_passers.end(), result.passers.begin(), result.passers.end());
     return result;
   }
 
-  /// Joins the lists that `ask` gets from each half, by id.
+  /// Adds to `all` the list that `ask` gets from each half.
   template <class Item, class Ask>
-  std::vector<Item> gather(const Ask& ask) const {
-    std::vector<Item> all;
-    if (lidar_half) all = ask(*lidar_half);
-    if (camera_half) {
-      for (Item& item : ask(*camera_half)) all.push_back(std::move(item));
-    }
-    std::sort(all.begin(), all.end(), [](auto& a, auto& b) { return id_of(a) < id_of(b); });
-    return all;
+  std::vector<Item> gather(std::vector<Item> all, const Ask& ask) const {
+    const auto add = [&](const std::vector<Item>& items) {
+      all.insert(all.end(), items.begin(), items.end());
+    };
+    if (lidar_half) add(ask(*lidar_half));
+    if (camera_half) add(ask(*camera_half));
+    return sorted_by_id(std::move(all));
   }
 
   bool is_resolved(const AcceptedEvidence& old) const {
@@ -107,6 +116,7 @@ struct Detector::Impl {
   const DetectionContext camera_context{snapshot->blobs(), camera_edits, options, workers, ids};
   std::unique_ptr<lidar::Detector> lidar_half;
   std::unique_ptr<camera::Detector> camera_half;
+  std::vector<Passer> ended_passers;
 };
 
 Detector::Detector(const Map& map, const Options& options, const History& since) {
@@ -129,15 +139,15 @@ PhotoResult& Detector::detect(const Photo& photo) {
 }
 
 std::vector<Change> Detector::changes() const {
-  return impl_->gather<Change>([](const auto& half) { return half.changes(); });
+  return impl_->gather<Change>({}, [](const auto& half) { return half.changes(); });
 }
 
 std::vector<Passer> Detector::passers() const {
-  return impl_->gather<Passer>([](const auto& half) { return half.passers(); });
+  return impl_->gather(impl_->ended_passers, [](const auto& half) { return half.passers(); });
 }
 
 std::vector<Passer> Detector::drain_passers() {
-  return impl_->gather<Passer>([](auto& half) { return half.drain_passers(); });
+  return sorted_by_id(std::exchange(impl_->ended_passers, {}));
 }
 
 Coverage Detector::coverage(Sensor sensor) const {

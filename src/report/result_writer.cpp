@@ -113,6 +113,7 @@ void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResu
   if (!scan.merged) position = pose.translation;
   if (aligned) findings_.sensor_up += pose.rotate({0, 0, 1});
   add_visited(scan, pose, findings_.visited);
+  keep(result.passers);
   detected_[Sensor::lidar].push_back(findings_.scans.size());
   findings_.scans.push_back({name, result.status, milliseconds, position,
                              reason_for(result.status, result.reason), scan.time_s});
@@ -129,6 +130,7 @@ void ResultWriter::skip(const std::string& name, std::size_t points, FrameStatus
 void ResultWriter::add(const std::string& name, const Photo& photo, const PhotoResult& result,
                        double milliseconds) {
   record_photo(name, photo, result, milliseconds);
+  keep(result.passers);
   detected_[Sensor::camera].push_back(findings_.photos.size() - 1);
 }
 
@@ -169,6 +171,10 @@ void ResultWriter::write_report() const {
   write_report_html(draft_.stage(kReportName), draft_.folder(), findings_, pictures);
 }
 
+void ResultWriter::keep(const std::vector<Passer>& passers) {
+  for (const Passer& passer : passers) passers_[passer.change.id] = passer;
+}
+
 void ResultWriter::renumber_frames(Change& change) {
   const std::vector<std::size_t>& detected = detected_[change.sensor];
   for (std::uint64_t* frame : {&change.frame, &change.first_seen.frame, &change.last_seen.frame}) {
@@ -194,8 +200,11 @@ void ResultWriter::take(DriveResult drive_result) {
   }
   std::stable_sort(findings_.changes.begin(), findings_.changes.end(),
                    [](const Change& a, const Change& b) { return a.confidence > b.confidence; });
-  for (Passer& passer : drive_result.passers) renumber_frames(passer.change);
-  findings_.passers = std::move(drive_result.passers);
+  keep(drive_result.passers);
+  for (auto& [id, passer] : passers_) {
+    renumber_frames(passer.change);
+    findings_.passers.push_back(std::move(passer));
+  }
   findings_.coverage = std::move(drive_result.coverage);
   findings_.map_from_drive = drive_result.map_from_drive;
   findings_.last_id = drive_result.history.last_id;

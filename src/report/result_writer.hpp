@@ -34,6 +34,7 @@ class ResultWriter {
                                     const char* extension) const;
   void record_photo(const std::string& name, const Photo& photo, const PhotoResult& result,
                     double milliseconds);
+  void keep(const std::vector<Passer>& passers);
   void renumber_frames(Change& change);
   void take(DriveResult drive_result);
   void write_report() const;
@@ -44,6 +45,7 @@ class ResultWriter {
   Findings findings_;
   /// From a detector's count of frames to an index in `findings_`.
   std::map<Sensor, std::vector<std::size_t>> detected_;
+  std::map<std::uint64_t, Passer> passers_;  ///< By id. The detector may have forgotten them.
   PointSpool points_;
 };
 

@@ -1,7 +1,9 @@
 // One site from patrol to patrol: ids, marks, passers, coverage, and states that are both normal.
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "changedet/recorder.hpp"
 #include "support/catch.hpp"
 #include "support/patrol.hpp"
 #include "support/temp_dir.hpp"
@@ -98,6 +100,32 @@ TEST_CASE("Five patrols keep every id, and mark what came, stayed, was accepted 
         Marks{"bin appeared: resolved", "car disappeared: still_there", "crate disappeared: new"});
   CHECK(marks_after({true, false, true}) ==
         Marks{"bin appeared: new", "car disappeared: resolved", "crate disappeared: still_there"});
+}
+
+TEST_CASE("A recorder lists each passer once, whether or not it was drained") {
+  const TempDir dir;
+  const Map map = yard_map(dir);
+  const sim::Sweep with_crate = drive_through(Site{true, true}.scene(), 300)[2];
+  const sim::Sweep without = drive_through(Site{}.scene(), 400)[2];
+  const bool drains = GENERATE(false, true);
+  Detector detector(map);
+  Recorder recorder(dir / "result", map);
+  std::set<std::uint64_t> ended;
+  std::size_t drained = 0;
+  for (int i = 0; i < 100 && ended.empty(); ++i) {
+    const Scan scan = (i < 4 ? with_crate : without).scan();
+    const ScanResult& result = detector.detect(scan);
+    recorder.add(std::to_string(i), scan, result, 0);
+    for (const Passer& passer : result.passers) {
+      CHECK(passer.change.box.overlaps(patrol().crate));
+      CHECK(ended.insert(passer.change.id).second);
+    }
+    if (drains) drained += detector.drain_passers().size();
+  }
+  REQUIRE_FALSE(ended.empty());
+  CHECK(drained + detector.passers().size() == ended.size());
+  const std::string listed = "and " + std::to_string(ended.size()) + " passer";
+  CHECK(recorder.finish(detector).text.find(listed) != std::string::npos);
 }
 
 TEST_CASE("After accepting either state, only a third one is reported") {

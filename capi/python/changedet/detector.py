@@ -143,7 +143,7 @@ class Recorder(Handle):
             self._call("skip_photo", _abi.text(name), byref(borrower.frame(frame)[1]), *why)
 
     def finish(self, detector: Detector) -> Summary:
-        """Passers that were drained from the detector are not in the result."""
+        """The result has every passer, also those that were drained from the detector."""
         raw = _abi.Summary()
         with detector._lock, self._lock:
             self._call("finish", detector._pointer)

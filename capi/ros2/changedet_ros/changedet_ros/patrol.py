@@ -47,8 +47,7 @@ class Patrol:
     def compare(self, message: Any, frame: Scan | Photo) -> ScanResult | PhotoResult:
         result = self.detector.detect(frame)
         self._record(message, frame, lambda into, name: into.add(name, frame, result))
-        if self._recorder is None:
-            self.detector.drain_passers()  # No report will want them.
+        self.detector.drain_passers()  # A recorder keeps its own.
         return result
 
     def skip(self, message: Any, blank: Scan | Photo, status: Skipped, reason: str) -> None:
