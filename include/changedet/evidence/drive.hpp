@@ -170,9 +170,9 @@ class Drive {
   void doubt(const std::vector<Surfel*>& compared, const PlacedScan& scan) const {
     std::vector<Surfel*> surfels;
     for (Surfel* surfel : compared) {
-      if (!surfel->other.any() || !may_be_new(*surfel)) continue;
       if (scan.has_only_a_speck(*surfel)) surfel->own.passes += std::min<int>(surfel->samples, 2);
-      if (surfel->samples == 1) surfels.push_back(surfel);
+      if (surfel->samples == 1 && surfel->other.any() && may_be_new(*surfel))
+        surfels.push_back(surfel);
     }
     const auto counts = earlier_.earlier_counts(placed_in(scan.lattice, surfels), scan.tolerance);
     for (std::size_t i = 0; i < surfels.size(); ++i) surfels[i]->earlier_passes = counts[i].passes;

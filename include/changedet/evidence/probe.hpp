@@ -155,11 +155,12 @@ inline RayOutcome judge_pass(const RangeView& view, const Sightline& line, const
 /// drop.
 inline bool is_speck(const RangeView& view, const Vec3f& position, float voxel_m) {
   constexpr int kReachColumns = 3, kLeastBeyond = 5;
+  if (view.size() < detail::kUnthinnedRays) return false;
   const Bearing at = RangeView::bearing_of(position);
-  const int row = std::clamp(static_cast<int>(at.row), view.first_row(),
-                             std::max(view.end_row() - 1, view.first_row()));
+  const int row = std::clamp(static_cast<int>(at.row), view.first_row(), view.end_row() - 1);
   int with_it = 0, beyond = 0;
-  for (int step = -kReachColumns; view.size() > 0 && step <= kReachColumns; ++step) {
+  for (int tried = 0; tried <= 2 * kReachColumns && with_it <= 1; ++tried) {
+    const int step = tried % 2 == 0 ? tried / 2 : -(tried + 1) / 2;
     const int column = RangeView::wrapped(static_cast<int>(at.column) + step),
               own = view.above(column, row);
     for (const int other :
@@ -170,7 +171,7 @@ inline bool is_speck(const RangeView& view, const Vec3f& position, float voxel_m
       beyond += static_cast<int>(further_m > voxel_m);
     }
   }
-  return with_it <= 1 && beyond >= kLeastBeyond && view.size() >= detail::kUnthinnedRays;
+  return with_it <= 1 && beyond >= kLeastBeyond;
 }
 
 }  // namespace changedet
