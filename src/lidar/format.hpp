@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "changedet/core/bytes.hpp"
-#include "changedet/evidence/range_view.hpp"
+#include "changedet/evidence/rays/range_view.hpp"
 #include "changedet/map/footprint.hpp"
 #include "store/blob_store.hpp"
 

@@ -1,7 +1,7 @@
 #include <map>
 
 #include "changedet/core/random.hpp"
-#include "changedet/evidence/placed_view.hpp"
+#include "changedet/evidence/rays/placed_view.hpp"
 #include "stages/fixtures.hpp"
 
 using namespace changedet;

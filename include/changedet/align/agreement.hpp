@@ -8,12 +8,15 @@
 #include <vector>
 
 #include "changedet/align/icp.hpp"
-#include "changedet/evidence/keyframe.hpp"
+#include "changedet/evidence/rays/keyframe.hpp"
 #include "changedet/map/local_map.hpp"
 
 namespace changedet {
 
-/// Whether nine in ten of the points lie within something that could be moved, such as a lorry.
+/// Of an object's points, the share that are not strays.
+inline constexpr double kBodyShare = 0.9;
+
+/// Whether the points lie within something that could be moved, such as a lorry.
 inline bool is_one_object(const std::vector<Vec3f>& points, float voxel_m) {
   constexpr float kRadiusVoxels = 45;
   Vec3f centre;
@@ -21,7 +24,7 @@ inline bool is_one_object(const std::vector<Vec3f>& points, float voxel_m) {
   const auto inside = std::count_if(points.begin(), points.end(), [&](const Vec3f& point) {
     return norm(point - centre) < kRadiusVoxels * voxel_m;
   });
-  return 10 * static_cast<std::size_t>(inside) >= 9 * points.size();
+  return static_cast<double>(inside) >= kBodyShare * static_cast<double>(points.size());
 }
 
 /// Shares from 0 to 1. A conflict is something that one of scan and map has and the other sees
@@ -50,7 +53,8 @@ inline std::array<Vec3f, 3> normal_axes(const IcpResult& fit) {
 }
 
 inline bool is_along(const Vec3f& normal, const Vec3f& axis) {
-  return std::abs(dot(normal, axis)) > 0.7F;
+  constexpr float kAlong = 0.7F;  // Within 45 degrees.
+  return std::abs(dot(normal, axis)) > kAlong;
 }
 
 /// Whether `object` is compact and the scan reaches well behind it, as it does not behind a room's
@@ -65,7 +69,8 @@ inline bool stands_in_the_open(const std::vector<Vec3f>& object, const Alignment
   std::vector<float> depths;
   depths.reserve(object.size());
   for (const Vec3f& point : object) depths.push_back(dot(point, bearing));
-  const auto back = depths.begin() + static_cast<std::ptrdiff_t>(depths.size() * 9 / 10);
+  const auto back =
+      depths.begin() + static_cast<std::ptrdiff_t>(kBodyShare * static_cast<double>(depths.size()));
   std::nth_element(depths.begin(), back, depths.end());
   const auto behind =
       std::count_if(sample.points.begin(), sample.points.end(), [&](const SamplePoint& one) {
@@ -106,12 +111,14 @@ inline std::vector<const Surfel*> sample_map(const SurfelGrid& map, const Lattic
 
 /// What agrees and what conflicts, by the axis that it faces; the last is for all others.
 struct AxisTally {
-  std::array<float, 4> agreeing{}, conflicting{};
+  static constexpr int kOther = 3, kAxes = 4;
+
+  std::array<float, kAxes> agreeing{}, conflicting{};
   std::vector<Vec3f> conflicts;
 
   static int axis_of(const Vec3f& normal, const std::array<Vec3f, 3>& axes, bool planar) {
-    int axis = planar ? 3 : 0;
-    while (axis < 3 && !is_along(normal, axes[axis])) ++axis;
+    int axis = planar ? kOther : 0;
+    while (axis < kOther && !is_along(normal, axes[axis])) ++axis;
     return axis;
   }
 
@@ -122,7 +129,7 @@ struct AxisTally {
 
   float conflict(int first, int end) const {
     constexpr float kDoubt = 20;  // A handful of points proves nothing.
-    const auto sum = [&](const std::array<float, 4>& of) {
+    const auto sum = [&](const std::array<float, kAxes>& of) {
       return std::accumulate(of.begin() + first, of.begin() + end, 0.0F);
     };
     return sum(conflicting) / (sum(conflicting) + sum(agreeing) + kDoubt);
@@ -154,7 +161,7 @@ inline AxisTally scan_against_map(const AlignmentSample& sample, const IcpResult
     }
   }
   rays.for_each_empty(off_map, tolerance_of(fit),
-                      [&](std::size_t i) { tally.add(3, off_map[i], false); });
+                      [&](std::size_t i) { tally.add(AxisTally::kOther, off_map[i], false); });
   return tally;
 }
 
@@ -185,12 +192,13 @@ inline Agreement measure_agreement(const AlignmentSample& sample, const RangeVie
   parallel.all([&] { of_scan = detail::scan_against_map(sample, fit, map, axes); },
                [&] { of_map = detail::map_against_scan(view, fit, map, axes); });
 
+  constexpr int kAxes = detail::AxisTally::kAxes;
   Agreement agreement;
   agreement.matched = std::accumulate(of_scan.agreeing.begin(), of_scan.agreeing.end(), 0.0F) /
                       static_cast<float>(std::max<std::size_t>(fit.matches.size(), 1));
-  agreement.conflict = (of_scan.conflict(0, 4) + of_map.conflict(0, 4)) / 2;
-  agreement.structure = (of_scan.conflict(1, 4) + of_map.conflict(1, 4)) / 2;
-  for (int axis = 0; axis < 4; ++axis)
+  agreement.conflict = (of_scan.conflict(0, kAxes) + of_map.conflict(0, kAxes)) / 2;
+  agreement.structure = (of_scan.conflict(1, kAxes) + of_map.conflict(1, kAxes)) / 2;
+  for (int axis = 0; axis < kAxes; ++axis)
     agreement.worst = std::max(agreement.worst, of_map.conflict(axis, axis + 1));
   std::vector<Vec3f>& conflicts = of_scan.conflicts;
   conflicts.insert(conflicts.end(), of_map.conflicts.begin(), of_map.conflicts.end());

@@ -32,9 +32,11 @@ class PlaceCorrelation {
     const auto near = std::count_if(centres.begin(), centres.end(), [](const Vec3f& centre) {
       return norm(centre) < kRadius << kFootprintShift;
     });
+    constexpr double kNearShareOfRoom = 0.75;
     // A room needs fine cells to be told from the next, and a street needs the reach of coarse
     // ones.
-    pooling_ = 4 * static_cast<std::size_t>(near) > 3 * centres.size() ? 0 : 1;
+    pooling_ =
+        static_cast<double>(near) > kNearShareOfRoom * static_cast<double>(centres.size()) ? 0 : 1;
     side_ = kFootprintSide >> pooling_;
     margin_ = (kRadius + side_ - 1) / side_;
     turn_query(centres);
@@ -210,7 +212,8 @@ class PlaceCorrelation {
         out.push_back({(best_at.cast<double>() + Vec3d{0.5, 0.5, 0}) * cell_m(), yaw_of(heading),
                        static_cast<float>(best)});
     }
-    keep_distinct(out, 4);
+    constexpr std::size_t kPeaksOfTile = 4;
+    keep_distinct(out, kPeaksOfTile);
   }
 
   void keep_distinct(std::vector<PlacePeak>& peaks, std::size_t most) const {
@@ -219,8 +222,9 @@ class PlaceCorrelation {
     std::vector<PlacePeak> kept;
     for (std::size_t i = 0; i < peaks.size() && kept.size() < most; ++i) {
       const auto is_same = [&](const PlacePeak& other) {
-        return norm(other.position - peaks[i].position) < 3 * cell_m() &&
-               std::cos(other.yaw_rad - peaks[i].yaw_rad) > std::cos(radians(12));
+        constexpr double kSameCells = 3, kSameRad = radians(12);
+        return norm(other.position - peaks[i].position) < kSameCells * cell_m() &&
+               std::cos(other.yaw_rad - peaks[i].yaw_rad) > std::cos(kSameRad);
       };
       if (std::none_of(kept.begin(), kept.end(), is_same)) kept.push_back(peaks[i]);
     }

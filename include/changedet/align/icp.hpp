@@ -272,8 +272,9 @@ class Icp {
         if (solution.step.allFinite())
           at = {detail::stepped(at.map_from_sensor, solution.step), solution.motion};
       }
+      constexpr double kConverged = 1.0 / 3;
       const bool has_converged = displacement_m(before, at.map_from_sensor, voxel_size_m_) <
-                                 rounds[i].scale * voxel_size_m_ / 3;
+                                 kConverged * rounds[i].scale * voxel_size_m_;
       if (has_converged || ++repeats > kMostRepeats) ++i;
     }
     return judge(at, std::move(matches), lattice);
@@ -297,7 +298,8 @@ class Icp {
     result.score /= static_cast<float>(std::max<std::size_t>(result.matches.size(), 1));
     const auto median = flat.begin() + static_cast<std::ptrdiff_t>(flat.size() / 2);
     std::nth_element(flat.begin(), median, flat.end());
-    result.noise_m = flat.empty() ? voxel_m_ / 4 : kMedianToSigma * *median;
+    constexpr float kAssumedNoiseVoxels = 0.25F;
+    result.noise_m = flat.empty() ? kAssumedNoiseVoxels * voxel_m_ : kMedianToSigma * *median;
     return result;
   }
 

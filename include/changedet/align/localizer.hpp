@@ -9,7 +9,7 @@
 
 #include "changedet/align/place_search.hpp"
 #include "changedet/core/results.hpp"
-#include "changedet/evidence/placed_scan.hpp"
+#include "changedet/evidence/rays/placed_scan.hpp"
 
 namespace changedet {
 
@@ -154,9 +154,10 @@ class Localizer {
   Localization take_as_given(const Attempt& attempt, const Pose& pose) {
     attempt.map.load_around(pose.translation, attempt.parallel);
     const Icp icp = attempt.icp();
-    const std::vector<PlaneMatch> near =
-        match_planes(attempt.sample, 400, {pose}, attempt.map.surfels(),
-                     Lattice::near(attempt.map.voxel_size_m(), pose.translation), 8);
+    const IcpRound& widest = kCoarseRounds[0];
+    const std::vector<PlaneMatch> near = match_planes(
+        attempt.sample, widest.points_of(attempt.sample), {pose}, attempt.map.surfels(),
+        Lattice::near(attempt.map.voxel_size_m(), pose.translation), widest.radius);
     const auto over_map = std::count_if(near.begin(), near.end(),
                                         [](const PlaneMatch& match) { return match.weight > 0; });
     if (static_cast<float>(over_map) < kLeastMatched * static_cast<float>(near.size()))
@@ -190,11 +191,15 @@ class Localizer {
 
   /// Around `prior`, along the sensor's axes and about its z, as far as the stated error goes.
   std::vector<Pose> starts_around(const Pose& prior, double voxel_size_m) const {
-    const double step_m = std::min(0.75 * params_.pose_error_m, 8 * voxel_size_m);
+    constexpr double kStepOfError = 0.75;  // A start covers somewhat more than its own step.
+    constexpr int kMostRings = 3;
+    const double step_m =
+        std::min(kStepOfError * params_.pose_error_m, kCoarseRounds[0].radius * voxel_size_m);
     std::vector<Pose> starts{prior};
     for (const double sign : {-1, 1}) {
       for (int ring = 1;
-           step_m > voxel_size_m && ring <= 3 && ring * step_m <= params_.pose_error_m; ++ring) {
+           step_m > voxel_size_m && ring <= kMostRings && ring * step_m <= params_.pose_error_m;
+           ++ring) {
         for (const Vec3d& axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}})
           starts.push_back(prior * Pose::from_translation(axis * (sign * ring * step_m)));
       }

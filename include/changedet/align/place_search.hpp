@@ -59,7 +59,8 @@ inline std::vector<double> likely_heights(const AlignmentSample& sample, const P
     const auto is_same = [&](double other) {
       return std::abs(other - height) < kApartVoxels * map.voxel_size_m();
     };
-    if (count > kRivalShare * ranked[0].second && heights.size() < 3 &&
+    constexpr std::size_t kMostStoreys = 3;
+    if (count > kRivalShare * ranked[0].second && heights.size() < kMostStoreys &&
         std::none_of(heights.begin(), heights.end(), is_same))
       heights.push_back(height);
   }
@@ -179,7 +180,7 @@ class RecentScans {
     PlaceQuery query{drive_from_sensor.translation, {}};
     for (const Vec3f& point : last.points)
       query.points.push_back(drive_from_sensor.rotate(point.cast<double>()).cast<float>());
-    query.view = RangeView::of(query.points, voxel_m / 8, last.max_range_m);
+    query.view = RangeView::of(query.points, kRangeStepVoxels * voxel_m, last.max_range_m);
     query.points.clear();
     for (const PlaceQuery& scan : scans_) {
       for (const Vec3f& point : scan.points)

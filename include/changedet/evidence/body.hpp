@@ -9,8 +9,8 @@
 #include <optional>
 #include <vector>
 
-#include "changedet/evidence/keyframe.hpp"
-#include "changedet/evidence/placed_scan.hpp"
+#include "changedet/evidence/rays/keyframe.hpp"
+#include "changedet/evidence/rays/placed_scan.hpp"
 
 namespace changedet {
 

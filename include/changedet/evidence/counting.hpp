@@ -6,49 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "changedet/evidence/placed_scan.hpp"
+#include "changedet/evidence/rays/placed_scan.hpp"
+#include "changedet/voxel/block_slots.hpp"
 
 namespace changedet {
-
-/// A quarter of a block's slots, spread over any plane or line in it. Four scans cover them all.
-inline std::uint64_t slots_in_turn(std::uint32_t scan) {
-  // Those whose x + y + z leaves each remainder by four.
-  constexpr std::uint64_t kQuarters[] = {0x4812812412482481, 0x8124124824814812, 0x1248248148128124,
-                                         0x2481481281241248};
-  return kQuarters[scan % 4];
-}
-
-/// The slots of a block without suspects that a scan is asked about first. A thing that has gone
-/// lets a whole scan through at many surfels, so some of them find it. A thinned scan meets hardly
-/// one, so it is as well to take whole blocks in turn, which costs less.
-inline std::uint64_t slots_in_turn(const SurfelBlock& block, const PlacedScan& scan,
-                                   std::uint32_t number) {
-  if (number == 1) return kAllSlots;
-  if (!scan.is_thinned()) return slots_in_turn(number);
-  return (KeyHash{}(block.key) + number) % 4 == 0 ? kAllSlots : 0;
-}
-
-/// Those of `slots` whose surfels satisfy `holds`.
-template <class Holds>
-std::uint64_t slots_where(const SurfelBlock& block, std::uint64_t slots, const Holds& holds) {
-  std::uint64_t kept = 0;
-  for_each_slot(
-      slots, [&](int slot) { kept |= static_cast<std::uint64_t>(holds(block.at(slot))) << slot; });
-  return kept;
-}
-
-/// Some of a block's surfels.
-struct BlockSlots {
-  SurfelBlock* block = nullptr;
-  std::uint64_t slots = 0;
-};
-
-/// For a loop that is at number `i`. Memory takes about as long to answer as a few blocks take.
-inline void prefetch_ahead(Span<const BlockSlots> blocks, std::size_t i) {
-  constexpr std::size_t kAhead = 4;
-  if (i + 2 * kAhead < blocks.size()) __builtin_prefetch(blocks[i + 2 * kAhead].block);
-  if (i + kAhead < blocks.size()) blocks[i + kAhead].block->prefetch(blocks[i + kAhead].slots);
-}
 
 namespace detail {
 
@@ -114,8 +75,7 @@ class BlockCounting {
 ///     slots(block), counts(surfel)   which surfels are counted at all
 ///     asked_first(block)             the slots to ask about, if the block has no suspects
 ///     at_any_range(surfel)           whether a pass counts however far the sensor is
-///     count(block, surfel, outcome)  takes each outcome but `none`; true to ask the other slots
-///     too
+///     count(block, surfel, outcome)  takes each outcome but `none`; true to ask the rest too
 template <class Counter>
 void count_scan(SurfelGrid& grid, const PlacedScan& scan, const Counter& counter,
                 const Parallel& parallel) {
@@ -127,6 +87,31 @@ void count_scan(SurfelGrid& grid, const PlacedScan& scan, const Counter& counter
 /// A surfel that its own visit hit only once may have been anything, and is given no benefit of
 /// being dark.
 inline bool was_only_glimpsed(const Surfel& surfel) { return surfel.own.hits < 2; }
+
+namespace detail {
+
+/// Returns the slots whose shape is due to be fitted.
+template <class Prepare>
+std::uint64_t add_block(SurfelBlock& block, const ScanVoxels::Block& source, std::uint64_t slots,
+                        const PlacedScan& scan, std::uint32_t number, const Prepare& prepare) {
+  const float per_voxel = 1 / scan.tolerance.voxel_m;
+  block.fill(slots);
+  std::uint64_t due = 0;
+  for_each_slot(slots, [&](int slot) {
+    Surfel& surfel = block.at(slot);
+    if (surfel.frozen) return;
+    prepare(surfel);
+    const Voxel& sample = scan.voxels.voxels[source.index[slot]];
+    surfel.add_sample(sample,
+                      (scan.rays.origin - scan.lattice.position(surfel.key, sample)) * per_voxel);
+    surfel.own.add(RayOutcome::hit);
+    surfel.last_scan = number;
+    due |= static_cast<std::uint64_t>(surfel.is_due()) << slot;
+  });
+  return due;
+}
+
+}  // namespace detail
 
 /// Adds the scan's voxels to its own visit, and returns those whose shape is due to be fitted.
 /// `left_out(block)` gives the slots of one of the scan's blocks to leave out, and
@@ -141,36 +126,16 @@ std::vector<BlockSlots> add_samples(SurfelGrid& visit, const PlacedScan& scan, s
   std::vector<BlockSlots> targets(sources.size());
   for (std::size_t i = 0; i < sources.size(); ++i)
     targets[i] = {&visit.blocks()[indices[i]], sources[i].mask};
-  const float per_voxel = 1 / scan.tolerance.voxel_m;
   return parallel.gather_chunks<BlockSlots>(
       sources.size(), 256, [&](std::size_t begin, std::size_t end, auto& due) {
         for (std::size_t i = begin; i < end; ++i) {
           prefetch_ahead({targets.data(), end}, i);
-          SurfelBlock& block = *targets[i].block;
-          const std::uint64_t slots = sources[i].mask & ~left_out(sources[i]);
-          block.fill(slots);
-          std::uint64_t due_slots = 0;
-          for_each_slot(slots, [&](int slot) {
-            Surfel& surfel = block.at(slot);
-            if (surfel.frozen) return;
-            prepare(surfel);
-            const Voxel& sample = scan.voxels.voxels[sources[i].index[slot]];
-            surfel.add_sample(
-                sample, (scan.rays.origin - scan.lattice.position(surfel.key, sample)) * per_voxel);
-            surfel.own.add(RayOutcome::hit);
-            surfel.last_scan = number;
-            due_slots |= static_cast<std::uint64_t>(surfel.is_due()) << slot;
-          });
-          if (due_slots != 0) due.push_back({&block, due_slots});
+          const std::uint64_t slots =
+              detail::add_block(*targets[i].block, sources[i],
+                                sources[i].mask & ~left_out(sources[i]), scan, number, prepare);
+          if (slots != 0) due.push_back({targets[i].block, slots});
         }
       });
-}
-
-inline std::vector<Surfel*> surfels_of(Span<const BlockSlots> blocks) {
-  std::vector<Surfel*> surfels;
-  for (const BlockSlots& some : blocks)
-    for_each_slot(some.slots, [&](int slot) { surfels.push_back(&some.block->at(slot)); });
-  return surfels;
 }
 
 }  // namespace changedet

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bitset>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -70,7 +69,7 @@ class SectorCoverage {
     const Keyframe* nearest = nullptr;
     const auto unlikeness = [&](const Keyframe& keyframe) {
       return (keyframe.pose.inverse() * scan.pose).angle_rad() +
-             static_cast<double>(std::bitset<64>(keyframe.field ^ scan.field).count());
+             static_cast<double>(count_bits(keyframe.field ^ scan.field));
     };
     for (const Keyframe& keyframe : mapped) {
       if (norm(keyframe.pose.translation - scan.pose.translation) > kSamePlaceVoxels * voxel_size_m)

@@ -3,11 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <vector>
 
 #include "changedet/evidence/body.hpp"
-#include "changedet/evidence/counting.hpp"
+#include "changedet/evidence/counters.hpp"
 #include "changedet/evidence/map_counts.hpp"
 #include "changedet/evidence/missing_hits.hpp"
 #include "changedet/novelty/alteration.hpp"
@@ -19,79 +18,6 @@ inline bool may_be_new(const Surfel& surfel) {
   return !is_shared(surfel.other, static_cast<float>(surfel.other.passes + surfel.other.brackets));
 }
 
-/// For `count_scan`: adds a scan's hits and passes to the map's surfels.
-struct MapCounter {
-  const PlacedScan& scan;
-  std::uint32_t number;
-  bool is_repeat;  ///< The scan sends much the same rays as an earlier one.
-
-  static std::uint64_t slots(const SurfelBlock& block) { return block.mask; }
-  static bool counts(const Surfel& surfel) { return surfel.own.solid(); }
-  static bool at_any_range(const Surfel&) { return false; }
-  std::uint64_t asked_first(const SurfelBlock& block) const {
-    return slots_in_turn(block, scan, number);
-  }
-
-  /// A block is worth asking in full when it first comes into view, and when it has evidence.
-  bool count(SurfelBlock& block, Surfel& surfel, RayOutcome outcome) const {
-    const bool is_first = !surfel.other.any();
-    const bool is_hit = outcome == RayOutcome::hit;
-    // The same ray, sent again and again, says no more than it did the second time.
-    const bool is_echo = is_repeat && !is_hit && surfel.other.hits == 0 &&
-                         surfel.other.passes + surfel.other.brackets >= 2;
-    if (!is_echo) surfel.other.add(outcome);
-    surfel.last_scan = number;
-    set_slot(block.suspects, surfel.key,
-             !is_hit && weigh_mapped(surfel).verdict == Verdict::evidence);
-    return is_first || block.suspects != 0;
-  }
-};
-
-/// Adds the hits of returns that lie in the very voxels of the map's surfels, which need no ray.
-inline void count_direct_hits(SurfelGrid& map, const MapCounter& counter,
-                              const Parallel& parallel) {
-  const auto& filled = counter.scan.voxels.sums.blocks();
-  parallel.for_chunks(filled.size(), 512, [&](std::size_t begin, std::size_t end) {
-    std::vector<BlockSlots> same;
-    std::vector<const ScanVoxels::Block*> sources;
-    for (std::size_t i = begin; i < end; ++i) {
-      SurfelBlock* block = map.find_block(filled[i].key);
-      if (block == nullptr) continue;
-      same.push_back({block, filled[i].mask});
-      sources.push_back(&filled[i]);
-    }
-    for (std::size_t i = 0; i < same.size(); ++i) {
-      prefetch_ahead(same, i);
-      SurfelBlock& block = *same[i].block;
-      for_each_slot(block.mask & same[i].slots, [&](int slot) {
-        Surfel& surfel = block.at(slot);
-        if (all_true(MapCounter::counts(surfel),
-                     counter.scan.hits(surfel, sources[i]->index[slot])))
-          counter.count(block, surfel, RayOutcome::hit);
-      });
-    }
-  });
-}
-
-/// For `count_scan`: adds a scan's passes to those of the drive's earlier surfels that may be new.
-struct DriveCounter {
-  const PlacedScan& scan;
-  std::uint32_t number;
-
-  static std::uint64_t slots(const SurfelBlock& block) { return block.unshared; }
-  static bool counts(const Surfel&) { return true; }
-  static bool at_any_range(const Surfel& surfel) { return was_only_glimpsed(surfel); }
-  std::uint64_t asked_first(const SurfelBlock& block) const {
-    return slots_in_turn(block, scan, number);
-  }
-
-  bool count(SurfelBlock&, Surfel& surfel, RayOutcome outcome) const {
-    const bool is_speck = outcome == RayOutcome::hit && scan.has_only_a_speck(surfel);
-    surfel.own.add(is_speck ? RayOutcome::pass : outcome);
-    return false;
-  }
-};
-
 class Drive {
  public:
   const SurfelGrid& surfels() const { return surfels_; }
@@ -99,15 +25,15 @@ class Drive {
 
   /// Adds a scan's voxels, and its passes through earlier ones. Returns the surfels that are due to
   /// be compared with the map.
-  std::vector<BlockSlots> add(const PlacedScan& scan, std::uint32_t number, BodyMask& body,
-                              const Parallel& parallel) {
+  std::vector<BlockSlots> add(const PlacedScan& scan, std::uint32_t number, const Turn& turn,
+                              BodyMask& body, const Parallel& parallel) {
     earlier_ = KeyframeRays(keyframes_, scan.lattice);
     body.learn(scan, earlier_);
     std::vector<BlockSlots> due = add_samples(
         surfels_, scan, number, [&](const auto& block) { return body.slots_in(block, scan); },
         [](Surfel& surfel) { forget_if_departed(surfel); }, parallel);
     path_.advance(scan, surfels_);
-    count_scan(surfels_, scan, DriveCounter{scan, number}, parallel);
+    count_scan(surfels_, scan, DriveCounter{scan, number, turn}, parallel);
     return due;
   }
 
@@ -125,10 +51,14 @@ class Drive {
         surfel->recoloured = touched != nullptr && has_other_hue(*surfel, *touched, map);
         if (!may_be_new(*surfel)) continue;
         unshared.push_back(surfel);
-        touched == nullptr&& use_rays ? untouched.push_back(surfel) : fit(*surfel);
+        if (touched == nullptr && use_rays) {
+          untouched.push_back(surfel);
+        } else {
+          fit(*surfel);
+        }
       }
       map_counts.count_by_rays(untouched, fit);
-      doubt(unshared, scan);
+      add_own_passes(unshared, scan);
       for (const BlockSlots& some : blocks) mark(some);
     });
   }
@@ -138,7 +68,7 @@ class Drive {
   bool repeats(const PlacedScan& scan) const {
     return std::any_of(keyframes_.begin(), keyframes_.end(), [&](const Keyframe& kept) {
       const Pose step = kept.pose.inverse() * scan.map_from_sensor;
-      return norm(step.translation) < scan.tolerance.voxel_m / 4 &&
+      return norm(step.translation) < kStillVoxels * scan.tolerance.voxel_m &&
              step.angle_rad() < RangeView::kColumnRad &&
              2 * scan.view->directions_shared_with(*kept.view) > scan.view->size();
     });
@@ -167,7 +97,7 @@ class Drive {
 
   /// What is to pass for new is charged with its own visit's passes: those around a lone return,
   /// and those from before its first hit.
-  void doubt(const std::vector<Surfel*>& compared, const PlacedScan& scan) const {
+  void add_own_passes(const std::vector<Surfel*>& compared, const PlacedScan& scan) const {
     std::vector<Surfel*> surfels;
     for (Surfel* surfel : compared) {
       if (scan.has_only_a_speck(*surfel)) surfel->own.passes += std::min<int>(surfel->samples, 2);

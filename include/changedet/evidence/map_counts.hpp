@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "changedet/evidence/keyframe.hpp"
+#include "changedet/evidence/rays/keyframe.hpp"
 #include "changedet/map/local_map.hpp"
 
 namespace changedet {
@@ -75,7 +75,8 @@ inline bool continues_a_plane(const SurfelGrid& cloud, const Lattice& lattice,
     coplanar += static_cast<int>(
         std::abs(dot(surfel.axis.get(), position - position_in(lattice, surfel))) < depth_m);
   });
-  return 10 * coplanar > near;
+  constexpr double kLeastShare = 0.1;  // Walls and things stand near a floor, too.
+  return coplanar > kLeastShare * near;
 }
 
 /// What such an inference counts for.
@@ -139,7 +140,11 @@ class MapCounts {
     std::vector<Surfel*> untouched;
     for (Surfel* surfel : surfels) {
       const Surfel* touched = touched_by(*surfel);
-      touched != nullptr ? void(surfel->other = touched->own) : untouched.push_back(surfel);
+      if (touched != nullptr) {
+        surfel->other = touched->own;
+      } else {
+        untouched.push_back(surfel);
+      }
     }
     count_by_rays(untouched);
   }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "changedet/core/results.hpp"
-#include "changedet/evidence/placed_scan.hpp"
+#include "changedet/evidence/rays/placed_scan.hpp"
 
 namespace changedet {
 

@@ -38,13 +38,15 @@ class DriveState {
     if (bodies_.count(lidar) == 0) bodies_.emplace(lidar, map_.source().body(lidar));
 
     const bool is_repeat = params_.tracking && drive_.repeats(scan);
-    const MapCounter counter{scan, scans_, is_repeat};
+    Turn turn = turns_.next(lidar, scan);
+    turn.is_fresh_view |= !params_.tracking;
+    const MapCounter counter{scan, scans_, turn, is_repeat};
     const MapCounts map_counts(map_, scan.lattice, scan.tolerance);
     // Each side writes only its own visit's counts, and the drive reads only the map's own.
     parallel_.all(
         [&] {
           const std::vector<BlockSlots> due =
-              drive_.add(scan, scans_, bodies_.at(lidar), parallel_);
+              drive_.add(scan, scans_, turn, bodies_.at(lidar), parallel_);
           drive_.compare(due, scan, map_.surfels(), map_counts, params_.visibility, parallel_);
         },
         [&] {
@@ -178,6 +180,7 @@ class DriveState {
   Drive drive_;
   SurfelGrid parked_map_, parked_drive_;
   std::map<std::uint32_t, BodyMask> bodies_;
+  Turns turns_;
   SurfaceCoverage surface_;
   SectorCoverage sectors_;
   std::uint32_t scans_ = 0;

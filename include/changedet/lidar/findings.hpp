@@ -69,7 +69,10 @@ inline SurfelGroup gone_around(const SurfelGroup& surfels, const SurfelGrid& map
   const auto beyond = std::count_if(around.begin(), around.end(), [&](const Surfel* surfel) {
     return !box.grown(kReachVoxels).contains(surfel->key);
   });
-  return 10 * static_cast<std::size_t>(beyond) > around.size() ? SurfelGroup{} : around;
+  constexpr double kStrayShare = 0.1;
+  return static_cast<double>(beyond) > kStrayShare * static_cast<double>(around.size())
+             ? SurfelGroup{}
+             : around;
 }
 
 /// If another thing stands within one that has gone, the finding becomes an alteration.

@@ -10,6 +10,7 @@
 #include "changedet/evidence/counting.hpp"
 #include "changedet/evidence/map_counts.hpp"
 #include "changedet/evidence/missing_hits.hpp"
+#include "changedet/evidence/turns.hpp"
 #include "changedet/map/cloud.hpp"
 
 namespace changedet {
@@ -46,7 +47,8 @@ class MapWriter {
       refit(surfels, scan, earlier);
       if (by_base) by_base->count(surfels);
     });
-    count_scan(map_.surfels(), scan, PassCounter{scans_}, parallel_);
+    count_scan(map_.surfels(), scan, PassCounter{scans_, turns_.next(lidar, scan).quarter()},
+               parallel_);
     keep_if_keyframe(scan, keyframes);
   }
 
@@ -75,6 +77,7 @@ class MapWriter {
   /// For `count_scan`: adds a scan's passes to the surfels that it did not just hit.
   struct PassCounter {
     std::uint32_t number;
+    std::uint64_t slots_in_turn;
 
     static std::uint64_t slots(const SurfelBlock& block) { return block.mask; }
     static std::uint64_t asked_first(const SurfelBlock& block) { return block.mask; }
@@ -88,7 +91,7 @@ class MapWriter {
     bool counts(const Surfel& surfel) const {
       constexpr int kHitsToSettle = 4;
       const bool rests = all_true(surfel.own.hits >= kHitsToSettle, surfel.own.passes == 0,
-                                  (slots_in_turn(number) >> slot_of(surfel.key) & 1) == 0);
+                                  (slots_in_turn >> slot_of(surfel.key) & 1) == 0);
       return all_true(!surfel.frozen, !rests);
     }
   };
@@ -151,6 +154,7 @@ class MapWriter {
   LocalMap map_;
   std::map<std::uint32_t, BodyMask> bodies_;
   SensorPath path_;
+  Turns turns_;
   std::uint32_t scans_ = 0;
 };
 

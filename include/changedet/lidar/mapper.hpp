@@ -28,9 +28,10 @@ inline Pose pose_between(const Pose& from, const Pose& to, double share) {
 /// Moves a fit back towards the given pose, by less than the map can show. Good poses are then used
 /// exactly, and the fits' own errors never add up to a drift from the given frame.
 inline Pose held_to(const Pose& fitted, const Pose& given, double voxel_size_m) {
-  constexpr double kUnseenVoxels = 0.1, kShare = 0.03;
+  constexpr double kUnseenVoxels = 0.1, kShare = 0.03, kFarOffVoxels = 10;
   const double off_m = displacement_m(fitted, given, voxel_size_m),
-               back_m = kUnseenVoxels * voxel_size_m + kShare * std::min(off_m, 10 * voxel_size_m);
+               back_m = kUnseenVoxels * voxel_size_m +
+                        kShare * std::min(off_m, kFarOffVoxels * voxel_size_m);
   return off_m <= back_m ? given : pose_between(fitted, given, back_m / off_m);
 }
 

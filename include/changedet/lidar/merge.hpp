@@ -14,9 +14,12 @@ namespace changedet {
 namespace detail {
 
 struct Overlap {
+  static constexpr std::size_t kLeastCompared = 200;
+  static constexpr float kMatchedVoxels = 1.25F;
+
   std::size_t compared = 0, matched = 0;
 
-  bool exists() const { return compared >= 200; }
+  bool exists() const { return compared >= kLeastCompared; }
   double share() const { return static_cast<double>(matched) / static_cast<double>(compared); }
 };
 
@@ -47,8 +50,9 @@ inline Overlap overlap_in_place(const MapSource& source, const MapSource& target
       const Surfel* nearest =
           nearest_surfel(local.surfels(), in_voxels, position, 2 * kNearVoxels, is_solid);
       overlap.compared += static_cast<std::size_t>(nearest != nullptr);
-      overlap.matched += static_cast<std::size_t>(
-          nearest != nullptr && norm(position_in(in_voxels, *nearest) - position) < 1.25F);
+      overlap.matched +=
+          static_cast<std::size_t>(nearest != nullptr && norm(position_in(in_voxels, *nearest) -
+                                                              position) < Overlap::kMatchedVoxels);
     }
   }
   return overlap;
@@ -178,7 +182,7 @@ inline void merge_maps(const MapSource& source, MapStore& target,
       if (is_new) entry->second = target.keyframes(entry->first);
       const auto is_same = [&](const Keyframe& other) {
         return other.field == keyframe.field &&
-               is_same_fit(other.pose, keyframe.pose, voxel_size_m / 4);
+               is_same_fit(other.pose, keyframe.pose, kStillVoxels * voxel_size_m);
       };
       if (std::none_of(entry->second.begin(), entry->second.end(), is_same))
         target.add_keyframe(keyframe);

@@ -50,14 +50,15 @@ class SweepShare {
   /// None if it is under a voxel, as the estimate for a deskewed scan is. None without times,
   /// either: where the sweep begins would be a second unknown.
   SweepMotion first_motion() {
-    constexpr int kRounds = 5;  // Each finds about half of what is left.
+    constexpr int kRounds = 5;                   // Each finds about half of what is left.
+    constexpr double kHopelessVoxels = 1.0 / 3;  // It would not grow to a voxel.
     const auto voxels = [&](double share) {
       return norm(motion_of(0, share).shift_m) / voxel_size_m_;
     };
     if (scans_[0].scan.phases.empty() || voxels(1) < 1) return {};
     take_samples();
     double share = improved(0);
-    for (int round = 1; round < kRounds && voxels(share) > 1.0 / 3; ++round)
+    for (int round = 1; round < kRounds && voxels(share) > kHopelessVoxels; ++round)
       share = improved(share);
     return voxels(share) > 1 ? motion_of(0, share) : SweepMotion{};
   }

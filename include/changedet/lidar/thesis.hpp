@@ -8,6 +8,7 @@
 
 #include "changedet/lidar/findings.hpp"
 #include "changedet/segment/graph_cut_segmenter.hpp"
+#include "changedet/segment/neighbour_edges.hpp"
 
 namespace changedet {
 namespace detail {
@@ -45,15 +46,12 @@ inline Segmentation scene_segments(const SurfelGroup& scan,
                                    const std::vector<FeatureVector>& features,
                                    const VoxelModel& model, const SegmentParams& params,
                                    const Parallel& parallel) {
-  VoxelGrid<std::uint8_t> earlier;
-  std::vector<Edge> edges;
-  for (const Surfel* surfel : scan) {
-    const auto i = static_cast<std::uint32_t>(earlier.size());
-    earlier.for_each_in(keys_around(surfel->key, 1), [&](const VoxelKey& key, std::uint32_t j) {
-      edges.push_back({j, i, 1 / static_cast<float>(squared_norm(key - surfel->key))});
-    });
-    earlier.insert(surfel->key);
-  }
+  std::vector<Vec3f> keys;
+  keys.reserve(scan.size());
+  for (const Surfel* surfel : scan) keys.push_back((surfel->key - scan[0]->key).cast<float>());
+  // Of whole keys, those nearer than two are the 26 that touch.
+  std::vector<Edge> edges = neighbour_edges(keys, 2);
+  for (Edge& edge : edges) edge.weight = 1 / squared_norm(keys[edge.a] - keys[edge.b]);
   const auto similarity = [&](std::uint32_t seed, Span<const std::uint32_t> others,
                               Span<float> out) {
     parallel.for_chunks(others.size(), 1024, [&](std::size_t begin, std::size_t end) {

@@ -75,7 +75,7 @@ class LocalMap {
   void read_ahead(const Vec3d& position) {
     constexpr double kAheadVoxels = 0.75 * kTileSide;
     const Vec3d step = position - std::exchange(last_position_, position).value_or(position);
-    if (norm(step) < voxel_size_m_ / 4) return;
+    if (norm(step) < kStillVoxels * voxel_size_m_) return;
     const VoxelKey here = key_at(position);
     for (auto held = ahead_.begin(); held != ahead_.end();)
       held = distance_to_tile(held->first, here) > radius_ + kTileSide ? ahead_.erase(held)

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "changedet/evidence/keyframe.hpp"
+#include "changedet/evidence/rays/keyframe.hpp"
 #include "changedet/map/footprint.hpp"
 #include "changedet/map/tile.hpp"
 

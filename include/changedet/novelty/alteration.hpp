@@ -134,7 +134,8 @@ inline SurfelGroup surfels_within(const SurfelGroup& gone, const SurfelGrid& dri
     box.extend(surfel->key);
     centre += position_in(in_voxels, *surfel) / count;
   }
-  Eigen::Matrix3f covariance = Eigen::Matrix3f::Identity() / 12;
+  constexpr float kVarianceOfVoxel = 1.0F / 12;
+  Eigen::Matrix3f covariance = Eigen::Matrix3f::Identity() * kVarianceOfVoxel;
   for (const Surfel* surfel : gone)
     covariance += outer(position_in(in_voxels, *surfel) - centre) / count;
   const Eigen::Matrix3f information = covariance.inverse();
@@ -165,8 +166,9 @@ inline SurfelGroup surfels_within(const SurfelGroup& gone, const SurfelGrid& dri
     });
   }
   // A polished floor lies in the middle, between a thing and its reflection.
-  const Vec3f spread = scatter.shape(0.01F).spread_m;
-  const bool is_plane = spread.y > 1 && spread.x < spread.y / 4;
+  constexpr float kThinness = 0.25F;
+  const Vec3f spread = scatter.shape(kLeastSpreadVoxels).spread_m;
+  const bool is_plane = spread.y > 1 && spread.x < kThinness * spread.y;
   return within.size() >= std::max(kLeastSurfels, gone.size() / kLeastPart) &&
                  deviations(scatter.mean()) < kCentral && !is_plane &&
                  adjacent >= kLeastAdjacent * within.size() && beside.size() <= 2 * within.size()

@@ -38,12 +38,16 @@ inline bool is_proven(const Surfel& surfel, float rate, float missing) {
          missing_hits(surfel.own, surfel.other) > missing;
 }
 
-inline bool is_sure(const Surfel& surfel) { return is_proven(surfel, 0.8F, 3); }
+inline bool is_sure(const Surfel& surfel) {
+  constexpr float kRate = 0.8F, kMissing = 3;
+  return is_proven(surfel, kRate, kMissing);
+}
 
 /// A bar falls between the beams now and then, so less is asked of it.
 inline bool is_in_the_open(const Surfel& surfel, const SurfelGrid& other) {
   constexpr int kOpenVoxels = 3;
-  return is_proven(surfel, 0.6F, 1) && !other.any_in(keys_around(surfel.key, kOpenVoxels));
+  constexpr float kRate = 0.6F, kMissing = 1;
+  return is_proven(surfel, kRate, kMissing) && !other.any_in(keys_around(surfel.key, kOpenVoxels));
 }
 
 /// How many of `keys` lie in the 3x3x3 voxels around `key`.

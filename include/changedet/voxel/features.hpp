@@ -48,7 +48,8 @@ class Neighbourhood {
     write_shape(fine_, &f[feature::fine_linear]);
     write_shape(coarse_, &f[feature::coarse_linear]);
     const float height = std::max(height_m, 0.0F);
-    f[feature::height] = height / (height + 0.7F);
+    constexpr float kHalfHeightM = 0.7F;  // Heights are squashed so that this one gives a half.
+    f[feature::height] = height / (height + kHalfHeightM);
     f[feature::density] = std::sqrt(static_cast<float>(coarse_.count()) / (kSide * kSide * kSide));
     if (intensity_weight_ > 0) f[feature::intensity] = intensity_ / (255 * intensity_weight_);
     if (colour_weight_ > 0) write_colour(f);
@@ -73,7 +74,8 @@ class Neighbourhood {
   }
 
   void write_shape(const Scatter& scatter, float* out) const {
-    const Shape shape = scatter.shape(lattice_.voxel_size_m() / 10);
+    constexpr float kNoiseVoxels = 0.1F;
+    const Shape shape = scatter.shape(kNoiseVoxels * lattice_.voxel_size_m());
     out[0] = shape.linear;
     out[1] = shape.planar;
     out[2] = shape.spherical;
@@ -88,7 +90,8 @@ class Neighbourhood {
     f[feature::brightness] = mean.x;
     f[feature::red_green] = mean.y;
     f[feature::yellow_blue] = mean.z;
-    f[feature::texture] = std::min(3 * std::sqrt(std::max(variance, 0.0F)), 1.0F);
+    constexpr float kTextureGain = 3;  // Brings a strong pattern to about 1.
+    f[feature::texture] = std::min(kTextureGain * std::sqrt(std::max(variance, 0.0F)), 1.0F);
     f[feature::coloured] = 1;
   }
 

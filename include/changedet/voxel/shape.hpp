@@ -10,6 +10,9 @@
 
 namespace changedet {
 
+/// A noise that only keeps the shape of exact points finite.
+inline constexpr float kLeastSpreadVoxels = 0.01F;
+
 struct Shape {
   float linear = 0, planar = 0, spherical = 1;  ///< They sum to 1.
   Vec3f tangent{1, 0, 0};                       ///< Along the widest spread.

@@ -219,7 +219,7 @@ inline void fit_shape(Surfel& surfel, const SurfelGrid& grid, int widest_radius 
       if (is_last) return void(surfel.form = Form::lone);
       continue;
     }
-    const Shape shape = scatter.shape(kLeastWidth / 30);
+    const Shape shape = scatter.shape(kLeastSpreadVoxels);
     if (shape.spread_m.y > kLeastWidth) {
       surfel.form = shape.spread_m.x < kFlatness * shape.spread_m.y ? Form::flat : Form::scattered;
       const bool seen_side = dot(shape.normal, surfel.to_sensor.get()) >= 0;

@@ -10,6 +10,9 @@
 
 namespace changedet {
 
+/// To what a scan's ranges are kept: half the least tolerance.
+inline constexpr float kRangeStepVoxels = 0.125F;
+
 struct Tolerance {
   static constexpr float kBallVoxels = 0.75F;  ///< The reach of a hit on a surfel with no plane.
   static constexpr float kMeetVoxels =

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
-#include "changedet/evidence/placed_view.hpp"
+#include "changedet/evidence/rays/placed_view.hpp"
 
 namespace changedet {
 
@@ -16,8 +15,9 @@ inline constexpr int kFieldSectors = 16;
 /// Which of 16 sectors, in each of 4 bands of elevation, have returns. Sector 0 begins behind.
 inline std::uint64_t field_of(const RangeView& view) {
   constexpr int kBandRows = RangeView::kAllRows / 8;  // About 14 degrees.
+  constexpr int kColumnsApart = 3;                    // A sector is 64 wide.
   std::uint64_t field = 0;
-  for (int column = 0; column < RangeView::kColumns; column += 3) {
+  for (int column = 0; column < RangeView::kColumns; column += kColumnsApart) {
     const int sector = column / (RangeView::kColumns / kFieldSectors);
     for (int row = view.first_row(); row < view.end_row(); row += RangeView::kReachRows) {
       const int found = view.above(column, row);
@@ -29,6 +29,9 @@ inline std::uint64_t field_of(const RangeView& view) {
   return field;
 }
 
+/// A lidar that has moved by less stands still.
+inline constexpr float kStillVoxels = 0.25F;
+
 struct Keyframe {
   Pose pose;
   std::uint64_t field = 0;
@@ -36,9 +39,10 @@ struct Keyframe {
 
   /// A robot's left lidar does not stand in for its right one, however close they are mounted.
   bool looks_like(const Keyframe& other) const {
-    const auto count = [](std::uint64_t bits) { return std::bitset<64>(bits).count(); };
-    return (pose.inverse() * other.pose).angle_rad() < radians(30) &&
-           3 * count(field & other.field) >= 2 * count(other.field);
+    const auto count = [](std::uint64_t bits) { return count_bits(bits); };
+    constexpr double kSameWayRad = radians(30), kSharedField = 2.0 / 3;
+    return (pose.inverse() * other.pose).angle_rad() < kSameWayRad &&
+           count(field & other.field) >= kSharedField * count(other.field);
   }
 };
 

@@ -168,7 +168,8 @@ class RangeView {
     const Bearing at = bearing_of(centre);
     const float off_axis_m = std::sqrt(square(centre.x) + square(centre.y));
     if (rows_ == 0 || at.range_m > reach_m_ + radius_m) return false;
-    if (off_axis_m < 3 * radius_m) return true;
+    constexpr float kSmallAngles = 3;  // Any nearer, and the angles below would be too small.
+    if (off_axis_m < kSmallAngles * radius_m) return true;
     const float columns = radius_m / off_axis_m / kColumnRad,
                 rows = radius_m / at.range_m / kRowRad;
     const int low = std::max(static_cast<int>(at.row - rows), first_row_) / kPatch;

@@ -6,7 +6,7 @@
 #include <climits>
 #include <cstdint>
 
-#include "changedet/evidence/range_view.hpp"
+#include "changedet/evidence/rays/range_view.hpp"
 
 namespace changedet {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "changedet/evidence/probe.hpp"
+#include "changedet/evidence/rays/probe.hpp"
 
 namespace changedet {
 

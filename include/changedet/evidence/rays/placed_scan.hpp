@@ -4,15 +4,14 @@
 #include <memory>
 
 #include "changedet/core/parallel.hpp"
-#include "changedet/evidence/placed_view.hpp"
+#include "changedet/evidence/rays/placed_view.hpp"
 #include "changedet/voxel/filtered_scan.hpp"
 #include "changedet/voxel/surfel_grid.hpp"
 
 namespace changedet {
 
-/// Ranges are kept to an eighth of a voxel, which is half the least tolerance.
 inline RangeView view_of(const FilteredScan& scan, float voxel_m) {
-  return RangeView::of(scan.points, voxel_m / 8, scan.max_range_m);
+  return RangeView::of(scan.points, kRangeStepVoxels * voxel_m, scan.max_range_m);
 }
 
 struct PlacedScan {

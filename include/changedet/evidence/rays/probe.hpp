@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "changedet/evidence/ray_search.hpp"
-#include "changedet/evidence/tolerance.hpp"
+#include "changedet/evidence/rays/ray_search.hpp"
+#include "changedet/evidence/rays/tolerance.hpp"
 
 namespace changedet {
 namespace detail {
@@ -124,10 +124,12 @@ inline RayOutcome judge_pass(const RangeView& view, const Sightline& line, const
                              const Tolerance& tolerance) {
   const float depth_m = tolerance.depth_m(target.range_m),
               bracket_rad = kBracketVoxels * tolerance.voxel_m / target.range_m;
+  constexpr float kUnsureOfDepth =
+      0.25F;  // A ray this near the surfel's row may be on either side.
   int found = 0, beyond = 0, enclosing = 0;
   bool met = meets(nearest, target, tolerance), grazed = false;
-  for (const NearRay& ray :
-       RaySearch(view, line.at, line.level).surrounding(depth_m / 4 / target.range_m)) {
+  for (const NearRay& ray : RaySearch(view, line.at, line.level)
+                                .surrounding(kUnsureOfDepth * depth_m / target.range_m)) {
     if (!ray.found()) continue;
     const RayEnd end = RayEnd::of(ray, view.range_at(ray.column, ray.row), target, tolerance);
     if (end.touches) return end.is_hit ? RayOutcome::hit : RayOutcome::none;

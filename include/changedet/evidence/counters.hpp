@@ -1,0 +1,84 @@
+// What a later drive's scan adds to the counts of the map's surfels, and to those of its own.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "changedet/evidence/counting.hpp"
+#include "changedet/evidence/missing_hits.hpp"
+#include "changedet/evidence/turns.hpp"
+
+namespace changedet {
+
+/// For `count_scan`: adds a scan's hits and passes to the map's surfels.
+struct MapCounter {
+  const PlacedScan& scan;
+  std::uint32_t number;
+  Turn turn;
+  bool is_repeat;  ///< The scan sends much the same rays as an earlier one.
+
+  static std::uint64_t slots(const SurfelBlock& block) { return block.mask; }
+  static bool counts(const Surfel& surfel) { return surfel.own.solid(); }
+  static bool at_any_range(const Surfel&) { return false; }
+  std::uint64_t asked_first(const SurfelBlock& block) const { return turn.slots(block, scan); }
+
+  /// A block is worth asking in full when it first comes into view, and when it has evidence.
+  bool count(SurfelBlock& block, Surfel& surfel, RayOutcome outcome) const {
+    const bool is_first = !surfel.other.any();
+    const bool is_hit = outcome == RayOutcome::hit;
+    // The same ray, sent again and again, says no more than it did the second time.
+    const bool is_echo = is_repeat && !is_hit && surfel.other.hits == 0 &&
+                         surfel.other.passes + surfel.other.brackets >= 2;
+    if (!is_echo) surfel.other.add(outcome);
+    surfel.last_scan = number;
+    set_slot(block.suspects, surfel.key,
+             !is_hit && weigh_mapped(surfel).verdict == Verdict::evidence);
+    return is_first || block.suspects != 0;
+  }
+};
+
+/// Adds the hits of returns that lie in the very voxels of the map's surfels, which need no ray.
+inline void count_direct_hits(SurfelGrid& map, const MapCounter& counter,
+                              const Parallel& parallel) {
+  const auto& filled = counter.scan.voxels.sums.blocks();
+  parallel.for_chunks(filled.size(), 512, [&](std::size_t begin, std::size_t end) {
+    std::vector<BlockSlots> same;
+    std::vector<const ScanVoxels::Block*> sources;
+    for (std::size_t i = begin; i < end; ++i) {
+      SurfelBlock* block = map.find_block(filled[i].key);
+      if (block == nullptr) continue;
+      same.push_back({block, filled[i].mask});
+      sources.push_back(&filled[i]);
+    }
+    for (std::size_t i = 0; i < same.size(); ++i) {
+      prefetch_ahead(same, i);
+      SurfelBlock& block = *same[i].block;
+      for_each_slot(block.mask & same[i].slots, [&](int slot) {
+        Surfel& surfel = block.at(slot);
+        if (all_true(MapCounter::counts(surfel),
+                     counter.scan.hits(surfel, sources[i]->index[slot])))
+          counter.count(block, surfel, RayOutcome::hit);
+      });
+    }
+  });
+}
+
+/// For `count_scan`: adds a scan's passes to those of the drive's earlier surfels that may be new.
+struct DriveCounter {
+  const PlacedScan& scan;
+  std::uint32_t number;
+  Turn turn;
+
+  static std::uint64_t slots(const SurfelBlock& block) { return block.unshared; }
+  static bool counts(const Surfel&) { return true; }
+  static bool at_any_range(const Surfel& surfel) { return was_only_glimpsed(surfel); }
+  std::uint64_t asked_first(const SurfelBlock& block) const { return turn.slots(block, scan); }
+
+  bool count(SurfelBlock&, Surfel& surfel, RayOutcome outcome) const {
+    const bool is_speck = outcome == RayOutcome::hit && scan.has_only_a_speck(surfel);
+    surfel.own.add(is_speck ? RayOutcome::pass : outcome);
+    return false;
+  }
+};
+
+}  // namespace changedet
