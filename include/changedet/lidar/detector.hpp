@@ -36,11 +36,16 @@ class LidarDetector {
     if (scan.merged) return detect_in_cloud(scan);
     Stopwatch watch;
     const Sighting now{frames_++, scan.time_s};
-    FilteredScan filtered = filter_scan(scan, params_.min_range_m, params_.max_range_m, parallel_);
+    FilteredScan filtered =
+        filter_points(scan, params_.min_range_m, params_.max_range_m, parallel_);
     watch.lap("read");
 
-    const Localization found =
-        localizer_.localize(filtered, scan.world_from_sensor, state_.map(), parallel_);
+    Localization found;
+    parallel_.all(
+        [&] {
+          found = localizer_.localize(filtered, scan.world_from_sensor, state_.map(), parallel_);
+        },
+        [&] { filtered.colours = colours_of(scan, filtered); });
     watch.lap("align");
     if (found.status != FrameStatus::ok) return not_compared(scan, found, watch);
 

@@ -73,21 +73,23 @@ class LocalMap {
   /// scan has to read much. Nothing that it reads is used before `load`. The source must not
   /// change.
   void read_ahead(const Vec3d& position) {
-    constexpr double kAheadVoxels = 0.75 * kTileSide;
     const Vec3d step = position - std::exchange(last_position_, position).value_or(position);
-    if (norm(step) < kStillVoxels * voxel_size_m_) return;
+    const double step_voxels = norm(step) / voxel_size_m_;
+    if (step_voxels < kStillVoxels) return;
     const VoxelKey here = key_at(position);
-    for (auto held = ahead_.begin(); held != ahead_.end();)
-      held = distance_to_tile(held->first, here) > radius_ + kTileSide ? ahead_.erase(held)
-                                                                       : std::next(held);
-    std::vector<TileKey> wanted =
-        tiles_near(key_at(position + step * (kAheadVoxels * voxel_size_m_ / norm(step))), radius_);
+    for (auto held = ahead_.begin(); held != ahead_.end();) {
+      const bool is_far = distance_to_tile(held->first, here) > radius_ + 2 * kMarginVoxels;
+      held = is_far ? ahead_.erase(held) : std::next(held);
+    }
+    // Twice the margin ahead, the margin to each side in case it turns, and nothing behind.
+    std::vector<TileKey> wanted = tiles_near(
+        key_at(position + step * (kMarginVoxels / step_voxels)), radius_ + kMarginVoxels);
     std::stable_sort(wanted.begin(), wanted.end(), [&](const TileKey& a, const TileKey& b) {
       return distance_to_tile(a, here) < distance_to_tile(b, here);
     });
     // A tile's worth, and more for a robot that covers much ground between scans.
-    double budget = kTileCost * (1 + std::min(norm(step) / voxel_size_m_, kAheadVoxels) *
-                                         kTilesPerVoxelOfRoute);
+    double budget =
+        kTileCost * (1 + std::min(step_voxels, 2 * kMarginVoxels) * kTilesPerVoxelOfRoute);
     for (const TileKey& key : wanted) {
       while (budget > 0 && tile(key) == nullptr && !ahead_[key].is_whole)
         budget -= read_piece(key, ahead_[key]);
@@ -108,7 +110,7 @@ class LocalMap {
     TileSet far;
     for (const auto& [key, held] : tiles_) {
       if ((in_use_too || !held.in_use) &&
-          distance_to_tile(key, key_at(position)) > radius_ + kTileSide / 2.0)
+          distance_to_tile(key, key_at(position)) > radius_ + kMarginVoxels)
         far.insert(key);
     }
     return far;
@@ -139,6 +141,7 @@ class LocalMap {
   }
 
  private:
+  static constexpr double kMarginVoxels = kTileSide / 2.0;
   /// Reading is charged in rays of a keyframe, by what each thing takes to decode.
   static constexpr double kSurfelCost = 4, kKeyframeCost = 6000, kTileCost = 30'000;
   static constexpr double kTilesPerVoxelOfRoute = 0.1;

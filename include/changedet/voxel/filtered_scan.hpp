@@ -66,17 +66,20 @@ inline std::vector<float> phases_of(const PointView& input, Span<const Vec3f> po
   return phases;
 }
 
-inline std::vector<PointColour> colours_of(const Scan& scan, const std::vector<Vec3f>& points) {
-  if (!scan.images.empty()) return colour_points(points, scan.images);
-  std::vector<PointColour> colours(scan.points.has_colour() ? points.size() : 0);
+}  // namespace detail
+
+/// For `FilteredScan::colours`, before the points are deskewed. Alignment needs none, so the two
+/// can run side by side.
+inline std::vector<PointColour> colours_of(const Scan& scan, const FilteredScan& filtered) {
+  if (!scan.images.empty()) return colour_points(filtered.points, scan.images);
+  std::vector<PointColour> colours(scan.points.has_colour() ? scan.points.count : 0);
   for (std::size_t i = 0; i < colours.size(); ++i) colours[i] = {scan.points.colour(i), 1};
   return colours;
 }
 
-}  // namespace detail
-
-inline FilteredScan filter_scan(const Scan& scan, float min_range_m, float max_range_m,
-                                const Parallel& parallel = {}) {
+/// All but the colours.
+inline FilteredScan filter_points(const Scan& scan, float min_range_m, float max_range_m,
+                                  const Parallel& parallel = {}) {
   constexpr float kLeastRangeM = 1e-3F,
                   kCorruptM = 1e4F;  // The second is farther than any lidar sees.
   const float nearest = square(std::max(min_range_m, kLeastRangeM));
@@ -92,9 +95,15 @@ inline FilteredScan filter_scan(const Scan& scan, float min_range_m, float max_r
       ++filtered.returns;
     }
     filtered.phases = detail::phases_of(input, filtered.points);
-    filtered.colours = detail::colours_of(scan, filtered.points);
   };
   parallel.all(read_geometry, [&] { filtered.intensities = rank_intensities(scan.points); });
+  return filtered;
+}
+
+inline FilteredScan filter_scan(const Scan& scan, float min_range_m, float max_range_m,
+                                const Parallel& parallel = {}) {
+  FilteredScan filtered = filter_points(scan, min_range_m, max_range_m, parallel);
+  filtered.colours = colours_of(scan, filtered);
   return filtered;
 }
 
