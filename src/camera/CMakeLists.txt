@@ -2,23 +2,26 @@ if(NOT CHANGEDET_WITH_OPENCV)
   return()
 endif()
 
-changedet_add_part(signatures SOURCES signatures.cpp LINK hwy::hwy)
-changedet_add_part(vector_kernels SOURCES vector_kernels.cpp LINK hwy::hwy)
+changedet_add_part(signatures SOURCES recognition/signatures.cpp LINK hwy::hwy)
+changedet_add_part(vector_kernels SOURCES models/vector_kernels.cpp LINK hwy::hwy)
 add_subdirectory(learned)
 add_subdirectory(words)
 
 changedet_add_part(camera
-  SOURCES atlas.cpp builder.cpp cells_model.cpp detector.cpp edits.cpp evidence.cpp hidden_view.cpp
-          jpeg.cpp locator.cpp neighbours.cpp photo.cpp place_cache.cpp recognition.cpp regions.cpp
-          tracker.cpp
-  LINK changedet_kernels changedet_learned changedet_signatures changedet_vector_kernels
-       changedet_words changedet_workers changedet_dep::turbojpeg)
+  SOURCES builder.cpp detector.cpp edits.cpp photo.cpp
+          cells/cells_model.cpp cells/thumbnail_jpeg.cpp
+          changes/detections.cpp changes/evidence.cpp changes/hidden_view.cpp changes/tracker.cpp
+          places/neighbours.cpp places/place_cache.cpp places/place_index.cpp
+          recognition/locator.cpp recognition/search.cpp
+  LINK changedet_kernels changedet_learned changedet_output changedet_signatures
+       changedet_vector_kernels changedet_words changedet_workers changedet_dep::turbojpeg)
 # Highway compiles these files once for each instruction set, by including each from itself.
-set_source_files_properties(signatures.cpp vector_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(recognition/signatures.cpp models/vector_kernels.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The built-in weights, as a string literal.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cells_weights.txt)
-file(READ cells_weights.txt weights)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cells/cells_weights.txt)
+file(READ cells/cells_weights.txt weights)
 file(CONFIGURE OUTPUT cells_weights.inc CONTENT "R\"(@weights@)\"\n" @ONLY)
 target_include_directories(changedet_camera PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -5,22 +5,22 @@
 #include <unordered_map>
 
 #include "camera/camera.hpp"
-#include "camera/locator.hpp"
-#include "camera/models.hpp"
-#include "camera/recognition.hpp"
-#include "camera/signatures.hpp"
-#include "camera/site_check.hpp"
+#include "camera/models/open_model.hpp"
+#include "camera/places/site_check.hpp"
+#include "camera/recognition/locator.hpp"
+#include "camera/recognition/search.hpp"
+#include "camera/recognition/signatures.hpp"
 
 namespace changedet::camera {
 namespace {
 
 // Just under a length, so that rounding does not skip every other photo of an evenly spaced drive.
-constexpr Reach kOnePlace{0.99, 20};
+constexpr PoseTolerance kOnePlace{0.99, 20};
 constexpr double kLengthsToLeave = 2;
 constexpr int kVisitsInOneDrive = 3;
 
 /// A setting that is left at its default means "as the map has it". Any other must be the map's.
-const CameraOptions& settings_for(const AtlasHeader& map, const CameraOptions& asked) {
+const CameraOptions& settings_for(const PlaceIndexHeader& map, const CameraOptions& asked) {
   const CameraOptions defaults;
   if (asked.model != defaults.model && asked.model != map.model) {
     throw Error(ErrorCode::mismatch, std::string("a map of the camera model ") +
@@ -39,11 +39,11 @@ class PlaceMapper final : public MapBuilder {
   explicit PlaceMapper(const MappingContext& context)
       : store_(context.store),
         workers_(context.workers),
-        atlas_(store_, context.options.camera.model, context.options.camera.place_length_m),
+        index_(store_, context.options.camera.model, context.options.camera.place_length_m),
         model_(
-            open_model(atlas_, settings_for(atlas_.header(), context.options.camera), &workers_)),
-        locator_(atlas_, *model_, alone_, context.options.camera.memory_mb),
-        earlier_places_(atlas_.header().next_id) {}
+            open_model(index_, settings_for(index_.header(), context.options.camera), &workers_)),
+        locator_(index_, *model_, alone_, context.options.camera.memory_mb),
+        earlier_places_(index_.header().next_id) {}
 
   void add(const Photo& given) override {
     const PlainPhoto photo(given.image);
@@ -66,7 +66,7 @@ class PlaceMapper final : public MapBuilder {
     leave([](const PlaceRecord&) { return true; });
     site_.require_same_site();
     model_->save(store_);
-    atlas_.save();
+    index_.save();
   }
 
  private:
@@ -80,12 +80,12 @@ class PlaceMapper final : public MapBuilder {
   };
 
   void add_by_pose(const PlainPhoto& photo, const Pose& pose) {
-    const double length_m = atlas_.header().place_length_m;
+    const double length_m = index_.header().place_length_m;
     leave([&](const PlaceRecord& place) {
       return !place.world_from_camera || norm(place.world_from_camera->translation -
                                               pose.translation) > kLengthsToLeave * length_m;
     });
-    for (const PlaceRecord& place : atlas_.near(pose, kOnePlace)) {
+    for (const PlaceRecord& place : index_.near(pose, kOnePlace)) {
       if (!place.world_from_camera || !place.size.has_shape_of(photo.size())) continue;
       const double distance = separation(*place.world_from_camera, pose, length_m);
       return pass(place, photo, distance, distance <= kSamePlace.lengths);
@@ -109,13 +109,13 @@ class PlaceMapper final : public MapBuilder {
   void add_to_own_places(const PlainPhoto& photo) {
     const SoughtPlace sought = seek_place(photo.view());
     const auto likeness = [&](const PlaceRecord& place) {
-      return place.size.has_shape_of(photo.size()) ? likeness_to_place(atlas_, sought, place.id)
+      return place.size.has_shape_of(photo.size()) ? likeness_to_place(index_, sought, place.id)
                                                    : 0;
     };
     if (!last_view_ || likeness(*last_view_) < kSameView) {
       leave([](const PlaceRecord&) { return true; });
-      const Candidates own{photo.size(), earlier_places_, atlas_.header().next_id};
-      last_view_ = find_same_view(atlas_, sought, own, workers_);
+      const Candidates own{photo.size(), earlier_places_, index_.header().next_id};
+      last_view_ = find_same_view(index_, sought, own, workers_);
     }
     if (last_view_) return pass(*last_view_, photo, -likeness(*last_view_));
     last_view_ = start_place(photo, std::nullopt);
@@ -123,8 +123,8 @@ class PlaceMapper final : public MapBuilder {
 
   PlaceRecord start_place(const PlainPhoto& photo, const std::optional<Pose>& pose) {
     const StoredVisit visit = learn(photo.view());
-    const PlaceId id = atlas_.add_place(photo.size(), pose);
-    atlas_.add_visit(id, visit);
+    const PlaceId id = index_.add_place(photo.size(), pose);
+    index_.add_visit(id, visit);
     const PlaceRecord place{id, photo.size(), pose};
     passes_[id] = {place, 0, {}, true};
     return place;
@@ -157,11 +157,11 @@ class PlaceMapper final : public MapBuilder {
   void add_further_visit(const Pass& ended) {
     const PlaceId id = ended.place.id;
     const StoredVisit visit = learn(ended.photo.view());
-    const std::vector<Bytes> known = atlas_.visits(id);
+    const std::vector<Bytes> known = index_.visits(id);
     const bool only_earlier_drives = further_visits_[id]++ == 0 && id < earlier_places_;
     if (only_earlier_drives && ended.on_the_spot) site_.compare(*model_, visit.content, known);
     if (std::find(known.begin(), known.end(), visit.content) == known.end()) {
-      atlas_.add_visit(id, visit);
+      index_.add_visit(id, visit);
     }
   }
 
@@ -171,7 +171,7 @@ class PlaceMapper final : public MapBuilder {
 
   BlobStore& store_;
   Workers& workers_;
-  AtlasEditor atlas_;
+  PlaceIndexEditor index_;
   std::unique_ptr<PlaceModel> model_;
   // The model changes as it learns, so nothing may decompress in the background.
   Workers alone_{1};

@@ -2,12 +2,12 @@
 #include <algorithm>
 
 #include "camera/camera.hpp"
-#include "camera/coverage.hpp"
-#include "camera/hidden_view.hpp"
-#include "camera/locator.hpp"
-#include "camera/models.hpp"
-#include "camera/neighbours.hpp"
-#include "camera/tracker.hpp"
+#include "camera/changes/hidden_view.hpp"
+#include "camera/changes/tracker.hpp"
+#include "camera/models/open_model.hpp"
+#include "camera/places/coverage.hpp"
+#include "camera/places/neighbours.hpp"
+#include "camera/recognition/locator.hpp"
 
 namespace changedet::camera {
 namespace {
@@ -37,10 +37,10 @@ class PhotoDetector final : public Detector {
   explicit PhotoDetector(const DetectionContext& context)
       : workers_(context.workers),
         edits_(context.edits),
-        atlas_(Atlas::open(context.store).value()),
-        model_(open_model(atlas_, context.options.camera, &workers_)),
+        index_(PlaceIndex::open(context.store).value()),
+        model_(open_model(index_, context.options.camera, &workers_)),
         accepted_(context.edits.accepted, *model_),
-        locator_(atlas_, *model_, workers_, context.options.camera.memory_mb),
+        locator_(index_, *model_, workers_, context.options.camera.memory_mb),
         tracker_(context.ids, context.options.camera.min_photos) {}
 
   PhotoResult& detect(const Photo& given) override {
@@ -73,7 +73,7 @@ class PhotoDetector final : public Detector {
   void check_shape(const PhotoSize& size) {
     const auto fits = [&](const PhotoSize& known) { return known.has_shape_of(size); };
     if (std::any_of(known_shapes_.begin(), known_shapes_.end(), fits)) return;
-    require_shape(atlas_, size);
+    require_shape(index_, size);
     known_shapes_.push_back(size);
   }
 
@@ -95,12 +95,12 @@ class PhotoDetector final : public Detector {
       return not_compared(FrameStatus::lost, "too few of the photo's features match the place's");
     }
     if (may_be_one_spot(pose, place.world_from_camera)) {
-      flag_hidden_view(photo.view(), atlas_.signatures(place.id), pose && place.world_from_camera,
+      flag_hidden_view(photo.view(), index_.signatures(place.id), pose && place.world_from_camera,
                        *comparison);
     }
     const Observation observation{
         {frame_, given.time_s},       photo.size(),
-        places_around(atlas_, place), {pose, comparison->photo_from_place},
+        places_around(index_, place), {pose, comparison->photo_from_place},
         judged_part(*comparison),     [&] { return model_->encode(photo.view(), *query); }};
     accepted_.apply(*comparison, *query, photo.size(), observation.places, workers_);
     coverage_.add_compared(place.id, comparison->photo_from_place.inverse() * observation.judged);
@@ -115,14 +115,14 @@ class PhotoDetector final : public Detector {
   }
 
   PhotoResult track(const Observation& observation, Comparison comparison) {
-    const std::vector<Region> regions = find_regions(comparison);
-    TrackedPhoto tracked = tracker_.update(regions, observation);
+    const std::vector<Detection> detections = find_detections(comparison);
+    TrackedPhoto tracked = tracker_.update(detections, observation);
     PhotoResult result{FrameStatus::ok, observation.place(), {}, {}, {}};
-    for (std::size_t i = 0; i < regions.size(); ++i) {
+    for (std::size_t i = 0; i < detections.size(); ++i) {
       if (const std::optional<Change>& change = tracked.shown[i]) {
         result.changes.push_back(*change);
       } else {
-        erase_region(regions[i], observation.size, comparison);
+        erase_detection(detections[i], observation.size, comparison);
       }
     }
     result.features = std::move(comparison.features);
@@ -132,7 +132,7 @@ class PhotoDetector final : public Detector {
   }
 
   void note_missed(const PhotoSize& size, const std::optional<Pose>& pose) {
-    const auto places = pose ? places_at(atlas_, *pose, size) : std::vector<PlaceRecord>{};
+    const auto places = pose ? places_at(index_, *pose, size) : std::vector<PlaceRecord>{};
     if (!places.empty()) {
       if (!is_ignored(places[0], pose)) coverage_.add_missed(places[0].id);
     } else if (!pose || !map_has_poses_) {
@@ -142,8 +142,8 @@ class PhotoDetector final : public Detector {
 
   Workers& workers_;
   const MapEdits& edits_;
-  const Atlas atlas_;
-  const bool map_has_poses_ = !atlas_.store().keys(Layer::camera_index, {}).empty();
+  const PlaceIndex index_;
+  const bool map_has_poses_ = !index_.store().keys(Layer::camera_index, {}).empty();
   const std::unique_ptr<const PlaceModel> model_;
   const AcceptedChanges accepted_;
   Locator locator_;

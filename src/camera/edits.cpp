@@ -4,24 +4,24 @@
 #include <unordered_map>
 
 #include "camera/camera.hpp"
-#include "camera/evidence.hpp"
-#include "camera/models.hpp"
-#include "camera/recognition.hpp"
-#include "camera/signatures.hpp"
-#include "camera/site_check.hpp"
+#include "camera/changes/evidence.hpp"
+#include "camera/models/open_model.hpp"
+#include "camera/places/site_check.hpp"
+#include "camera/recognition/search.hpp"
+#include "camera/recognition/signatures.hpp"
 
 namespace changedet::camera {
 namespace {
 
-Atlas atlas_with(const BlobStore& store, PlaceId place) {
-  const auto atlas = Atlas::open(store);
-  if (!atlas) throw Error(ErrorCode::invalid_argument, "the map has no camera places");
-  atlas->require(place);
-  return *atlas;
+PlaceIndex index_with(const BlobStore& store, PlaceId place) {
+  const auto index = PlaceIndex::open(store);
+  if (!index) throw Error(ErrorCode::invalid_argument, "the map has no camera places");
+  index->require(place);
+  return *index;
 }
 
-void require_same_settings(const Atlas& source, const Atlas& target) {
-  const AtlasHeader &a = source.header(), &b = target.header();
+void require_same_settings(const PlaceIndex& source, const PlaceIndex& target) {
+  const PlaceIndexHeader &a = source.header(), &b = target.header();
   if (a.model != b.model) {
     throw Error(ErrorCode::mismatch, std::string("the camera models differ: ") +
                                          model_name(a.model) + " and " + model_name(b.model));
@@ -44,7 +44,7 @@ void merge_weights(const BlobStore& source, BlobStore& target) {
 /// Carries places from one map into another, where those that it has already gain visits.
 class PlaceMerger {
  public:
-  PlaceMerger(const Atlas& source, AtlasEditor& target)
+  PlaceMerger(const PlaceIndex& source, PlaceIndexEditor& target)
       : source_(source), target_(target), earlier_places_(target.header().next_id) {}
 
   void add(PlaceId id) {
@@ -98,8 +98,8 @@ class PlaceMerger {
     return std::nullopt;
   }
 
-  const Atlas& source_;
-  AtlasEditor& target_;
+  const PlaceIndex& source_;
+  PlaceIndexEditor& target_;
   const PlaceId earlier_places_;
   const std::unique_ptr<PlaceModel> from_ = open_model(source_), to_ = open_model(target_);
   std::unordered_map<PlaceId, PlaceId> new_ids_;
@@ -110,9 +110,9 @@ class PlaceMerger {
 }  // namespace
 
 void merge(const BlobStore& source, BlobStore& target, std::vector<AcceptedEvidence>& accepted) {
-  const auto from = Atlas::open(source);
+  const auto from = PlaceIndex::open(source);
   if (!from) return;
-  AtlasEditor to(target, from->header().model, from->header().place_length_m);
+  PlaceIndexEditor to(target, from->header().model, from->header().place_length_m);
   require_same_settings(*from, to);
   merge_weights(source, target);
   PlaceMerger merger(*from, to);
@@ -125,21 +125,21 @@ void merge(const BlobStore& source, BlobStore& target, std::vector<AcceptedEvide
 }
 
 void forget_visit(BlobStore& store, std::int64_t place, int visit) {
-  const AtlasHeader header = atlas_with(store, place).header();
-  AtlasEditor atlas(store, header.model, header.place_length_m);
-  atlas.forget_visit(place, visit);
-  atlas.save();
+  const PlaceIndexHeader header = index_with(store, place).header();
+  PlaceIndexEditor index(store, header.model, header.place_length_m);
+  index.forget_visit(place, visit);
+  index.save();
 }
 
 CameraInfo describe(const BlobStore& store) {
-  const auto atlas = Atlas::open(store);
-  if (!atlas) return {};
-  return {model_name(atlas->header().model), atlas->header().places, atlas->header().visits};
+  const auto index = PlaceIndex::open(store);
+  if (!index) return {};
+  return {model_name(index->header().model), index->header().places, index->header().visits};
 }
 
 Image picture(const BlobStore& store, std::int64_t place) {
-  const Atlas atlas = atlas_with(store, place);
-  return open_model(atlas)->picture(atlas.visits(place).back());
+  const PlaceIndex index = index_with(store, place);
+  return open_model(index)->picture(index.visits(place).back());
 }
 
 }  // namespace changedet::camera

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "camera/place_model.hpp"
+#include "camera/models/place_model.hpp"
 #include "changedet/core/error.hpp"
 
 namespace changedet::camera {

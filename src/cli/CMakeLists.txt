@@ -10,6 +10,7 @@ target_link_libraries(changedet_command PRIVATE
   changedet_io
   changedet_learning
   changedet_output
+  changedet_photo_learning
   changedet_scoring
   changedet_sim
   changedet_dep::svm
@@ -19,9 +20,6 @@ target_link_libraries(changedet_command PRIVATE
 )
 if(CHANGEDET_WITH_OPENCV)
   target_sources(changedet_command PRIVATE commands/train_cells.cpp)
-  set_source_files_properties(commands/train_cells.cpp PROPERTIES
-    INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(changedet_command PRIVATE changedet_camera_training)
 endif()
 
 # These run once, and optimising their libraries' templates would triple the time to compile them.

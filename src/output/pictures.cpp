@@ -24,13 +24,15 @@ Bytes encode_png(const Image& image) {
   return {bytes.data(), bytes.data() + size};
 }
 
-Bytes encode_jpeg(const Image& image, int quality) {
+Bytes encode_jpeg(const Image& image, int quality, bool progressive) {
   const std::unique_ptr<void, int (*)(tjhandle)> codec(tjInitCompress(), tjDestroy);
   unsigned long size = tjBufSize(image.width, image.height, TJSAMP_420);
   Bytes bytes(size);
   unsigned char* output = bytes.data();
-  if (tjCompress2(codec.get(), image.bytes.data(), image.width, 0, image.height, TJPF_RGB, &output,
-                  &size, TJSAMP_420, quality, TJFLAG_NOREALLOC) != 0) {
+  const int format = image.format == PixelFormat::bgr8 ? TJPF_BGR : TJPF_RGB;
+  const int flags = TJFLAG_NOREALLOC | (progressive ? TJFLAG_PROGRESSIVE : 0);
+  if (tjCompress2(codec.get(), image.bytes.data(), image.width, 0, image.height, format, &output,
+                  &size, TJSAMP_420, quality, flags) != 0) {
     throw Error(ErrorCode::invalid_argument,
                 std::string("cannot encode a JPEG: ") + tjGetErrorStr2(codec.get()));
   }

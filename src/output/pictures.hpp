@@ -9,7 +9,7 @@ namespace changedet::output {
 /// Of a grey8 or rgba8 image.
 Bytes encode_png(const Image& image);
 
-/// Of an rgb8 image.
-Bytes encode_jpeg(const Image& image, int quality);
+/// Of an rgb8 or bgr8 image. A progressive one is smaller, and slower to make.
+Bytes encode_jpeg(const Image& image, int quality, bool progressive = false);
 
 }  // namespace changedet::output

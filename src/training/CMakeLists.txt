@@ -12,3 +12,10 @@ set_source_files_properties(scoring/case_files.cpp PROPERTIES
 changedet_add_part(learning
   SOURCES model_training.cpp online_novelty_detector.cpp scan_features.cpp
   LINK changedet changedet_io changedet_sim changedet_training)
+
+# Learns from photos: the object proposals, and the weights of the camera models.
+changedet_add_part(photo_learning SOURCES proposal_training.cpp LINK changedet_sim changedet_dep::svm)
+if(CHANGEDET_WITH_OPENCV)
+  target_sources(changedet_photo_learning PRIVATE camera_training.cpp)
+  target_link_libraries(changedet_photo_learning PRIVATE changedet changedet_camera_training changedet_io)
+endif()

@@ -8,8 +8,8 @@
 #include <ctime>
 #include <string>
 
+#include "camera/changes/tracker.hpp"
 #include "camera/mural.hpp"
-#include "camera/tracker.hpp"
 
 namespace changedet::test {
 namespace {
@@ -65,13 +65,13 @@ void watch_boxes(int photos) {
   camera::ChangeTracker tracker(ids, 1);
   const camera::PhotoSize size{kWidth, kHeight};
   const auto step = [&](int photo) {
-    std::vector<camera::Region> regions;
+    std::vector<camera::Detection> detections;
     for (const auto& [left, top, right, bottom] : traffic_at(photo)) {
       const Boxf box{Vec3i{left, top, 0}.cast<float>(), Vec3i{right, bottom, 0}.cast<float>()};
-      regions.push_back({ViewShift{1.0F / kWidth, 1.0F / kHeight} * box, 0.9F, {}, {}});
+      detections.push_back({ViewShift{1.0F / kWidth, 1.0F / kHeight} * box, 0.9F, {}, {}});
     }
     tracker.update(
-        regions,
+        detections,
         {{static_cast<std::uint64_t>(photo)}, size, {{0, size, {}}}, {}, camera::kWholePhoto, [] {
            return Bytes(16'000, 1);
          }});

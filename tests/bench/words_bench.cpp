@@ -83,7 +83,7 @@ void word_search(benchmark::State& state, const std::string& data) {
   for (std::size_t i = 0; words.size() < kMostWords; ++i) {
     const FloatImage photo = plane_of(cv::imread(photos.at(i % photos.size())));
     const auto pass = static_cast<int>(i / photos.size());
-    const Features found = camera::orb_features(resampled(photo, 1024 - 40 * pass, 384));
+    const Features found = camera::orb_features(resize_by_area(photo, 1024 - 40 * pass, 384));
     words.insert(words.end(), found.descriptors.begin(), found.descriptors.end());
   }
   words.resize(kMostWords);

@@ -1,10 +1,11 @@
 // The cells model's header modules, each against an answer worked out another way.
+#include "camera/models/vector_kernels.hpp"
 #include "camera/mural.hpp"
-#include "camera/vector_kernels.hpp"
 #include "changedet/vision/cells/appearance.hpp"
-#include "changedet/vision/cells/fitting.hpp"
 #include "changedet/vision/cells/kernels.hpp"
 #include "changedet/vision/cells/refinement.hpp"
+#include "changedet/vision/cells/training/fitting.hpp"
+#include "changedet/vision/image/components.hpp"
 #include "changedet/vision/ranking.hpp"
 #include "support/catch.hpp"
 
@@ -38,6 +39,15 @@ TEST_CASE("suppression ranks one feature of each group first, and isolated ones 
   CHECK(order == std::vector<float>{1, 2, 0, 3});
   CHECK_THAT(scores, Catch::Matchers::Approx(std::vector<float>{1.1F, 1.7F, 2.2F, 3}));
   CHECK(rank_features(features, false)[0].x == 3);
+}
+
+TEST_CASE("components join at corners, and not around the end of a row") {
+  const std::vector<int> mask{1, 0, 1, 0, 0, 1,  //
+                              0, 1, 0, 0, 0, 1,  //
+                              0, 0, 0, 0, 0, 1,  //
+                              1, 0, 0, 0, 1, 0};
+  CHECK(mask_components(mask, 6) ==
+        std::vector<std::vector<std::uint32_t>>{{0, 2, 7}, {5, 11, 17, 22}, {18}});
 }
 
 TEST_CASE("the vector kernels compute what the plain ones do") {

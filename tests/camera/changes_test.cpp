@@ -1,7 +1,7 @@
 // What a detector reports, from one photo to the next, and after the map has been edited.
 #include <fstream>
 
-#include "camera/cells_model.hpp"
+#include "camera/cells/cells_model.hpp"
 #include "camera/mural.hpp"
 #include "camera/photo.hpp"
 #include "changedet/vision/cells/weights_text.hpp"

@@ -3,8 +3,9 @@
 #include <set>
 
 #include "camera/mural.hpp"
-#include "camera/place_cache.hpp"
-#include "camera/pose_trust.hpp"
+#include "camera/places/place_cache.hpp"
+#include "camera/recognition/place_sequence.hpp"
+#include "camera/recognition/pose_trust.hpp"
 #include "support/catch.hpp"
 
 namespace changedet::test {
@@ -117,6 +118,19 @@ TEST_CASE("faint photos pass on the credit of a drive, which one bad photo does 
   for (int i = 0; i < 10; ++i) trust.accept(camera::kUnrelated);
   CHECK_FALSE(trust.accept(camera::kUnrelated));
   CHECK_FALSE(trust.accept(camera::kAlike + 0.1F));
+}
+
+TEST_CASE("faint matches earn credit only in the order of the route") {
+  const auto credit_after = [](const std::vector<int>& places, int next) {
+    camera::PlaceSequence sequence;
+    for (const int place : places) sequence.add(place, camera::kFaintlyAlike + 0.5F);
+    return sequence.credit_for(next);
+  };
+  CHECK(credit_after({4, 5, 7}, 8) == Approx(1.5));
+  CHECK(credit_after({4, 5, 7}, 20) == 0);
+  CHECK(credit_after({7, 7, 7}, 7) == Approx(0.5));
+  CHECK(credit_after({7, 6, 7, 6, 7}, 7) == Approx(1));
+  CHECK(credit_after({30, 12, 7}, 8) == Approx(0.5));
 }
 
 TEST_CASE("a black or blank photo is lost, with an empty mask of its size") {
@@ -237,13 +251,13 @@ TEST_CASE("laps without poses share their places, within a drive and between map
 TEST_CASE("copies of a view without poses do not hide it") {
   MemoryStore lap, store;
   map_drive(lap, without_poses(gallery(2)));
-  const camera::Atlas views = camera::Atlas::open(lap).value();
-  camera::AtlasEditor atlas(store, CameraModel::cells, 3);
+  const camera::PlaceIndex views = camera::PlaceIndex::open(lap).value();
+  camera::PlaceIndexEditor index(store, CameraModel::cells, 3);
   for (int i = 0; i < 24; ++i) {
-    atlas.add_visit(atlas.add_place({384, 192}, std::nullopt),
+    index.add_visit(index.add_place({384, 192}, std::nullopt),
                     {views.visits(i % 2)[0], views.signatures(i % 2)[0]});
   }
-  atlas.save();
+  index.save();
   CHECK(Patrol(store).look(mural(0), std::nullopt).status == FrameStatus::ok);
 }
 
@@ -265,11 +279,11 @@ TEST_CASE("a damaged blob is an error, not an answer") {
 }
 
 TEST_CASE("the cache keeps what its budget holds, and drops what lies behind") {
-  const camera::Atlas atlas = camera::Atlas::open(four_places()).value();
+  const camera::PlaceIndex index = camera::PlaceIndex::open(four_places()).value();
   const CountingModel model;
   Workers workers(GENERATE(1, 2));
   {
-    camera::PlaceCache cache(atlas, model, workers, 2.5);
+    camera::PlaceCache cache(index, model, workers, 2.5);
     cache.get(0);
     cache.keep({0, 1, 2, 3});
     for (const int id : {1, 0, 1}) cache.get(id);

@@ -10,7 +10,7 @@
 
 #include "camera/learned/safetensors.hpp"
 #include "changedet/core/random.hpp"
-#include "changedet/vision/float_image.hpp"
+#include "changedet/vision/image/float_image.hpp"
 
 namespace changedet::test {
 

@@ -1,5 +1,5 @@
-// What stands, what passes, and the events on the way, from made-up regions.
-#include "camera/tracker.hpp"
+// What stands, what passes, and the events on the way, from made-up detections.
+#include "camera/changes/tracker.hpp"
 
 #include "support/catch.hpp"
 
@@ -9,20 +9,20 @@ namespace {
 struct Watch {
   /// Things are a tenth of the photo wide, with their left sides at `lefts`.
   std::vector<Event> see(const std::vector<float>& lefts, double robot_m = 0, PlaceId place = 0) {
-    std::vector<Region> regions;
-    regions.reserve(lefts.size());
+    std::vector<Detection> detections;
+    detections.reserve(lefts.size());
     for (const float x : lefts)
-      regions.push_back({{{x, 0.4F, 0}, {x + 0.1F, 0.8F, 0}}, 0.9F, {}, {}});
+      detections.push_back({{{x, 0.4F, 0}, {x + 0.1F, 0.8F, 0}}, 0.9F, {}, {}});
     const PhotoSize size{1000, 500};
     const Sighting when{frame, 100.0 + static_cast<double>(frame)};
     ++frame;
     return tracker
-        .update(regions, {when,
-                          size,
-                          {{place, size, {}}},
-                          {Pose::from_translation({robot_m, 0, 0}), {}},
-                          kWholePhoto,
-                          [] { return Bytes{1}; }})
+        .update(detections, {when,
+                             size,
+                             {{place, size, {}}},
+                             {Pose::from_translation({robot_m, 0, 0}), {}},
+                             kWholePhoto,
+                             [] { return Bytes{1}; }})
         .events;
   }
 

@@ -3,8 +3,8 @@
 #include <fstream>
 
 #include "camera/camera.hpp"
-#include "camera/evidence.hpp"
-#include "camera/models.hpp"
+#include "camera/changes/evidence.hpp"
+#include "camera/models/open_model.hpp"
 #include "changedet/core/random.hpp"
 #include "changedet/vision/cells/weights_text.hpp"
 #include "changedet/vision/place_signature.hpp"
@@ -78,15 +78,15 @@ void add_lidar_decoders(std::vector<Decoder>& decoders) {
   decoders.push_back({LidarModel::built_in().encode(), LidarModel::decode});
 }
 
-void read_index(const camera::Atlas& atlas) {
-  atlas.record(0);
-  atlas.near({}, {2, 90});
+void read_index(const camera::PlaceIndex& index) {
+  index.record(0);
+  index.near({}, {2, 90});
 }
 
-void read_place(const camera::Atlas& atlas) {
-  const auto model = camera::open_model(atlas);
-  model->decompress(atlas.visits(0));
-  model->picture(atlas.visits(0).at(0));
+void read_place(const camera::PlaceIndex& index) {
+  const auto model = camera::open_model(index);
+  model->decompress(index.visits(0));
+  model->picture(index.visits(0).at(0));
 }
 
 // One decoder for each blob of a map of one place: the input stands in for that blob.
@@ -107,12 +107,12 @@ void add_camera_decoders(CameraModel model, std::initializer_list<Layer> layers,
     const Bytes valid = store->get(key).value();
     const bool of_place = layer == Layer::camera_place || layer == Layer::camera_vocabulary ||
                           layer == Layer::camera_weights;
-    decoders.push_back({valid, [=](ByteView bytes) {
-                          const std::shared_ptr<void> restore(
-                              nullptr, [&](void*) { store->put(key, valid); });
-                          store->put(key, bytes);
-                          (of_place ? read_place : read_index)(camera::Atlas::open(*store).value());
-                        }});
+    decoders.push_back(
+        {valid, [=](ByteView bytes) {
+           const std::shared_ptr<void> restore(nullptr, [&](void*) { store->put(key, valid); });
+           store->put(key, bytes);
+           (of_place ? read_place : read_index)(camera::PlaceIndex::open(*store).value());
+         }});
   }
 }
 

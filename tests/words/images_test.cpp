@@ -4,7 +4,7 @@
 #include "changedet/vision/proposal_training.hpp"
 #include "changedet/vision/proposal_weights.hpp"
 #include "changedet/vision/registration.hpp"
-#include "changedet/vision/word_mask.hpp"
+#include "changedet/vision/words/word_mask.hpp"
 #include "support/catch.hpp"
 #include "words/descriptors.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "camera/signatures.hpp"
+#include "camera/recognition/signatures.hpp"
 #include "camera/words/bit_kernels.hpp"
 #include "camera/words/orb.hpp"
 #include "camera/words/words.hpp"

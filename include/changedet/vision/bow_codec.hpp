@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "changedet/core/limits.hpp"
-#include "changedet/vision/bit_stream.hpp"
 #include "changedet/vision/clusters.hpp"
 #include "changedet/vision/mining.hpp"
+#include "changedet/vision/words/bit_stream.hpp"
 
 namespace changedet::words {
 

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "changedet/segment/libsvm.hpp"
-#include "changedet/vision/descriptor.hpp"
 #include "changedet/vision/platt.hpp"
+#include "changedet/vision/words/descriptor.hpp"
 #include "changedet/vision/words_options.hpp"
 
 namespace changedet::words {

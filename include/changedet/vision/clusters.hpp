@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
-#include "changedet/vision/region.hpp"
+#include "changedet/segment/graph.hpp"
+#include "changedet/vision/words/region.hpp"
 
 namespace changedet::words {
 
@@ -58,19 +60,17 @@ inline std::vector<Region> without_near_duplicates(Span<const Region> regions) {
 }
 
 inline std::vector<Cluster> group_overlapping(Span<const Region> regions) {
-  std::vector<Cluster> clusters;
-  std::vector<bool> taken(regions.size());
-  for (std::size_t seed = 0; seed < regions.size(); ++seed) {
-    if (taken[seed]) continue;
-    std::vector<Region> members{regions[seed]};
-    for (std::size_t reached = 0; reached < members.size(); ++reached) {
-      for (std::size_t i = seed + 1; i < regions.size(); ++i) {
-        if (taken[i] || intersection(members[reached], regions[i]).area() == 0) continue;
-        taken[i] = true;
-        members.push_back(regions[i]);
-      }
+  std::vector<Edge> overlaps;
+  for (std::uint32_t a = 0; a < regions.size(); ++a) {
+    for (std::uint32_t b = 0; b < a; ++b) {
+      if (intersection(regions[a], regions[b]).area() > 0) overlaps.push_back({a, b});
     }
-    clusters.push_back({std::move(members)});
+  }
+  const Segmentation groups =
+      connected_pieces({std::vector<std::int32_t>(regions.size())}, overlaps);
+  std::vector<Cluster> clusters(groups.count);
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    clusters[groups.segment_of[i]].regions.push_back(regions[i]);
   }
   return clusters;
 }

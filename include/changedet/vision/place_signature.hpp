@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "changedet/core/bytes.hpp"
-#include "changedet/vision/area_resize.hpp"
+#include "changedet/vision/image/area_resize.hpp"
 
 namespace changedet {
 
@@ -51,7 +51,7 @@ inline float length_of(const Grid& grid) {
 
 /// Each cell's three measures. Logarithms and normalised edges leave the exposure out.
 inline std::array<FloatImage, kChannels> measure_cells(const FloatImage& photo, double zoom) {
-  FloatImage image = resampled(photo, kColumns * kCellPixels, kRows * kCellPixels, zoom);
+  FloatImage image = resize_by_area(photo, kColumns * kCellPixels, kRows * kCellPixels, zoom);
   for (float& value : image.values) value = std::log(value + 6);
   std::vector<std::array<float, 4>> edges(kColumns * kRows);
   for (int y = 0; y < image.height; ++y) {
@@ -74,7 +74,7 @@ inline std::array<FloatImage, kChannels> measure_cells(const FloatImage& photo, 
     straight.values[i] = (a - b) / energy;
     diagonal.values[i] = (c - d) / energy;
   }
-  return {straight, diagonal, resampled(image, kColumns, kRows)};
+  return {straight, diagonal, resize_by_area(image, kColumns, kRows)};
 }
 
 inline FloatImage minus_surroundings(const FloatImage& plane) {

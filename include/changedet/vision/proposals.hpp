@@ -11,9 +11,9 @@
 #include <numeric>
 #include <vector>
 
-#include "changedet/vision/area_resize.hpp"
+#include "changedet/vision/image/area_resize.hpp"
 #include "changedet/vision/platt.hpp"
-#include "changedet/vision/region.hpp"
+#include "changedet/vision/words/region.hpp"
 
 namespace changedet::words {
 
@@ -73,7 +73,7 @@ class WindowGrid {
       : width_(image.width),
         height_(image.height),
         gradients_(normed_gradients(
-            resampled(image, cells(width_, size.width), cells(height_, size.height)))) {}
+            resize_by_area(image, cells(width_, size.width), cells(height_, size.height)))) {}
 
   /// Of the windows' top left corners.
   int columns() const { return gradients_.width - kWindowCells + 1; }

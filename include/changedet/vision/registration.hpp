@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "changedet/vision/region.hpp"
+#include "changedet/vision/words/region.hpp"
 #include "changedet/vision/words_options.hpp"
 
 namespace changedet::words {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "changedet/vision/word_index.hpp"
+#include "changedet/vision/words/word_index.hpp"
 
 namespace changedet::words {
 

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "camera/learned/fingerprint.hpp"
-#include "camera/vector_kernels.hpp"
-#include "camera/weights_file.hpp"
+#include "camera/models/vector_kernels.hpp"
+#include "camera/models/weights_file.hpp"
 #include "changedet/vision/cells/findings.hpp"
 #include "changedet/vision/learned/verdict.hpp"
 
@@ -35,7 +35,7 @@ std::uint64_t encoder_fingerprint(const learned::Encoder& encoder) {
 /// A photo or a visit, ready to be aligned and judged.
 struct LearnedView {
   explicit LearnedView(learned::Description made)
-      : description(std::move(made)), outline(learned::make_outline<VectorKernels>(description)) {}
+      : description(std::move(made)), filtered(learned::high_pass<VectorKernels>(description)) {}
 
   /// Calls `use` with this view on that grid.
   template <class Use>
@@ -46,11 +46,12 @@ struct LearnedView {
 
   learned::Alignment align_to(const LearnedView& photo) const {
     return on_grid_of(photo, [&](const LearnedView& view) {
-      return learned::align<VectorKernels>(photo.outline, view.outline);
+      return learned::align<VectorKernels>(photo.filtered, view.filtered);
     });
   }
 
-  /// On the scale of `Query::likeness`, in which unrelated photos and look-alikes set the marks.
+  /// On the scale of `Query::likeness`. A correlation of 0.1 recognises a place: about one training
+  /// photo in fifty has a match that good among all those of the other sites.
   float likeness_to(const LearnedView& photo) const {
     constexpr float kUnrelatedCorrelation = 0.047F, kSteepness = 1.6F;
     constexpr float kEnoughPatches = 500;  // Fewer correlate more by chance.
@@ -61,7 +62,7 @@ struct LearnedView {
   }
 
   learned::Description description;
-  Channels outline;
+  Channels filtered;
 };
 
 struct LearnedPlace final : Place {
@@ -183,7 +184,9 @@ class LearnedModel final : public PlaceModel {
   }
 
   std::unique_ptr<Query> describe(const ImageView& photo) const override {
-    const learned::Tokens tokens = tokens_of(photo, *backbone_, patches(), *workers_);
+    const learned::PatchGrid grid = learned::grid_for(photo.width, photo.height, patches());
+    const learned::Tokens tokens =
+        backbone_->tokens(learned::network_input(photo, grid), *workers_);
     return std::make_unique<LearnedQuery>(
         photo, learned::describe<VectorKernels>(tokens, weights_.encoder.axes), judge_);
   }
@@ -263,12 +266,6 @@ Backbone open_backbone(const std::string& path, const learned::Weights& weights)
         path + ": is damaged, or is not the network that the camera weights were fitted to");
   }
   return backbone;
-}
-
-learned::Tokens tokens_of(const ImageView& photo, const Backbone& backbone, int patches,
-                          Workers& workers) {
-  const learned::PatchGrid grid = learned::grid_for(photo.width, photo.height, patches);
-  return backbone.tokens(learned::network_input(photo, grid), workers);
 }
 
 }  // namespace changedet::camera

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "camera/learned/backbone.hpp"
-#include "camera/place_model.hpp"
+#include "camera/models/place_model.hpp"
 #include "changedet/camera_options.hpp"
 #include "changedet/vision/learned/weights.hpp"
 
@@ -27,8 +27,5 @@ Backbone open_backbone(const std::string& path);
 
 /// The same, but only the file that the weights were fitted to will do.
 Backbone open_backbone(const std::string& path, const learned::Weights& weights);
-
-learned::Tokens tokens_of(const ImageView& photo, const Backbone& backbone, int patches,
-                          Workers& workers);
 
 }  // namespace changedet::camera

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <opencv2/core.hpp>
 
-#include "camera/vector_kernels.hpp"
+#include "camera/models/vector_kernels.hpp"
 #include "changedet/vision/cells/network.hpp"
 #include "changedet/vision/learned/alignment.hpp"
 
@@ -15,8 +15,8 @@ namespace {
 using learned::kDimensions;
 using Token = std::vector<float>;
 
-constexpr double kMostSamples =
-    40'000;  // Patches for one estimate: 100 for each number of a token.
+// Patches for one estimate: 100 for each number of a token.
+constexpr double kMostSamples = 40'000;
 
 /// The mean of the outer products of weighted vectors.
 class SecondMoments {
@@ -116,9 +116,8 @@ cv::Mat1d scatter_by_position(const TrainingSet& set, Random& random) {
 cv::Mat1d scatter_between_visits(const TrainingSet& set, const FloatImage& axes, Random& random) {
   constexpr float kSameCover = 0.4F;
   constexpr double kEmphasisOnThings = 3;
-  const auto outline = [&](const TrainingPhoto& photo) {
-    return learned::make_outline<VectorKernels>(
-        learned::describe<VectorKernels>(photo.tokens, axes));
+  const auto filtered = [&](const TrainingPhoto& photo) {
+    return learned::high_pass<VectorKernels>(learned::describe<VectorKernels>(photo.tokens, axes));
   };
   const auto cover = [](const TrainingPhoto& photo, int patch) {
     return photo.things ? photo.things->marked.values[patch] + photo.things->unknown.values[patch]
@@ -130,7 +129,7 @@ cv::Mat1d scatter_between_visits(const TrainingSet& set, const FloatImage& axes,
     const TrainingPhoto &before = set.photos[pair.before], &after = set.photos[pair.after];
     const learned::PatchGrid& grid = after.tokens.grid;
     const auto back =
-        -learned::align<VectorKernels>(outline(after), outline(before)).photo_from_place;
+        -learned::align<VectorKernels>(filtered(after), filtered(before)).photo_from_place;
     const FloatImage shared = learned::shared_patches(grid, back);
     for (int patch = 0; patch < grid.size(); ++patch) {
       if (shared.values[patch] == 0 || !pair.changes.is_clear(patch)) continue;

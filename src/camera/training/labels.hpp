@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "camera/training/training.hpp"
-#include "changedet/vision/area_resize.hpp"
-#include "changedet/vision/cells/examples.hpp"
+#include "changedet/vision/cells/training/examples.hpp"
+#include "changedet/vision/image/area_resize.hpp"
 
 namespace changedet::camera {
 
@@ -14,11 +14,8 @@ namespace changedet::camera {
 struct Cover {
   Cover(const ImageView& mask, int width, int height) {
     const auto share_of = [&](const auto& counts) {
-      return resample_rows(mask.width, mask.height, width, height, 1,
-                           [&](int y, float share, float* sums) {
-                             for (int x = 0; x < mask.width; ++x)
-                               sums[x] += counts(mask.row(y)[x]) ? share : 0;
-                           });
+      return resize_channel_by_area(
+          mask, 0, width, height, [&](std::uint8_t value) { return counts(value) ? 1.0F : 0.0F; });
     };
     marked = share_of([](std::uint8_t value) { return value != 0 && value != kUnknownLabel; });
     unknown = share_of([](std::uint8_t value) { return value == kUnknownLabel; });

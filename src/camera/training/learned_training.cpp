@@ -2,16 +2,16 @@
 
 #include "camera/learned/fingerprint.hpp"
 #include "camera/learned/learned_model.hpp"
+#include "camera/models/vector_kernels.hpp"
 #include "camera/training/encoder_fitting.hpp"
-#include "camera/vector_kernels.hpp"
-#include "changedet/vision/cells/fitting.hpp"
+#include "changedet/vision/cells/training/fitting.hpp"
 
 namespace changedet::camera {
 namespace {
 
 // The logits over which a patch is flagged.
 constexpr float kObjectsThreshold = 0, kStructureThreshold = -0.5F;
-constexpr cells::FitOptions kObjectsFit{24, 6000, 2e-4F}, kStructureFit{16, 2000, 1e-2F};
+constexpr cells::FitOptions kObjectsFit{24, 6000, 1e-3F}, kStructureFit{16, 2000, 1e-2F};
 
 std::uint64_t photo_fingerprint(const ImageView& photo, const learned::PatchGrid& grid) {
   std::uint64_t hash = grid.columns + scramble(grid.rows);
@@ -47,13 +47,13 @@ class LearnedTrainer final : public Trainer {
     if (objects_) {
       weights_.backbone = backbone_.fingerprint();
       weights_.encoder = fit_encoder(set_);
-      fitted.parts.push_back({"encoder", set_.photos.size()});
+      fitted.examples.emplace_back("encoder", set_.photos.size());
     }
     std::vector<cells::Example> examples;
     for (const TrainingPair& pair : set_.pairs) draw_examples(pair, examples);
     if (!can_fit(examples)) return {};
     fit_head(examples);
-    fitted.parts.push_back({objects_ ? "objects" : "structure", examples.size()});
+    fitted.examples.emplace_back(objects_ ? "objects" : "structure", examples.size());
     fitted.text = learned::to_text(weights_);
     return fitted;
   }
@@ -80,8 +80,8 @@ class LearnedTrainer final : public Trainer {
     const learned::Description place = learned::decode_words(visit, encoder.vocabulary);
     const learned::Description photo = describe_photo(pair.after);
     const learned::PatchShift back =
-        -learned::align<VectorKernels>(learned::make_outline<VectorKernels>(photo),
-                                       learned::make_outline<VectorKernels>(place))
+        -learned::align<VectorKernels>(learned::high_pass<VectorKernels>(photo),
+                                       learned::high_pass<VectorKernels>(place))
              .photo_from_place;
     const FloatImage shared = learned::shared_patches(photo.grid(), back);
     if (!objects_) {

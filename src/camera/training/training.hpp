@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "changedet/core/image_view.hpp"
@@ -23,13 +24,9 @@ struct LabelledPair {
 };
 
 struct FittedWeights {
-  struct Part {
-    std::string name;
-    std::size_t examples = 0;
-  };
-
-  std::vector<Part> parts;  ///< Empty if too little is marked as changed, or as unchanged.
-  std::string text;         ///< For `CameraOptions::weights`.
+  std::string text;  ///< For `CameraOptions::weights`.
+  /// For each part that was fitted. Empty if too little is marked as changed, or as unchanged.
+  std::vector<std::pair<std::string, std::size_t>> examples;
 };
 
 class Trainer {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "changedet/vision/descriptor.hpp"
+#include "changedet/vision/words/descriptor.hpp"
 
 namespace changedet::camera {
 

@@ -55,7 +55,7 @@ words::Features orb_features(const FloatImage& image) {
     add_orb_level(level, i == kOrbLevels ? std::min(rest, share + kOrbLevels) : share, features);
     quota /= kOrbLevelScale;
     const double scale = std::pow(kOrbLevelScale, i);
-    level = resampled(level, cvRound(image.width / scale), cvRound(image.height / scale));
+    level = resize_by_area(level, cvRound(image.width / scale), cvRound(image.height / scale));
   }
   return features;
 }

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "changedet/vision/area_resize.hpp"
 #include "changedet/vision/clusters.hpp"
+#include "changedet/vision/image/area_resize.hpp"
 
 namespace changedet::camera {
 

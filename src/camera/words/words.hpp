@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "camera/place_model.hpp"
+#include "camera/models/place_model.hpp"
 #include "changedet/vision/words_options.hpp"
 
 namespace changedet::camera {

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "camera/signatures.hpp"
+#include "camera/recognition/signatures.hpp"
 #include "camera/words/bit_kernels.hpp"
 #include "camera/words/orb.hpp"
 #include "camera/words/stored_vocabulary.hpp"

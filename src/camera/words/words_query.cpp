@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <optional>
 
-#include "camera/signatures.hpp"
+#include "camera/recognition/signatures.hpp"
 #include "camera/words/bit_kernels.hpp"
 #include "camera/words/orb.hpp"
 #include "camera/words/words.hpp"
 #include "changedet/vision/ranking.hpp"
-#include "changedet/vision/word_mask.hpp"
+#include "changedet/vision/words/word_mask.hpp"
 
 namespace changedet::camera {
 namespace {

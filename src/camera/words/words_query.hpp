@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "camera/place_model.hpp"
+#include "camera/models/place_model.hpp"
 #include "changedet/vision/place_classifiers.hpp"
 
 namespace changedet::camera {

@@ -1,4 +1,5 @@
-// Separable smoothing of planes, with mirrored borders.
+// Separable smoothing of planes, with mirrored borders. Not OpenCV's, so that the headers work
+// without it.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-#include "changedet/vision/float_image.hpp"
+#include "changedet/vision/image/float_image.hpp"
 
 namespace changedet::cells {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "changedet/vision/float_image.hpp"
+#include "changedet/vision/image/float_image.hpp"
 
 namespace changedet::cells {
 

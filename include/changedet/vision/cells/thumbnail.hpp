@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "changedet/core/image_view.hpp"
-#include "changedet/vision/area_resize.hpp"
-#include "changedet/vision/float_image.hpp"
+#include "changedet/vision/image/area_resize.hpp"
+#include "changedet/vision/image/float_image.hpp"
 
 namespace changedet::cells {
 
@@ -35,32 +35,15 @@ inline Image make_thumbnail(const ImageView& photo) {
                {}};
   result.bytes.resize(static_cast<std::size_t>(result.width) * result.height * 3);
   const int channels = channel_count(photo.format);
-  const int green = channels / 3, red = 2 * green;
-  const Footprints across(photo.width, result.width), down(photo.height, result.height);
-  std::vector<float> tall(static_cast<std::size_t>(photo.width) * channels);
-  std::vector<float> small(static_cast<std::size_t>(result.width) * 3);
-  std::uint8_t* out = result.bytes.data();
-  for (int y = 0; y < result.height; ++y) {
-    std::fill(tall.begin(), tall.end(), 0.0F);
-    for (int tap = y * down.taps; tap < (y + 1) * down.taps; ++tap) {
-      const float share = down.shares[tap];
-      if (share == 0) continue;
-      const std::uint8_t* in = photo.row(down.sources[tap]);
-      for (std::size_t i = 0; i < tall.size(); ++i) tall[i] += share * static_cast<float>(in[i]);
+  for (int channel = 0; channel < channels; ++channel) {
+    const FloatImage small =
+        resize_channel_by_area(photo, channel, result.width, result.height,
+                               [](std::uint8_t value) { return static_cast<float>(value); });
+    for (std::size_t i = 0; i < small.size(); ++i) {
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and faster than lround.
+      const auto root = static_cast<std::uint8_t>(std::sqrt(255 * small.values[i]) + 0.5F);
+      std::fill_n(&result.bytes[3 * i + channel], 3 / channels, root);
     }
-    float* pixel = small.data();
-    for (int x = 0; x < result.width; ++x) {
-      Vec3f sum;
-      for (int tap = x * across.taps; tap < (x + 1) * across.taps; ++tap) {
-        const float* in = tall.data() + across.sources[tap] * channels;
-        sum += Vec3f{in[0], in[green], in[red]} * across.shares[tap];
-      }
-      for (const float value : {sum.x, sum.y, sum.z}) *pixel++ = value;
-    }
-    out = std::transform(small.begin(), small.end(), out, [](float value) {
-      // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and this form vectorises.
-      return static_cast<std::uint8_t>(std::sqrt(255 * value) + 0.5F);
-    });
   }
   return result;
 }

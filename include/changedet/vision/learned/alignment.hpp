@@ -25,18 +25,18 @@ struct Alignment {
 /// What `align` correlates. Season and height in the image change little along a row, so taking
 /// off a blur along it leaves what tells this place from the next.
 template <class Kernels>
-Channels make_outline(const Description& description) {
+Channels high_pass(const Description& description) {
   constexpr float kBlur = 0.135F;  // A share of the width.
   const cells::Taps along = cells::gaussian(kBlur * static_cast<float>(description.thing.width));
-  Channels outline = for_each_channel(description.vectors, [&](const FloatImage& channel) {
+  Channels filtered = for_each_channel(description.vectors, [&](const FloatImage& channel) {
     return combine(std::minus<>(), channel, cells::smooth<Kernels>(channel, along, {1}));
   });
-  const float length = cells::length(outline);
-  for (FloatImage& channel : outline) update([=](float& value) { value /= length; }, channel);
-  return outline;
+  const float length = cells::length(filtered);
+  for (FloatImage& channel : filtered) update([=](float& value) { value /= length; }, channel);
+  return filtered;
 }
 
-/// Both are outlines on one grid.
+/// Both are from `high_pass`, on one grid.
 template <class Kernels>
 Alignment align(const Channels& photo, const Channels& place) {
   constexpr double kReachX = 0.4, kReachY = 0.25;  // Shares of the image.

@@ -11,8 +11,8 @@
 #include <cstddef>
 #include <utility>
 
-#include "changedet/vision/bit_stream.hpp"
 #include "changedet/vision/learned/patches.hpp"
+#include "changedet/vision/words/bit_stream.hpp"
 
 namespace changedet::learned {
 

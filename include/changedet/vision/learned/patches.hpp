@@ -7,8 +7,8 @@
 #include <cstdint>
 
 #include "changedet/core/image_view.hpp"
-#include "changedet/vision/area_resize.hpp"
-#include "changedet/vision/float_image.hpp"
+#include "changedet/vision/image/area_resize.hpp"
+#include "changedet/vision/image/float_image.hpp"
 
 namespace changedet::learned {
 
@@ -76,13 +76,9 @@ inline Channels network_input(const ImageView& photo, const PatchGrid& grid) {
       tone[level] =
           static_cast<float>((std::pow(level / 255.0, power) - kMean[colour]) / kDeviation[colour]);
     }
-    input.push_back(resample_rows(photo.width, photo.height, grid.columns * kPatchSide,
-                                  grid.rows * kPatchSide, 1, [&](int y, float share, float* sums) {
-                                    const std::uint8_t* row = photo.row(y) + channel;
-                                    for (int x = 0; x < photo.width; ++x) {
-                                      sums[x] += share * tone[row[x * channels]];
-                                    }
-                                  }));
+    input.push_back(resize_channel_by_area(photo, channel, grid.columns * kPatchSide,
+                                           grid.rows * kPatchSide,
+                                           [&](std::uint8_t level) { return tone[level]; }));
   }
   return input;
 }

@@ -2,37 +2,35 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <cstdint>
 #include <functional>
 #include <utility>
 
 #include "changedet/vision/cells/verdict.hpp"
+#include "changedet/vision/image/components.hpp"
 #include "changedet/vision/learned/cues.hpp"
 
 namespace changedet::learned {
 
 namespace detail {
 
-/// Hysteresis: a blob that nowhere clears the threshold well would be a speck, finer than a patch.
-inline FloatImage without_faint_blobs(const FloatImage& margin) {
-  constexpr float kClear = 1;
-  FloatImage peak = margin, before;
-  while (peak.values != before.values) {
-    before = peak;
-    peak = combine([](float own, float around) { return own > 0 ? around : own; }, margin,
-                   greatest_around(peak));
+/// Hysteresis: the threshold draws a blob's outline, and its peak decides whether it is reported.
+inline FloatImage without_faint_blobs(FloatImage margin, float least_peak) {
+  for (const auto& blob : mask_components(margin.values, margin.width)) {
+    const auto is_clear = [&](std::uint32_t patch) { return margin.values[patch] >= least_peak; };
+    if (std::any_of(blob.begin(), blob.end(), is_clear)) continue;
+    for (const std::uint32_t patch : blob) margin.values[patch] *= -1;
   }
-  return combine([](float own, float most) { return most >= kClear ? own : -std::abs(own); },
-                 margin, peak);
+  return margin;
 }
 
 inline cells::Verdict make_verdict(FloatImage logit, FloatImage lead, float threshold,
-                                   const FloatImage& shared) {
+                                   float least_peak, const FloatImage& shared) {
   constexpr float kFloor = 6;  // Under the threshold. Surer neighbours would eat into a blob.
   const auto over = [=](float value, float seen) {
     return seen != 0 ? std::max(value - threshold, -kFloor) : -kFloor;
   };
-  FloatImage margin = resample(without_faint_blobs(combine(over, logit, shared)),
+  FloatImage margin = resample(without_faint_blobs(combine(over, logit, shared), least_peak),
                                cells::kCellSide * logit.width, cells::kCellSide * logit.height);
   cells::hide_unseen(logit, shared);
   cells::hide_unseen(margin, shared);
@@ -47,6 +45,8 @@ cells::Verdict judge_objects(const Description& photo, const Description& place,
                              const PatchShift& photo_from_place, const cells::Network& head) {
   // A place holds only words, and a second direction would double the false alarms.
   constexpr float kDoubtOfLeaving = 1.5F;
+  // Over the threshold. It gives the best F1 of objects in cross-validation on the training cases.
+  constexpr float kLeastPeak = 1;
   const PatchGrid grid = photo.grid();
   const PatchShift back = -photo_from_place;
   const auto logits = [&](const Channels& cues) {
@@ -57,7 +57,7 @@ cells::Verdict judge_objects(const Description& photo, const Description& place,
       shifted(logits(object_cues<Kernels>(place, photo, photo_from_place)), back.x, back.y);
   return detail::make_verdict(
       combine([](float a, float b) { return std::max(a, b - kDoubtOfLeaving); }, came, left),
-      combine(std::minus<>(), came, left), head.threshold, shared_patches(grid, back));
+      combine(std::minus<>(), came, left), head.threshold, kLeastPeak, shared_patches(grid, back));
 }
 
 template <class Kernels>
@@ -67,7 +67,8 @@ cells::Verdict judge_structure(const Description& photo, const Description& plac
   const FloatImage cues = stack(structure_cues<Kernels>(photo, place, -photo_from_place));
   return detail::make_verdict(
       cells::blur<Kernels>(head.logits<Kernels>(cues, grid.columns, grid.rows), 0.7F),
-      FloatImage(grid.columns, grid.rows), head.threshold, shared_patches(grid, -photo_from_place));
+      FloatImage(grid.columns, grid.rows), head.threshold, 0,
+      shared_patches(grid, -photo_from_place));
 }
 
 }  // namespace changedet::learned

@@ -1,0 +1,17 @@
+// The inner loops of `cells` and `learned`, in the widest vectors that the processor has.
+#pragma once
+
+#include <cstddef>
+
+#include "changedet/core/span.hpp"
+
+namespace changedet::camera {
+
+/// Computes what `cells::PlainKernels` does.
+struct VectorKernels {
+  static void correlate(const float* values, std::ptrdiff_t step, Span<const float> weights,
+                        Span<float> sums);
+  static float lower(const float* values, Span<float> least, float start);
+};
+
+}  // namespace changedet::camera
