@@ -26,8 +26,8 @@ struct IcpRound {
 };
 
 /// From up to eight voxels off, to within about one.
-inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 0.15F}, {8, 4, 0.15F},    {8, 3, 0.15F},
-                                             {4, 2, 0.25F}, {4, 1.5F, 0.25F}, {2, 1, 0.25F}};
+inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 0.27F}, {8, 4, 0.27F},    {8, 3, 0.27F},
+                                             {4, 2, 0.27F}, {4, 1.5F, 0.27F}, {2, 1, 0.27F}};
 /// From two or three voxels off.
 inline constexpr IcpRound kFineRounds[] = {{4, 2, 0.25F}, {2, 1, 0.45F}, {1, 0.45F, 1}};
 inline constexpr IcpRound kSweepRounds[] = {{4, 1.5F, 0.67F}, {2, 0.7F, 1}, {1, 0.4F, 1}};

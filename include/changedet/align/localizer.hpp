@@ -107,17 +107,20 @@ class Localizer {
 
   static constexpr std::size_t kLeastPoints = 20;
 
+  std::size_t sample_size() const {
+    if (params_.for_mapping) return AlignmentSample::kMappingPoints;
+    // A motion within the sweep doubles the unknowns.
+    return tracking_ && !was_moving_ ? AlignmentSample::kTrackingPoints
+                                     : AlignmentSample::kSearchPoints;
+  }
+
   /// The fit needs no rays, so they are sorted meanwhile.
   Attempt prepare(const FilteredScan& scan, const Pose& predicted, LocalMap& map,
                   const Parallel& parallel) const {
     const auto voxel_m = static_cast<float>(map.voxel_size_m());
-    // A motion within the sweep doubles the unknowns.
-    const bool is_routine = tracking_ && !was_moving_ && !params_.for_mapping;
     Attempt attempt{map, parallel};
     const auto track = [&] {
-      attempt.sample = sample_scan(
-          scan, voxel_m,
-          is_routine ? AlignmentSample::kTrackingPoints : AlignmentSample::kThoroughPoints);
+      attempt.sample = sample_scan(scan, voxel_m, sample_size());
       if (!params_.enabled || !tracking_ || attempt.sample.points.size() < kLeastPoints) return;
       map.load_around(predicted.translation, parallel);
       attempt.tracked = attempt.icp().fit(predicted, predicted, kFineRounds);

@@ -22,8 +22,9 @@ struct SamplePoint {
 
 /// Spread evenly over the surfaces, and shuffled, so that any first part is a smaller sample.
 struct AlignmentSample {
-  /// For a search among poses, or a fit that goes into a map; and for following a drive on one.
-  static constexpr std::size_t kThoroughPoints = 1500, kTrackingPoints = 900;
+  /// For following a drive on a map; for a search among poses; and for a fit that goes into a map,
+  /// where its error stays.
+  static constexpr std::size_t kTrackingPoints = 900, kSearchPoints = 1500, kMappingPoints = 4000;
 
   std::vector<SamplePoint> points;
   bool timed = false;         ///< The phases are times, not azimuths.
@@ -97,7 +98,7 @@ void draw_points(const FilteredScan& scan, float wanted, const Take& take) {
 
 /// It depends on the points, and not on their order.
 inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m,
-                                   std::size_t most_points = AlignmentSample::kThoroughPoints) {
+                                   std::size_t most_points = AlignmentSample::kSearchPoints) {
   constexpr float kCellVoxels = 2, kDrawnForEach = 4;
   const float to_draw = kDrawnForEach * static_cast<float>(most_points);
   constexpr float kPlanarRad = 0.005F;

@@ -154,7 +154,7 @@ class EvidenceCut {
   /// its cell. Cells are single voxels, and grow only as far as keeps the questions few, so the
   /// time of a large cut goes into its flow, which is cheap.
   void choose_deputies() {
-    constexpr std::size_t kMostDeputies = 96;
+    constexpr std::size_t kMostDeputies = 128;
     for (int shift = 0; shift == 0 || deputies_.size() > kMostDeputies; ++shift) {
       deputies_.clear();
       tsl::robin_map<VoxelKey, std::uint32_t, KeyHash> first_in[2];
