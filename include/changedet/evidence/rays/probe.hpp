@@ -50,10 +50,11 @@ class WindowSize {
 
   Window around(const Sightline& line) const {
     const float radius_rad = radius_m_ / larger(line.at.range_m, radius_m_ / kBracketVoxels);
-    const float columns = radius_rad / (RangeView::kColumnRad * line.level),
-                rows = radius_rad * line.level * (1 / RangeView::kRowRad) + 0.5F;
-    return {radius_rad, static_cast<int>(smaller(columns, most_columns_) + 0.5F),
-            static_cast<int>(smaller(rows, RangeView::kReachRows) + 0.5F)};
+    // To the centres of the columns, and to the far edges of the rows.
+    const float columns = radius_rad / (RangeView::kColumnRad * line.level) + 0.5F,
+                rows = radius_rad * line.level * (1 / RangeView::kRowRad) + 1;
+    return {radius_rad, static_cast<int>(smaller(columns, most_columns_ + 0.5F)),
+            static_cast<int>(smaller(rows, RangeView::kReachRows + 0.5F))};
   }
 
  private:

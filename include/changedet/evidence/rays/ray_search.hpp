@@ -35,7 +35,8 @@ class RaySearch {
       : view_(view),
         at_(at),
         level_(level),
-        split_(std::clamp(static_cast<int>(at.row + 0.5F), view.first_row(), view.end_row())) {}
+        split_(
+            std::clamp((static_cast<int>(2 * at.row) + 1) / 2, view.first_row(), view.end_row())) {}
 
   /// Whether there is a return within that many columns and rows.
   bool any_within(int columns, int rows) const {
