@@ -156,9 +156,10 @@ class LocalMap {
   double read_piece(const TileKey& key, ReadTile& read) const {
     if (!read.is_begun) {
       Tile stored = source_->tile(key);
-      read = {{stored.from_cloud, false, std::move(stored.vacated), {}},
-              blocks_of(stored.surfels),
-              true};
+      read.blocks = blocks_of(stored.surfels);
+      read.tile.from_cloud = stored.from_cloud;
+      read.tile.vacated = std::move(stored.vacated);
+      read.is_begun = true;
       return kSurfelCost * static_cast<double>(stored.surfels.size());
     }
     const std::optional<Keyframe> next = source_->keyframe(key, read.tile.keyframes.size());
