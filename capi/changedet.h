@@ -388,7 +388,7 @@ changedet_status changedet_map_ignore(changedet_map* map, const changedet_box* r
 changedet_status changedet_map_undo(changedet_map* map, int64_t edit_id);
 changedet_status changedet_map_forget_visit(changedet_map* map, int64_t place, int32_t visit);
 
-/* Joins maps that were made in one world frame. */
+/* Joins maps, in the first one's frame. */
 changedet_status changedet_map_merge(const char* const* sources, size_t count, const char* path,
                                      int32_t write_mode);
 

@@ -42,7 +42,7 @@ class CHANGEDET_EXPORT Map {
  public:
   static Map open(const std::filesystem::path& path);
 
-  /// Joins maps that were made in one world frame.
+  /// Joins maps, in the first one's frame.
   static Map merge(const std::vector<std::filesystem::path>& sources,
                    const std::filesystem::path& path, WriteMode mode = WriteMode::create);
 

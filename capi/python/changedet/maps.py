@@ -75,7 +75,7 @@ class Map(Handle):
 
     @staticmethod
     def merge(sources: Sequence[AnyPath], path: AnyPath, mode: WriteMode = "create") -> "Map":
-        """Joins maps that were made in one world frame."""
+        """Joins maps, in the first one's frame."""
         names = (c_char_p * len(sources))(*map(_abi.text, sources))
         _abi.call("map_merge", names, c_size_t(len(names)), _abi.text(path), _mode(mode))
         return Map(path)

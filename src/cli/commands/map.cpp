@@ -76,7 +76,7 @@ void add_map(Command root) {
 }
 
 void add_merge(Command root) {
-  Command command = root.subcommand("merge", "Join maps that were made in one world frame");
+  Command command = root.subcommand("merge", "Join maps, in the first one's frame");
   auto& arguments = command.state<MapArguments>();
   command.required("MAP", &arguments.sources, "The maps to join");
   declare_output(command, arguments);
