@@ -46,7 +46,7 @@ class PlaceCorrelation {
   bool done() const { return next_ == tiles_.size(); }
 
   void advance(const Parallel& parallel) {
-    constexpr int kPositionsEachCall = 50'000;
+    constexpr int kPositionsEachCall = 35'000;
     const std::size_t count =
         std::min<std::size_t>(tiles_.size() - next_, kPositionsEachCall / square(side_));
     std::vector<std::vector<std::int16_t>> windows;
