@@ -172,6 +172,32 @@ TEST_CASE("An extension that starts outside the map, 1.5 m off, is put in its fr
   check_changes(outcome.changes, scenario);
 }
 
+TEST_CASE("A map in an unrelated frame is merged where it overlaps", "[.long]") {
+  Options options;
+  options.lidar.max_range_m = 20;
+  sim::Drive drive;
+  drive.scene = sim::make_street(3, 64);
+  drive.lidar.columns = 360;
+  drive.route = sim::straight_route(drive.scene, 0, 24, 1.5);
+  const RecordedMap first(record(drive), options);
+
+  sim::Drive other = drive;
+  other.seed = 1;
+  other.route = sim::straight_route(drive.scene, 60, 6, 1.5);
+  other.reported_from_world = Pose::from_yaw(2, {300, -150, 7});
+  const RecordedMap second(record(other), options);
+  const Map both = Map::merge({first.map.path(), second.map.path()}, first.folder / "both.cdmap");
+
+  sim::Scenario scenario{drive, drive, {}};
+  scenario.after.seed = 2;
+  scenario.after.route = sim::straight_route(drive.scene, 0.5, 60, 2, -0.3);
+  add_new_block(scenario, {1.2F, 1, 1.4F}, 50, 2);  // Out of the first map's reach.
+  const Outcome outcome = patrol(both, record(scenario.after), options);
+  CHECK(ok_share(outcome) == 1);
+  CHECK(worst_offset_m(outcome, scenario) < 0.3);
+  check_changes(outcome.changes, scenario);
+}
+
 TEST_CASE("A storey that was not mapped is not taken for the one below it", "[.long]") {
   const sim::Scenario scenario = sim::make_scenario(short_street());
   Recording upstairs = record(scenario.after);
