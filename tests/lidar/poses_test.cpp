@@ -147,6 +147,31 @@ TEST_CASE("A lone container that has moved does not move the robot instead") {
   CHECK((outcome.frames_with(FrameStatus::ok) == 0 || !outcome.changes.empty()));
 }
 
+TEST_CASE("A lone container does not tell where a robot is") {
+  sim::Drive before;
+  before.lidar.columns = 360;
+  before.route = sim::straight_route(before.scene, 0, 5, 0.5);
+  before.scene.add(sim::make_block({6, 2.4F, 2.6F}), 8, 6);
+  sim::Drive after = later(before);
+  after.reported_from_world = Pose::from_yaw(2, {300, -150, 7});
+  CHECK(patrol(RecordedMap(record(before)).map, record(after)).frames_with(FrameStatus::ok) == 0);
+}
+
+TEST_CASE("The walls of a bay, seen from its mouth, are not taken for one object") {
+  sim::Drive before;
+  before.lidar.columns = 360;
+  before.route = sim::straight_route(before.scene, 0, 2.5, 0.25);
+  before.scene.add(sim::make_block({0.3F, 9, 3}), 10, 0.5);
+  before.scene.add(sim::make_block({7, 0.3F, 3}), 6.5, -4);
+  before.scene.add(sim::make_block({4, 0.3F, 3}), 8, 5);
+  sim::Scenario scenario{before, later(before), {}};
+  add_new_block(scenario, {1, 1, 1.4F}, 6, 1);
+  scenario.after.reported_from_world =
+      GENERATE(Pose::from_translation({0.8, 0.8, 0}), Pose::from_yaw(2, {300, -150, 7}));
+  CAPTURE(scenario.after.reported_from_world.translation.x);
+  check_found(patrol(RecordedMap(record(before)).map, record(scenario.after)), scenario);
+}
+
 TEST_CASE("An extension that starts outside the map, 1.5 m off, is put in its frame", "[.long]") {
   Options options;
   options.lidar.max_range_m = 20;

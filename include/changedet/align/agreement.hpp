@@ -212,6 +212,21 @@ inline Agreement measure_agreement(const AlignmentSample& sample, const RangeVie
 
 namespace detail {
 
+/// Whether the surfaces face each other, as a room's walls do and the sides of an object do not.
+/// `normals` point to the sensor's side. The order is random, so neighbours in it are fair pairs.
+inline bool face_each_other(const std::vector<Vec3f>& points, const std::vector<Vec3f>& normals,
+                            float voxel_m) {
+  constexpr float kNookVoxels = 5;
+  const auto is_in_front = [&](std::size_t i, std::size_t of) {
+    return dot(points[i] - points[of], normals[of]) > kNookVoxels * voxel_m;
+  };
+  double facing = 0;
+  for (std::size_t i = 1; i < points.size(); ++i)
+    facing += static_cast<double>(is_in_front(i, i - 1) && is_in_front(i - 1, i));
+  const double pairs_with_a_stray = 1 - square(kBodyShare);
+  return facing > pairs_with_a_stray * static_cast<double>(points.size());
+}
+
 /// Whether the points that `matters`, of those that lie on the map but not on its commonest plane,
 /// are all of one object.
 template <class Matters>
@@ -219,13 +234,16 @@ bool is_held_by_one_object(const AlignmentSample& sample, const IcpResult& fit,
                            const Matters& matters) {
   const Posef pose = fit.lattice.to_local(fit.alignment.map_from_sensor);
   const Vec3f commonest = normal_axes(fit)[0];
-  std::vector<Vec3f> holders;
+  std::vector<Vec3f> holders, normals;
   for (std::size_t i = 0; i < fit.matches.size(); ++i) {
     const Vec3f &point = sample.points[i].point, &normal = fit.matches[i].normal;
-    if (lies_on_map(fit, i) && !is_along(normal, commonest) && matters(point, normal))
-      holders.push_back(pose * point);
+    if (!lies_on_map(fit, i) || is_along(normal, commonest) || !matters(point, normal)) continue;
+    holders.push_back(pose * point);
+    normals.push_back(dot(normal, pose.rotate(point)) < 0 ? normal : -normal);
   }
-  return !holders.empty() && stands_in_the_open(holders, sample, pose, fit.lattice.voxel_size_m());
+  const float voxel_m = fit.lattice.voxel_size_m();
+  return !holders.empty() && stands_in_the_open(holders, sample, pose, voxel_m) &&
+         !face_each_other(holders, normals, voxel_m);
 }
 
 }  // namespace detail
