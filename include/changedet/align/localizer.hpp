@@ -58,6 +58,7 @@ class Localizer {
                                       scan.max_range_m;
     last_given_ = drive_from_sensor;
     Outcome outcome = locate(attempt, drive_from_sensor);
+    is_searching_ = false;
     if (!outcome.fit && should_search(outcome)) {
       if (const auto found = search(scan, drive_from_sensor, map, parallel, outcome))
         outcome = acquire(attempt, *found * drive_from_sensor);
@@ -183,6 +184,10 @@ class Localizer {
       if (outcome.fit && !params_.map_is_growing)
         outcome = judge(attempt, std::move(*outcome.fit), false);
     }
+    // A search in progress gets the time, unless the scan fits close to its pose again.
+    if (is_searching_ && !tracking_) {
+      if (Outcome close = fit_from(attempt, predicted); !close.fit) return close;
+    }
     Outcome other = acquire(attempt, predicted);
     // A correction that was right far back, as for a compass's error, may be wrong here.
     if (!other.fit && !is_same_fit(predicted, given, 2 * attempt.map.voxel_size_m())) {
@@ -190,6 +195,14 @@ class Localizer {
     }
     return !outcome.fit || (other.fit && is_clearly_better(*other.fit, *outcome.fit)) ? other
                                                                                       : outcome;
+  }
+
+  /// From one start, and so blind to rivals.
+  Outcome fit_from(const Attempt& attempt, const Pose& prior) const {
+    attempt.map.load_around(prior.translation, attempt.parallel);
+    const Icp icp = attempt.icp();
+    const Pose rough = icp.fit(prior, prior, kCoarseRounds).alignment.map_from_sensor;
+    return judge(attempt, icp.fit(rough, prior, kFineRounds), false);
   }
 
   /// Around `prior`, along the sensor's axes and about its z, as far as the stated error goes.
@@ -287,7 +300,8 @@ class Localizer {
                                               scan.max_range_m);
     if (search_) search_->advance(parallel);
     std::optional<Pose> found;
-    if (search_ && search_->done()) {
+    is_searching_ = !search_ || !search_->done();
+    if (!is_searching_) {
       found = search_->map_from_drive();
       search_verdict_ = search_->is_ambiguous() ? reason::kAmbiguous : nullptr;
       search_.reset();
@@ -324,6 +338,7 @@ class Localizer {
   std::optional<Pose> last_given_;
   float last_conflict_ = 0;
   bool tracking_, has_fitted_ = false, has_jumped_ = false, was_moving_ = false;
+  bool is_searching_ = false;  // The last scan went to a search that has not ended.
   RecentScans recent_;
   std::unique_ptr<PlaceSearch> search_;
   const char* search_verdict_ = nullptr;
