@@ -28,8 +28,7 @@ struct IcpSite {
   IcpResult fit(const sim::Sweep& sweep, const Pose& start, const Pose& prior) const {
     const AlignmentSample sample = sample_scan(filtered(sweep), kVoxelM);
     const Icp icp(sample, map, kVoxelM, serial);
-    const Pose rough = icp.fit(start, prior, kCoarseRounds).alignment.map_from_sensor;
-    const IcpResult rigid = icp.fit(rough, prior, kFineRounds);
+    const IcpResult rigid = icp.fit_coarse_to_fine(start, prior);
     return icp.with_motion(rigid, rigid.alignment.map_from_sensor);
   }
 };

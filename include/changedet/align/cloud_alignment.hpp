@@ -42,8 +42,7 @@ inline Localization localize_cloud(const PointView& points, const Pose& given, f
   const Icp icp(sample, map.surfels(), map.voxel_size_m(), parallel);
   IcpResult fit = icp.evaluate({prior});
   if (params.enabled) {
-    IcpResult moved =
-        icp.fit(icp.fit(prior, prior, kCoarseRounds).alignment.map_from_sensor, prior, kFineRounds);
+    IcpResult moved = icp.fit_coarse_to_fine(prior, prior);
     if (moved.score > fit.score && !rests_on_one_object(sample, moved, prior))
       fit = std::move(moved);
   }

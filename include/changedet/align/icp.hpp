@@ -221,6 +221,11 @@ class Icp {
     return run({start}, prior, rounds, false);
   }
 
+  /// The coarse rounds, and then the fine ones.
+  IcpResult fit_coarse_to_fine(const Pose& start, const Pose& prior) const {
+    return fit(fit(start, prior, kCoarseRounds).alignment.map_from_sensor, prior, kFineRounds);
+  }
+
   /// Frees the motion within the sweep, and keeps it only if the scan then fits clearly better. So
   /// one that was already deskewed is left alone.
   IcpResult with_motion(IcpResult rigid, const Pose& prior) const {

@@ -200,9 +200,7 @@ class Localizer {
   /// From one start, and so blind to rivals.
   Outcome fit_from(const Attempt& attempt, const Pose& prior) const {
     attempt.map.load_around(prior.translation, attempt.parallel);
-    const Icp icp = attempt.icp();
-    const Pose rough = icp.fit(prior, prior, kCoarseRounds).alignment.map_from_sensor;
-    return judge(attempt, icp.fit(rough, prior, kFineRounds), false);
+    return judge(attempt, attempt.icp().fit_coarse_to_fine(prior, prior), false);
   }
 
   /// Around `prior`, along the sensor's axes and about its z, as far as the stated error goes.
