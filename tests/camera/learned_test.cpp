@@ -169,6 +169,18 @@ TEST_CASE_METHOD(TinyModel, "words of other weights or patches do not mix") {
   CHECK(error_of([&] { camera::merge(foreign, store, none); }) == ErrorCode::mismatch);
 }
 
+// Such a map holds no weights. A new built-in encoder must not replace the one that made its words.
+TEST_CASE("a map that was made with the built-in weights still opens") {
+  constexpr std::uint64_t kBackbone = 0x12cd4e1e45430797, kEncoder = 0x258f449e42bbbffd;
+  ByteWriter writer;
+  writer.put(kBackbone);
+  writer.put(kEncoder);
+  writer.put(std::int32_t{1060});
+  MemoryStore store;
+  store.put({Layer::camera_vocabulary}, writer.take());
+  CHECK_NOTHROW(camera::make_learned_model(store, {}, nullptr));
+}
+
 TEST_CASE("the built-in weights find what came, what left and what hides the view", "[.backbone]") {
   Options options;
   options.camera.model = CameraModel::learned;

@@ -10,7 +10,7 @@ namespace changedet::camera {
 namespace {
 
 // The logits over which a patch is flagged.
-constexpr float kObjectsThreshold = 0, kStructureThreshold = -0.5F;
+constexpr float kObjectsThreshold = -1, kStructureThreshold = -0.5F;
 constexpr cells::FitOptions kObjectsFit{24, 6000, 1e-3F}, kStructureFit{16, 2000, 1e-2F};
 
 std::uint64_t photo_fingerprint(const ImageView& photo, const learned::PatchGrid& grid) {
@@ -102,10 +102,11 @@ class LearnedTrainer final : public Trainer {
 
   void fit_head(const std::vector<cells::Example>& examples) {
     cells::Network head = cells::fit_network(examples, objects_ ? kObjectsFit : kStructureFit);
-    head.threshold = objects_ ? kObjectsThreshold : kStructureThreshold;
+    head.threshold = kObjectsThreshold;
     if (objects_) weights_.objects = head;
     // A new encoder outdates the head for structure, so the objects' head stands in for it.
     for (cells::Network::Unit& unit : head.units) unit.weights.resize(learned::kStructureCues);
+    head.threshold = kStructureThreshold;
     weights_.structure = head;
   }
 

@@ -44,9 +44,9 @@ template <class Kernels>
 cells::Verdict judge_objects(const Description& photo, const Description& place,
                              const PatchShift& photo_from_place, const cells::Network& head) {
   // A place holds only words, and a second direction would double the false alarms.
-  constexpr float kDoubtOfLeaving = 1.5F;
-  // Over the threshold. It gives the best F1 of objects in cross-validation on the training cases.
-  constexpr float kLeastPeak = 1;
+  constexpr float kDoubtOfLeaving = 2.5F;
+  // Over the threshold, which is low so that a thing comes out whole and in one piece.
+  constexpr float kLeastPeak = 2;
   const PatchGrid grid = photo.grid();
   const PatchShift back = -photo_from_place;
   const auto logits = [&](const Channels& cues) {

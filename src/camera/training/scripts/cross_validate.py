@@ -47,6 +47,9 @@ def score_photo(case: Path, name: str, flagged: Any, scores: Scores) -> None:
         found = [share >= FOUND for share in shares_covered(changed & (kinds == number), flagged)]
         scores[f"recall of {kind}"] += found
         scores[f"{data}: recall"] += found
+    things = changed & (kinds > 0) & (kinds < len(KINDS))
+    shares = zip(shares_covered(things, flagged), shares_covered(things, left > 0), strict=True)
+    scores["recall of substitutes"] += [new >= FOUND for new, on_old in shares if on_old >= FOUND]
     real = shares_covered(changed & (kinds == 0), flagged, LEAST_REAL_PIXELS)
     found = [share >= FOUND for share in real]
     scores[f"{data}: recall of real things"] += found

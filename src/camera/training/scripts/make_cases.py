@@ -37,6 +37,7 @@ class Recipe:
     parallax: tuple[float, float] = (0, 0)  # How far a thing moves between views, in pixels.
     margin: int = 0  # Pixels at each side that stay free.
     covered: float = 0  # The share of the photos that get a cover.
+    replaced: float = 0  # The chance that a view which lacks a thing has another in its place.
     camouflaged: int = 0  # How many of the things have the colour of their background.
     rounds: int = 1  # How often each scene is furnished.
     compares_pixels: bool = False  # Such a model needs still pairs, and judges both ways round.
@@ -48,7 +49,9 @@ MOSTLY_CUTOUTS = (0.56, 0.28, 0.04, 0.02, 0.02, 0.02, 0.02, 0.02, 0.02)
 # The network's time goes by photos, so `learned` gets few and crowded ones. `cells` judges by what
 # is rare in a photo and calibrates to how common changes are, so it gets many with few changes.
 RECIPES = {
-    "learned": Recipe(10, VARIED, present=0.55, grounded=0.65, parallax=(6, 2), covered=0.1),
+    "learned": Recipe(
+        10, VARIED, present=0.55, grounded=0.65, parallax=(6, 2), covered=0.1, replaced=0.08
+    ),
     "cells": Recipe(
         2,
         MOSTLY_CUTOUTS,
@@ -165,17 +168,34 @@ def lay_out(
     return things
 
 
+def substitute(
+    thing: tuple[int, Any, int, int], sprites: Sprites, recipe: Recipe
+) -> tuple[int, Any, int, int]:
+    """A thing of another kind that stands on the same spot."""
+    old_kind, old, x, y = thing
+    kind, sprite = old_kind, old
+    while kind == old_kind:
+        kind, sprite = sprites.draw(recipe.kinds)
+    return kind, sprite, x + (old.shape[1] - sprite.shape[1]) // 2, y + len(old) - len(sprite)
+
+
 def furnish(views: list[View], sprites: Sprites, recipe: Recipe) -> list[View]:
     """Gives one scene's views the same things, each of which is missing from some."""
     rng, (height, width) = sprites.rng, views[0].image.shape[:2]
     things = lay_out(sprites, recipe, height, width)
     middle = np.median([(view.x, view.y) for view in views], axis=0)
     kinds = [0, *(thing[0] for thing in things), *[0] * (COVER - 1 - len(things)), len(KINDS)]
+    substitutes = [substitute(thing, sprites, recipe) for thing in things if recipe.replaced]
+    kinds += [thing[0] for thing in substitutes]
+    numbered = dict(enumerate(things, 1)) | dict(enumerate(substitutes, COVER + 1))
     furnished = []
     for view in views:
         image, numbers = view.image.copy(), np.zeros((height, width), np.uint8)
-        for number, (_, sprite, x, y) in enumerate(things, 1):
-            if rng.random() < recipe.present:
+        for spot in range(1, len(things) + 1):
+            chance = rng.random()
+            if chance < recipe.present + (1 - recipe.present) * recipe.replaced:
+                number = spot if chance < recipe.present else COVER + spot
+                _, sprite, x, y = numbered[number]
                 at = np.array([x + view.x, y + view.y]) - middle + rng.normal(0, recipe.parallax)
                 camouflaged = number <= recipe.camouflaged
                 numbers[paste(image, sprite, int(at[0]), int(at[1]), rng, camouflaged)] = number
