@@ -34,6 +34,8 @@ struct LidarOptions {
   bool novelty = true;
   bool similarity = true;
   bool tracking = true;
+
+  double body_radius_m = 1;  ///< How far the robot's own body reaches from the lidar.
 };
 
 }  // namespace changedet

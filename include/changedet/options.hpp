@@ -15,6 +15,7 @@ struct CHANGEDET_EXPORT Options {
   int threads = 2;
   LidarOptions lidar;
   CameraOptions camera;
+  double confirm_after_s = 1;  ///< How long a change must stand in view to be confirmed.
 
   /// By the key in `option_table()`. An unknown key or a value out of range throws.
   void set(std::string_view key, std::string_view value);

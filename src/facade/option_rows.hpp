@@ -13,11 +13,13 @@ void for_each_option(AnyOptions& options, Row&& row) {
   auto& lidar = options.lidar;
   // clang-format off
   row("threads", options.threads, 1, 256, "Most threads to use");
+  row("confirm_after_s", options.confirm_after_s, 0, 3600, "How long a change must stand in view to be confirmed");
 
   row("voxel_size_m", lidar.voxel_size_m, 0.01, 2, "Side of a voxel; fixed when a map is made");
   row("model", lidar.model, "Model file from `changedet train`; fixed when a map is made");
   row("min_range_m", lidar.min_range_m, 0, 100, "Nearer points are left out");
   row("max_range_m", lidar.max_range_m, 1, 300, "Farther points are left out");
+  row("body_radius_m", lidar.body_radius_m, 0, 3, "How far the robot's own body reaches from the lidar");
   row("pose_error_m", lidar.pose_error_m, 0, 20, "How far off the poses may be; past this, the place is searched for");
   row("pose_error_deg", lidar.pose_error_deg, 0, 30, "How far the poses may be turned");
   row("method", lidar.method, {"occupancy", "voxel", "segment", "full"}, "Lidar detector: the full pipeline, or one of three simpler ones from Neuman's thesis");

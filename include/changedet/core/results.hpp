@@ -9,6 +9,7 @@
 
 #include "changedet/core/geometry.hpp"
 #include "changedet/core/image_view.hpp"
+#include "changedet/core/polygon.hpp"
 #include "changedet/core/pose.hpp"
 
 namespace changedet {
@@ -58,6 +59,8 @@ struct Change {
   float confidence = 0;  ///< The probability that the change is real.
   std::uint64_t frame = 0;  ///< The scan or photo that showed it best, counted from 0 by sensor.
   Sighting first_seen{}, last_seen{};
+  /// Lidar: its outline in the map's x and y, anticlockwise. Empty for a camera change.
+  Polygon::Ring footprint{};
 };
 
 /// Something that came and went during the drive.
@@ -66,11 +69,23 @@ struct Passer {
   std::vector<Vec3d> path;  ///< Its centre from first to last, in the box's units.
 };
 
+/// A change is in `changes()` from its `began` to its `ended`, and its id is not used again.
 enum class EventKind {
-  began,      ///< First reported.
-  confirmed,  ///< Later frames showed it at the same place.
-  ended,      ///< It left, or the evidence for it was taken back.
+  began,
+  confirmed,  ///< It has stood in view for the option `confirm_after_s`.
+  ended,
 };
+
+enum class EndReason {
+  left,       ///< It moved on, or rays showed the spot as the map has it.
+  withdrawn,  ///< Later frames took back the evidence for it.
+  merged,     ///< It is part of another change.
+};
+
+constexpr const char* name_of(EndReason reason) {
+  constexpr const char* kNames[] = {"left", "withdrawn", "merged"};
+  return kNames[static_cast<int>(reason)];
+}
 
 constexpr const char* name_of(EventKind kind) {
   constexpr const char* kNames[] = {"began", "confirmed", "ended"};
@@ -80,6 +95,7 @@ constexpr const char* name_of(EventKind kind) {
 struct Event {
   EventKind kind = EventKind::began;
   Change change;
+  std::optional<EndReason> reason{};  ///< Of `ended` only.
 };
 
 /// Directions in which a lidar should have seen mapped surface, and had next to no returns.
