@@ -1,0 +1,1 @@
+changedet_add_test(changes SOURCES outline_test.cpp)
