@@ -1,4 +1,4 @@
-// Writes a drive's results as a folder: changes.json, labels, features, masks and report.html.
+// Writes a drive's results as a folder: changes.json, events.jsonl, labels, masks and report.html.
 #pragma once
 
 #include <cstdint>

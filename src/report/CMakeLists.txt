@@ -13,8 +13,9 @@ endfunction()
 changedet_embed_page(generated/report_page.inc)
 
 changedet_add_part(report
-  SOURCES documents.cpp exports.cpp json_files.cpp point_spool.cpp result_writer.cpp summary.cpp
-          views/close_ups.cpp views/preview.cpp views/site_cloud.cpp views/top_view.cpp
+  SOURCES documents.cpp exports.cpp json_files.cpp point_spool.cpp prism.cpp result_writer.cpp
+          summary.cpp views/close_ups.cpp views/preview.cpp views/site_cloud.cpp
+          views/top_view.cpp
   LINK changedet_output nlohmann_json::nlohmann_json)
 target_include_directories(changedet_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set_target_properties(changedet_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -4,6 +4,9 @@
 #include <string_view>
 #include <utility>
 
+#include "changedet/core/change_footprint.hpp"
+#include "report/prism.hpp"
+
 namespace changedet::report {
 namespace {
 
@@ -67,6 +70,14 @@ Json corner(const Vec3d& point, Sensor sensor) {
   return numbers;
 }
 
+Json xy(double x, double y) { return Json::array({rounded(x), rounded(y)}); }
+
+Json footprint_json(const Change& change) {
+  Json ring = Json::array();
+  for (const auto& [x, y] : footprint_or_box(change)) ring.push_back(xy(x, y));
+  return ring;
+}
+
 Json box_row(const Change& change) {
   Json row;
   row["id"] = change.id;
@@ -74,7 +85,13 @@ Json box_row(const Change& change) {
   row["sensor"] = name_of(change.sensor);
   row["min"] = corner(change.box.min, change.sensor);
   row["max"] = corner(change.box.max, change.sensor);
+  return row;
+}
+
+Json entry_row(const Change& change) {
+  Json row = box_row(change);
   row["confidence"] = rounded(change.confidence);
+  if (change.sensor == Sensor::lidar) row["footprint"] = footprint_json(change);
   return row;
 }
 
@@ -85,7 +102,7 @@ Json seen_row(const Change& change, const Findings& findings) {
     if (seen.time_s) json["time"] = rounded(*seen.time_s);
     return json;
   };
-  Json row = box_row(change);
+  Json row = entry_row(change);
   row["frame"] = findings.frame_of(change).name;
   row["first_seen"] = sighting(change.first_seen);
   row["last_seen"] = sighting(change.last_seen);
@@ -94,7 +111,7 @@ Json seen_row(const Change& change, const Findings& findings) {
 
 Json marked_row(const MarkedChange& marked, const Findings& findings) {
   const Change& change = marked.change;
-  Json row = marked.stands() ? seen_row(change, findings) : box_row(change);
+  Json row = marked.stands() ? seen_row(change, findings) : entry_row(change);
   row["mark"] = name_of(marked.mark);
   if (marked.earlier_id != 0 && marked.earlier_id != change.id) {
     row["earlier_id"] = marked.earlier_id;
@@ -153,6 +170,13 @@ void add_illustrated_changes(JsonRows& rows, const Findings& findings,
       row["after"] = base64(found->second.after);
     }
     rows.add(row);
+  }
+}
+
+void add_sizes(JsonRows& rows, const Findings& findings) {
+  rows.begin("sizes");
+  for (const auto& [id, marked] : findings.marks) {
+    rows.add(Json::array({id, corner(Prism(marked.change).size(), marked.change.sensor)}));
   }
 }
 
@@ -215,22 +239,23 @@ Json document_head(const Findings& findings) {
 
 /// A lidar change's footprint, anticlockwise, or where the camera stood.
 Json geometry_of(const Change& change, const Findings& findings) {
-  const auto xy = [](double x, double y) { return Json::array({rounded(x), rounded(y)}); };
   if (change.sensor == Sensor::camera) {
+    if (!findings.marks.at(change.id).stands()) return {};  // Its photo is another patrol's.
     const std::optional<Vec3d>& at = findings.frame_of(change).position;
     return at ? Json{{"type", "Point"}, {"coordinates", xy(at->x, at->y)}} : Json();
   }
-  const auto& [low, high] = change.box;
-  const Json ring = Json::array({xy(low.x, low.y), xy(high.x, low.y), xy(high.x, high.y),
-                                 xy(low.x, high.y), xy(low.x, low.y)});
+  Json ring = footprint_json(change);
+  ring.push_back(Json(ring.front()));
   return {{"type", "Polygon"}, {"coordinates", Json::array({ring})}};
 }
 
 /// Flat, since a GIS shows them as a table.
 Json properties_of(const Change& change, const Findings& findings) {
   Json row = change_row(change, findings);
-  for (const char* key : {"min", "max", "first_seen", "last_seen"}) row.erase(key);
-  if (change.first_seen.time_s) row["first_seen"] = rounded(*change.first_seen.time_s);
+  for (const char* key : {"min", "max", "footprint", "first_seen", "last_seen"}) row.erase(key);
+  if (findings.marks.at(change.id).stands() && change.first_seen.time_s) {
+    row["first_seen"] = rounded(*change.first_seen.time_s);
+  }
   if (change.last_seen.time_s) row["last_seen"] = rounded(*change.last_seen.time_s);
   if (change.sensor == Sensor::lidar) {
     row["min_z"] = rounded(change.box.min.z);
@@ -252,6 +277,15 @@ void write_changes_json(const std::filesystem::path& path, const Findings& findi
   file.close();
 }
 
+std::string event_line(const Event& event, const FrameRecord& frame) {
+  Json row = box_row(event.change);
+  row["event"] = name_of(event.kind);
+  row["frame"] = frame.name;
+  if (frame.time_s) row["time"] = rounded(*frame.time_s);
+  if (event.reason) row["reason"] = name_of(*event.reason);
+  return text_of_json(row) + '\n';
+}
+
 void write_geojson(const std::filesystem::path& path, const Findings& findings,
                    const std::string& crs) {
   Json head{{"type", "FeatureCollection"}};
@@ -259,7 +293,7 @@ void write_geojson(const std::filesystem::path& path, const Findings& findings,
   output::OutputFile file(path);
   JsonRows rows(file, head);
   rows.begin("features");
-  for (const Change& change : findings.changes) {
+  for (const Change& change : findings.open_changes()) {
     rows.add({{"type", "Feature"},
               {"id", change.id},
               {"geometry", geometry_of(change, findings)},
@@ -281,6 +315,7 @@ void write_report_html(const std::filesystem::path& path, const std::filesystem:
   add_illustrated_changes(rows, findings, illustrations.close_ups);
   add_earlier_and_passers(rows, findings);
   add_frames(rows, findings);
+  add_sizes(rows, findings);
   add_pictures(rows, findings, illustrations);
   rows.end();
   file.append(kPage.substr(mark + kDataMark.size()));

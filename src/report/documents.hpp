@@ -1,4 +1,4 @@
-// changes.json, changes.geojson and report.html: the files that hold JSON.
+// changes.json, events.jsonl, changes.geojson and report.html: the files that hold JSON.
 #pragma once
 
 #include <cstdint>
@@ -24,6 +24,9 @@ struct Illustrations {
 };
 
 void write_changes_json(const std::filesystem::path& path, const Findings& findings);
+
+/// A line of events.jsonl, for an event that `frame` caused.
+std::string event_line(const Event& event, const FrameRecord& frame);
 
 /// `crs` names the map's coordinates, or is empty.
 void write_geojson(const std::filesystem::path& path, const Findings& findings,

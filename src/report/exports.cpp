@@ -2,6 +2,9 @@
 
 #include <array>
 
+#include "changedet/core/change_footprint.hpp"
+#include "report/prism.hpp"
+
 namespace changedet::report {
 namespace {
 
@@ -47,6 +50,30 @@ MaskGrid grid_over(const Box& extent) {
   return grid;
 }
 
+/// Calls `fill(row, x0, x1)` for runs that cover each cell that the ring touches or encloses. All
+/// coordinates are in cells, and positive.
+template <class Fill>
+void scan_convert(const Polygon::Ring& ring, const Fill& fill) {
+  std::vector<std::pair<std::int64_t, double>> crossings;  // Of each row's centre line.
+  for (std::size_t i = 0; i < ring.size(); ++i) {
+    std::array low = ring[i], high = ring[(i + 1) % ring.size()];
+    if (low[1] > high[1]) std::swap(low, high);
+    const auto x_at = [&](double y) {
+      return low[0] + (high[0] - low[0]) * (y - low[1]) / (high[1] - low[1]);
+    };
+    for (auto row = static_cast<std::int64_t>(low[1]); row <= high[1]; ++row) {
+      const auto y = static_cast<double>(row);
+      const double x0 = y > low[1] ? x_at(y) : low[0], x1 = y + 1 < high[1] ? x_at(y + 1) : high[0];
+      fill(row, std::min(x0, x1), std::max(x0, x1));
+      if (low[1] <= y + 0.5 && y + 0.5 < high[1]) crossings.emplace_back(row, x_at(y + 0.5));
+    }
+  }
+  std::sort(crossings.begin(), crossings.end());
+  for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) {
+    fill(crossings[i].first, crossings[i].second, crossings[i + 1].second);
+  }
+}
+
 std::string keep_out_yaml(const std::string& image, const MaskGrid& grid) {
   const auto metres = [](double v) { return output::text_of(v, std::chars_format::fixed, 3); };
   return "image: " + image + "\nmode: trinary\nresolution: " + metres(grid.cell_m) + "\norigin: [" +
@@ -61,7 +88,10 @@ void write_ply(const std::filesystem::path& path, const Findings& findings,
   std::vector<std::pair<Vec3d, std::uint16_t>> gone;
   for (const Change& change : findings.changes) {
     if (change.sensor != Sensor::lidar || change.kind != ChangeKind::disappeared) continue;
-    for (const Vec3d& point : findings.map.points(change.box)) gone.emplace_back(point, change.id);
+    const Prism prism(change);
+    for (const Vec3d& point : findings.map.points(change.box)) {
+      if (prism.is_within(0, point)) gone.emplace_back(point, change.id);
+    }
   }
   output::OutputFile file(path);
   file.append(ply_header(points.size() + gone.size()));
@@ -82,23 +112,20 @@ void write_keep_out(const std::filesystem::path& pgm, const std::filesystem::pat
                     const std::vector<Change>& changes) {
   // Nav2 lets a free cell of a mask overwrite unknown space. This grey is between the thresholds.
   constexpr std::uint8_t kUnknown = 128, kKeepOut = 0;
-  std::vector<Box> boxes;
-  Box extent;
-  for (const Change& change : changes) {
-    if (change.sensor != Sensor::lidar) continue;
-    boxes.push_back(change.box);
-    extent.extend(change.box.min);
-    extent.extend(change.box.max);
-  }
-  const MaskGrid grid = grid_over(extent);
+  Polygon footprints;
+  for (const Change& change : changes) footprints.rings.push_back(footprint_or_box(change));
+  const MaskGrid grid = grid_over(footprints.bounds());
   Bytes cells(grid.width * grid.height, kUnknown);
-  for (const Box& box : boxes) {
-    const Vec3d origin{grid.min_x, grid.min_y, 0};
-    const auto low = ((box.min - origin) / grid.cell_m).cast<std::int64_t>();
-    const auto high = ((box.max - origin) / grid.cell_m).cast<std::int64_t>();
-    for (auto y = low.y; y <= high.y; ++y) {  // The image's first row has the highest y.
-      std::fill_n(&cells[(grid.height - 1 - y) * grid.width + low.x], high.x - low.x + 1, kKeepOut);
+  for (Polygon::Ring& ring : footprints.rings) {
+    for (auto& [x, y] : ring) {
+      x = (x - grid.min_x) / grid.cell_m;
+      y = (y - grid.min_y) / grid.cell_m;
     }
+    scan_convert(ring, [&](std::int64_t row, double x0, double x1) {
+      std::uint8_t* line = &cells[(grid.height - 1 - row) * grid.width];  // The top row is first.
+      std::fill(line + static_cast<std::int64_t>(x0), line + static_cast<std::int64_t>(x1) + 1,
+                kKeepOut);
+    });
   }
   output::OutputFile image(pgm);
   image.append("P5\n" + output::text_of(grid.width) + ' ' + output::text_of(grid.height) +

@@ -58,6 +58,15 @@ struct Findings {
                        [](const auto& entry) { return entry.second.mark != Mark::is_new; });
   }
 
+  /// `changes`, and then the earlier patrols' whose place was not compared.
+  std::vector<Change> open_changes() const {
+    std::vector<Change> open = changes;
+    for (const auto& [id, marked] : marks) {
+      if (marked.mark == Mark::not_seen) open.push_back(marked.change);
+    }
+    return open;
+  }
+
   const std::vector<FrameRecord>& frames(Sensor sensor) const {
     return sensor == Sensor::lidar ? scans : photos;
   }

@@ -11,6 +11,7 @@ namespace changedet::report {
 namespace {
 
 constexpr const char* kReportName = "report.html";
+constexpr const char* kEventsName = "events.jsonl";
 constexpr const char* kPlyName = "cloud.ply";
 constexpr const char* kGeoJsonName = "changes.geojson";
 constexpr const char* kMaskName = "keepout.pgm";
@@ -80,7 +81,8 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, MapAccess map,
       draft_(folder, "result"),
       exports_(exports),
       findings_{std::move(map)},
-      points_(draft_.scratch("points")) {
+      points_(draft_.scratch("points")),
+      events_(draft_.stage(kEventsName)) {
   if (exports.map_is_temporary) findings_.map.path.clear();
   exports_.geojson = exports.geojson || !exports.crs.empty();
   // A file that is in the way is better met now than after the drive.
@@ -117,6 +119,7 @@ void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResu
   detected_[Sensor::lidar].push_back(findings_.scans.size());
   findings_.scans.push_back({name, result.status, milliseconds, position,
                              reason_for(result.status, result.reason), scan.time_s});
+  log(result.events, findings_.scans.back());
 }
 
 void ResultWriter::skip(const std::string& name, std::size_t points, FrameStatus status,
@@ -132,6 +135,7 @@ void ResultWriter::add(const std::string& name, const Photo& photo, const PhotoR
   record_photo(name, photo, result, milliseconds);
   keep(result.passers);
   detected_[Sensor::camera].push_back(findings_.photos.size() - 1);
+  log(result.events, findings_.photos.back());
 }
 
 void ResultWriter::skip(const std::string& name, const Photo& photo, FrameStatus status,
@@ -175,6 +179,10 @@ void ResultWriter::keep(const std::vector<Passer>& passers) {
   for (const Passer& passer : passers) passers_[passer.change.id] = passer;
 }
 
+void ResultWriter::log(const std::vector<Event>& events, const FrameRecord& frame) {
+  for (const Event& event : events) events_.append(event_line(event, frame));
+}
+
 void ResultWriter::renumber_frames(Change& change) {
   const std::vector<std::size_t>& detected = detected_[change.sensor];
   for (std::uint64_t* frame : {&change.frame, &change.first_seen.frame, &change.last_seen.frame}) {
@@ -213,6 +221,7 @@ void ResultWriter::take(DriveResult drive_result) {
 Summary ResultWriter::finish(DriveResult drive_result) {
   take(std::move(drive_result));
   points_.close();
+  events_.close();
 
   write_changes_json(draft_.stage(kChangesName), findings_);
   write_report();
@@ -220,7 +229,7 @@ Summary ResultWriter::finish(DriveResult drive_result) {
     write_ply(draft_.stage(kPlyName), findings_, points_, exports_.ply);
   }
   if (exports_.keep_out) {
-    write_keep_out(draft_.stage(kMaskName), draft_.stage(kMaskYamlName), findings_.changes);
+    write_keep_out(draft_.stage(kMaskName), draft_.stage(kMaskYamlName), findings_.open_changes());
   }
   if (exports_.geojson) write_geojson(draft_.stage(kGeoJsonName), findings_, exports_.crs);
   draft_.commit(kChangesName);

@@ -35,6 +35,7 @@ class ResultWriter {
   void record_photo(const std::string& name, const Photo& photo, const PhotoResult& result,
                     double milliseconds);
   void keep(const std::vector<Passer>& passers);
+  void log(const std::vector<Event>& events, const FrameRecord& frame);
   void renumber_frames(Change& change);
   void take(DriveResult drive_result);
   void write_report() const;
@@ -47,6 +48,7 @@ class ResultWriter {
   std::map<Sensor, std::vector<std::size_t>> detected_;
   std::map<std::uint64_t, Passer> passers_;  ///< By id. The detector may have forgotten them.
   PointSpool points_;
+  output::OutputFile events_;
 };
 
 /// Where a change's patch lies in a result folder.

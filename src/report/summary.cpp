@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "output/text.hpp"
+#include "report/prism.hpp"
 
 namespace changedet::report {
 namespace {
@@ -21,7 +22,7 @@ std::size_t count_frames(const Findings& findings, FrameStatus status) {
 }
 
 std::vector<std::string> table_row(const Change& change, const Findings& findings) {
-  const Vec3d centre = change.box.centre(), size = change.box.size();
+  const Vec3d centre = change.box.centre(), size = Prism(change).size();
   const bool lidar = change.sensor == Sensor::lidar;
   std::vector<std::string> row{
       std::to_string(change.id), name_of(change.kind), fixed(change.confidence, 2),

@@ -1,7 +1,9 @@
 #include <sstream>
 
+#include "changedet/core/random.hpp"
 #include "io/clouds/cloud.hpp"
 #include "report/made_up.hpp"
+#include "report/views/close_ups.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/temp_dir.hpp"
@@ -81,6 +83,60 @@ TEST_CASE("the keep-out mask covers the changes' footprints and no more") {
     }
   }
   CHECK_FALSE(mask.blocks({kUtm.x, other.y, 0}));
+}
+
+TEST_CASE("the keep-out mask follows a slanted or hollow footprint to within a cell") {
+  const TempDir folder;
+  Change change = fence_from(1, {});
+  if (GENERATE(false, true)) change.footprint = {{0, 0}, {9, 1}, {8, 7}, {5.02, 2}, {1, 6}};
+  export_drive(folder, {PlyColours::none, true}, {change});
+  const KeepOut mask(folder);
+  const Polygon footprint{{change.footprint}};
+  Random random(1);
+  int inside = 0, missed = 0, needless = 0;
+  for (int i = 0; i < 20'000; ++i) {
+    const Vec3d at{random.uniform(-1, 10), random.uniform(-1, 8), 0};
+    inside += footprint.contains(at);
+    missed += footprint.contains(at) && !mask.blocks(at);
+    bool is_near = !mask.blocks(at);
+    for (int k = 0; k < 17 * 17 && !is_near; ++k) {
+      is_near = footprint.contains(at + Vec3i{k % 17 - 8, k / 17 - 8, 0}.cast<double>() * 0.01);
+    }
+    needless += !is_near;
+  }
+  CHECK(inside > 500);
+  CHECK(missed == 0);
+  CHECK(needless == 0);
+}
+
+TEST_CASE("the keep-out mask keeps what was not seen, and frees what is resolved") {
+  const TempDir folder;
+  report::ResultWriter writer(folder.path(), made_up_map(), {PlyColours::none, true});
+  add_scan(writer, "a", {});
+  add_scan(writer, "b", {1, 0, 0});
+  writer.finish(later_patrol());
+  const KeepOut mask(folder);
+  CHECK((mask.blocks({-4, 0, 0}) && mask.blocks({1, 5, 0})));
+  CHECK_FALSE((mask.blocks({8, 0, 0}) || mask.blocks({2, -3, 0})));
+}
+
+TEST_CASE("what stands in a gone fence's box, but off its footprint, is not shown as gone") {
+  const TempDir folder;
+  report::MapAccess map = made_up_map();
+  const Vec3d on_it{20, 15.3, 1}, beside_it{20, 16.5, 1}, far_from_it{35, 3, 1};
+  map.points = [&](const Box&) { return std::vector{on_it, beside_it, far_from_it}; };
+  const Change fence = fence_from(1, {}, ChangeKind::disappeared);
+  report::ResultWriter writer(folder.path(), map, {PlyColours::states});
+  add_scan(writer, "lost", {}, FrameStatus::lost);
+  finish(writer, {fence});
+  const io::Cloud cloud = io::read_cloud(folder / "cloud.ply");
+  REQUIRE(cloud.points.size() == 1);
+  CHECK(norm(cloud.origin + cloud.points[0].position.cast<double>() - on_it) < 1e-3);
+
+  const report::PointSpool no_points(folder / "points");
+  const Bytes before = take_close_ups({map, {}, {}, {fence}}, no_points).at(1).before;
+  REQUIRE(before.size() == 2 * 4);
+  CHECK((before[3] == 0 && before[7] == 1));  // Whether each point is the change's own.
 }
 
 TEST_CASE("the keep-out mask is valid with no changes, and bounded with distant ones") {

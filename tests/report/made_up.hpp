@@ -34,6 +34,16 @@ inline Change change_at(std::uint64_t id, const Vec3d& centre,
   return {id, kind, Sensor::lidar, Box{centre, centre}.grown(0.5), confidence, 0};
 }
 
+/// From `start`, 40 m along x and 30 m along y. It is 0.5 m thick and 2 m high.
+inline Change fence_from(std::uint64_t id, const Vec3d& start,
+                         ChangeKind kind = ChangeKind::appeared) {
+  Change fence = change_at(id, start, kind);
+  fence.box = {start - Vec3d{0.3, 0, 0}, start + Vec3d{40, 30.4, 2}};
+  const auto [x, y, z] = start;
+  fence.footprint = {{x, y}, {x + 40, y + 30}, {x + 39.7, y + 30.4}, {x - 0.3, y + 0.4}};
+  return fence;
+}
+
 inline report::DriveResult drive_result_of(const std::vector<Change>& changes) {
   report::DriveResult drive_result;
   for (const Change& change : changes) {

@@ -96,6 +96,25 @@ async function laterPatrol() {
   expect("z down", parseFloat(textOf("#slice")) < -3.5);
 }
 
+async function slantedFence() {
+  const blue = pixelsOf("#map", [24, 112, 214]);
+  const [[left, right], [top, bottom]] = [0, 1].map(
+      (axis) => [Math.min(...blue.map((p) => p[axis])), Math.max(...blue.map((p) => p[axis]))]);
+  const offDiagonal = ([x, y]) =>
+      Math.abs((x - left) / (right - left) - (bottom - y) / (bottom - top));
+  expect("a strip", blue.length > 200 && blue.every((pixel) => offDiagonal(pixel) < 0.15));
+  expect("its length", textOf(".row.disappeared").includes("50.0 × 0.5 × 2.0 m"));
+  const titleAfterClick = ([x, y]) => {
+    const map = find("#map").getBoundingClientRect();
+    find("#map").dispatchEvent(
+        new MouseEvent("click", {clientX: map.left + x, clientY: map.top + y}));
+    return textOf("#title");
+  };
+  expect(
+      "not picked in its box", titleAfterClick([right - 30, bottom - 30]).startsWith("Change 2"));
+  expect("picked at its end", titleAfterClick(blue.at(-1)).startsWith("Change 3"));
+}
+
 async function redPhoto() {
   expect("no warning", find("#warning").offsetHeight === 0);
   expect("frame name", textOf(".row").includes(ODD_NAME));

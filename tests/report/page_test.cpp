@@ -66,6 +66,15 @@ TEST_CASE("a later patrol's report opens on what is new, and slices a building",
   CHECK(verdict_of(folder, "laterPatrol") == "passed");
 }
 
+TEST_CASE("a report draws a slanted fence as a strip, and picks it only there", "[.browser]") {
+  const TempDir folder;
+  report::ResultWriter writer(folder.path(), made_up_map());
+  add_scan(writer, "a", {});
+  finish(writer, {change_at(2, {5, 25, 0}, ChangeKind::altered, 0.9F),
+                  fence_from(3, {}, ChangeKind::disappeared)});
+  CHECK(verdict_of(folder, "slantedFence") == "passed");
+}
+
 TEST_CASE("a report shows photos that have no positions", "[.browser]") {
   const TempDir folder;
   report::ResultWriter writer(folder.path(), made_up_map());

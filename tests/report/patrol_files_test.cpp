@@ -41,6 +41,7 @@ TEST_CASE("a later patrol's result and summary say what was compared, and what i
   CHECK(result["passers"] == nlohmann::json::parse(R"([
     {"id": 5, "kind": "appeared", "sensor": "lidar", "confidence": 0.75, "frame": "a",
      "min": [1.5, -3.5, 0.5], "max": [2.5, -2.5, 1.5], "path": [[1.6, -3, 1], [2.4, -3, 1]],
+     "footprint": [[1.5, -3.5], [2.5, -3.5], [2.5, -2.5], [1.5, -2.5]],
      "first_seen": {"frame": "a", "time": 1700000000},
      "last_seen": {"frame": "b", "time": 1700000061.5}}])"));
   CHECK(result["map_from_drive"][1] == nlohmann::json::parse("[0, 1, 0, 7]"));
@@ -70,6 +71,40 @@ TEST_CASE("exported footprints read back as zones around their changes") {
   CHECK(footprint.rings[0].front() == footprint.rings[0].back());
   CHECK(footprint.contains(centre + Vec3d{0.49, -0.49, 0}));
   CHECK_FALSE(footprint.contains(centre + Vec3d{0.51, 0, 0}));
+}
+
+TEST_CASE("a slanted fence is its footprint in the JSON files, and has its length in the summary") {
+  const TempDir folder;
+  Exports exports;
+  exports.geojson = true;
+  report::ResultWriter writer(folder.path(), made_up_map(), exports);
+  add_scan(writer, "a", {});
+  CHECK(finish(writer, {fence_from(1, {})}).text.find("50.0 x 0.5 x 2.0 m") != std::string::npos);
+  auto ring = nlohmann::json::parse("[[0, 0], [40, 30], [39.7, 30.4], [-0.3, 0.4]]");
+  CHECK(nlohmann::json::parse(load(folder / "changes.json"))["changes"][0]["footprint"] == ring);
+  ring.push_back({0, 0});
+  const auto written = nlohmann::json::parse(load(folder / "changes.geojson"));
+  CHECK(written["features"][0]["geometry"]["coordinates"][0] == ring);
+}
+
+TEST_CASE("the GeoJSON keeps what was not seen, and drops what is resolved") {
+  const TempDir folder;
+  Exports exports;
+  exports.geojson = true;
+  report::ResultWriter writer(folder.path(), made_up_map(), exports);
+  add_scan(writer, "a", {});
+  add_scan(writer, "b", {1, 0, 0});
+  report::DriveResult patrol = later_patrol();
+  patrol.marks.push_back(
+      {{7, ChangeKind::altered, Sensor::camera, {{}, {3, 1, 0}}, 0.5F, 99}, Mark::not_seen, 7});
+  patrol.history.open.emplace_back();
+  writer.finish(patrol);
+  const auto features = nlohmann::json::parse(load(folder / "changes.geojson"))["features"];
+  std::map<int, std::string> marks;
+  for (const auto& feature : features) marks[feature["id"]] = feature["properties"]["mark"];
+  CHECK(marks == decltype(marks){{1, "still_there"}, {3, "not_seen"}, {6, "new"}, {7, "not_seen"}});
+  CHECK(features[2]["geometry"]["coordinates"][0][0] == nlohmann::json{-4.5, -0.5});
+  CHECK(features[3]["geometry"].is_null());
 }
 
 TEST_CASE("GeoJSON is read as a GIS saves it, and a mistaken file is refused with the cause") {

@@ -59,10 +59,13 @@ TEST_CASE("a lidar drive is written as the contract says") {
     "changes": [
       {"id": 7, "kind": "disappeared", "sensor": "lidar", "confidence": 0.9, "frame": "a \"b\"\n",
        "mark": "new", "first_seen": {"frame": "a \"b\"\n"}, "last_seen": {"frame": "a \"b\"\n"},
-       "min": [-0.5, -0.5, -0.5], "max": [0.5, 0.5, 0.5]},
+       "min": [-0.5, -0.5, -0.5], "max": [0.5, 0.5, 0.5],
+       "footprint": [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]]},
       {"id": 1, "kind": "appeared", "sensor": "lidar", "confidence": 0.75, "frame": "a \"b\"\n",
        "mark": "new", "first_seen": {"frame": "a \"b\"\n"}, "last_seen": {"frame": "a \"b\"\n"},
-       "min": [499999.623, 5399999.956, 0.5], "max": [500000.623, 5400000.956, 1.5]}],
+       "min": [499999.623, 5399999.956, 0.5], "max": [500000.623, 5400000.956, 1.5],
+       "footprint": [[499999.623, 5399999.956], [500000.623, 5399999.956],
+                     [500000.623, 5400000.956], [499999.623, 5400000.956]]}],
     "frames": [
       {"name": "a \"b\"\n", "sensor": "lidar", "status": "ok", "milliseconds": 1.5,
        "position": [0, 0, 0]},
@@ -99,6 +102,36 @@ TEST_CASE("a camera drive is written as the contract says") {
     {"id": 4, "kind": "altered", "sensor": "camera", "confidence": 0.5, "frame": "lit",
      "mark": "new", "first_seen": {"frame": "dark"}, "last_seen": {"frame": "dark"},
      "min": [1, 0], "max": [3, 1]}])"));
+}
+
+TEST_CASE("events are written a line each, in the order in which both sensors gave them") {
+  const TempDir folder;
+  ResultWriter writer(folder.path(), made_up_map());
+  const auto add_events = [&](const std::string& name, const std::vector<Event>& events) {
+    ScanResult result;
+    result.events = events;
+    writer.add(name, Scan{}, result, 1);
+  };
+  add_events("a\n", {{EventKind::began, change_at(1, {})}});
+  const Image image{3, 2, PixelFormat::grey8, Bytes(6)};
+  PhotoResult seen;
+  seen.events = {{EventKind::confirmed, {2, ChangeKind::altered, Sensor::camera, {{}, {3, 1, 0}}}}};
+  writer.add("b", Photo{image.view(), {}, 7.5}, seen, 1);
+  CHECK(error_of([&] { add_events("a\n", seen.events); }) == ErrorCode::invalid_argument);
+  add_events("c", {{EventKind::ended, change_at(1, {1, 0, 0}), EndReason::merged}});
+  CHECK_FALSE(std::filesystem::exists(folder / "events.jsonl"));
+  finish(writer, {});
+
+  std::ifstream file(folder / "events.jsonl");
+  nlohmann::json lines;
+  for (std::string line; std::getline(file, line);) lines.push_back(nlohmann::json::parse(line));
+  CHECK(lines == nlohmann::json::parse(R"([
+    {"event": "began", "frame": "a\n", "id": 1, "kind": "appeared", "sensor": "lidar",
+     "min": [-0.5, -0.5, -0.5], "max": [0.5, 0.5, 0.5]},
+    {"event": "confirmed", "frame": "b", "time": 7.5, "id": 2, "kind": "altered",
+     "sensor": "camera", "min": [0, 0], "max": [3, 1]},
+    {"event": "ended", "reason": "merged", "frame": "c", "id": 1, "kind": "appeared",
+     "sensor": "lidar", "min": [0.5, -0.5, -0.5], "max": [1.5, 0.5, 0.5]}])"));
 }
 
 TEST_CASE("a name that is no file's, or is used twice, is refused and the writer goes on") {

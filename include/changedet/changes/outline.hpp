@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "changedet/core/polygon.hpp"
+#include "changedet/core/segment_distance.hpp"
 #include "changedet/core/span.hpp"
 #include "changedet/voxel/voxel_grid.hpp"
 
@@ -175,8 +176,9 @@ class Simplifier {
     remove_where([&](std::size_t a, std::size_t b, std::size_t c) {
       if (turn(ring_[a], ring_[b], ring_[c]) > 0) return false;
       for (std::size_t i = next[a]; i != c; i = next[i]) {
-        if (squared_distance_to_edge(ring_[i], ring_[a], ring_[c]) > square(tolerance))
+        if (squared_distance_to_segment(point(i), point(a), point(c)) > square(tolerance)) {
           return false;
+        }
       }
       return true;
     });
@@ -192,10 +194,7 @@ class Simplifier {
     bool is_removed = false;
   };
 
-  static double squared_distance_to_edge(const Cell& point, const Cell& a, const Cell& b) {
-    const Vec3d edge = (b - a).cast<double>(), offset = (point - a).cast<double>();
-    return squared_norm(offset - edge * std::clamp(dot(offset, edge) / dot(edge, edge), 0.0, 1.0));
-  }
+  Vec3d point(std::size_t vertex) const { return ring_[vertex].cast<double>(); }
 
   template <class Key>
   void sort_along(int axis, const Key& key) {

@@ -86,7 +86,7 @@ class CloseUp {
   drawPoints(sheet, points, dotM) {
     const {pen} = sheet;
     const {project, scale} = this.projector(sheet);
-    const {kind, size} = this.change;
+    const {kind, centre} = this.change;
     const half = this.levelSize()[2] / 2;
     const dots =
         points.map(({at, own}) => ({at: project(at), own, rise: this.level(at)[2] + half}));
@@ -101,7 +101,7 @@ class CloseUp {
       pen.fill();
     }
     pen.globalAlpha = 0.55;
-    const corners = boxCorners(size.map((side) => -side / 2), size.map((side) => side / 2));
-    strokeBox(pen, corners.map(project), PALETTE[kind], 1);
+    const corners = prismCorners(this.change).map((at) => at.map((v, axis) => v - centre[axis]));
+    strokePrism(pen, corners.map(project), PALETTE[kind], 1);
   }
 }

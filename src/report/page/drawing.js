@@ -35,9 +35,41 @@ function viewBasis(bearing, tilt) {
   return [[sin, -cos, 0], [cos * down, sin * down, level], [cos * level, sin * level, -down]];
 }
 
-/** Bit k of a corner's index says whether it is high on axis k. */
-const boxCorners = (min, max) => Array.from(
-    {length: 8}, (_, bits) => min.map((low, axis) => ((bits >> axis) & 1 ? max[axis] : low)));
+/** A lidar entry's footprint at the bottom of its box, and then at the top. */
+const prismCorners = ({footprint, min, max}) => [min[2], max[2]].flatMap(
+    (z) => footprint.map(([x, y]) => [x, y, z]));
+
+/** The edges between `prismCorners`, as pairs of them. */
+function prismEdges(corners) {
+  const count = corners.length / 2;
+  return corners.slice(0, count).flatMap((corner, i) => {
+    const [above, next] = [corners[i + count], (i + 1) % count];
+    return [[corner, corners[next]], [above, corners[next + count]], [corner, above]];
+  });
+}
+
+const ringEdges = (ring) => ring.map((corner, i) => [corner, ring[(i + 1) % ring.length]]);
+
+function distanceToEdges([x, y], edges) {
+  return Math.min(...edges.map(([[ax, ay], [bx, by]]) => {
+    const [dx, dy] = [bx - ax, by - ay];
+    const along = ramp((x - ax) * dx + (y - ay) * dy, 0, dx * dx + dy * dy);
+    return Math.hypot(x - ax - along * dx, y - ay - along * dy);
+  }));
+}
+
+function encloses(ring, [x, y]) {
+  const crosses = ([[ax, ay], [bx, by]]) =>
+      ay > y !== by > y && x - ax < ((bx - ax) * (y - ay)) / (by - ay);
+  return ringEdges(ring).filter(crosses).length % 2 === 1;
+}
+
+/** The entry whose `edges` are nearest to a click, if they are close or its `ring` encloses it. */
+function pickedAt(point, shapes) {
+  const hits = shapes.map((shape) => ({...shape, distance: distanceToEdges(point, shape.edges)}))
+                   .filter(({distance, ring}) => distance < 14 || encloses(ring, point));
+  return hits.sort((a, b) => a.distance - b.distance)[0]?.entry;
+}
 
 /** One visit's points around a lidar change, in metres from the centre of its box. */
 function closeUpPoints(change, visit) {
@@ -78,12 +110,8 @@ function strokePath(pen, points, style, lineWidth) {
   pen.stroke();
 }
 
-function strokeBox(pen, corners, style, lineWidth) {
-  corners.forEach((corner, bits) => {
-    for (const axis of [1, 2, 4].filter((bit) => !(bits & bit))) {
-      strokePath(pen, [corner, corners[bits | axis]], style, lineWidth);
-    }
-  });
+function strokePrism(pen, corners, style, lineWidth) {
+  for (const edge of prismEdges(corners)) strokePath(pen, edge, style, lineWidth);
 }
 
 /** With a white halo, to be read on any background. */
@@ -94,6 +122,13 @@ function drawText(pen, text, x, y, style, align = "left") {
   pen.strokeText(text, x, y);
   pen.fillStyle = style;
   pen.fillText(text, x, y);
+}
+
+/** The middle of the highest points on the screen. */
+function summitOf(points) {
+  const top = Math.min(...points.map(([, y]) => y));
+  const highest = points.filter(([, y]) => y < top + 4).map(([x]) => x);
+  return [(Math.min(...highest) + Math.max(...highest)) / 2, top];
 }
 
 /** The selected entry first; an id that would overlap another is left out. */

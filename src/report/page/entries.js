@@ -46,8 +46,8 @@ function stretchesOf(frames) {
   return stretches;
 }
 
-/** `positions` gives where each frame was taken, by sensor and name. */
-function describe(entry, positions) {
+/** `positions` gives where each frame was taken, by sensor and name. `sizes` are by id. */
+function describe(entry, positions, sizes) {
   const lidar = entry.sensor === "lidar";
   entry.group = entry.mark ?? "passer";
   entry.stands = entry.group === "new" || entry.group === "still_there";
@@ -56,17 +56,18 @@ function describe(entry, positions) {
   entry.centre = entry.min.map((low, axis) => low + entry.size[axis] / 2);
   entry.seenFrom = positions.get(`${entry.sensor}/${entry.frame}`);
   entry.spot = (lidar ? entry.centre : entry.seenFrom)?.slice(0, 2);
-  entry.extent =
-      entry.size.map((v) => v.toFixed(lidar ? 1 : 0)).join(" × ") + (lidar ? " m" : " px");
+  const sides = sizes.get(entry.id) ?? entry.size;
+  entry.extent = sides.map((v) => v.toFixed(lidar ? 1 : 0)).join(" × ") + (lidar ? " m" : " px");
   entry.where = lidar ? `at ${entry.centre.map((v) => v.toFixed(1)).join(", ")}` :
                         `in ${entry.frame ?? "an earlier photo"}`;
 }
 
 /** The changes, the passers and the last patrol's changes, with what is new first. */
-function entriesOf({changes, passers, earlier, frames}) {
+function entriesOf({changes, passers, earlier, frames, sizes}) {
   const positions = new Map(frames.map((f) => [`${f.sensor}/${f.name}`, f.position]));
   const entries = [...changes, ...passers, ...earlier];
-  for (const entry of entries) describe(entry, positions);
+  const sizesById = new Map(sizes);
+  for (const entry of entries) describe(entry, positions, sizesById);
   const rank = ({group}) => Object.keys(GROUPS).indexOf(group);
   return entries.sort((a, b) => rank(a) - rank(b));
 }

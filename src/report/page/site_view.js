@@ -74,14 +74,10 @@ class SiteView {
   }
 
   entryAt(x, y) {
-    const distance = ({spot}) => {
-      const [u, v] = this.toScreen(spot);
-      return Math.hypot(u - x, v - y);
-    };
-    const reach = ({sensor, min, max}) => 14 +
-        (sensor === "lidar" ? (Math.hypot(max[0] - min[0], max[1] - min[1]) * this.scale) / 2 : 0);
-    const near = this.entries.filter((entry) => entry.spot && distance(entry) < reach(entry));
-    return near.sort((a, b) => distance(a) - distance(b))[0];
+    return pickedAt([x, y], this.entries.filter(({spot}) => spot).map((entry) => {
+      const ring = this.outlineOf(entry);
+      return {entry, edges: ringEdges(ring), ring};
+    }));
   }
 
   draw() {
@@ -95,15 +91,12 @@ class SiteView {
     }
     this.drawTiles(pen);
     if (start) this.drawRoute(pen, start);
-    const inSight = ({spot}) =>
-        spot && this.toScreen(spot).every((v, axis) => v > -200 && v < this.size[axis] + 200);
-    const shown = this.entries.filter(inSight).reverse();
+    const shown = this.entries.filter((entry) => entry.spot && this.isInSight(entry)).reverse();
     for (const entry of shown) this.drawEntry(pen, entry);
     this.drawGaps(pen);
     if (this.selected?.spot) this.drawEntry(pen, this.selected, true);
     drawIds(pen, shown.reverse(), this.selected, (entry) => {
-      const [left, top, side] = this.outlineOf(entry);
-      return this.hasPath(entry) ? this.toScreen(entry.path[0]) : [left + side / 2, top];
+      return this.hasPath(entry) ? this.toScreen(entry.path[0]) : summitOf(this.outlineOf(entry));
     });
     drawScale(pen, height, this.scale);
   }
@@ -137,16 +130,30 @@ class SiteView {
     }
   }
 
+  /** Half the sides of an entry's box, on the screen. */
+  halfSides({sensor, size}) {
+    return [0, 1].map((axis) => (sensor === "lidar" ? (size[axis] * this.scale) / 2 : 0));
+  }
+
+  isInSight(entry) {
+    const half = this.halfSides(entry);
+    return this.toScreen(entry.spot)
+        .every(
+            (v, axis) => Math.abs(v - this.size[axis] / 2) < this.size[axis] / 2 + half[axis] + 20);
+  }
+
   /**
-   * A lidar entry is its footprint, never too small to see. A photo's is a dot where it was
-   * taken.
+   * A ring on the screen. A lidar entry is its footprint, or a square if that is too small to see.
+   * A photo's is a dot where it was taken.
    */
   outlineOf(entry) {
+    if (Math.max(...this.halfSides(entry)) > 4) return entry.footprint.map((p) => this.toScreen(p));
     const [x, y] = this.toScreen(entry.spot);
-    const half = (axis) => entry.sensor === "lidar" ?
-        Math.max(4, ((entry.max[axis] - entry.min[axis]) * this.scale) / 2) :
-        6;
-    return [x - half(0), y - half(1), 2 * half(0), 2 * half(1)];
+    const sides = entry.sensor === "lidar" ? 4 : 16;
+    return Array.from({length: sides}, (_, i) => {
+      const angle = ((2 * i + 1) * Math.PI) / sides;
+      return [x + 6 * Math.cos(angle), y + 6 * Math.sin(angle)];
+    });
   }
 
   hasPath({sensor, path}) { return sensor === "lidar" && path?.length > 0; }
@@ -162,20 +169,14 @@ class SiteView {
   /** Only what stands is filled. */
   drawEntry(pen, entry, selected = false) {
     if (this.hasPath(entry)) return this.drawPasser(pen, entry, selected);
-    const [x, y, width, height] = this.outlineOf(entry);
-    const rounding = entry.sensor === "lidar" ? 1 : 12;
-    pen.beginPath();
-    pen.roundRect(x, y, width, height, rounding);
+    const ring = this.outlineOf(entry);
+    const path = [...ring, ring[0]];
+    if (selected) {
+      strokePath(pen, path, PALETTE.ink, 9);
+      strokePath(pen, path, "#fff", 4);
+    }
+    strokePath(pen, path, PALETTE[entry.tone], 2);
     pen.fillStyle = `${PALETTE[entry.tone].trim()}99`;
-    pen.strokeStyle = PALETTE[entry.tone];
-    pen.lineWidth = 2;
     if (entry.stands) pen.fill();
-    pen.stroke();
-    if (!selected) return;
-    pen.beginPath();
-    pen.roundRect(x - 5, y - 5, width + 10, height + 10, rounding + 4);
-    pen.strokeStyle = PALETTE.ink;
-    pen.lineWidth = 2.5;
-    pen.stroke();
   }
 }

@@ -59,7 +59,7 @@ class SpaceView {
     return Math.max(...heights) >= this.slice[0] && Math.min(...heights) <= this.slice[1];
   }
 
-  cornersOf({min, max}) { return boxCorners(min, max).map((corner) => this.local(corner)); }
+  cornersOf(entry) { return prismCorners(entry).map((corner) => this.local(corner)); }
 
   shows(entry) {
     return entry.sensor === "lidar" && this.inSlice(this.cornersOf(entry).map((p) => p[2]));
@@ -128,13 +128,10 @@ class SpaceView {
   }
 
   entryAt(x, y) {
-    const distance = ({centre}) => {
-      const [u, v] = this.toScreen(this.local(centre));
-      return Math.hypot(u - x, v - y);
-    };
-    const reach = ({size}) => 14 + (Math.hypot(...size) * this.scale) / 2;
-    const near = this.entries.filter((e) => this.shows(e) && distance(e) < reach(e));
-    return near.sort((a, b) => distance(a) - distance(b))[0];
+    return pickedAt([x, y], this.entries.filter((entry) => this.shows(entry)).map((entry) => {
+      const corners = this.cornersOf(entry).map((corner) => this.toScreen(corner));
+      return {entry, edges: prismEdges(corners), ring: corners.slice(corners.length / 2)};
+    }));
   }
 
   draw() {
@@ -148,8 +145,7 @@ class SpaceView {
     const shown = this.entries.filter((entry) => this.shows(entry));
     for (const entry of shown) this.drawEntry(pen, entry);
     drawIds(pen, shown, this.selected, (entry) => {
-      const corners = this.cornersOf(entry).map((corner) => this.toScreen(corner));
-      return [this.toScreen(this.local(entry.centre))[0], Math.min(...corners.map((p) => p[1]))];
+      return summitOf(this.cornersOf(entry).map((corner) => this.toScreen(corner)));
     });
     drawScale(pen, height, this.scale);
   }
@@ -219,8 +215,8 @@ class SpaceView {
     const selected = entry === this.selected;
     if (entry.path?.length > 0) return this.drawPath(pen, entry.path, style, selected ? 5 : 2.5);
     const corners = this.cornersOf(entry).map((corner) => this.toScreen(corner));
-    if (selected) strokeBox(pen, corners, PALETTE.ink, 4);
-    strokeBox(pen, corners, style, 1.5);
+    if (selected) strokePrism(pen, corners, PALETTE.ink, 4);
+    strokePrism(pen, corners, style, 1.5);
     // The close-up's own points, as many as the box has room for.
     const visit = entry.kind === "disappeared" ? "before" : "after";
     const most = (Math.hypot(...entry.size) * this.scale) ** 2 / 4;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "changedet/core/random.hpp"
+#include "report/prism.hpp"
 
 namespace changedet::report {
 namespace {
@@ -40,7 +41,7 @@ class Reservoir {
 class Vicinity {
  public:
   Vicinity(const Change& change, std::size_t capacity)
-      : box_(change.box), own_(capacity), around_(capacity) {}
+      : box_(change.box), prism_(change), own_(capacity), around_(capacity) {}
 
   Box window() const { return box_.grown(kSurroundM); }
   double reach_m() const {
@@ -49,8 +50,8 @@ class Vicinity {
   }
 
   void offer(const Vec3d& point, bool changed) {
-    if (!window().contains(point)) return;
-    const bool own = changed && box_.grown(kSlackM).contains(point);
+    if (!prism_.is_within(kSurroundM, point)) return;
+    const bool own = changed && prism_.is_within(kSlackM, point);
     const Vec3d scaled = (point - box_.centre()) * (127 / reach_m());
     const auto byte = [](double v) { return static_cast<std::int8_t>(std::lround(v)); };
     (own ? own_ : around_).offer({byte(scaled.x), byte(scaled.y), byte(scaled.z), byte(own)});
@@ -65,6 +66,7 @@ class Vicinity {
 
  private:
   Box box_;
+  Prism prism_;
   Reservoir own_, around_;
 };
 
