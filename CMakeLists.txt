@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(changedet VERSION 0.2.0 LANGUAGES C CXX
+project(changedet VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Live lidar and camera change detection for mobile robots")
 
 option(CHANGEDET_WITH_OPENCV "Build the camera half, and read images in the command" ON)

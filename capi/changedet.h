@@ -158,6 +158,12 @@ typedef struct changedet_change {
   uint64_t frame;    /* The scan or photo that showed it best, counted from 0 by sensor. */
 } changedet_change;
 
+/* A lidar change's outline in the map's frame: one anticlockwise ring. A camera's is empty. */
+typedef struct changedet_footprint {
+  const double* xy; /* x and y for each of `count` corners. */
+  size_t count;
+} changedet_footprint;
+
 typedef struct changedet_sighting {
   uint64_t frame; /* Counted from 0 by sensor. */
   double time_s;  /* NaN if the frame had no time. */
@@ -173,8 +179,17 @@ typedef struct changedet_track {
 
 enum changedet_event_kind { CHANGEDET_BEGAN = 0, CHANGEDET_CONFIRMED = 1, CHANGEDET_ENDED = 2 };
 
+enum changedet_end_reason {
+  CHANGEDET_NOT_ENDED = 0,
+  CHANGEDET_LEFT = 1,      /* It moved on, or its spot was seen as the map has it. */
+  CHANGEDET_WITHDRAWN = 2, /* Later frames took back the evidence for it. */
+  CHANGEDET_MERGED = 3     /* It is part of another change. */
+};
+
+/* docs/live.md says what each promises. */
 typedef struct changedet_event {
-  int32_t kind; /* A changedet_event_kind. */
+  int32_t kind;   /* A changedet_event_kind. */
+  int32_t reason; /* A changedet_end_reason. */
   changedet_track track;
 } changedet_event;
 
@@ -217,6 +232,8 @@ typedef struct changedet_result {
   const changedet_track* tracks; /* One for each of `changes`. */
   const changedet_event* events; /* What this frame began, confirmed or ended. */
   size_t event_count;
+  const changedet_footprint* footprints;       /* One for each of `changes`. */
+  const changedet_footprint* event_footprints; /* One for each of `events`. */
 } changedet_result;
 
 /* Options, by the keys of docs/command.md. Wherever options are taken, NULL means the defaults. */
@@ -311,6 +328,12 @@ changedet_status changedet_detector_passers(changedet_detector* detector,
 /* Hands over the passers that have ended and forgets them, so that a long run stays small. */
 changedet_status changedet_detector_drain_passers(changedet_detector* detector,
                                                   const changedet_track** passers, size_t* count);
+
+/* One for each entry of the list that this detector last gave: its changes, tracks, passers or
+ * marks. That list stays valid. */
+changedet_status changedet_detector_footprints(changedet_detector* detector,
+                                               const changedet_footprint** footprints,
+                                               size_t* count);
 
 /* Directions in which a lidar should have seen mapped surface, and had next to no returns. */
 typedef struct changedet_blocked_sector {

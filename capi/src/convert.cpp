@@ -125,7 +125,9 @@ changedet_track to_c(const Passer& passer) {
 }
 
 changedet_event to_c(const Event& event) {
-  return {static_cast<int>(event.kind), track_of(event.change)};
+  const int reason =
+      event.reason ? CHANGEDET_LEFT + static_cast<int>(*event.reason) : CHANGEDET_NOT_ENDED;
+  return {static_cast<int>(event.kind), reason, track_of(event.change)};
 }
 
 changedet_marked to_c(const MarkedChange& marked) {

@@ -39,9 +39,9 @@ const changedet_result* detect_and_lend(changedet_detector& self, const Frame& f
   const Result& result = owned->result.emplace<Result>(std::move(self.detector.detect(frame)));
   const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
 
-  owned->changes = to_c(result.changes);
+  owned->changes = to_c(owned->footprints.take_from(result.changes));
   owned->tracks = tracks_of(result.changes);
-  owned->events = to_c(result.events);
+  owned->events = to_c(owned->event_footprints.take_from(result.events));
   owned->time_s = frame.time_s;
   if constexpr (std::is_same_v<Frame, Scan>) owned->merged = frame.merged;
   changedet_result& view = owned->view;
@@ -53,6 +53,8 @@ const changedet_result* detect_and_lend(changedet_detector& self, const Frame& f
   view.tracks = owned->tracks.data();
   view.events = owned->events.data();
   view.event_count = owned->events.size();
+  view.footprints = owned->footprints.views().data();
+  view.event_footprints = owned->event_footprints.views().data();
   lend(result, view);
   view.owner = owned.release();
   self.result.reset(&view);
@@ -144,7 +146,7 @@ changedet_status changedet_detector_changes(changedet_detector* detector,
                                             const changedet_change** changes, size_t* count) {
   return lend_list(
       detector, changes, count, "changes", [](changedet_detector & self) -> auto& {
-        return self.changes = to_c(self.detector.changes());
+        return self.changes = to_c(self.footprints.take_from(self.detector.changes()));
       });
 }
 
@@ -152,7 +154,7 @@ changedet_status changedet_detector_tracks(changedet_detector* detector,
                                            const changedet_track** tracks, size_t* count) {
   return lend_list(
       detector, tracks, count, "tracks", [](changedet_detector & self) -> auto& {
-        return self.tracks = tracks_of(self.detector.changes());
+        return self.tracks = tracks_of(self.footprints.take_from(self.detector.changes()));
       });
 }
 
@@ -161,7 +163,7 @@ changedet_status changedet_detector_passers(changedet_detector* detector,
   return lend_list(
       detector, passers, count, "passers", [](changedet_detector & self) -> auto& {
         self.passers = self.detector.passers();
-        return self.tracks = to_c(self.passers);
+        return self.tracks = to_c(self.footprints.take_from(self.passers));
       });
 }
 
@@ -170,15 +172,24 @@ changedet_status changedet_detector_drain_passers(changedet_detector* detector,
   return lend_list(
       detector, passers, count, "passers", [](changedet_detector & self) -> auto& {
         self.passers = self.detector.drain_passers();
-        return self.tracks = to_c(self.passers);
+        return self.tracks = to_c(self.footprints.take_from(self.passers));
       });
 }
 
 changedet_status changedet_detector_marks(changedet_detector* detector,
                                           const changedet_marked** marks, size_t* count) {
   return lend_list(
-      detector, marks, count, "marks",
-      [](changedet_detector & self) -> auto& { return self.marks = to_c(self.detector.marks()); });
+      detector, marks, count, "marks", [](changedet_detector & self) -> auto& {
+        return self.marks = to_c(self.footprints.take_from(self.detector.marks()));
+      });
+}
+
+changedet_status changedet_detector_footprints(changedet_detector* detector,
+                                               const changedet_footprint** footprints,
+                                               size_t* count) {
+  return lend_list(
+      detector, footprints, count, "footprints",
+      [](changedet_detector & self) -> auto& { return self.footprints.views(); });
 }
 
 changedet_status changedet_detector_coverage(changedet_detector* detector,

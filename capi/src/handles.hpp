@@ -7,10 +7,37 @@
 #include <variant>
 #include <vector>
 
+#include "changedet/core/change_footprint.hpp"
 #include "changedet/recorder.hpp"
 #include "convert.hpp"
 
 namespace changedet::capi {
+
+/// The footprints of a list of changes, or of things that each have one.
+class LentFootprints {
+ public:
+  /// Returns `items`.
+  template <class Item>
+  const std::vector<Item>& take_from(const std::vector<Item>& items) {
+    rings_.resize(items.size());
+    views_.resize(items.size());
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if constexpr (std::is_same_v<Item, Change>) {
+        rings_[i] = footprint_or_box(items[i]);
+      } else {
+        rings_[i] = footprint_or_box(items[i].change);
+      }
+      views_[i] = {reinterpret_cast<const double*>(rings_[i].data()), rings_[i].size()};
+    }
+    return items;
+  }
+
+  const std::vector<changedet_footprint>& views() const { return views_; }
+
+ private:
+  std::vector<Polygon::Ring> rings_;
+  std::vector<changedet_footprint> views_;
+};
 
 /// Owns what a `changedet_result` points to.
 struct OwnedResult {
@@ -19,6 +46,7 @@ struct OwnedResult {
   std::vector<changedet_change> changes;
   std::vector<changedet_track> tracks;
   std::vector<changedet_event> events;
+  LentFootprints footprints, event_footprints;
   std::optional<double> time_s;  ///< These two are the frame's, for the recorder.
   bool merged = false;
   std::atomic<int> holders = 1;
@@ -62,6 +90,7 @@ struct changedet_detector {
   std::vector<changedet::Passer> passers{};
   std::vector<changedet_track> tracks{};
   std::vector<changedet_marked> marks{};
+  changedet::capi::LentFootprints footprints{};
   std::vector<changedet_blocked_sector> blocked{};
   std::array<double, 16> map_from_drive{};
 };

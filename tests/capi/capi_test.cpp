@@ -2,6 +2,7 @@
 #include <cmath>
 #include <string>
 
+#include "changedet/core/change_footprint.hpp"
 #include "changedet/recorder.hpp"
 #include "frames.hpp"
 #include "support/catch.hpp"
@@ -21,6 +22,12 @@ constexpr bool pinned(C c, Cpp cpp, int value) {
 static_assert(sizeof(void*) != 8 ||
               (sizeof(changedet_scan) == 88 && sizeof(changedet_photo) == 40 &&
                sizeof(changedet_change) == 80 && offsetof(changedet_result, owner) == 248));
+static_assert(sizeof(void*) != 8 ||
+              (sizeof(changedet_track) == 128 && sizeof(changedet_event) == 136 &&
+               offsetof(changedet_event, track) == 8));
+static_assert(pinned(CHANGEDET_LEFT - 1, EndReason::left, 0) &&
+              pinned(CHANGEDET_WITHDRAWN - 1, EndReason::withdrawn, 1) &&
+              pinned(CHANGEDET_MERGED - 1, EndReason::merged, 2));
 static_assert(pinned(CHANGEDET_BEGAN, EventKind::began, 0) &&
               pinned(CHANGEDET_CONFIRMED, EventKind::confirmed, 1) &&
               pinned(CHANGEDET_ENDED, EventKind::ended, 2));
@@ -68,6 +75,12 @@ bool all_refuse_null(Functions... functions) {
   return (refuses_null(functions) && ...);
 }
 
+bool is_footprint_of(const changedet_footprint& c, const Change& cpp) {
+  Polygon::Ring ring;
+  for (std::size_t i = 0; i < c.count; ++i) ring.push_back({c.xy[2 * i], c.xy[2 * i + 1]});
+  return ring.size() >= 3 && ring == footprint_or_box(cpp);
+}
+
 bool same_labels(const changedet_result& c, const std::vector<PointLabel>& cpp) {
   return c.label_count == cpp.size() && std::memcmp(c.labels, cpp.data(), cpp.size() * 4) == 0;
 }
@@ -87,7 +100,14 @@ TEST_CASE("C gives the facade's answers, from an unaligned buffer") {
     const changedet_result* result = detect_in_c(c.get(), sweep);
     REQUIRE(result != nullptr);
     CHECK(result->status == CHANGEDET_FRAME_OK);
-    CHECK(result->change_count == expected.changes.size());
+    REQUIRE(result->change_count == expected.changes.size());
+    REQUIRE(result->event_count == expected.events.size());
+    for (std::size_t i = 0; i < result->change_count; ++i) {
+      CHECK(is_footprint_of(result->footprints[i], expected.changes[i]));
+    }
+    for (std::size_t i = 0; i < result->event_count; ++i) {
+      CHECK(is_footprint_of(result->event_footprints[i], expected.events[i].change));
+    }
     CHECK(std::equal(result->map_from_sensor, result->map_from_sensor + 16,
                      matrix_of(expected.map_from_sensor).begin()));
     changedet_result_keep(result);
@@ -98,9 +118,13 @@ TEST_CASE("C gives the facade's answers, from an unaligned buffer") {
   std::size_t count = 0;
   REQUIRE(changedet_detector_changes(c.get(), &changes, &count) == CHANGEDET_OK);
   REQUIRE(count == 3);
+  const changedet_footprint* footprints = nullptr;
+  REQUIRE(changedet_detector_footprints(c.get(), &footprints, &count) == CHANGEDET_OK);
+  REQUIRE(count == 3);
   for (const Change& change : cpp.changes()) {
     CHECK((changes->id == change.id && changes->kind == static_cast<int>(change.kind) &&
            changes->box.max[1] == change.box.max.y && changes->confidence == change.confidence));
+    CHECK(is_footprint_of(*footprints++, change));
     ++changes;
   }
 
@@ -161,7 +185,7 @@ TEST_CASE("Every function takes NULL") {
                         changedet_mapper_finish));
   CHECK(all_refuse_null(changedet_detector_create, changedet_detector_detect_scan,
                         changedet_detector_detect_photo, changedet_detector_changes,
-                        changedet_detector_patch));
+                        changedet_detector_patch, changedet_detector_footprints));
   CHECK(all_refuse_null(changedet_map_open, changedet_map_accept, changedet_map_accept_recorded,
                         changedet_map_ignore, changedet_map_undo, changedet_map_forget_visit,
                         changedet_map_merge, changedet_map_info, changedet_map_points,

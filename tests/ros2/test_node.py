@@ -16,7 +16,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import LaserScan
 from visualization_msgs.msg import Marker
 
-from changedet import Map, Mapper, Scan
+from changedet import Change, Event, Map, Mapper, MarkedChange, Scan
 from changedet.ros import Poses, points_of
 from changedet_ros import messages
 from changedet_ros.settings import Settings
@@ -243,8 +243,44 @@ def test_any_turn_survives_as_a_quaternion() -> None:
 
 
 def test_a_grid_over_kilometres_stays_small() -> None:
-    footprints = np.array([[[-3001, -21], [-2999, -19]], [[2001, 4001], [2002, 4003.0]]])
+    footprints = [
+        ((-3001, -21), (-2999, -21), (-2999, -19)),
+        ((2001, 4001), (2002, 4003), (2001, 4003)),
+    ]
     grid = messages.keep_out_grid(header(0, "map"), footprints)
     assert len(grid.data) <= 4e6
-    assert all(keeps_out(grid, *corner) for corner in footprints.reshape(-1, 2))
+    assert all(keeps_out(grid, *corner) for ring in footprints for corner in ring)
     assert not keeps_out(grid, 0, 0)
+
+
+def test_a_grid_follows_a_slanted_or_hollow_footprint() -> None:
+    strip = ((0, 0), (8, 6), (7.7, 6.4), (-0.3, 0.4))
+    hollow = ((10, 0), (13, 0), (13, 3), (12, 3), (12, 1), (11, 1), (11, 3), (10, 3))
+    grid = messages.keep_out_grid(header(0, "map"), [strip, hollow])
+    for along in np.linspace(0.01, 9.99, 41):
+        for across, is_kept_out in (
+            (-0.08, False),
+            (0.001, True),
+            (0.25, True),
+            (0.499, True),
+            (0.58, False),
+        ):
+            x, y = 0.8 * along - 0.6 * across, 0.6 * along + 0.8 * across
+            assert keeps_out(grid, x, y) == is_kept_out
+    assert [keeps_out(grid, x, 2) for x in (10.5, 11.5, 12.5)] == [True, False, True]
+    assert keeps_out(grid, 11.5, 0.5)
+
+
+def test_messages_and_markers_have_the_footprint_and_the_reason() -> None:
+    ring = ((500_000.01, 0.0), (500_008.0, 6.0), (500_007.0, 7.0))
+    box = (500_000.01, 0.0, 1.0), (500_008.0, 7.0, 3.0)
+    change = Change(1, "appeared", "lidar", *box, 0.5, 0, footprint=ring)
+    ended = messages.event_message(header(0, "map"), Event("ended", change, "merged"))
+    assert ended.reason == "merged"
+    assert [xyz(corner) for corner in ended.change.footprint] == [[x, y, 1] for x, y in ring]
+    assert messages.event_message(header(0, "map"), Event("began", change)).reason == ""
+
+    _, body, _ = messages.markers("map", [MarkedChange(change, "new", 0, None)], {}).markers
+    ends = np.add([xyz(end) for end in body.points], xyz(body.pose.position)).round(2)
+    assert {tuple(end) for end in ends} == {(x, y, z) for x, y in ring for z in (1, 3)}
+    assert (body.type, len(ends)) == (Marker.LINE_LIST, 2 * 9)

@@ -94,6 +94,10 @@ class Change(Structure):
     )
 
 
+class Footprint(Structure):
+    _fields_ = (("xy", Pointer(c_double * 2)), ("count", c_size_t))
+
+
 class Sighting(Structure):
     _fields_ = (("frame", c_uint64), ("time_s", c_double))
 
@@ -109,7 +113,7 @@ class Track(Structure):
 
 
 class Event(Structure):
-    _fields_ = (("kind", c_int32), ("track", Track))
+    _fields_ = (("kind", c_int32), ("reason", c_int32), ("track", Track))
 
 
 class Marked(Structure):
@@ -174,6 +178,8 @@ class Result(Structure):
         ("tracks", Pointer(Track)),
         ("events", Pointer(Event)),
         ("event_count", c_size_t),
+        ("footprints", Pointer(Footprint)),
+        ("event_footprints", Pointer(Footprint)),
     )
 
 

@@ -1,8 +1,9 @@
 """Comparing a drive with a map, and writing the result folder."""
 
 import os
+from collections.abc import Callable
 from ctypes import POINTER, byref, c_double, c_size_t, c_uint64, string_at
-from typing import Literal, overload
+from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +19,20 @@ from .results import (
     BlockedSector,
     Change,
     Coverage,
+    Footprint,
     FrameResult,
     MarkedChange,
     Passer,
     PhotoResult,
     ScanResult,
     Summary,
+    footprint_from,
     marked_from,
     passer_from,
     tracked_change,
 )
+
+_Entry = TypeVar("_Entry")
 
 
 class Detector(Handle):
@@ -63,19 +68,19 @@ class Detector(Handle):
 
     def changes(self) -> list[Change]:
         """Every change of this drive that still stands, by id."""
-        return self._list("tracks", _abi.Track, tracked_change)
+        return self._entries("tracks", _abi.Track, tracked_change)
 
     def passers(self) -> list[Passer]:
         """What came and went during this drive, by id."""
-        return self._list("passers", _abi.Track, passer_from)
+        return self._entries("passers", _abi.Track, passer_from)
 
     def drain_passers(self) -> list[Passer]:
         """Hands over the passers that have ended and forgets them, to keep a long run small."""
-        return self._list("drain_passers", _abi.Track, passer_from)
+        return self._entries("drain_passers", _abi.Track, passer_from)
 
     def marks(self) -> list[MarkedChange]:
         """`changes()`, and the earlier patrol's changes that are not among them, by id."""
-        return self._list("marks", _abi.Marked, marked_from)
+        return self._entries("marks", _abi.Marked, marked_from)
 
     def coverage(self) -> Coverage:
         raw = _abi.Coverage()
@@ -98,6 +103,14 @@ class Detector(Handle):
         with self._lock:
             self._call("patch", c_uint64(_abi.in_range("change_id", change_id, 64)), byref(raw))
             return string_at(raw.data, raw.size)
+
+    def _entries(
+        self, verb: str, c_type: type[Any], convert: Callable[[Any, Footprint], _Entry]
+    ) -> list[_Entry]:
+        with self._lock:
+            entries = self._list(verb, c_type, lambda raw: raw)
+            footprints = self._list("footprints", _abi.Footprint, footprint_from)
+            return list(map(convert, entries, footprints))
 
 
 class Recorder(Handle):

@@ -5,7 +5,7 @@ import enum
 import math
 import os
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -14,16 +14,19 @@ from numpy.typing import DTypeLike, NDArray
 from . import _abi
 
 Vector = tuple[float, float, float]
+Footprint = tuple[tuple[float, float], ...]
 Kind = Literal["appeared", "disappeared", "altered"]
 Sensor = Literal["lidar", "camera"]
 FrameStatus = Literal["ok", "lost", "unmapped"]
 EventKind = Literal["began", "confirmed", "ended"]
+EndReason = Literal["left", "withdrawn", "merged"]
 Mark = Literal["new", "still_there", "resolved", "not_seen"]
 
 _KINDS: tuple[Kind, ...] = ("appeared", "disappeared", "altered")
 _SENSORS: tuple[Sensor, ...] = ("lidar", "camera")
 STATUSES: tuple[FrameStatus, ...] = ("ok", "lost", "unmapped")
 _EVENTS: tuple[EventKind, ...] = ("began", "confirmed", "ended")
+_END_REASONS: tuple[EndReason | None, ...] = (None, "left", "withdrawn", "merged")
 _MARKS: tuple[Mark, ...] = ("new", "still_there", "resolved", "not_seen")
 _LABEL = np.dtype([("state", "u2"), ("change", "u2")])
 _FEATURE = np.dtype([("x", "f4"), ("y", "f4"), ("probability", "f4"), ("score", "f4")])
@@ -44,7 +47,10 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Change:
-    """Its box is in metres in the map's frame, or for the camera in pixels of `frame`."""
+    """Its box is in metres in the map's frame, or for the camera in pixels of `frame`.
+
+    A lidar change's `footprint` is its outline in the map's x and y, anticlockwise.
+    """
 
     id: int
     kind: Kind
@@ -55,6 +61,7 @@ class Change:
     frame: int
     first_seen: Sighting = field(default=Sighting(), compare=False)
     last_seen: Sighting = field(default=Sighting(), compare=False)
+    footprint: Footprint = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,7 @@ class Passer:
 class Event:
     kind: EventKind
     change: Change
+    reason: EndReason | None = None  # Of "ended" only.
 
 
 @dataclass(frozen=True)
@@ -155,26 +163,37 @@ def corners(box: _abi.Box) -> tuple[Vector, Vector]:
     return tuple(box.min), tuple(box.max)
 
 
-def change_from(raw: _abi.Change, *sightings: Sighting) -> Change:
+def change_from(raw: _abi.Change) -> Change:
     kind, sensor = _KINDS[raw.kind], _SENSORS[raw.sensor]
-    return Change(raw.id, kind, sensor, *corners(raw.box), raw.confidence, raw.frame, *sightings)
+    return Change(raw.id, kind, sensor, *corners(raw.box), raw.confidence, raw.frame)
 
 
 def _time_from(time_s: float) -> float | None:
     return None if math.isnan(time_s) else time_s
 
 
-def tracked_change(raw: _abi.Track) -> Change:
-    seen = (Sighting(at.frame, _time_from(at.time_s)) for at in (raw.first_seen, raw.last_seen))
-    return change_from(raw.change, *seen)
+def footprint_from(raw: _abi.Footprint) -> Footprint:
+    return tuple((x, y) for x, y in raw.xy[: raw.count])
 
 
-def passer_from(raw: _abi.Track) -> Passer:
-    return Passer(tracked_change(raw), [(x, y, z) for x, y, z in raw.path[: raw.path_count]])
+def tracked_change(raw: _abi.Track, footprint: Footprint) -> Change:
+    first, last = (
+        Sighting(at.frame, _time_from(at.time_s)) for at in (raw.first_seen, raw.last_seen)
+    )
+    return replace(change_from(raw.change), first_seen=first, last_seen=last, footprint=footprint)
 
 
-def marked_from(raw: _abi.Marked) -> MarkedChange:
-    change = tracked_change(raw.track)
+def event_from(raw: _abi.Event, footprint: Footprint) -> Event:
+    return Event(_EVENTS[raw.kind], tracked_change(raw.track, footprint), _END_REASONS[raw.reason])
+
+
+def passer_from(raw: _abi.Track, footprint: Footprint) -> Passer:
+    path = [(x, y, z) for x, y, z in raw.path[: raw.path_count]]
+    return Passer(tracked_change(raw, footprint), path)
+
+
+def marked_from(raw: _abi.Marked, footprint: Footprint) -> MarkedChange:
+    change = tracked_change(raw.track, footprint)
     return MarkedChange(change, _MARKS[raw.mark], raw.earlier_id, _time_from(raw.since_s))
 
 
@@ -204,10 +223,13 @@ class FrameResult:
         self.status: FrameStatus = STATUSES[raw.status]
         self.milliseconds: float = raw.milliseconds
         self.reason = os.fsdecode(raw.reason)
-        self.changes = [tracked_change(track) for track in raw.tracks[: raw.change_count]]
+        self.changes = [
+            tracked_change(raw.tracks[i], footprint_from(raw.footprints[i]))
+            for i in range(raw.change_count)
+        ]
         self.events = [
-            Event(_EVENTS[event.kind], tracked_change(event.track))
-            for event in raw.events[: raw.event_count]
+            event_from(raw.events[i], footprint_from(raw.event_footprints[i]))
+            for i in range(raw.event_count)
         ]
 
 

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>changedet_msgs</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>The messages and services of changedet's node</description>
   <maintainer email="maintainers@changedet.invalid">The changedet maintainers</maintainer>
   <license>Apache-2.0</license>

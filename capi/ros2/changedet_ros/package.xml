@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>changedet_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Live lidar and camera change detection. It needs the Python package changedet</description>
   <maintainer email="maintainers@changedet.invalid">The changedet maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -15,7 +15,10 @@ from sensor_msgs.msg import Image, PointCloud2, PointField
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from changedet import Change, MarkedChange
+from changedet import Change, Event, MarkedChange
+from changedet.results import Footprint
+
+from .raster import runs_of
 
 # As in the report.
 _COLOURS = {
@@ -45,50 +48,67 @@ def change_message(change: Change, mark: str = "") -> Any:
         mark=mark,
         min=_vector(Point, change.min),
         max=_vector(Point, change.max),
+        footprint=[_vector(Point, (x, y, change.min[2])) for x, y in change.footprint],
         confidence=change.confidence,
         first_seen=_time(change.first_seen.time_s),
         last_seen=_time(change.last_seen.time_s),
     )
 
 
+def event_message(header: Any, event: Event) -> Any:
+    change = change_message(event.change)
+    return msg.Event(header=header, kind=event.kind, reason=event.reason or "", change=change)
+
+
+def _prism_edges(change: Change) -> NDArray[np.float64]:
+    """The two ends of each edge of the footprint, drawn out over the heights of the box."""
+    low, high = (
+        np.array([(x, y, z) for x, y in change.footprint]) for z in (change.min[2], change.max[2])
+    )
+    ends = [low, np.roll(low, -1, axis=0), high, np.roll(high, -1, axis=0), low, high]
+    return np.stack(ends, axis=1).reshape(-1, 3)
+
+
 def markers(frame: str, marks: Sequence[MarkedChange], cameras: Mapping[int, ArrayLike]) -> Any:
-    """A box for each lidar change, and a ball where the camera stood for each of its own."""
+    """An outline for each lidar change, and a ball where the camera stood for each of its own."""
     found = [Marker(header=Header(frame_id=frame), action=Marker.DELETEALL)]
     for number, marked in enumerate(marks):
         change = marked.change
         if change.sensor == "lidar":
-            shape, centre = Marker.CUBE, np.add(change.min, change.max) / 2
-            size = np.maximum(np.subtract(change.max, change.min), 0.1)
+            centre, height = np.add(change.min, change.max) / 2, change.max[2] - change.min[2]
+            edges = [_vector(Point, end) for end in _prism_edges(change) - centre]
+            body = Marker(type=Marker.LINE_LIST, scale=Vector3(x=0.06), points=edges)
         elif change.id in cameras:
-            shape, centre, size = Marker.SPHERE, np.asarray(cameras[change.id]), np.full(3, 0.5)
+            centre, height = np.asarray(cameras[change.id]), 0.5
+            body = Marker(type=Marker.SPHERE, scale=_vector(Vector3, [height] * 3))
         else:
             continue
-        opacity = 0.2 if marked.mark == "not_seen" else 0.5
-        colour = ColorRGBA(**dict(zip("rgb", _COLOURS[change.kind], strict=True)), a=opacity)
-        body = Marker(ns="changes", type=shape, scale=_vector(Vector3, size), color=colour)
+        opacity = 0.3 if marked.mark == "not_seen" else 0.9
+        body.ns = "changes"
+        body.color = ColorRGBA(**dict(zip("rgb", _COLOURS[change.kind], strict=True)), a=opacity)
         label = Marker(ns="labels", type=Marker.TEXT_VIEW_FACING, scale=Vector3(z=0.4))
         label.text = f"{change.id} {change.kind} {change.confidence:.2f}"
         label.color = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
-        for marker, lift in ((body, 0), (label, size[2] / 2 + 0.3)):
+        for marker, lift in ((body, 0), (label, height / 2 + 0.3)):
             marker.header.frame_id, marker.frame_locked, marker.id = frame, True, number
             marker.pose.position = _vector(Point, np.add(centre, [0, 0, lift]))
             found.append(marker)
     return MarkerArray(markers=found)
 
 
-def keep_out_grid(header: Any, footprints: NDArray[np.float64]) -> Any:
-    """Each footprint is a low and a high corner, in x and y. A wide site gets larger cells."""
-    low = footprints.min(axis=(0, 1)) if len(footprints) else np.zeros(2)
-    size = (footprints - low).max(axis=(0, 1), initial=0)
+def keep_out_grid(header: Any, footprints: Sequence[Footprint]) -> Any:
+    """A wide site gets larger cells."""
+    corners = np.concatenate(footprints) if footprints else np.zeros((1, 2))
+    low, high = corners.min(axis=0), corners.max(axis=0)
     cell_m = _CELL_M
-    while math.prod(size / cell_m + 2) > _MOST_CELLS:
+    while math.prod((high - low) / cell_m + 4) > _MOST_CELLS:
         cell_m *= 2
-    origin = np.floor(low / cell_m) * cell_m
-    corners = np.maximum(np.floor((footprints - origin) / cell_m).astype(int), 0)
-    width, height = (corners.max(axis=(0, 1), initial=0) + 1).tolist()
+    origin = (np.floor(low / cell_m) - 1) * cell_m
+    width, height = (((high - origin) / cell_m).astype(int) + 2).tolist()
     cells = np.full((height, width), _UNKNOWN, np.int8)
-    for (x0, y0), (x1, y1) in corners:
-        cells[y0 : y1 + 1, x0 : x1 + 1] = _KEEP_OUT
+    for footprint in footprints:
+        for row, first, last in runs_of((np.array(footprint) - origin) / cell_m).tolist():
+            cells[row, first : last + 1] = _KEEP_OUT
     pose = Pose(position=_vector(Point, origin))
     info = MapMetaData(resolution=cell_m, width=width, height=height, origin=pose)
     return OccupancyGrid(header=header, info=info, data=array("b", cells.tobytes()))

@@ -14,6 +14,7 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from changedet import Photo, PhotoResult, Scan, ScanResult
+from changedet.results import Footprint
 
 from . import messages
 from .patrol import Patrol
@@ -35,7 +36,7 @@ class Outputs:
         self._mask = node.create_publisher(Image, "~/mask", qos_profile_sensor_data)
         self._tf = node.create_publisher(TFMessage, "/tf", 100)
         self._world_from_map: NDArray[np.float64] = np.eye(4)
-        self._footprints: NDArray[np.float64] | None = None
+        self._footprints: list[Footprint] | None = None
         self._cameras: dict[int, NDArray[Any]] = {}
 
     def publish_frame(
@@ -52,8 +53,7 @@ class Outputs:
         in_map = Header(stamp=header.stamp, frame_id=self._settings.map_frame)
         for event in result.events:
             if not patrol.is_accepted(event.change):
-                change = messages.change_message(event.change)
-                self._events.publish(Event(header=in_map, kind=event.kind, change=change))
+                self._events.publish(messages.event_message(in_map, event))
 
     def publish_changes(self, patrol: Patrol, compared: float) -> int:
         """Returns how many are open."""
@@ -64,9 +64,8 @@ class Outputs:
         ids = {marked.change.id for marked in marks}
         self._cameras = {id_: at for id_, at in self._cameras.items() if id_ in ids}
         self._markers.publish(messages.markers(header.frame_id, marks, self._cameras))
-        boxes = [(m.change.min, m.change.max) for m in marks if m.change.sensor == "lidar"]
-        footprints = np.reshape(boxes, (-1, 2, 3))[..., :2]
-        if self._footprints is None or not np.array_equal(footprints, self._footprints):
+        footprints = [marked.change.footprint for marked in marks if marked.change.footprint]
+        if footprints != self._footprints:
             self._keep_out.publish(messages.keep_out_grid(header, footprints))
             self._footprints = footprints
         return len(marks)
