@@ -8,6 +8,7 @@
 #include "camera/places/coverage.hpp"
 #include "camera/places/neighbours.hpp"
 #include "camera/recognition/locator.hpp"
+#include "changedet/core/frame_clock.hpp"
 
 namespace changedet::camera {
 namespace {
@@ -41,11 +42,13 @@ class PhotoDetector final : public Detector {
         model_(open_model(index_, context.options.camera, &workers_)),
         accepted_(context.edits.accepted, *model_),
         locator_(index_, *model_, workers_, context.options.camera.memory_mb),
-        tracker_(context.ids, context.options.camera.min_photos) {}
+        tracker_(context.ids, context.options.camera.min_photos, context.options.confirm_after_s) {}
 
   PhotoResult& detect(const Photo& given) override {
     const PlainPhoto photo(given.image);
     check_shape(photo.size());
+    const double now_s = clock_.advance(given.time_s);
+    interval_s_ = now_s - std::exchange(elapsed_s_, now_s);
     result_ = examine(photo, given);
     if (result_.status != FrameStatus::ok) note_missed(photo.size(), given.world_from_camera);
     if (result_.mask.bytes.empty()) result_.mask = make_mask({}, photo.size());
@@ -98,10 +101,14 @@ class PhotoDetector final : public Detector {
       flag_hidden_view(photo.view(), index_.signatures(place.id), pose && place.world_from_camera,
                        *comparison);
     }
-    const Observation observation{
-        {frame_, given.time_s},       photo.size(),
-        places_around(index_, place), {pose, comparison->photo_from_place},
-        judged_part(*comparison),     [&] { return model_->encode(photo.view(), *query); }};
+    watched_s_ += interval_s_;
+    const Observation observation{{frame_, given.time_s},
+                                  photo.size(),
+                                  places_around(index_, place),
+                                  {pose, comparison->photo_from_place},
+                                  judged_part(*comparison),
+                                  [&] { return model_->encode(photo.view(), *query); },
+                                  watched_s_};
     accepted_.apply(*comparison, *query, photo.size(), observation.places, workers_);
     coverage_.add_compared(place.id, comparison->photo_from_place.inverse() * observation.judged);
     return track(observation, std::move(*comparison));
@@ -151,6 +158,8 @@ class PhotoDetector final : public Detector {
   PlaceCoverage coverage_;
   std::vector<PhotoSize> known_shapes_;
   std::uint64_t frame_ = 0;
+  FrameClock clock_;
+  double elapsed_s_ = 0, interval_s_ = 0, watched_s_ = 0;
   PhotoResult result_;
 };
 

@@ -1,6 +1,7 @@
 // What stands, what passes, and the events on the way, from made-up detections.
 #include "camera/changes/tracker.hpp"
 
+#include "changedet/core/random.hpp"
 #include "support/catch.hpp"
 
 namespace changedet::camera {
@@ -14,15 +15,18 @@ struct Watch {
     for (const float x : lefts)
       detections.push_back({{{x, 0.4F, 0}, {x + 0.1F, 0.8F, 0}}, 0.9F, {}, {}});
     const PhotoSize size{1000, 500};
+    std::vector<PlaceRecord> places{{place, size, {}}};
+    if (places_adjoin && place > 0) places.push_back({place - 1, size, {}});
     const Sighting when{frame, 100.0 + static_cast<double>(frame)};
-    ++frame;
+    const double watched_s = period_s * static_cast<double>(frame++);
     return tracker
         .update(detections, {when,
                              size,
-                             {{place, size, {}}},
+                             places,
                              {Pose::from_translation({robot_m, 0, 0}), {}},
                              kWholePhoto,
-                             [] { return Bytes{1}; }})
+                             [] { return Bytes{1}; },
+                             watched_s})
         .events;
   }
 
@@ -37,6 +41,8 @@ struct Watch {
   ChangeIds ids;
   ChangeTracker tracker{ids, 1};
   std::uint64_t frame = 0;
+  double period_s = 1;
+  bool places_adjoin = false;
 };
 
 }  // namespace
@@ -56,16 +62,67 @@ TEST_CASE_METHOD(Watch, "a thing begins, is confirmed and ends, each once") {
 
 TEST_CASE_METHOD(Watch, "a walker is one passer, whose path is bounded and runs from end to end") {
   const int steps = GENERATE(10, 64, 65, 66, 129, 1000);
+  period_s = 3.0 / steps;
   for (int i = 0; i < steps; ++i)
-    see({0.8F * static_cast<float>(i) / static_cast<float>(steps - 1)});
+    see({0.9F * static_cast<float>(i) / static_cast<float>(steps - 1)});
   see({});
   CHECK(tracker.changes().empty());
   REQUIRE(tracker.passers().size() == 1);
   const auto [change, path] = tracker.passers()[0];
-  CHECK((change.box.min.x == 0 && change.box.max.x == 900));
-  CHECK((path.front().x == 50 && path.back().x == 850 && path.size() <= 64));
+  CHECK((change.box.min.x == 0 && change.box.max.x == 1000));
+  CHECK((path.front().x == 50 && path.back().x == 950 && path.size() <= 64));
   for (std::size_t i = 1; i < path.size(); ++i)
-    CHECK(path[i].x - path[i - 1].x == Approx(50).margin(49.9));
+    CHECK(path[i].x - path[i - 1].x == Approx(50.1).margin(50));
+}
+
+TEST_CASE_METHOD(Watch, "a thing is confirmed once photos have shown it standing for a second") {
+  period_s = 0.1;
+  for (int i = 0; i < 60; ++i) CHECK(see({0.01F * static_cast<float>(i)}).size() == (i == 0));
+  CHECK(kinds_seeing({0.64F}, 6).empty());
+  CHECK(kinds_seeing({}, 3).empty());
+  CHECK(kinds_seeing({0.64F}, 4).empty());
+  CHECK(kinds_seeing({0.64F}, 1) == std::vector{EventKind::confirmed});
+}
+
+TEST_CASE_METHOD(Watch, "one photo of each place confirms nothing, and a second of one does") {
+  places_adjoin = true;
+  for (PlaceId place = 0; place < 5; ++place) {
+    CHECK(see({0.3F}, 2.0 * static_cast<double>(place), place).size() == (place == 0));
+  }
+  CHECK(see({0.3F}, 8.5, 4).at(0).kind == EventKind::confirmed);
+}
+
+TEST_CASE("following a camera's events gives its changes after every photo") {
+  std::size_t all_ended = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Random random(seed);
+    Watch watch;
+    watch.places_adjoin = seed % 2 == 0;
+    std::set<std::uint64_t> open, confirmed, ended;
+    double robot_m = 0;
+    for (int photo = 0; photo < 400; ++photo) {
+      if (photo / 50 % 2 == 1) robot_m = std::fmod(robot_m + 0.15, 4);
+      std::vector<float> lefts;
+      if (random.below(3) == 0) lefts.push_back(0.45F);
+      if (random.below(5) != 0) lefts.push_back(0.06F * static_cast<float>(photo % 16));
+      bool is_in_order = true;
+      for (const auto& [kind, change, reason] :
+           watch.see(lefts, robot_m, static_cast<PlaceId>(robot_m))) {
+        const std::uint64_t id = change.id;
+        is_in_order &= reason.has_value() == (kind == EventKind::ended) && ended.count(id) == 0;
+        if (kind == EventKind::began) is_in_order &= open.insert(id).second;
+        if (kind == EventKind::confirmed)
+          is_in_order &= open.count(id) && confirmed.insert(id).second;
+        if (kind == EventKind::ended) is_in_order &= open.erase(id) && ended.insert(id).second;
+      }
+      std::set<std::uint64_t> listed;
+      for (const Change& change : watch.tracker.changes()) listed.insert(change.id);
+      CAPTURE(seed, photo);
+      REQUIRE((is_in_order && open == listed));
+    }
+    all_ended += ended.size();
+  }
+  CHECK(all_ended > 100);
 }
 
 TEST_CASE_METHOD(Watch, "two who part are two passers, beside a thing that stays") {

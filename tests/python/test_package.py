@@ -161,6 +161,8 @@ def test_what_came_and_went_is_a_passer_with_events_and_times(site: Map) -> None
     assert passer.change.last_seen == changedet.Sighting(3, 103)
     pose = np.asarray(first.world_from_sensor)
     assert passer.path[0][:2] == pytest.approx((pose @ [0, 3, -1, 1])[:2], abs=0.3)
+    for change in (passer.change, events[0].change):
+        assert np.mean(change.footprint, axis=0) == pytest.approx(passer.path[0][:2], abs=0.5)
     assert (detector.drain_passers(), detector.passers()) == ([passer], [])
     assert detector.map_from_drive() == pytest.approx(np.eye(4), abs=0.05)
     assert 0 < detector.coverage().compared <= 1
@@ -243,6 +245,22 @@ def test_the_camera(tmp_path: Path) -> None:
     assert result.changes[0].sensor == "camera"
     site.forget_visit(0, 0)
     assert site.info().visits == 0
+
+
+@needs_camera
+def test_a_camera_confirms_by_the_time_that_it_could_see(tmp_path: Path) -> None:
+    mapper = Mapper(tmp_path / "map")
+    mapper.add(Photo(pattern(1), np.eye(4)))
+    detector = Detector(mapper.finish(), confirm_after_s=3)
+    today = pattern(1)
+    today[100:180, 60:140] = pattern(2)[:80, :80]
+    images = [today] * 2 + [np.zeros_like(today)] * 5 + [today] * 2 + [pattern(1)] * 5
+    events = [
+        (second, event.kind, event.reason, event.change.footprint)
+        for second, image in enumerate(images)
+        for event in detector.detect(Photo(image, np.eye(4), time_s=second)).events
+    ]
+    assert events == [(0, "began", None, ()), (8, "confirmed", None, ()), (13, "ended", "left", ())]
 
 
 @needs_camera

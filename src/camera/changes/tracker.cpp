@@ -63,8 +63,12 @@ Passer ChangeTracker::Track::passer() const {
   return result;
 }
 
-bool ChangeTracker::Track::has_left() const {
-  return seen_clear >= (travelled ? 1 : kClearPhotosToEnd);
+bool ChangeTracker::Track::has_walked_out() const {
+  constexpr float kEdge = 0.02F;
+  constexpr double kPauseS = 0.5;
+  return travelled && stood_s < kPauseS &&
+         (std::min(last_box.min.x, last_box.min.y) < kEdge ||
+          std::max(last_box.max.x, last_box.max.y) > 1 - kEdge);
 }
 
 bool ChangeTracker::Track::should_show(const Observation& observation) const {
@@ -77,6 +81,7 @@ bool ChangeTracker::Track::should_show(const Observation& observation) const {
 TrackedPhoto ChangeTracker::update(const std::vector<Detection>& detections,
                                    const Observation& observation) {
   const Stay& stay = stays_.add(++photo_, observation.places, observation.viewpoint);
+  watched_s_ = observation.watched_s;
   TrackedPhoto result;
   drop_stale_photos();
   end_tracks_left_behind(result.events);
@@ -87,8 +92,9 @@ TrackedPhoto ChangeTracker::update(const std::vector<Detection>& detections,
     Track& track = tracks_[key];
     tracks_at_[observation.place()].insert(key);
     doubted_.erase(key);
-    const bool stayed = follow(track, detection, observation);
+    follow(track, detection, observation);
     Seen& seen = track.places.at(observation.place());
+    const bool stayed = time_standing(track, seen, stay);
     track.travelled =
         stay.still_since <= track.first_photo && nearness(seen.first_box, seen.last_box) == 0;
     if (!seen.best.photo || detection.confidence > seen.confidence) {
@@ -117,17 +123,9 @@ TrackedPhoto ChangeTracker::update(const std::vector<Detection>& detections,
 std::vector<Change> ChangeTracker::changes() const {
   std::vector<Change> all;
   for (const auto& [key, track] : tracks_) {
-    if (track.change.id != 0 && !track.has_left()) all.push_back(track.summary());
+    if (track.change.id != 0) all.push_back(track.summary());
   }
   std::sort(all.begin(), all.end(), [](const Change& a, const Change& b) { return a.id < b.id; });
-  return all;
-}
-
-std::vector<Passer> ChangeTracker::passers() const {
-  std::vector<Passer> all = ended_;
-  for (const auto& [key, track] : tracks_) {
-    if (track.change.id != 0 && track.has_left()) all.push_back(track.passer());
-  }
   return all;
 }
 
@@ -148,7 +146,7 @@ bool ChangeTracker::is_taken(const EvidencePhoto& spot) const {
   return keys != tracks_at_.end() &&
          std::any_of(keys->second.begin(), keys->second.end(), [&](TrackKey key) {
            const Track& track = tracks_.at(key);
-           return !track.has_left() &&
+           return track.seen_clear < kClearPhotosToEnd &&
                   shared_area(track.places.at(spot.place).last_box, spot.spot()) > 0;
          });
 }
@@ -182,10 +180,8 @@ float ChangeTracker::affinity(const Track& track, const Detection& detection,
   return photo_ - track.last_photo <= kRecentPhotos ? nearness(track.last_box, detection.box) : 0;
 }
 
-/// Returns whether the thing is on the spot where it was first seen from this place.
-bool ChangeTracker::follow(Track& track, const Detection& detection,
+void ChangeTracker::follow(Track& track, const Detection& detection,
                            const Observation& observation) const {
-  constexpr float kUnmoved = 0.6F;
   if (track.shown++ == 0) {
     track.first_photo = photo_;
     track.change.first_seen = observation.when;
@@ -198,7 +194,20 @@ bool ChangeTracker::follow(Track& track, const Detection& detection,
   track.path.extend(in_pixels(detection.box, observation.size));
   const Boxf box = in_place(detection, observation);
   Seen& seen = track.places.try_emplace(observation.place(), Seen{{}, 0, box, box}).first->second;
-  return box_overlap(std::exchange(seen.last_box, box), box) > kUnmoved;
+  seen.last_box = box;
+}
+
+/// Returns whether a recent photo from this place showed the thing on the same spot. Only then does
+/// this photo's interval count. Parallax moves the spot, so it is taken anew when the camera moves.
+bool ChangeTracker::time_standing(Track& track, Seen& seen, const Stay& stay) const {
+  constexpr float kUnmoved = 0.6F;
+  const PhotoCount before = std::exchange(seen.last_photo, photo_);
+  const bool is_recent = before != 0 && photo_ - before <= kRecentPhotos;
+  const bool stayed = is_recent && box_overlap(seen.standing_box, seen.last_box) > kUnmoved;
+  const double interval_s = watched_s_ - std::exchange(track.judged_s, watched_s_);
+  if (is_recent) track.stood_s = stayed ? track.stood_s + interval_s : 0;
+  if (!stayed || stay.still_since > before) seen.standing_box = seen.last_box;
+  return stayed;
 }
 
 Change ChangeTracker::report(Track& track, const Detection& detection,
@@ -218,9 +227,10 @@ Change ChangeTracker::report(Track& track, const Detection& detection,
   }
   if (begins || now.confidence > track.change.confidence) track.change = now;
   now.confidence = track.summary().confidence;
-  if (begins) {
-    events.push_back({EventKind::began, now});
-  } else if (stayed && !std::exchange(track.confirmed, true)) {
+  if (begins) events.push_back({EventKind::began, now});
+  constexpr double kRoundingS = 1e-6;
+  if (stayed && track.stood_s + kRoundingS >= confirm_after_s_ &&
+      !std::exchange(track.confirmed, true)) {
     events.push_back({EventKind::confirmed, now});
   }
   return now;
@@ -232,10 +242,12 @@ void ChangeTracker::miss(TrackKey key, const Stay& stay, std::vector<Event>& eve
   constexpr PhotoCount kPhotosToSettle = 30;  // A creeping robot is still for a few.
   Track& track = tracks_.at(key);
   ++track.missed;
+  track.judged_s = watched_s_;
   const bool still =
       stay.still_since <= track.first_photo ||
       (stay.still_since <= track.last_photo && photo_ - stay.still_since >= kPhotosToSettle);
   if (!still && stay.arrived <= track.last_photo) return;
+  if (track.has_walked_out()) return end(key, events);
   track.seen_clear = std::min(track.seen_clear + 1, kClearPhotosToEnd);
   if (track.seen_clear == kClearPhotosToEnd &&
       photo_ - stay.still_since >= (still ? 0 : kPhotosToSettle)) {
@@ -248,7 +260,7 @@ void ChangeTracker::end(TrackKey key, std::vector<Event>& events) {
   const Track& track = tracks_.at(key);
   if (track.change.id != 0) {
     ended_.push_back(track.passer());
-    events.push_back({EventKind::ended, ended_.back().change});
+    events.push_back({EventKind::ended, ended_.back().change, EndReason::left});
   }
   for (const auto& entry : track.places) tracks_at_.at(entry.first).erase(key);
   held_back_.erase(key);

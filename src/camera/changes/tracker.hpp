@@ -25,6 +25,7 @@ struct Observation {
   Viewpoint viewpoint;
   Boxf judged;                    ///< As in `Comparison`.
   std::function<Bytes()> encode;  ///< Called at most once, if the photo is needed as evidence.
+  double watched_s = 0;  ///< The drive's time so far, less that of photos that were not compared.
 
   PlaceId place() const { return places.front().id; }
 };
@@ -37,12 +38,13 @@ struct TrackedPhoto {
 
 class ChangeTracker {
  public:
-  ChangeTracker(ChangeIds& ids, int min_photos) : ids_(ids), min_photos_(min_photos) {}
+  ChangeTracker(ChangeIds& ids, int min_photos, double confirm_after_s = Options{}.confirm_after_s)
+      : ids_(ids), min_photos_(min_photos), confirm_after_s_(confirm_after_s) {}
 
   TrackedPhoto update(const std::vector<Detection>& detections, const Observation& observation);
 
   std::vector<Change> changes() const;
-  std::vector<Passer> passers() const;
+  std::vector<Passer> passers() const { return ended_; }
   std::vector<Passer> drain_passers() { return std::exchange(ended_, {}); }
   Bytes evidence(std::uint64_t change_id) const;
 
@@ -54,6 +56,8 @@ class ChangeTracker {
     EvidencePhoto best;  ///< Its photo is null once it has been dropped.
     float confidence = 0;
     Boxf first_box, last_box;  ///< In the place.
+    Boxf standing_box{};       ///< Where it has stood since it, or the camera, last moved.
+    PhotoCount last_photo = 0;
   };
 
   struct Track {
@@ -63,13 +67,15 @@ class ChangeTracker {
     int seen_clear = 0;  ///< By how many photos in a row.
     bool confirmed = false, travelled = false;
     PhotoCount first_photo = 0, last_photo = 0;
+    double stood_s = 0;   ///< In view, on one spot.
+    double judged_s = 0;  ///< When a photo last showed it, or its spot without it.
     Boxf last_box;
     TrackPath path;
     std::map<PlaceId, Seen> places;
 
     Change summary() const;
     Passer passer() const;
-    bool has_left() const;
+    bool has_walked_out() const;
     bool should_show(const Observation& observation) const;
   };
 
@@ -80,7 +86,8 @@ class ChangeTracker {
                        std::set<TrackKey>& unmatched);
   float affinity(const Track& track, const Detection& detection,
                  const Observation& observation) const;
-  bool follow(Track& track, const Detection& detection, const Observation& observation) const;
+  void follow(Track& track, const Detection& detection, const Observation& observation) const;
+  bool time_standing(Track& track, Seen& seen, const Stay& stay) const;
   Change report(Track& track, const Detection& detection, const Observation& observation,
                 bool stayed, std::vector<Event>& events);
   void miss(TrackKey key, const Stay& stay, std::vector<Event>& events);
@@ -90,6 +97,8 @@ class ChangeTracker {
 
   ChangeIds& ids_;
   int min_photos_;
+  double confirm_after_s_;
+  double watched_s_ = 0;
   PhotoCount photo_ = 0;
   Stays stays_;
   TrackKey next_key_ = 0;
