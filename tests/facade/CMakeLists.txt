@@ -1,5 +1,6 @@
 changedet_add_test(facade LINK changedet changedet_sim
-  SOURCES arguments_test.cpp earlier_changes_test.cpp fixture_test.cpp living_map_test.cpp
-          options_test.cpp patrols_test.cpp ${PROJECT_SOURCE_DIR}/src/facade/earlier_changes.cpp)
+  SOURCES arguments_test.cpp earlier_changes_test.cpp fixture_test.cpp format2_test.cpp
+          living_map_test.cpp options_test.cpp patrols_test.cpp
+          ${PROJECT_SOURCE_DIR}/src/facade/earlier_changes.cpp)
 target_compile_definitions(test_facade PRIVATE
   CHANGEDET_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
