@@ -11,6 +11,7 @@ add_test(NAME samples COMMAND changedet_command demo -o ${PROJECT_BINARY_DIR}/sa
 set_tests_properties(samples PROPERTIES FIXTURES_SETUP samples)
 
 changedet_add_example(lidar lidar.cpp lidar changedet::changedet)
+changedet_add_example(supervisor supervisor.cpp lidar changedet::changedet)
 changedet_add_example(own_points own_points.cpp lidar changedet::modules)
 changedet_add_example(own_detector own_detector.cpp lidar changedet::modules)
 changedet_add_example(c lidar.c lidar changedet::changedet)
