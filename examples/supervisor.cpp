@@ -56,12 +56,18 @@ int main(int argc, char** argv) try {
   changedet::Detector detector(mapper.finish());
 
   Supervisor supervisor;
+  bool agrees = true;
   replay(logs / "after", [&](const changedet::Scan& scan) {
     const changedet::ScanResult& result = detector.detect(scan);
     for (const changedet::Event& event : result.events) supervisor.handle(event);
     std::cout << (supervisor.may_hurry(result.status) ? "full speed\n" : "slow\n");
+
+    // The events alone have given the detector's own list.
+    std::set<std::uint64_t> listed;
+    for (const changedet::Change& change : detector.changes()) listed.insert(change.id);
+    agrees = agrees && listed == supervisor.open;
   });
-  return !supervisor.alarms.empty() ? 0 : 1;
+  return agrees && !supervisor.alarms.empty() ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

@@ -1,5 +1,7 @@
 // What `detect` tells a script, and the commands that take its results and a user's files back.
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "cli/shell.hpp"
 #include "support/patrol.hpp"
@@ -59,6 +61,34 @@ TEST_CASE_METHOD(MappedYard, "a drive that compares nothing exits 3, and hands i
   succeed("map before -o other.cdmap");
   check_refusal("detect other.cdmap after -o out --since first", "found on another map");
   check_refusal("detect site.cdmap after -o out --since after", "is not a result");
+}
+
+TEST_CASE_METHOD(MappedYard,
+                 "events.jsonl adds up to the changes, whose footprints are handed on") {
+  write_log("after", patrol().after);
+  succeed("detect site.cdmap after -o first");
+  std::set<int> open, listed;
+  std::ifstream events(folder / "first/events.jsonl");
+  for (std::string line; std::getline(events, line);) {
+    const auto event = nlohmann::json::parse(line);
+    CHECK(event.contains("reason") == (event["event"] == "ended"));
+    if (event["event"] == "began") CHECK(open.insert(event["id"].get<int>()).second);
+    if (event["event"] == "ended") CHECK(open.erase(event["id"].get<int>()) == 1);
+  }
+  std::map<int, nlohmann::json> found, handed_on;
+  const nlohmann::json first = result_in("first");
+  for (const auto& change : first["changes"]) {
+    listed.insert(change["id"].get<int>());
+    found[change["id"]] = change["footprint"];
+  }
+  CHECK((listed.size() == 3 && open == listed));
+
+  write_log("empty", std::vector<sim::Sweep>(1, {{}, patrol().after[0].world_from_sensor}));
+  save(folder / "empty/scans/0.bin", bytes_of<float>({5, 5, 500, 1}));
+  run("detect site.cdmap empty -o second --since first");
+  const nlohmann::json second = result_in("second");
+  for (const auto& change : second["earlier"]) handed_on[change["id"]] = change["footprint"];
+  CHECK(handed_on == found);
 }
 
 TEST_CASE_METHOD(MappedYard, "ignore takes GeoJSON, and its names reach the terminal as text") {

@@ -69,6 +69,15 @@ TEST_CASE_METHOD(Format2Files, "A result in format 2 hands on its ids, and can b
   check_both_are_still_there(drive(read_history(result)).marks());
 }
 
+TEST_CASE_METHOD(Format2Files, "Patches in format 2 have footprints, seen again or not") {
+  const History since = read_history(result);
+  const auto marks = GENERATE(false, true) ? drive(since).marks()
+                                           : Detector(Map::open(map_path), {}, since).marks();
+  REQUIRE(marks.size() == 2);
+  CHECK(Polygon{{marks[0].change.footprint}}.contains(patrol().car.centre()));
+  CHECK(Polygon{{marks[1].change.footprint}}.contains(patrol().person.centre()));
+}
+
 TEST_CASE_METHOD(Format2Files, "Accepting patches in format 2 silences and resolves them") {
   Map::open(map_path).accept(read_patches(result, {kCarId, kPersonId}));
   const Detector detector = drive(read_history(result));

@@ -157,6 +157,8 @@ def test_what_came_and_went_is_a_passer_with_events_and_times(site: Map) -> None
     [passer] = detector.passers()
     kinds = [event.kind for event in events if event.change.id == passer.change.id]
     assert kinds == ["began", "confirmed", "ended"]
+    reasons = [event.reason for event in events if event.change.id == passer.change.id]
+    assert reasons == [None, None, "left"]
     assert passer.change.id not in [change.id for change in detector.changes()]
     assert passer.change.last_seen == changedet.Sighting(3, 103)
     pose = np.asarray(first.world_from_sensor)
