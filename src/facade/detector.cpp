@@ -10,9 +10,32 @@
 namespace changedet {
 namespace {
 
-std::vector<AcceptedEvidence> open_changes(const History& history, const store::Snapshot& map) {
-  if (history.open.empty()) return {};
-  return decode_patches(history.open, map.database());
+/// A camera's boxes are in the pixels of different photos, so its changes go by their ids.
+bool is_accepted_by_id(const Change& change, const MapEdits& edits) {
+  return std::any_of(edits.accepted.begin(), edits.accepted.end(), [&](const auto& edit) {
+    return edit.change.id == change.id && edit.change.kind == change.kind &&
+           edit.change.box.overlaps(change.box);
+  });
+}
+
+EarlierChanges earlier_changes(const History& history, const store::Snapshot& map,
+                               const MapEdits& lidar_edits, const MapEdits& camera_edits) {
+  if (history.open.empty()) return EarlierChanges({});
+  std::vector<AcceptedEvidence> open;
+  std::vector<Change> closed;
+  for (AcceptedEvidence& earlier : decode_patches(history.open, map.database())) {
+    Change& change = earlier.change;
+    lidar::EarlierState state;
+    if (change.sensor == Sensor::lidar) state = lidar::state_of(earlier, map.blobs(), lidar_edits);
+    change.footprint = std::move(state.footprint);
+    if (state.is_closed ||
+        (change.sensor == Sensor::camera && is_accepted_by_id(change, camera_edits))) {
+      closed.push_back(change);
+    } else {
+      open.push_back(std::move(earlier));
+    }
+  }
+  return EarlierChanges(std::move(open), std::move(closed));
 }
 
 std::uint64_t id_of(const Change& change) { return change.id; }
@@ -31,7 +54,7 @@ struct Detector::Impl {
       : path(map.path),
         snapshot(map.refresh()),
         options(std::move(chosen)),
-        earlier(open_changes(since, *snapshot)),
+        earlier(earlier_changes(since, *snapshot, lidar_edits, camera_edits)),
         ids(std::max(since.last_id, earlier.last_id()),
             [this](const Change& change, const ChangeIds::IsSame& likeness) {
               return earlier.claim(change, likeness);
@@ -42,7 +65,7 @@ struct Detector::Impl {
     if (!lidar_half) {
       require_part(snapshot->blobs(), Sensor::lidar, path);
       auto made = lidar::make_detector(lidar_context);
-      for (const AcceptedEvidence& old : earlier.all()) {
+      for (const AcceptedEvidence& old : earlier.open()) {
         if (old.change.sensor == Sensor::lidar) made->watch(old);
       }
       lidar_half = std::move(made);
@@ -58,17 +81,9 @@ struct Detector::Impl {
     return *camera_half;
   }
 
-  /// A change that was taken back may be found again, under its earlier id. A passer keeps its id.
   template <class Half, class Frame>
   auto& detect(Half& half, const Frame& frame) {
     auto& result = half.detect(frame);
-    for (const Event& event : result.events) {
-      const std::uint64_t id = event.change.id;
-      if (event.kind != EventKind::ended || !earlier.is_claimed(id)) continue;
-      const std::vector<Passer> passers = half.passers();
-      const auto has_id = [&](const Passer& passer) { return id_of(passer) == id; };
-      if (std::none_of(passers.begin(), passers.end(), has_id)) earlier.release(id);
-    }
     // A recorder gets them with the frame, so that draining them takes nothing from its result.
     result.passers = half.drain_passers();
     ended_passers.insert(ended_passers.end(), result.passers.begin(), result.passers.end());
@@ -87,12 +102,15 @@ struct Detector::Impl {
   }
 
   bool is_resolved(const AcceptedEvidence& old) const {
-    if (old.change.sensor == Sensor::lidar) {
-      return is_edited_away(old.change, lidar_edits) ||
-             (lidar_half && lidar_half->has_compared(old));
-    }
-    return is_edited_away(old.change, camera_edits) ||
-           (camera_half && camera_half->has_compared(old));
+    if (old.change.sensor == Sensor::lidar) return lidar_half && lidar_half->has_compared(old);
+    return camera_half && camera_half->has_compared(old);
+  }
+
+  Succession succession_of(const Change& change) const {
+    if (change.sensor == Sensor::lidar) return lidar_half->succession_of(change.id);
+    return {
+        [id = change.id](const AcceptedEvidence& old) { return old.change.id == id ? 1.0 : 0.0; },
+        [](const AcceptedEvidence&) { return false; }};
   }
 
   Patch patch_of(const MarkedChange& marked) const {
@@ -169,8 +187,9 @@ std::optional<Pose> Detector::map_from_drive() const {
 }
 
 std::vector<MarkedChange> Detector::marks() const {
-  return impl_->earlier.mark(changes(),
-                             [&](const AcceptedEvidence& old) { return impl_->is_resolved(old); });
+  return impl_->earlier.mark(
+      changes(), [&](const Change& change) { return impl_->succession_of(change); },
+      [&](const AcceptedEvidence& old) { return impl_->is_resolved(old); });
 }
 
 History Detector::history() const {
@@ -183,7 +202,8 @@ History Detector::history() const {
 
 Patch Detector::patch(std::uint64_t change_id) const {
   for (const Change& change : changes()) {
-    if (change.id == change_id) return impl_->patch_of(impl_->earlier.mark(change));
+    if (change.id == change_id)
+      return impl_->patch_of(impl_->earlier.mark(change, impl_->succession_of(change)));
   }
   throw Error(ErrorCode::invalid_argument, "there is no change " + std::to_string(change_id));
 }

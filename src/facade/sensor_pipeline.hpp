@@ -27,8 +27,8 @@ class ChangeIds {
   ChangeIds(std::uint64_t last, Recall recall) : last_(last), recall_(std::move(recall)) {}
 
   /// For a change that is being reported for the first time. It may get an earlier patrol's id, so
-  /// ids do not always rise. Without `likeness`, lidar changes are matched by kind and box.
-  std::uint64_t next(const Change& change, const IsSame& likeness = {}) {
+  /// ids do not always rise.
+  std::uint64_t next(const Change& change, const IsSame& likeness) {
     const std::uint64_t earlier = recall_ ? recall_(change, likeness) : 0;
     return earlier != 0 ? earlier : ++last_;
   }
@@ -38,6 +38,13 @@ class ChangeIds {
  private:
   std::uint64_t last_ = 0;
   Recall recall_;
+};
+
+/// How one of this drive's changes relates to an earlier patrol's.
+struct Succession {
+  ChangeIds::IsSame likeness;
+  /// Whether the earlier change has become part of it.
+  std::function<bool(const AcceptedEvidence& earlier)> includes;
 };
 
 /// A store that already holds the sensor's layers is extended.

@@ -7,20 +7,15 @@
 namespace changedet::lidar {
 namespace {
 
-/// The thesis's methods are ways to detect. Every map is made the same way.
-LidarOptions for_mapping(LidarOptions options) {
-  options.method = Method::full;
-  return options;
-}
-
 class FileBuilder : public MapBuilder {
  public:
   FileBuilder(const MappingContext& context, const std::optional<Header>& existing)
       : store_(context.store),
         map_(store_, existing ? existing->voxel_size_m : context.options.lidar.voxel_size_m),
-        mapper_(map_, {for_mapping(context.options.lidar), map_.voxel_size_m()}, context.workers) {
-    if (!existing) model_ = LidarModel::load_or_built_in(context.options.lidar.model);
-  }
+        is_new_(!existing),
+        model_(is_new_ ? LidarModel::load_or_built_in(context.options.lidar.model)
+                       : LidarModel::decode(read_blob(store_, {Layer::lidar_model}))),
+        mapper_(map_, {context.options.lidar, map_.voxel_size_m()}, context.workers, model_) {}
 
   void add(const Scan& scan) override {
     require_within_grid(scan.world_from_sensor.translation, map_.voxel_size_m());
@@ -33,9 +28,9 @@ class FileBuilder : public MapBuilder {
 
   void finish() override {
     mapper_.finish();
-    if (!model_) return;
+    if (!is_new_) return;
     store_.put({Layer::lidar_header}, encode(Header{map_.voxel_size_m()}));
-    store_.put({Layer::lidar_model}, model_->encode());
+    store_.put({Layer::lidar_model}, model_.encode());
   }
 
   MappingSummary summary() const override { return mapper_.summary(); }
@@ -43,8 +38,9 @@ class FileBuilder : public MapBuilder {
  private:
   BlobStore& store_;
   StoredMap map_;
+  bool is_new_;
+  LidarModel model_;
   LidarMapper mapper_;
-  std::optional<LidarModel> model_;  // For a new map.
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "changedet/core/limits.hpp"
-#include "changedet/evidence/missing_hits.hpp"
 #include "lidar/edited_map.hpp"
 #include "lidar/lidar.hpp"
 
@@ -38,8 +37,7 @@ std::vector<Vec3d> points_in(const BlobStore& store, const MapEdits& edits, cons
   for (const BlobKey& key : store.keys(Layer::lidar_tile, range)) {
     for (const Surfel& surfel : map.tile(tile_of_blob(key)).surfels) {
       const Vec3d point = world_position(header->voxel_size_m, surfel.key, surfel.voxel);
-      if (surfel.own.solid() && !is_carried_along(surfel) && region.contains(point))
-        points.push_back(point);
+      if (surfel.own.solid() && region.contains(point)) points.push_back(point);
     }
   }
   return points;

@@ -1,8 +1,8 @@
 // `LidarDetector` over a map file and its edits.
-#include "changedet/lidar/detector.hpp"
-
+#include "changedet/lidar/thesis.hpp"
 #include "lidar/edited_map.hpp"
 #include "lidar/lidar.hpp"
+#include "lidar/patches.hpp"
 #include "model/lidar_model.hpp"
 
 namespace changedet::lidar {
@@ -10,18 +10,28 @@ namespace {
 
 LidarParams params_for(const DetectionContext& context, double voxel_size_m) {
   LidarParams params(context.options.lidar, voxel_size_m);
-  params.is_ignored = [&edits = context.edits](const Vec3d& at) { return edits.ignores(at); };
+  params.track.confirm_after_s = context.options.confirm_after_s;
+  if (!context.edits.ignored.empty() || !context.edits.ignored_polygons.empty())
+    params.count.is_ignored = [&edits = context.edits](const Vec3d& at) {
+      return edits.ignores(at);
+    };
   return params;
 }
 
+template <class Pipeline>
 class FileDetector : public Detector {
  public:
   explicit FileDetector(const DetectionContext& context)
-      : map_(context.store, context.edits,
+      : edits_(context.edits),
+        map_(context.store, context.edits,
              decode_header(read_blob(context.store, {Layer::lidar_header})).voxel_size_m),
         model_(LidarModel::decode(read_blob(context.store, {Layer::lidar_model}))),
         detector_(map_, model_, params_for(context, map_.voxel_size_m()), context.workers,
-                  [&ids = context.ids](const Change& change) { return ids.next(change); }) {}
+                  [this, &ids = context.ids](const Track& track) {
+                    return ids.next(track.change, [&](const AcceptedEvidence& earlier) {
+                      return detector_.watches().likeness(track.latest.voxels, earlier.change.id);
+                    });
+                  }) {}
 
   ScanResult& detect(const Scan& scan) override {
     require_within_grid(scan.world_from_sensor.translation, map_.voxel_size_m());
@@ -31,67 +41,64 @@ class FileDetector : public Detector {
   std::vector<Change> changes() const override { return detector_.changes(); }
   std::vector<Passer> passers() const override { return detector_.tracker().passers(); }
   std::vector<Passer> drain_passers() override { return detector_.tracker().drain_passers(); }
-  Coverage coverage() const override { return detector_.state().coverage(); }
+  Coverage coverage() const override { return detector_.counts().coverage(); }
   std::optional<Pose> map_from_drive() const override { return detector_.map_from_drive(); }
 
   Bytes evidence(std::uint64_t change_id) const override {
-    MapEdit edit;
-    detector_.tracker().for_each_standing([&](const Track& track) {
-      if (track.change.id == change_id) edit = edit_for(track.finding);
-    });
-    return encode(edit);
+    return encode(edit_for(voxels_by_id(change_id), detector_.counts(), detector_.tracker()));
   }
 
   void watch(const AcceptedEvidence& earlier) override {
-    const MapEdit edit = decode_edit(earlier.evidence);
-    const bool was_gone = earlier.change.kind == ChangeKind::disappeared || edit.added.empty();
-    const VoxelGrid<Voxel>& voxels = was_gone ? edit.removed : edit.added;
-    std::vector<Vec3d> spots;
-    for (std::size_t i = 0; i < voxels.size(); ++i)
-      spots.push_back(world_position(map_.voxel_size_m(), voxels.key(i), voxels[i]));
-    detector_.watches().add(earlier.change.id, earlier.change.kind, spots);
+    detector_.watches().add(earlier.change.id,
+                            open_voxels_of(earlier, edits_, map_.voxel_size_m()));
   }
 
   bool has_compared(const AcceptedEvidence& earlier) const override {
     return detector_.watches().is_as_mapped(earlier.change.id);
   }
 
- private:
-  MapEdit edit_for(const Finding& finding) const {
-    const DriveState& state = detector_.state();
-    MapEdit edit;
-    for (const VoxelKey& key : finding.present) {
-      if (const Surfel* surfel = state.driven_at(key)) edit.added.at(key) = surfel->voxel;
-    }
-    KeyBox vacated;
-    for (const VoxelKey& key : finding.gone) {
-      if (const Surfel* surfel = state.mapped_at(key)) edit.removed.at(key) = surfel->voxel;
-      vacated.extend(key);
-    }
-    // The space will count as seen empty, so what the thing had hidden there must join the map.
-    if (!vacated.empty()) {
-      state.for_each_driven(vacated.grown(1), [&](const Surfel& surfel) {
-        const bool is_own_change = weigh_driven(surfel, 0).verdict == Verdict::evidence;
-        const Surfel* mapped = state.mapped_at(surfel.key);
-        const bool is_mapped =
-            mapped != nullptr && mapped->own.solid() && !edit.removed.contains(surfel.key);
-        if (surfel.own.solid() && !is_own_change && !is_mapped)
-          edit.added.at(surfel.key) = surfel.voxel;
-      });
-    }
-    return edit;
+  Succession succession_of(std::uint64_t change_id) const override {
+    const ChangeVoxels& now = voxels_by_id(change_id);
+    const ChangeWatches& watches = detector_.watches();
+    return {
+        [&](const AcceptedEvidence& earlier) { return watches.likeness(now, earlier.change.id); },
+        [&](const AcceptedEvidence& earlier) {
+          return watches.is_part_of(earlier.change.id, now);
+        }};
   }
 
+ private:
+  const ChangeVoxels& voxels_by_id(std::uint64_t change_id) const {
+    const ChangeVoxels* voxels = nullptr;
+    detector_.tracker().for_each_standing([&](const Track& track) {
+      if (track.change.id == change_id) voxels = &track.latest.voxels;
+    });
+    if (voxels == nullptr)
+      throw Error(ErrorCode::invalid_argument, "there is no change " + std::to_string(change_id));
+    return *voxels;
+  }
+
+  const MapEdits& edits_;
   EditedMap map_;
   LidarModel model_;
-  LidarDetector detector_;
+  Pipeline detector_;
   ScanResult result_;
 };
 
 }  // namespace
 
 std::unique_ptr<Detector> make_detector(const DetectionContext& context) {
-  return std::make_unique<FileDetector>(context);
+  switch (context.options.lidar.method) {
+    case Method::occupancy:
+      return std::make_unique<FileDetector<ThesisDetector<Method::occupancy>>>(context);
+    case Method::voxel:
+      return std::make_unique<FileDetector<ThesisDetector<Method::voxel>>>(context);
+    case Method::segment:
+      return std::make_unique<FileDetector<ThesisDetector<Method::segment>>>(context);
+    case Method::full:
+      break;
+  }
+  return std::make_unique<FileDetector<LidarDetector<>>>(context);
 }
 
 }  // namespace changedet::lidar

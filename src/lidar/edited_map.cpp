@@ -1,9 +1,10 @@
 #include "lidar/edited_map.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "changedet/map/cloud.hpp"
-#include "changedet/voxel/surfel_grid.hpp"
+#include "lidar/patches.hpp"
 
 namespace changedet::lidar {
 namespace {
@@ -15,50 +16,63 @@ bool may_reach(const Box& change, const TileKey& key, double voxel_size_m) {
   return change.grown(2 * voxel_size_m).overlaps(tile);
 }
 
-void take_away(Tile& tile, const VoxelGrid<Voxel>& removed, bool either, double voxel_size_m) {
-  if (removed.empty()) return;
-  Box& vacated = tile.vacated.emplace_back();
-  for (std::size_t i = 0; i < removed.size(); ++i)
-    vacated.extend(world_position(voxel_size_m, removed.key(i), removed[i]));
-  vacated = vacated.grown(voxel_size_m / 4);
-  const auto is_removed = [&](const Surfel& surfel) { return removed.contains(surfel.key); };
-  for (Surfel& surfel : tile.surfels) surfel.optional |= is_removed(surfel);
-  if (!either)
-    tile.surfels.erase(std::remove_if(tile.surfels.begin(), tile.surfels.end(), is_removed),
-                       tile.surfels.end());
-}
+/// One tile, while edits are laid over it.
+class TileEditor {
+ public:
+  TileEditor(const TileKey& key, const Tile& tile)
+      : keys_{key * kTileSide - VoxelKey{0, 0, INT_MAX},
+              key * kTileSide + VoxelKey{kTileSide - 1, kTileSide - 1, INT_MAX}} {
+    for (SurfelBlock& block : blocks_of(tile.surfels)) grid_.put(std::move(block));
+  }
 
-void bring(Tile& tile, const TileKey& key, const VoxelGrid<Voxel>& added,
-           const AcceptedEvidence& accepted) {
-  if (added.empty()) return;
-  SurfelGrid grid;
-  for (const Surfel& surfel : tile.surfels) grid.at(surfel.key) = surfel;
-  for (std::size_t i = 0; i < added.size(); ++i) {
-    Surfel& surfel = grid.at(added.key(i));
-    surfel = surfel_without_rays(added.key(i), added[i]);
-    // What a departure uncovered is known from one drive's glimpse, and is not missed later.
-    surfel.optional = accepted.either || accepted.change.kind == ChangeKind::disappeared;
+  void apply(const AcceptedEvidence& accepted) {
+    const MapEdit edit = decode_edit(accepted.evidence);
+    add_vacated(edit.removed, keys_, vacated_);
+    for (const VoxelSet::Member& member : edit.removed) {
+      if (Surfel* surfel = grid_.find(member.key)) surfel->optional = true;
+      if (SurfelBlock* block = grid_.find_block(block_of(member.key)); block && !accepted.either)
+        block->erase(std::uint64_t{1} << slot_of(member.key));
+    }
+    for (const auto& [key, voxel] : edit.added) {
+      Surfel& surfel = grid_.at(key) = surfel_without_rays(key, voxel);
+      // What a departure uncovered is known from one drive's glimpse, and is not missed later.
+      surfel.optional = accepted.either || accepted.change.kind == ChangeKind::disappeared;
+      added_.insert(key);
+    }
   }
-  for (std::size_t i = 0; i < added.size(); ++i) fit_shape(*grid.find(added.key(i)), grid);
-  tile.surfels.clear();
-  for (const SurfelBlock& block : grid.blocks()) {
-    if (tile_of(block.keys().min) == key)
-      tile.surfels.insert(tile.surfels.end(), block.surfels.begin(), block.surfels.end());
+
+  /// Shapes are fitted last, so that one that a later edit removed costs nothing.
+  void write_to(Tile& tile) {
+    tile.surfels.clear();
+    for (SurfelBlock& block : grid_.blocks()) {
+      if (!keys_.contains(block.keys().min)) continue;
+      for (Surfel& surfel : block.surfels) {
+        if (added_.contains(surfel.key)) fit_shape(surfel, grid_);
+        tile.surfels.push_back(surfel);
+      }
+    }
+    tile.vacated = std::move(vacated_);
   }
-}
+
+ private:
+  KeyBox keys_;
+  SurfelGrid grid_;
+  VoxelMask added_, vacated_;
+};
 
 }  // namespace
 
 // A later edit overrules an earlier one, so a thing that comes and goes is reported each time.
 Tile EditedMap::tile(const TileKey& key) const {
-  Tile edited = StoredMap::tile(key);
+  Tile tile = StoredMap::tile(key);
+  std::optional<TileEditor> editor;
   for (const AcceptedEvidence& accepted : edits_.accepted) {
     if (!may_reach(accepted.change.box, key, voxel_size_m())) continue;
-    const MapEdit edit = decode_edit(accepted.evidence);
-    take_away(edited, edit.removed, accepted.either, voxel_size_m());
-    bring(edited, key, edit.added, accepted);
+    if (!editor) editor.emplace(key, tile);
+    editor->apply(accepted);
   }
-  return edited;
+  if (editor) editor->write_to(tile);
+  return tile;
 }
 
 }  // namespace changedet::lidar

@@ -132,8 +132,8 @@ struct SurfelPlanes {
     const auto [u, v] = Octahedral::pack(surfel.axis.get());
     counts.push_back(pack_counts(surfel.own.hits, surfel.own.passes));
     marks.push_back(static_cast<std::uint8_t>(level_of(surfel.own.brackets) |
-                                              static_cast<int>(surfel.on_path) << 4 |
-                                              static_cast<int>(surfel.frozen) << 5));
+                                              static_cast<int>(surfel.frozen) << 5 |
+                                              static_cast<int>(surfel.optional) << 6));
     ranges.push_back(pack_counts(surfel.nearest, surfel.farthest));
     axis_u.push_back(static_cast<std::uint8_t>(u | static_cast<int>(surfel.form) << 6));
     axis_v.push_back(static_cast<std::uint8_t>(v | static_cast<int>(surfel.two_sided) << 6));
@@ -146,10 +146,13 @@ struct SurfelPlanes {
     for (std::uint8_t* count : {&surfel.own.hits, &surfel.own.passes})
       *count = std::min<int>(*count, RayCounts::kMemory);
     surfel.samples = std::max<std::uint8_t>(surfel.own.hits, 1);
-    surfel.on_path = (marks[i] & 16) != 0;
     surfel.frozen = (marks[i] & 32) != 0;
     surfel.nearest = kCountLevels[ranges[i] & 15];
     surfel.farthest = kCountLevels[ranges[i] >> 4];
+    // Version 0.2 kept the operator's trail, as what lay on its path and was seen only from close.
+    constexpr int kTrailRangeSteps = 10;
+    surfel.optional =
+        (marks[i] & 64) != 0 || ((marks[i] & 16) != 0 && surfel.farthest < kTrailRangeSteps);
     surfel.form = static_cast<Form>(axis_u[i] >> 6);
     surfel.two_sided = (axis_v[i] & 64) != 0;
     surfel.to_sensor = surfel.axis = Direction(Octahedral::unpack(axis_u[i] & 63, axis_v[i] & 63));
@@ -191,28 +194,28 @@ std::vector<RangeView::Ray> decode_rays(const Bytes& bytes, int first_row, int e
   return rays;
 }
 
-void put_loose_voxels(ByteWriter& writer, const VoxelGrid<Voxel>& voxels) {
+void put_loose_voxels(ByteWriter& writer, const VoxelSet& voxels) {
   std::vector<VoxelKey> keys;
   VoxelPlanes planes;
-  for (std::size_t i = 0; i < voxels.size(); ++i) {
-    keys.push_back(voxels.key(i));
-    planes.pack(voxels[i]);
+  for (const auto& [key, voxel] : voxels) {
+    keys.push_back(key);
+    planes.pack(voxel);
   }
   writer.put_all(keys);
   planes.write(writer);
 }
 
-VoxelGrid<Voxel> get_loose_voxels(ByteReader& reader) {
+VoxelSet get_loose_voxels(ByteReader& reader) {
   const auto keys = reader.get_all<VoxelKey>();
   const VoxelPlanes planes = VoxelPlanes::read(reader);
   reader.require(keys.size() == planes.up.size());
   ByteReader colours(planes.colours, "accepted change");
-  VoxelGrid<Voxel> voxels;
+  std::vector<VoxelSet::Member> voxels;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     reader.require(keys_around({}, kMaxKey).contains(keys[i]));
-    voxels.at(keys[i]) = planes.unpack(i, colours);
+    voxels.push_back({keys[i], planes.unpack(i, colours)});
   }
-  return voxels;
+  return VoxelSet(std::move(voxels));
 }
 
 }  // namespace
@@ -281,17 +284,17 @@ StoredTile decode_tile(ByteView bytes, const TileKey& key) {
   return stored;
 }
 
-Bytes encode(const Footprint& footprint) {
+Bytes encode(const UprightMask& upright_mask) {
   ByteWriter writer;
-  writer.put(footprint);
+  writer.put(upright_mask);
   return writer.take();
 }
 
-Footprint decode_footprint(ByteView bytes) {
+UprightMask decode_upright_mask(ByteView bytes) {
   ByteReader reader(bytes, "place index");
-  const auto footprint = reader.get<Footprint>();
+  const auto upright_mask = reader.get<UprightMask>();
   reader.require(reader.done());
-  return footprint;
+  return upright_mask;
 }
 
 // Row by row, since a beam sweeps along a row: 0 for no return, or the step from the last range.

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "changedet/core/bytes.hpp"
-#include "changedet/evidence/rays/range_view.hpp"
-#include "changedet/map/footprint.hpp"
+#include "changedet/map/range_view.hpp"
+#include "changedet/map/upright_mask.hpp"
+#include "changedet/voxel/voxel_set.hpp"
 #include "store/blob_store.hpp"
 
 namespace changedet::lidar {
@@ -17,9 +18,13 @@ inline TileKey tile_of_blob(const BlobKey& key) {
   return {static_cast<int>(key.x), static_cast<int>(key.y), 0};
 }
 
-inline BlobKey body_blob(std::uint32_t lidar) { return {Layer::lidar_header, 1, 0, lidar}; }
+inline BlobKey body_blob(std::uint32_t lidar) { return {Layer::lidar_header, 2, 0, lidar}; }
+/// As version 0.2 wrote it, with cells the size of the map's voxels.
+inline BlobKey voxel_body_blob(std::uint32_t lidar) { return {Layer::lidar_header, 1, 0, lidar}; }
 inline BlobKey tile_blob(const TileKey& tile) { return {Layer::lidar_tile, tile.x, tile.y}; }
-inline BlobKey footprint_blob(const TileKey& tile) { return {Layer::lidar_places, tile.x, tile.y}; }
+inline BlobKey upright_mask_blob(const TileKey& tile) {
+  return {Layer::lidar_places, tile.x, tile.y};
+}
 inline BlobKey keyframes_blob(const TileKey& tile) { return {Layer::lidar_view, tile.x, tile.y}; }
 inline BlobKey view_blob(const TileKey& tile, std::size_t keyframe) {
   return {Layer::lidar_view, tile.x, tile.y, static_cast<std::int64_t>(keyframe) + 1};
@@ -42,12 +47,12 @@ struct KeyframeRecord {
 
 /// What accepting a change does to the map.
 struct MapEdit {
-  VoxelGrid<Voxel> added, removed;
+  VoxelSet added, removed;
 };
 
 Bytes encode(const Header& header);
 Bytes encode(const Tile& tile);
-Bytes encode(const Footprint& footprint);
+Bytes encode(const UprightMask& upright_mask);
 Bytes encode(const RangeView& view);
 Bytes encode(const MapEdit& edit);
 /// Of those that were taken within one tile.
@@ -56,7 +61,7 @@ Bytes encode_body(const std::vector<std::uint16_t>& cells);
 
 Header decode_header(ByteView bytes);
 StoredTile decode_tile(ByteView bytes, const TileKey& key);
-Footprint decode_footprint(ByteView bytes);
+UprightMask decode_upright_mask(ByteView bytes);
 RangeView decode_view(ByteView bytes);
 MapEdit decode_edit(ByteView bytes);
 std::vector<KeyframeRecord> decode_keyframes(ByteView bytes);

@@ -26,7 +26,18 @@ class Detector : public SensorDetector<Scan, ScanResult> {
   virtual std::optional<Pose> map_from_drive() const = 0;
   /// Before the first scan, for each change that `has_compared` will be asked about.
   virtual void watch(const AcceptedEvidence& earlier) = 0;
+  /// For one of `changes()`. It is valid until the next scan.
+  virtual Succession succession_of(std::uint64_t change_id) const = 0;
 };
+
+/// What the map says of an earlier patrol's change.
+struct EarlierState {
+  Polygon::Ring footprint;
+  bool is_closed = false;  ///< It has since been accepted or ignored.
+};
+
+EarlierState state_of(const AcceptedEvidence& earlier, const BlobStore& store,
+                      const MapEdits& edits);
 
 std::unique_ptr<MapBuilder> make_builder(const MappingContext& context);
 

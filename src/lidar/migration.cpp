@@ -47,4 +47,16 @@ void migrate_tile(Tile& tile, Span<const Keyframe> keyframes, double voxel_size_
   }
 }
 
+BodyCells migrate_body(const BodyCells& in_voxels, double voxel_size_m) {
+  const float scale = static_cast<float>(voxel_size_m) / BodyGrid::kCellM;
+  BodyCells cells;
+  for (const std::uint16_t old : in_voxels) {
+    if (const auto cell = BodyGrid::cell_of(BodyGrid::centre_of(old) * scale))
+      cells.push_back(static_cast<std::uint16_t>(*cell));
+  }
+  std::sort(cells.begin(), cells.end());
+  cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+  return cells;
+}
+
 }  // namespace changedet::lidar

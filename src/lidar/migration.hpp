@@ -9,4 +9,7 @@ namespace changedet::lidar {
 /// Gives shapes and counts to the tile's surfels, by the keyframes that were taken near it.
 void migrate_tile(Tile& tile, Span<const Keyframe> keyframes, double voxel_size_m);
 
+/// From cells the size of the map's voxels.
+BodyCells migrate_body(const BodyCells& in_voxels, double voxel_size_m);
+
 }  // namespace changedet::lidar

@@ -61,28 +61,29 @@ std::vector<Keyframe> StoredMap::keyframes_around(const TileKey& key) const {
   return all;
 }
 
-Footprint StoredMap::footprint(const TileKey& key) const {
-  if (const auto bytes = store_.get(footprint_blob(key))) return decode_footprint(*bytes);
+UprightMask StoredMap::upright_mask(const TileKey& key) const {
+  if (const auto bytes = store_.get(upright_mask_blob(key))) return decode_upright_mask(*bytes);
   const auto bytes = store_.get(tile_blob(key));
   if (!bytes) return {};
   // Format 1 has no index, and left out what moved, so every voxel counts.
   Tile old = decode_tile(*bytes, key).tile;
   for (Surfel& surfel : old.surfels) surfel = surfel_without_rays(surfel.key, surfel.voxel);
-  return footprint_of(old);
+  return upright_mask_of(old);
 }
 
 bool StoredMap::is_on_route(const TileKey& key) const {
   return !store_.keys(Layer::lidar_view, {key.x, key.x, key.y, key.y}).empty();
 }
 
-std::vector<std::uint16_t> StoredMap::body(std::uint32_t lidar) const {
-  const auto bytes = store_.get(body_blob(lidar));
-  return bytes ? decode_body(*bytes) : std::vector<std::uint16_t>{};
+BodyCells StoredMap::body(std::uint32_t lidar) const {
+  if (const auto bytes = store_.get(body_blob(lidar))) return decode_body(*bytes);
+  const auto old = store_.get(voxel_body_blob(lidar));
+  return old ? migrate_body(decode_body(*old), voxel_size_m_) : BodyCells{};
 }
 
 void StoredMap::put_tile(const TileKey& key, const Tile& tile) {
   writable_->put(tile_blob(key), encode(tile));
-  writable_->put(footprint_blob(key), encode(footprint_of(tile)));
+  writable_->put(upright_mask_blob(key), encode(upright_mask_of(tile)));
 }
 
 void StoredMap::add_keyframe(const Keyframe& keyframe) {
@@ -93,7 +94,7 @@ void StoredMap::add_keyframe(const Keyframe& keyframe) {
   writable_->put(keyframes_blob(key), encode(listed));
 }
 
-void StoredMap::put_body(std::uint32_t lidar, const std::vector<std::uint16_t>& cells) {
+void StoredMap::put_body(std::uint32_t lidar, const BodyCells& cells) {
   writable_->put(body_blob(lidar), encode_body(cells));
 }
 

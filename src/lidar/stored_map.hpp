@@ -25,13 +25,13 @@ class StoredMap : public MapStore {
   Tile tile(const TileKey& key) const override;
   std::vector<Keyframe> keyframes(const TileKey& key) const override;
   std::optional<Keyframe> keyframe(const TileKey& key, std::size_t index) const override;
-  Footprint footprint(const TileKey& key) const override;
+  UprightMask upright_mask(const TileKey& key) const override;
   bool is_on_route(const TileKey& key) const override;
-  std::vector<std::uint16_t> body(std::uint32_t lidar) const override;
+  BodyCells body(std::uint32_t lidar) const override;
 
   void put_tile(const TileKey& key, const Tile& tile) override;
   void add_keyframe(const Keyframe& keyframe) override;
-  void put_body(std::uint32_t lidar, const std::vector<std::uint16_t>& cells) override;
+  void put_body(std::uint32_t lidar, const BodyCells& cells) override;
 
  private:
   std::vector<KeyframeRecord> records(const TileKey& key) const;

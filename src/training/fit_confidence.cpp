@@ -1,4 +1,4 @@
-// Refits the weights of the lidar's confidence, in changedet/objects/confidence.hpp.
+// Refits the weights of the lidar's confidence, in changedet/score/confidence.hpp.
 //
 //   changedet_fit_confidence CASE...
 //
@@ -65,8 +65,8 @@ CaseTruth read_truth(const fs::path& folder) {
 /// The weights in use would hide what they rate low, and so never learn that it is real.
 LidarParams lenient_params(const LidarOptions& options) {
   LidarParams params(options, options.voxel_size_m);
-  params.confidence_weights[cue::bias] += 2;
-  params.min_confidence = 0.05F;
+  params.score.weights[cue::bias] += 2;
+  params.score.least_confidence = params.track.min_confidence = 0.05F;
   return params;
 }
 
@@ -106,9 +106,9 @@ std::vector<LabelledReport> label_tracks(std::vector<const Track*> tracks, const
       is_largest = is_largest || !found[i];
       found[i] = true;
     }
-    if (track->finding.cues == Cues{}) continue;  // A change of colour is rated another way.
+    if (track->latest.cues == Cues{}) continue;  // A change of colour is rated another way.
     if (on_object ? is_largest : truth.rules_out(track->change)) {
-      examples.push_back({track->finding.cues, on_object});
+      examples.push_back({track->latest.cues, on_object});
     }
   }
   return examples;

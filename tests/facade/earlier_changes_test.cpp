@@ -1,4 +1,4 @@
-// Which of the last patrol's changes a change continues, on boxes that no detector made.
+// Which of the last patrol's changes a change continues, where their likeness is given.
 #include "facade/earlier_changes.hpp"
 
 #include "support/catch.hpp"
@@ -12,17 +12,27 @@ Change cube(std::uint64_t id, double x, double side_m = 1, ChangeKind kind = Cha
   return {id, kind, Sensor::lidar, Box{centre, centre}.grown(side_m / 2), 1, 0};
 }
 
+/// Things are the same if their boxes are, and a larger one includes those within it.
+Succession by_box(const Change& now) {
+  return {[box = now.box](const AcceptedEvidence& earlier) {
+            return earlier.change.box.min == box.min && earlier.change.box.max == box.max ? 1.0
+                                                                                          : 0.0;
+          },
+          [box = now.box](const AcceptedEvidence& earlier) {
+            return box.contains(earlier.change.box.centre());
+          }};
+}
+
 }  // namespace
 
-TEST_CASE("A glimpse of an earlier change takes its id, and only one change holds it") {
-  EarlierChanges earlier({{cube(4, 0), {}}, {cube(9, 1.2), {}}});
-  CHECK(earlier.claim(cube(0, 3), {}) == 0);
-  CHECK(earlier.claim(cube(0, 0, 1, ChangeKind::disappeared), {}) == 0);
-  CHECK(earlier.claim(cube(0, 0, 5), {}) == 0);
-  CHECK(earlier.claim(cube(0, 0.9, 0.3), {}) == 9);
-  CHECK(earlier.claim(cube(0, 1.2), {}) == 0);
-  earlier.release(9);
-  CHECK(earlier.claim(cube(0, 1.2, 1, ChangeKind::altered), {}) == 9);
+TEST_CASE("An earlier change's id is given once, and a closed one's never") {
+  EarlierChanges earlier({{cube(4, 0), {}}}, {cube(9, 5)});
+  const auto claim = [&](const Change& now) { return earlier.claim(now, by_box(now).likeness); };
+  CHECK(claim(cube(0, 3)) == 0);
+  CHECK(claim(cube(0, 5)) == 0);
+  CHECK(claim(cube(0, 0)) == 4);
+  CHECK(claim(cube(0, 0)) == 0);
+  CHECK(earlier.last_id() == 9);
 }
 
 TEST_CASE("A camera's change takes an earlier id only on its detector's word") {
@@ -31,27 +41,28 @@ TEST_CASE("A camera's change takes an earlier id only on its detector's word") {
   Change beside = seen;
   beside.id = 5;
   EarlierChanges earlier({{cube(3, 0), {}}, {seen, {}}, {beside, {}}});
-  CHECK(earlier.claim(seen, {}) == 0);
   CHECK(earlier.claim(seen, [](const AcceptedEvidence&) { return 0.0; }) == 0);
   const auto likeness = [](const AcceptedEvidence& e) { return e.change.id == 4 ? 0.5 : 0.9; };
   CHECK(earlier.claim(seen, likeness) == 5);
   CHECK(earlier.claim(seen, likeness) == 4);
 }
 
-TEST_CASE("Marks go by the whole box, whichever id the first glimpse got") {
+TEST_CASE("Marks go by the whole change, whichever id the first glimpse got") {
   Change old = cube(1, 0);
   old.first_seen.time_s = 100;
   const EarlierChanges earlier(
-      {{old, {}}, {cube(2, 10), {}}, {cube(3, 20), {}}, {cube(4, 30), {}}});
-  // A passer took id 1, and a lorry stands where change 2 stood.
-  const auto marks = earlier.mark({cube(2, 10, 5), cube(7, 0)},
-                                  [](const AcceptedEvidence& e) { return e.change.id != 4; });
-  REQUIRE(marks.size() == 4);
+      {{old, {}}, {cube(2, 10), {}}, {cube(3, 20), {}}, {cube(4, 30), {}}, {cube(5, 11), {}}},
+      {cube(6, 40)});
+  // A passer took id 1, and a lorry stands where changes 2 and 5 stood.
+  const auto marks = earlier.mark({cube(2, 10, 5), cube(7, 0)}, by_box,
+                                  [](const AcceptedEvidence& e) { return e.change.id == 3; });
+  REQUIRE(marks.size() == 5);
   CHECK((marks[0].change.id == 2 && marks[0].mark == Mark::is_new));
   CHECK((marks[1].change.id == 3 && marks[1].mark == Mark::resolved));
   CHECK((marks[2].change.id == 4 && marks[2].mark == Mark::not_seen));
-  CHECK((marks[3].change.id == 7 && marks[3].mark == Mark::still_there));
-  CHECK((marks[3].earlier_id == 1 && marks[3].since_s == 100.0));
+  CHECK((marks[3].change.id == 6 && marks[3].mark == Mark::resolved));
+  CHECK((marks[4].change.id == 7 && marks[4].mark == Mark::still_there));
+  CHECK((marks[4].earlier_id == 1 && marks[4].since_s == 100.0));
 }
 
 TEST_CASE("Edits ignore what is in a box or a polygon, but not in its hole or its notch") {

@@ -64,13 +64,14 @@ void add_lidar_decoders(std::vector<Decoder>& decoders) {
     Surfel& surfel = tile.surfels.emplace_back();
     surfel.key = {i, 7 * i, i - 4};
     surfel.voxel.coloured = i % 2 == 0;
-    edit.added.at(surfel.key) = edit.removed.at(surfel.key) = surfel.voxel;
+    edit.added.insert(VoxelSet::of({&surfel}));
+    edit.removed = edit.added;
   }
   const std::vector<RangeView::Ray> rays{{3, 0, 500}};
   const auto decode_tile = [](ByteView bytes) { return lidar::decode_tile(bytes, TileKey{}).tile; };
   decoders.push_back(lidar_decoder(lidar::Header{0.2}, lidar::decode_header));
   decoders.push_back(lidar_decoder(tile, decode_tile));
-  decoders.push_back(lidar_decoder(Footprint{1, 2}, lidar::decode_footprint));
+  decoders.push_back(lidar_decoder(UprightMask{1, 2}, lidar::decode_upright_mask));
   decoders.push_back(lidar_decoder(RangeView(rays, 0.025F, 40), lidar::decode_view));
   decoders.push_back(lidar_decoder(std::vector<lidar::KeyframeRecord>(2), lidar::decode_keyframes));
   decoders.push_back(lidar_decoder(edit, lidar::decode_edit));

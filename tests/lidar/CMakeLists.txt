@@ -4,9 +4,11 @@ changedet_add_test(lidar
   LINK changedet changedet_io changedet_lidar changedet_sim)
 changedet_add_data_test(lidar)
 
-changedet_add_test(lidar_drives SOURCES drives_test.cpp poses_test.cpp LINK changedet changedet_sim)
+changedet_add_test(lidar_drives SOURCES drives_test.cpp people_test.cpp poses_test.cpp
+  LINK changedet changedet_sim)
 set_target_properties(test_lidar_drives PROPERTIES UNITY_BUILD ON)
 target_compile_definitions(test_lidar_drives PRIVATE
   CHANGEDET_FIXTURES="${PROJECT_SOURCE_DIR}/tests/facade/fixtures")
 add_test(NAME lidar_long_drives COMMAND test_lidar_drives [long])
-set_tests_properties(lidar_long_drives PROPERTIES LABELS unsanitized)
+add_test(NAME lidar_people COMMAND test_lidar_drives [people])
+set_tests_properties(lidar_long_drives lidar_people PROPERTIES LABELS unsanitized)

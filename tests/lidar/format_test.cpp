@@ -24,7 +24,7 @@ Tile random_tile(Random& random) {
     surfel.farthest = byte();
     surfel.two_sided = i % 3 == 0;
     surfel.frozen = i % 5 == 0;
-    surfel.on_path = i % 7 == 0;
+    surfel.optional = i % 7 == 0;
   }
   return tile;
 }
@@ -50,7 +50,7 @@ TEST_CASE("A tile comes back to within its rounding, and a second trip loses not
   for (std::size_t i = 0; i < tile.surfels.size(); ++i) {
     const Surfel &a = tile.surfels[i], &b = back.surfels[i];
     CHECK((a.key == b.key && is_close(a.voxel, b.voxel) && a.form == b.form));
-    CHECK((a.two_sided == b.two_sided && a.frozen == b.frozen && a.on_path == b.on_path));
+    CHECK((a.two_sided == b.two_sided && a.frozen == b.frozen && a.optional == b.optional));
     CHECK(norm(a.axis.get() - b.axis.get()) < radians(4.5));
     CHECK(b.own.hits == Approx(a.own.hits).epsilon(0.21));
     CHECK(b.own.passes == Approx(a.own.passes).epsilon(0.21));
@@ -78,8 +78,8 @@ TEST_CASE("A blob that is cut short anywhere is called damaged") {
   Random random(5);
   const Tile tile = random_tile(random);
   MapEdit edit;
-  for (const Surfel& surfel : tile.surfels)
-    edit.added.at(surfel.key) = edit.removed.at(surfel.key) = surfel.voxel;
+  for (const Surfel& surfel : tile.surfels) edit.added.insert(VoxelSet::of({&surfel}));
+  edit.removed = edit.added;
   const Bytes tile_bytes = encode(tile), edit_bytes = encode(edit);
   for (std::size_t size = 0; size < tile_bytes.size(); size += 37) {
     CHECK_THROWS_WITH(decode_tile({tile_bytes.data(), size}, kFarTile), "damaged lidar tile");

@@ -1,17 +1,12 @@
-// What a lidar cannot speak for: its own robot, and what it did not see.
+// What a lidar cannot speak for: what it did not see.
 #include "changedet/evidence/coverage.hpp"
 
-#include "changedet/evidence/body.hpp"
 #include "stages/fixtures.hpp"
 
 using namespace changedet;
 using namespace changedet::test;
 
 namespace {
-
-Keyframe keyframe_of(const PlacedScan& scan) {
-  return {scan.map_from_sensor, field_of(*scan.view), scan.view};
-}
 
 /// On open ground, with the returns between two azimuths taken away.
 Keyframe blind_between(double from_deg, double to_deg) {
@@ -25,36 +20,6 @@ Keyframe blind_between(double from_deg, double to_deg) {
 }
 
 }  // namespace
-
-TEST_CASE("A mast that travels with the lidar is body, and a wall alongside is not") {
-  sim::Scene corridor;
-  const sim::ThingId wall = add_box(corridor, {{-30, 1.5, 0}, {30, 2, 4}});
-  add_box(corridor, {{-30, -6, 0}, {30, -5.5, 4}});
-  add_box(corridor, {{20, -6, 0}, {21, 2, 9}});
-  const sim::ThingId mast = corridor.add(sim::make_block({0.3F, 0.3F, 0.6F}, 1.1F), 0, 0);
-  BodyMask body;
-  std::vector<Keyframe> keyframes;
-  sim::Sweep sweep;
-  for (int step = 0; step < 12; ++step) {
-    corridor.move(mast, 0.6 * step - 0.9, -0.9);
-    sweep = sim::cast(corridor, wide_lidar(), Pose::from_translation({0.6 * step, 0, 1.5}), step);
-    const PlacedScan scan = placed(sweep);
-    body.learn(scan, KeyframeRays(keyframes, scan.lattice));
-    keyframes.push_back(keyframe_of(scan));
-  }
-  const auto share_in = [&](const BodyMask& mask, sim::ThingId thing) {
-    double all = 0, inside = 0;
-    for (const sim::Return& point : sweep.points) {
-      all += point.thing == thing;
-      inside += point.thing == thing && mask.contains(point.position / kVoxelM);
-    }
-    return inside / all;
-  };
-  for (const BodyMask& mask : {body, BodyMask(body.cells())}) {
-    CHECK(share_in(mask, mast) > 0.8);
-    CHECK(share_in(mask, wall) == 0);
-  }
-}
 
 TEST_CASE("Coverage is the compared share of the surface in reach, and counts a place once") {
   SurfelGrid map;

@@ -1,4 +1,5 @@
-#include "changedet/segment/evidence_cut.hpp"
+#include "changedet/segment/evidence_segmenter.hpp"
+#include "changedet/segment/vote.hpp"
 #include "stages/fixtures.hpp"
 
 using namespace changedet;
@@ -22,33 +23,37 @@ class ByIntensity : public VoxelModel {
   }
 };
 
-/// A visit whose verdicts are given by hand. What is shared is in the other visit too.
+/// A drive whose verdicts are given. What is shared is in the map too.
 class JudgedVisit {
  public:
-  void add(const KeyBox& box, Verdict verdict, std::uint8_t intensity = 100, float strength = 1) {
-    fill(surfels_, box);
-    if (verdict == Verdict::shared) fill(other_, box);
+  void add(const KeyBox& box, Verdict verdict, std::uint8_t intensity = 100, int passes = 10) {
+    fill(drive_, box);
+    if (verdict == Verdict::shared) fill(map_, box);
     for_each_key(box, [&](const VoxelKey& key) {
-      surfels_.at(key).voxel.intensity = intensity;
-      verdicts_[key] = {verdict, verdict == Verdict::evidence ? strength : 0};
+      drive_.at(key).voxel.intensity = intensity;
+      drive_.at(key).other = RayCounts::of(verdict == Verdict::shared ? 10 : 0,
+                                           verdict == Verdict::evidence ? passes : 0);
     });
   }
 
-  std::vector<Segment> cut() const {
-    SurfelGroup evidence;
-    for (const auto& [key, weighed] : verdicts_) {
-      if (weighed.verdict == Verdict::evidence) evidence.push_back(surfels_.find(key));
+  /// As a lidar at y = -infinity sees it.
+  std::vector<Segment> cut() {
+    for (SurfelBlock& block : drive_.blocks()) {
+      block.suspects = block.mask;
+      for (Surfel& surfel : block.surfels) {
+        surfel.to_sensor = Direction({0, -1, 0});
+        surfel.nearest = 8;
+        fit_shape(surfel, drive_);
+      }
     }
-    const WeighedVisit visit{surfels_, other_,
-                             [&](const Surfel& surfel) { return verdicts_.at(surfel.key); }};
-    const ByIntensity model;
-    const SegmentParams params;
-    return EvidenceCut(evidence, visit, model, params).segments();
+    return segmenter_({map_, drive_, {}, kVoxelM, ++scans_});
   }
 
  private:
-  SurfelGrid surfels_, other_;
-  std::map<VoxelKey, Evidence, KeyOrder> verdicts_;
+  SurfelGrid drive_, map_;
+  ByIntensity model_;
+  GraphCutSegmenter segmenter_{model_, {}};
+  std::uint32_t scans_ = 0;
 };
 
 std::size_t count_within(const Segment& segment, const KeyBox& box) {
@@ -67,7 +72,6 @@ TEST_CASE("The cut takes a whole object, and leaves the floor that it stands on"
   REQUIRE(segments.size() == 1);
   CHECK(segments[0].surfels.size() == 4 * 4 * 5);
   CHECK(count_within(segments[0], object) == 4 * 4 * 5);
-  CHECK(segments[0].vote > 0.9F);
 }
 
 TEST_CASE("An object gains a band of itself that the other visit could not see") {
@@ -93,9 +97,26 @@ TEST_CASE("An object does not gain an unlike thing beside it") {
 TEST_CASE("Evidence that is scattered through an unchanged bush makes no segment") {
   JudgedVisit visit;
   visit.add(keys_around({}, 4), Verdict::shared);
-  for (int i = -2; i <= 2; ++i)
-    visit.add(keys_around({i, i % 2, -i}, 0), Verdict::evidence, 100, 0.6F);
+  for (int i = 0; i < 27; ++i)
+    visit.add(keys_around(VoxelKey{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1} * 2, 0), Verdict::evidence,
+              100, 1);
   CHECK(visit.cut().empty());
+}
+
+TEST_CASE("A person who touches a new lorry is a segment of their own, and the lorry is one") {
+  const KeyBox person{{14, -2, 0}, {16, -1, 8}};
+  JudgedVisit visit;
+  visit.add({{0, 0, 0}, {40, 0, 15}}, Verdict::evidence);
+  for (const int x : {0, 40}) visit.add({{x, 1, 0}, {x, 11, 15}}, Verdict::evidence);
+  if (GENERATE(false, true)) REQUIRE(visit.cut().size() == 1);  // They come later.
+  visit.add(person, Verdict::evidence, GENERATE(100, 220));
+
+  std::vector<Segment> segments = visit.cut();
+  REQUIRE(segments.size() == 2);
+  const Segment& smaller =
+      segments[segments[0].surfels.size() < segments[1].surfels.size() ? 0 : 1];
+  CHECK(count_within(smaller, person) >= 3 * 9);
+  CHECK(count_within(smaller, person.grown(1)) == smaller.surfels.size());
 }
 
 TEST_CASE("A segment changes as a whole, when more than its share of voxels have") {

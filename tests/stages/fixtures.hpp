@@ -9,6 +9,7 @@
 namespace changedet::test {
 
 inline constexpr float kVoxelM = 0.2F, kRangeM = 40, kNoiseM = 0.015F;
+inline constexpr Voxel kCentred{{128, 128, 128}, 0, {}};
 
 /// It sees 30 degrees up and down.
 inline sim::Lidar wide_lidar(int beams = 32, int columns = 360) {
@@ -23,18 +24,13 @@ inline PlacedScan placed(const sim::Sweep& sweep) {
   return place_scan(filtered(sweep), sweep.world_from_sensor, kVoxelM, kNoiseM);
 }
 
+inline Keyframe keyframe_of(const PlacedScan& scan) {
+  return {scan.map_from_sensor, field_of(*scan.view), scan.view};
+}
+
 inline sim::ThingId add_box(sim::Scene& scene, const Box& box) {
   return scene.add_at(sim::make_block(box.size().cast<float>()),
                       {box.centre().x, box.centre().y, box.min.z});
-}
-
-template <class Visit>
-void for_each_key(const KeyBox& box, const Visit& visit) {
-  for (int z = box.min.z; z <= box.max.z; ++z) {
-    for (int y = box.min.y; y <= box.max.y; ++y) {
-      for (int x = box.min.x; x <= box.max.x; ++x) visit(VoxelKey{x, y, z});
-    }
-  }
 }
 
 /// Puts a solid surfel at the middle of each voxel of `box`.

@@ -4,7 +4,7 @@
 
 #include "changedet/core/random.hpp"
 #include "changedet/evidence/turns.hpp"
-#include "changedet/objects/grouping.hpp"
+#include "changedet/segment/grouping.hpp"
 #include "stages/fixtures.hpp"
 
 using namespace changedet;

@@ -1,32 +1,48 @@
-#include "changedet/objects/tracker.hpp"
+#include "changedet/changes/tracker.hpp"
+
 #include "stages/fixtures.hpp"
 
 using namespace changedet;
 
 namespace {
 
-Finding person_at(double x, double y = 0, ChangeKind kind = ChangeKind::appeared) {
-  Finding finding;
-  finding.kind = kind;
-  finding.confidence = 0.9F;
-  finding.box = {{x - 0.3, y - 0.3, 0}, {x + 0.3, y + 0.3, 1.8}};
-  finding.shown = 30;
-  return finding;
+Candidate thing_in(const KeyBox& box, ChangeKind kind = ChangeKind::appeared) {
+  std::vector<VoxelSet::Member> members;
+  for_each_key(box, [&](const VoxelKey& key) { members.push_back({key, test::kCentred}); });
+  Candidate candidate{{kind}, 0.9F};
+  (kind == ChangeKind::disappeared ? candidate.voxels.gone : candidate.voxels.present) =
+      VoxelSet(members);
+  candidate.shown = members.size();
+  return candidate;
 }
 
-/// A tracker, and all that it has said.
+/// In voxels.
+Candidate person_at(int x, int y = 0, ChangeKind kind = ChangeKind::appeared) {
+  return thing_in({{x, y, 0}, {x + 1, y + 1, 8}}, kind);
+}
+
+/// A tracker at 10 Hz, and all that it has said. Rays pass wherever `drive` has no surfel.
 struct TrackerLog {
-  ChangeTracker tracker{0.2, {}};
-  bool is_near = true, rays_pass = true;
-  std::uint64_t frame = 0;
+  ChangeTracker tracker{{}};
+  SurfelGrid map, drive;
+  TileSet tiles;
+  std::uint32_t frame = 0;
   std::map<std::uint64_t, std::string> events;
 
-  void show(const std::vector<Finding>& findings, int scans = 1) {
-    const TrackerQueries queries{[this](const Box&) { return is_near; },
-                                 [this](const Finding&) { return rays_pass; }};
-    for (int i = 0; i < scans; ++i) {
-      for (const Event& event : tracker.update(findings, {frame++}, queries)) {
-        events[event.change.id] += std::string(name_of(event.kind)) + ' ';
+  TrackerLog() { hold_tiles(-3, 3); }
+
+  void hold_tiles(int first_x, int last_x) {
+    tiles.clear();
+    for_each_key({{first_x, -3, 0}, {last_x, 3, 0}},
+                 [&](const TileKey& key) { tiles.insert(key); });
+  }
+
+  void show(const std::vector<Candidate>& candidates, int scans = 1) {
+    for (int i = 0; i < scans; ++i, ++frame) {
+      for (const Event& event : tracker.update(candidates, {map, drive, tiles, 0.2, frame + 1},
+                                               {{frame}, 0.1 * frame})) {
+        events[event.change.id] += (event.reason ? name_of(*event.reason) : name_of(event.kind));
+        events[event.change.id] += ' ';
       }
     }
   }
@@ -38,84 +54,120 @@ struct TrackerLog {
   }
 };
 
-constexpr int kLongEnough = 50;  // Scans, for any grace to end.
+constexpr int kLongEnough = 50;  // Scans, for any timer to end.
 
 }  // namespace
 
-TEST_CASE("A change begins at once, and is confirmed and ended once each, under one id") {
+TEST_CASE("A change begins at once, is confirmed after a second, and ends when rays pass") {
   TrackerLog log;
   log.show({}, 2);
-  log.show({person_at(0)});
+  log.show({person_at(0)}, 10);
   CHECK(log.events[1] == "began ");
-  log.show({person_at(0)}, 9);
+  log.show({person_at(0)});
+  CHECK(log.events[1] == "began confirmed ");
   CHECK(log.standing().at(1).first_seen.frame == 2);
-  CHECK(log.standing().at(1).last_seen.frame == 11);
+  CHECK(log.standing().at(1).last_seen.frame == 12);
   log.show({});
   CHECK(log.standing().empty());
   log.show({}, kLongEnough);
-  CHECK(log.events[1] == "began confirmed ended ");
-  CHECK(log.events.size() == 1);
+  CHECK(log.events == decltype(log.events){{1, "began confirmed left "}});
 }
 
-TEST_CASE("Ids do not follow the order of the findings, and are not used again") {
+TEST_CASE("Time out of view does not confirm a change") {
   TrackerLog log;
-  log.show({person_at(0), person_at(1), person_at(0, 0, ChangeKind::disappeared)});
-  log.show({person_at(0, 0, ChangeKind::disappeared), person_at(1), person_at(0)});
+  Candidate hidden = person_at(0);
+  hidden.shown = 0;
+  log.show({person_at(0)}, 3);
+  log.show({hidden}, kLongEnough);
+  log.show({person_at(0)}, 3);
+  CHECK(log.events[1] == "began ");
+}
+
+TEST_CASE("Ids do not follow the order of the candidates, and are not used again") {
+  TrackerLog log;
+  log.show({person_at(0), person_at(5), person_at(0, 0, ChangeKind::disappeared)});
+  log.show({person_at(0, 0, ChangeKind::disappeared), person_at(5), person_at(0)});
   CHECK(log.standing().at(1).kind == ChangeKind::appeared);
-  CHECK(log.standing().at(2).box.centre().x == Approx(1));
+  CHECK(log.standing().at(2).box.centre().x == Approx(1.2).margin(0.01));
   CHECK(log.standing().at(3).kind == ChangeKind::disappeared);
   log.show({}, kLongEnough);
   log.show({person_at(0)});
   CHECK(log.standing().count(4) == 1);
 }
 
-TEST_CASE("A walker who is hidden for a moment is one passer, with its path") {
+TEST_CASE("A walker who is hidden for a moment is one passer, and is never confirmed") {
   TrackerLog log;
-  for (int step = 0; step <= 20; ++step) {
-    step == 9 || step == 10 ? log.show({}) : log.show({person_at(0.5 * step)});
-  }
+  for (int step = 0; step <= 25; ++step)
+    step == 9 || step == 10 ? log.show({}) : log.show({person_at(2 * step)});
   log.show({}, kLongEnough);
-  CHECK(log.events.size() == 1);
+  for (const auto& [id, events] : log.events) CHECK(events == "began left ");
   CHECK(log.tracker.passers().size() == 1);
   const std::vector<Passer> passers = log.tracker.drain_passers();
   REQUIRE(passers.size() == 1);
-  CHECK(passers[0].change.id == 1);
-  CHECK(passers[0].change.box.size().x == Approx(10.6));
+  CHECK(passers[0].change.box.size().x == Approx(10.4).margin(0.01));
   CHECK(passers[0].path.front().x == Approx(0).margin(0.5));
   CHECK(passers[0].path.back().x == Approx(10).margin(0.5));
   CHECK(log.tracker.passers().empty());
 }
 
-TEST_CASE("What was only taken back is no passer") {
+TEST_CASE("What is still hit and is no longer a candidate is withdrawn, and is no passer") {
   TrackerLog log;
-  log.rays_pass = false;
+  test::fill(log.drive, {{0, 0, 0}, {1, 1, 8}});
   log.show({person_at(0)}, 5);
   log.show({}, kLongEnough);
+  CHECK(log.events[1] == "began withdrawn ");
   CHECK(log.tracker.passers().empty());
 }
 
-TEST_CASE("Two people who part get an id each, and keep it") {
+TEST_CASE("An unsure candidate begins no change, and keeps one going") {
   TrackerLog log;
-  Finding pair = person_at(0, 0.3);
-  pair.absorb(person_at(0, -0.3));
-  log.show({pair}, 4);
-  log.show({person_at(0, 0.6), person_at(0, -0.6)});
-  const bool first_went_left = log.standing().at(1).box.centre().y > 0;
-  for (int step = 2; step <= 10; ++step)
-    log.show({person_at(0, -0.4 * step), person_at(0, 0.4 * step)});
-  REQUIRE(log.events.size() == 2);
-  CHECK(log.standing().at(1).box.centre().y == Approx(first_went_left ? 4 : -4));
-  CHECK(log.standing().at(2).box.centre().y == Approx(first_went_left ? -4 : 4));
+  Candidate unsure = person_at(0);
+  unsure.confidence = 0.2F;
+  log.show({unsure}, 3);
+  CHECK(log.events.empty());
+  log.show({person_at(0)});
+  log.show({unsure}, kLongEnough);
+  CHECK(log.events[1] == "began ");
 }
 
-TEST_CASE("A change stands while the robot is away, and is the same one on its return") {
+TEST_CASE("Two halves that turn out to be one thing merge, and a person in its box does not") {
   TrackerLog log;
-  log.show({person_at(0)}, 5);
-  log.is_near = false;
+  const Candidate along = thing_in({{0, 0, 0}, {40, 0, 9}}),
+                  across = thing_in({{40, 5, 0}, {40, 30, 9}});
+  log.show({along, across, person_at(25, 15)});
+  Candidate fence = along;
+  fence.absorb(across);
+  log.show({person_at(25, 15), fence});
+  CHECK(log.events == decltype(log.events){{1, "began "}, {2, "began merged "}, {3, "began "}});
+}
+
+TEST_CASE("An escort is a passer, and a change again once they stand in the world") {
+  TrackerLog log;
+  for (int step = 0; step < 20; ++step) {
+    Candidate follower = person_at(2 * step);
+    follower.carried = step < 3 ? 0 : follower.voxels.size();
+    log.show({follower});
+  }
+  CHECK(log.standing().empty());
+  REQUIRE(log.tracker.passers().size() == 1);
+  CHECK(log.tracker.passers()[0].change.box.size().x == Approx(8).margin(0.01));
+  log.show({person_at(38)}, 11);
+  CHECK(log.events == decltype(log.events){{1, "began left "}, {2, "began confirmed "}});
+}
+
+TEST_CASE("A barrier keeps its length and its id while its tiles load and unload") {
+  TrackerLog log;
+  for (int tile = 0; tile < 12; ++tile) {
+    log.hold_tiles(tile - 1, tile + 1);
+    log.show({thing_in(
+        {{std::max(tile - 1, 0) * kTileSide, 0, 0}, {(tile + 1) * kTileSide - 1, 0, 3}})});
+  }
+  log.hold_tiles(30, 32);
   log.show({}, kLongEnough);
-  CHECK(log.standing().count(1) == 1);
-  log.is_near = true;
-  log.show({person_at(0)});
-  CHECK(log.standing().size() == 1);
-  CHECK(log.events[1] == "began confirmed ");
+  REQUIRE(log.events.size() == 1);
+  CHECK(log.standing().at(1).box.size().x == Approx(12 * kTileSide * 0.2).margin(0.01));
+  log.hold_tiles(4, 6);
+  log.show({thing_in({{4 * kTileSide, 0, 0}, {7 * kTileSide - 1, 0, 3}})});
+  CHECK(log.events.size() == 1);
+  CHECK(log.standing().at(1).box.size().x == Approx(12 * kTileSide * 0.2).margin(0.01));
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "changedet/align/icp.hpp"
-#include "changedet/evidence/rays/keyframe.hpp"
+#include "changedet/evidence/rays/keyframe_rays.hpp"
 #include "changedet/map/local_map.hpp"
 
 namespace changedet {

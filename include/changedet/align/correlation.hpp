@@ -1,5 +1,5 @@
 // Finds where a top view of upright structure fits a map, at any heading, by correlating it with
-// the footprints along the mapped route.
+// the upright masks along the mapped route.
 #pragma once
 
 #include <algorithm>
@@ -30,14 +30,14 @@ class PlaceCorrelation {
   PlaceCorrelation(const MapSource& map, Span<const Vec3f> points) : map_(&map) {
     const std::vector<Vec3f> centres = upright_centres(points);
     const auto near = std::count_if(centres.begin(), centres.end(), [](const Vec3f& centre) {
-      return norm(centre) < kRadius << kFootprintShift;
+      return norm(centre) < kRadius << kUprightShift;
     });
     constexpr double kNearShareOfRoom = 0.75;
     // A room needs fine cells to be told from the next, and a street needs the reach of coarse
     // ones.
     pooling_ =
         static_cast<double>(near) > kNearShareOfRoom * static_cast<double>(centres.size()) ? 0 : 1;
-    side_ = kFootprintSide >> pooling_;
+    side_ = kUprightSide >> pooling_;
     margin_ = (kRadius + side_ - 1) / side_;
     turn_query(centres);
     if (offsets_.size() >= kHeadings * kLeastCells) choose_tiles();
@@ -52,8 +52,8 @@ class PlaceCorrelation {
     std::vector<std::vector<std::int16_t>> windows;
     for (std::size_t i = 0; i < count; ++i) windows.push_back(window_around(tiles_[next_ + i]));
     for (const PlacePeak& peak : parallel.gather<PlacePeak>(count, 1, [&](std::size_t i, auto&out) {
-           pooling_ == 0 ? correlate<kFootprintSide>(tiles_[next_ + i], windows[i], out)
-                         : correlate<kFootprintSide / 2>(tiles_[next_ + i], windows[i], out);
+           pooling_ == 0 ? correlate<kUprightSide>(tiles_[next_ + i], windows[i], out)
+                         : correlate<kUprightSide / 2>(tiles_[next_ + i], windows[i], out);
          }))
       peaks_.push_back(peak);
     next_ += count;
@@ -79,14 +79,14 @@ class PlaceCorrelation {
     for (const Vec3f& point : points) keys.push_back(lattice.key_of(point));
     std::vector<Vec3f> centres;
     for (const Vec3i& cell : upright_cells(std::move(keys)))
-      centres.push_back((cell.cast<float>() + Vec3f{0.5F, 0.5F, 0}) * (1 << kFootprintShift));
+      centres.push_back((cell.cast<float>() + Vec3f{0.5F, 0.5F, 0}) * (1 << kUprightShift));
     return centres;
   }
 
   void turn_query(const std::vector<Vec3f>& centres) {
     VoxelGrid<Vec3f> cells;
     for (const Vec3f& centre : centres) {
-      const Vec3f at = centre / static_cast<float>(1 << (kFootprintShift + pooling_));
+      const Vec3f at = centre / static_cast<float>(1 << (kUprightShift + pooling_));
       if (norm(at) < kRadius - 1) cells.at({floor_to_int(at.x), floor_to_int(at.y), 0}) = at;
     }
     std::vector<Vec3f> query(cells.size());
@@ -119,22 +119,22 @@ class PlaceCorrelation {
     }
   }
 
-  const Footprint& footprint(const TileKey& tile) {
-    const auto [entry, is_new] = footprints_.try_emplace(tile);
-    if (is_new) entry->second = map_->footprint(tile);
+  const UprightMask& upright_mask(const TileKey& tile) {
+    const auto [entry, is_new] = upright_masks_.try_emplace(tile);
+    if (is_new) entry->second = map_->upright_mask(tile);
     return entry->second;
   }
 
-  /// A tile's footprint, band-passed: a wall scores, and a thicket that would match anything does
-  /// not.
+  /// A tile's upright mask, band-passed: a wall scores, and a thicket that would match anything
+  /// does not.
   const std::vector<std::int16_t>& response(const TileKey& tile) {
     const auto [entry, is_new] = responses_.try_emplace(tile, square(side_));
     if (!is_new) return entry->second;
     const int wide = 3 * side_ + 1;
     std::vector<int> sums(square(wide));  // The filled cells before each corner.
     for (int i = 0; i < 9; ++i) {
-      const Footprint& rows = footprint(tile + TileKey{i % 3 - 1, i / 3 - 1, 0});
-      for (int y = 0; y < kFootprintSide; ++y) {
+      const UprightMask& rows = upright_mask(tile + TileKey{i % 3 - 1, i / 3 - 1, 0});
+      for (int y = 0; y < kUprightSide; ++y) {
         for (std::uint32_t bits = rows[y]; bits != 0; bits &= bits - 1)
           sums[(i / 3 * side_ + (y >> pooling_) + 1) * wide + i % 3 * side_ +
                (__builtin_ctz(bits) >> pooling_) + 1] = 1;
@@ -236,7 +236,7 @@ class PlaceCorrelation {
   std::vector<int> offsets_;                 // Of the query's cells in a window, for each heading.
   std::vector<TileKey> tiles_;
   std::size_t next_ = 0;
-  std::map<TileKey, Footprint, KeyOrder> footprints_;
+  std::map<TileKey, UprightMask, KeyOrder> upright_masks_;
   std::map<TileKey, std::vector<std::int16_t>, KeyOrder> responses_;
   std::vector<PlacePeak> peaks_;
 };

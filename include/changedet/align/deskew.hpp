@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "changedet/evidence/rays/range_view.hpp"
+#include "changedet/map/range_view.hpp"
 #include "changedet/voxel/filtered_scan.hpp"
 
 namespace changedet {

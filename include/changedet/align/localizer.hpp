@@ -41,9 +41,9 @@ inline constexpr const char* kOtherStorey =
     "the scan fits only another height; is this an unmapped storey?";
 }  // namespace reason
 
-class Localizer {
+class IcpLocalizer {
  public:
-  explicit Localizer(const AlignParams& params)
+  explicit IcpLocalizer(const AlignParams& params)
       : params_(params), tracking_(params.map_is_growing) {}
 
   /// Loads the tiles of `map` that it needs, and leaves their surfels as they are.
@@ -340,6 +340,12 @@ class Localizer {
   RecentScans recent_;
   std::unique_ptr<PlaceSearch> search_;
   const char* search_verdict_ = nullptr;
+};
+
+/// Trusts the poses, and says only whether the map covers them.
+class GivenPoseLocalizer : public IcpLocalizer {
+ public:
+  explicit GivenPoseLocalizer(const AlignParams&) : IcpLocalizer({false}) {}
 };
 
 }  // namespace changedet

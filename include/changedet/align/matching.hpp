@@ -73,9 +73,4 @@ inline std::vector<PlaneMatch> match_planes(const AlignmentSample& sample, std::
   return matches;
 }
 
-inline Eigen::Matrix3f outer(const Vec3f& v) {
-  const Eigen::Vector3f column(v.x, v.y, v.z);
-  return column * column.transpose();
-}
-
 }  // namespace changedet

@@ -80,6 +80,10 @@ struct Box3 {
     const Vec3<T> step{margin, margin, margin};
     return {min - step, max + step};
   }
+  Box3 within(const Box3& b) const {
+    return {{std::max(min.x, b.min.x), std::max(min.y, b.min.y), std::max(min.z, b.min.z)},
+            {std::min(max.x, b.max.x), std::min(max.y, b.max.y), std::min(max.z, b.max.z)}};
+  }
   bool contains(const Vec3<T>& p) const { return overlaps({p, p}); }
   bool overlaps(const Box3& b) const {
     return min.x <= b.max.x && b.min.x <= max.x && min.y <= b.max.y && b.min.y <= max.y &&

@@ -30,4 +30,13 @@ class Span {
   std::size_t size_ = 0;
 };
 
+/// At most `most` of the items, evenly spaced.
+template <class Items>
+Items subsample(const Items& items, std::size_t most) {
+  Items kept;
+  const std::size_t stride = (items.size() + most - 1) / most;
+  for (std::size_t i = 0; i < items.size(); i += stride) kept.push_back(items[i]);
+  return kept;
+}
+
 }  // namespace changedet

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "changedet/evidence/carried_space.hpp"
 #include "changedet/evidence/rays/placed_scan.hpp"
 #include "changedet/voxel/block_slots.hpp"
 
@@ -92,14 +93,19 @@ namespace detail {
 
 /// Returns the slots whose shape is due to be fitted.
 template <class Prepare>
-std::uint64_t add_block(SurfelBlock& block, const ScanVoxels::Block& source, std::uint64_t slots,
-                        const PlacedScan& scan, std::uint32_t number, const Prepare& prepare) {
+std::uint64_t add_block(SurfelBlock& block, const ScanVoxels::Block& source,
+                        const CarriedSlots& carried, const PlacedScan& scan, std::uint32_t number,
+                        const Prepare& prepare) {
+  const std::uint64_t slots = source.mask & ~carried.body;
   const float per_voxel = 1 / scan.tolerance.voxel_m;
   block.fill(slots);
   std::uint64_t due = 0;
   for_each_slot(slots, [&](int slot) {
     Surfel& surfel = block.at(slot);
     if (surfel.frozen) return;
+    // What was carried here has moved on, so this hit is the first of whatever is here now.
+    if (surfel.carried) surfel.forget();
+    surfel.carried = surfel.samples == 0 && (carried.escort >> slot & 1) != 0;
     prepare(surfel);
     const Voxel& sample = scan.voxels.voxels[source.index[slot]];
     surfel.add_sample(sample,
@@ -114,11 +120,11 @@ std::uint64_t add_block(SurfelBlock& block, const ScanVoxels::Block& source, std
 }  // namespace detail
 
 /// Adds the scan's voxels to its own visit, and returns those whose shape is due to be fitted.
-/// `left_out(block)` gives the slots of one of the scan's blocks to leave out, and
-/// `prepare(surfel)` is called before a surfel takes its sample. Both are called on any thread.
-template <class LeftOut, class Prepare>
+/// The robot's body is left out. `prepare(surfel)` is called, on any thread, before a surfel takes
+/// its sample.
+template <class Prepare>
 std::vector<BlockSlots> add_samples(SurfelGrid& visit, const PlacedScan& scan, std::uint32_t number,
-                                    const LeftOut& left_out, const Prepare& prepare,
+                                    const CarriedSpace& carried, const Prepare& prepare,
                                     const Parallel& parallel = {}) {
   const auto& sources = scan.voxels.sums.blocks();
   std::vector<std::size_t> indices(sources.size());
@@ -131,8 +137,8 @@ std::vector<BlockSlots> add_samples(SurfelGrid& visit, const PlacedScan& scan, s
         for (std::size_t i = begin; i < end; ++i) {
           prefetch_ahead({targets.data(), end}, i);
           const std::uint64_t slots =
-              detail::add_block(*targets[i].block, sources[i],
-                                sources[i].mask & ~left_out(sources[i]), scan, number, prepare);
+              detail::add_block(*targets[i].block, sources[i], carried.slots_in(sources[i], scan),
+                                scan, number, prepare);
           if (slots != 0) due.push_back({targets[i].block, slots});
         }
       });

@@ -3,13 +3,14 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "changedet/evidence/body.hpp"
+#include "changedet/evidence/carried_space.hpp"
 #include "changedet/evidence/counters.hpp"
+#include "changedet/evidence/hue.hpp"
 #include "changedet/evidence/map_counts.hpp"
 #include "changedet/evidence/missing_hits.hpp"
-#include "changedet/novelty/alteration.hpp"
 
 namespace changedet {
 
@@ -25,14 +26,17 @@ class Drive {
 
   /// Adds a scan's voxels, and its passes through earlier ones. Returns the surfels that are due to
   /// be compared with the map.
-  std::vector<BlockSlots> add(const PlacedScan& scan, std::uint32_t number, const Turn& turn,
-                              BodyMask& body, const Parallel& parallel) {
+  std::vector<BlockSlots> add(const PlacedScan& scan, std::uint32_t number, double time_s,
+                              const Turn& turn, CarriedSpace& carried, const Parallel& parallel) {
+    erase_clutter(scan, number);
     earlier_ = KeyframeRays(keyframes_, scan.lattice);
-    body.learn(scan, earlier_);
+    carried.update(scan, time_s, earlier_, surfels_);
     std::vector<BlockSlots> due = add_samples(
-        surfels_, scan, number, [&](const auto& block) { return body.slots_in(block, scan); },
-        [](Surfel& surfel) { forget_if_departed(surfel); }, parallel);
-    path_.advance(scan, surfels_);
+        surfels_, scan, number, carried,
+        [](Surfel& surfel) {
+          if (has_departed(surfel)) surfel.forget();
+        },
+        parallel);
     count_scan(surfels_, scan, DriveCounter{scan, number, turn}, parallel);
     return due;
   }
@@ -87,25 +91,58 @@ class Drive {
  private:
   static constexpr RayCounts kSeenEmpty{0, 8, 0, 0};
 
+  /// Where the lidar is, and the first scan that it took there.
+  struct Stand {
+    Vec3d position;
+    std::uint32_t since;
+  };
+
   /// A hit where rays have long passed is of something else than the hits before them.
-  static void forget_if_departed(Surfel& surfel) {
+  static bool has_departed(const Surfel& surfel) {
     constexpr int kPassesToForget = 8;
-    if (surfel.own.passes_since_hit < kPassesToForget) return;
-    surfel.own = {};
-    surfel.samples = 0;
+    return surfel.own.passes_since_hit >= kPassesToForget;
+  }
+
+  /// A lidar that stays in one tile never unloads the surfels of snow and walkers, so they are
+  /// erased: those that rays have long passed through, and those that it hit from where it still
+  /// stands, and has not hit for long.
+  void erase_clutter(const PlacedScan& scan, std::uint32_t number) {
+    constexpr std::uint32_t kScansPerHit = 32, kRounds = 16;
+    const Vec3d& here = scan.map_from_sensor.translation;
+    if (!stand_ || norm(here - stand_->position) > scan.tolerance.voxel_m) stand_ = {here, number};
+    const auto is_clutter = [&](const Surfel& surfel) {
+      return has_departed(surfel) || (surfel.last_scan >= stand_->since &&
+                                      number - surfel.last_scan > kScansPerHit * surfel.own.hits &&
+                                      weigh_driven(surfel, number).verdict != Verdict::evidence);
+    };
+    for (SurfelBlock& block : surfels_.blocks()) {
+      if (block.unshared == 0 || (KeyHash{}(block.key) + number) % kRounds != 0) continue;
+      if (const std::uint64_t slots = slots_where(block, block.unshared, is_clutter))
+        block.erase(slots);
+    }
+    if (number % kRounds == 0)
+      surfels_.extract_if([](const SurfelBlock& block) { return block.mask == 0; });
   }
 
   /// What is to pass for new is charged with its own visit's passes: those around a lone return,
-  /// and those from before its first hit.
+  /// and those from before its first hit. Beside the robot, where the mapping robot's body may have
+  /// hidden the spot, the latter stand in for the map's.
   void add_own_passes(const std::vector<Surfel*>& compared, const PlacedScan& scan) const {
+    const auto is_beside_robot = [&](const Surfel& surfel) {
+      return scan.range_to(position_in(scan.lattice, surfel)) < BodyGrid::kRangeM;
+    };
     std::vector<Surfel*> surfels;
     for (Surfel* surfel : compared) {
       if (scan.has_only_a_speck(*surfel)) surfel->own.passes += std::min<int>(surfel->samples, 2);
-      if (surfel->samples == 1 && surfel->other.any() && may_be_new(*surfel))
+      if (surfel->samples == 1 && may_be_new(*surfel) &&
+          (surfel->other.any() || is_beside_robot(*surfel)))
         surfels.push_back(surfel);
     }
     const auto counts = earlier_.earlier_counts(placed_in(scan.lattice, surfels), scan.tolerance);
     for (std::size_t i = 0; i < surfels.size(); ++i) surfels[i]->earlier_passes = counts[i].passes;
+    for (Surfel* surfel : compared) {
+      if (!surfel->other.any()) surfel->other.passes = surfel->earlier_passes;
+    }
   }
 
   static void mark(const BlockSlots& some) {
@@ -119,7 +156,7 @@ class Drive {
   SurfelGrid surfels_;
   std::vector<Keyframe> keyframes_;
   KeyframeRays earlier_;  // Those, for the scan in hand.
-  SensorPath path_;
+  std::optional<Stand> stand_;
 };
 
 }  // namespace changedet

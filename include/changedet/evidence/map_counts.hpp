@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "changedet/evidence/rays/keyframe.hpp"
+#include "changedet/evidence/rays/keyframe_rays.hpp"
 #include "changedet/map/local_map.hpp"
 
 namespace changedet {
@@ -155,9 +155,7 @@ class MapCounts {
     const LocalMap::LoadedTile* tile = map_.tile(tile_of(surfel.key));
     if (tile == nullptr) return {};
     const Vec3f position = position_in(lattice_, surfel);
-    const auto holds = [&](const Box& box) { return box.contains(lattice_.to_world(position)); };
-    if (std::any_of(tile->vacated.begin(), tile->vacated.end(), holds))
-      return RayCounts::of(0, kInferredPasses);
+    if (tile->vacated.contains(surfel.key)) return RayCounts::of(0, kInferredPasses);
     if (by_rays.any() || !tile->from_cloud) return by_rays;
     const SurfelGrid& cloud = map_.surfels();
     const float depth_m = tolerance_.depth_m(nearest_range_m(surfel, tolerance_.voxel_m));

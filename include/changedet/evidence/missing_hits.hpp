@@ -52,17 +52,10 @@ inline Evidence weigh_counts(const RayCounts& own, const RayCounts& other, float
   return {Verdict::evidence, std::min(missing / kSureMissing, 1.0F)};
 }
 
-/// What the sensor came this near to, and never saw from afar, is the robot or its operator.
-inline bool is_carried_along(const Surfel& surfel) {
-  constexpr float kEscortVoxels = 20;
-  return surfel.on_path && static_cast<float>(surfel.farthest) * Surfel::kRangeStep < kEscortVoxels;
-}
-
 /// For a surfel of the map: has it disappeared?
 inline Evidence weigh_mapped(const Surfel& surfel) {
   constexpr float kMissingToLeave = 6;  // It was there at first, so the bar is high.
-  if (surfel.optional || is_carried_along(surfel))
-    return {surfel.other.hits > 0 ? Verdict::shared : Verdict::unknown, 0};
+  if (surfel.optional) return {surfel.other.hits > 0 ? Verdict::shared : Verdict::unknown, 0};
   if (surfel.other.hits > 0 && surfel.other.passes_since_hit == 0) return {Verdict::shared, 0};
   const bool left_meanwhile = has_left(surfel.other, kMissingToLeave);
   return weigh_counts(
@@ -70,14 +63,25 @@ inline Evidence weigh_mapped(const Surfel& surfel) {
       0);
 }
 
-/// For a surfel of the drive, after `scan`: has it appeared? While it is being hit, it does not
+/// The passes that came before a drive's surfel was first hit. While it is being hit, it does not
 /// matter that the spot was empty before. Afterwards that marks it as something that moves.
-inline Evidence weigh_driven(const Surfel& surfel, std::uint32_t scan) {
+inline float earlier_passes_of(const Surfel& surfel, std::uint32_t scan) {
+  return static_cast<float>(surfel.last_scan == scan ? 0 : surfel.earlier_passes);
+}
+
+/// Whether the drive, after `scan`, still has something at one of its surfels.
+inline bool is_occupied(const Surfel& surfel, std::uint32_t scan) {
   constexpr float kMissingToLeave = 2;
-  const auto earlier = static_cast<float>(surfel.last_scan == scan ? 0 : surfel.earlier_passes);
-  const Evidence evidence = weigh_counts(surfel.own, surfel.other, earlier);
-  const bool withdrawn = is_carried_along(surfel) || has_left(surfel.own, kMissingToLeave);
-  return evidence.verdict == Verdict::evidence && withdrawn ? Evidence{} : evidence;
+  if (surfel.carried) return surfel.last_scan == scan;
+  return surfel.own.hit_rate(earlier_passes_of(surfel, scan)) > RayCounts::kSolidRate &&
+         !has_left(surfel.own, kMissingToLeave);
+}
+
+/// For a surfel of the drive, after `scan`: has it appeared?
+inline Evidence weigh_driven(const Surfel& surfel, std::uint32_t scan) {
+  const Evidence evidence = weigh_counts(surfel.own, surfel.other, earlier_passes_of(surfel, scan));
+  return evidence.verdict == Verdict::evidence && !is_occupied(surfel, scan) ? Evidence{}
+                                                                             : evidence;
 }
 
 }  // namespace changedet

@@ -8,26 +8,35 @@
 #include <vector>
 
 #include "changedet/align/cloud_alignment.hpp"
+#include "changedet/changes/watch.hpp"
+#include "changedet/core/frame_clock.hpp"
 #include "changedet/core/stopwatch.hpp"
-#include "changedet/evidence/watch.hpp"
-#include "changedet/lidar/drive_state.hpp"
 #include "changedet/lidar/labels.hpp"
-#include "changedet/lidar/thesis.hpp"
+#include "changedet/lidar/params.hpp"
+#include "changedet/segment/evidence_segmenter.hpp"
 
 namespace changedet {
 
+/// A stage of one's own needs what the default one has in public:
+///
+///     Localizer(AlignParams)               localize(scan, pose, map, parallel), map_from_drive()
+///     Segmenter(model, SegmentParams)      (visits, parallel) -> segments; kAccumulates
+///     Scorer(model, ScoreParams)           (segments, visits, parallel) -> candidates
+template <class Localizer = IcpLocalizer, class Segmenter = GraphCutSegmenter,
+          class Scorer = FittedScorer>
 class LidarDetector {
  public:
   /// `map` and `model` must outlive it. Ids count from 1 unless `ids` gives them.
   LidarDetector(const MapSource& map, const VoxelModel& model, LidarParams params,
                 Parallel parallel = {}, ChangeTracker::IdSource ids = {})
-      : model_(model),
-        params_(std::move(params)),
+      : params_(for_segmenter(std::move(params))),
         parallel_(std::move(parallel)),
         voxel_size_m_(map.voxel_size_m()),
         localizer_(params_.align),
-        state_(map, params_, parallel_),
-        tracker_(voxel_size_m_, std::move(ids), !params_.tracking) {}
+        counts_(map, params_.count, parallel_),
+        segmenter_(model, params_.segment),
+        scorer_(model, params_.score),
+        tracker_(params_.track, std::move(ids)) {}
   LidarDetector(const LidarDetector&) = delete;
   LidarDetector& operator=(const LidarDetector&) = delete;
 
@@ -35,7 +44,7 @@ class LidarDetector {
   ScanResult detect(const Scan& scan) {
     if (scan.merged) return detect_in_cloud(scan);
     Stopwatch watch;
-    const Sighting now{frames_++, scan.time_s};
+    const Moment now = next_moment(scan.time_s);
     FilteredScan filtered =
         filter_points(scan, params_.min_range_m, params_.max_range_m, parallel_);
     watch.lap("read");
@@ -43,7 +52,7 @@ class LidarDetector {
     Localization found;
     parallel_.all(
         [&] {
-          found = localizer_.localize(filtered, scan.world_from_sensor, state_.map(), parallel_);
+          found = localizer_.localize(filtered, scan.world_from_sensor, counts_.map(), parallel_);
         },
         [&] { filtered.colours = colours_of(scan, filtered); });
     watch.lap("align");
@@ -56,20 +65,26 @@ class LidarDetector {
         [&] {
           placed = place_scan(filtered, pose, voxel_size_m_, found.noise_m, parallel_, found.view);
         },
-        [&] { state_.map().read_ahead(pose.translation); });
+        [&] { counts_.map().read_ahead(pose.translation); });
     watch.lap("voxelise");
 
-    state_.commit(placed, scan.lidar, tracker_);
-    watches_.count(placed);
+    count(placed, scan.lidar, now);
     watch.lap("count");
 
-    ScanResult result = find_and_track(found, now, watch);
-    const Visits visits = state_.visits();
-    result.labels = label_points(filtered, placed, visits.map, visits.drive, tracker_.near(),
-                                 params_.method != Method::full, parallel_);
+    ScanResult result = find_changes(pose, now, watch);
+    result.labels = label_points(filtered, placed, counts_.visits(), tracker_,
+                                 !Segmenter::kAccumulates, parallel_);
     watch.lap("label");
     result.times = watch.take();
     return result;
+  }
+
+  /// For a caller that has placed the scan itself. The result has no labels.
+  ScanResult compare(const PlacedScan& scan, std::uint32_t lidar, std::optional<double> time_s) {
+    Stopwatch watch;
+    const Moment now = next_moment(time_s);
+    count(scan, lidar, now);
+    return find_changes(scan.map_from_sensor, now, watch);
   }
 
   /// Every change that still stands, by id.
@@ -81,15 +96,28 @@ class LidarDetector {
   }
 
   std::optional<Pose> map_from_drive() const { return localizer_.map_from_drive(); }
-  const DriveState& state() const { return state_; }
+  Localizer& localizer() { return localizer_; }
+  const DriveCounts& counts() const { return counts_; }
   const ChangeTracker& tracker() const { return tracker_; }
   ChangeTracker& tracker() { return tracker_; }
   const ChangeWatches& watches() const { return watches_; }
   ChangeWatches& watches() { return watches_; }
 
  private:
+  static LidarParams for_segmenter(LidarParams params) {
+    if constexpr (!Segmenter::kAccumulates) {
+      params.count.visibility = params.count.accumulate = false;
+      params.track.keep_all = true;
+    }
+    return params;
+  }
+
+  Moment next_moment(std::optional<double> time_s) {
+    return {{frames_++, time_s}, clock_.advance(time_s)};
+  }
+
   ScanResult not_compared(const Scan& scan, const Localization& found, Stopwatch& watch) {
-    state_.skip(found.alignment.map_from_sensor.translation, map_from_drive().has_value());
+    counts_.skip(found.alignment.map_from_sensor.translation, map_from_drive().has_value());
     return {found.status,
             found.alignment.map_from_sensor,
             std::vector<PointLabel>(scan.points.count),
@@ -98,53 +126,59 @@ class LidarDetector {
             found.reason};
   }
 
-  ScanResult find_and_track(const Localization& found, const Sighting& now, Stopwatch& watch) {
-    std::vector<Finding> findings =
-        params_.method == Method::full
-            ? finder_.find(state_.visits(), model_, params_, parallel_)
-            : find_changes_by_thesis(state_.visits(), model_, params_, parallel_);
-    watch.lap("segment");
+  void count(const PlacedScan& scan, std::uint32_t lidar, const Moment& now) {
+    const TileSet behind = counts_.tiles_left_behind(scan.map_from_sensor.translation);
+    counts_.unload(behind, tracker_.voxels_in(behind));
+    counts_.add(scan, lidar, now.time_s);
+    watches_.count(scan);
+  }
 
-    ScanResult result{FrameStatus::ok, found.alignment.map_from_sensor, {}, {}, {}};
-    result.events = tracker_.update(std::move(findings), now, state_.queries());
-    for (const Track& track : tracker_.near()) {
-      if (track.standing && track.finding.shown > 0) result.changes.push_back(track.change);
-    }
+  ScanResult find_changes(const Pose& map_from_sensor, const Moment& now, Stopwatch& watch) {
+    const Visits visits = counts_.visits();
+    const std::vector<Segment> segments = segmenter_(visits, parallel_);
+    watch.lap("segment");
+    std::vector<Candidate> candidates = scorer_(segments, visits, parallel_);
+    watch.lap("score");
+
+    ScanResult result{FrameStatus::ok, map_from_sensor, {}, {}, {}};
+    result.events = tracker_.update(std::move(candidates), visits, now);
+    tracker_.for_each_standing([&](const Track& track) {
+      if (track.latest.shown > 0) result.changes.push_back(track.change);
+    });
     watch.lap("track");
     return result;
   }
 
   ScanResult detect_in_cloud(const Scan& scan) {
     Stopwatch watch;
-    const Sighting now{frames_++, scan.time_s};
+    const Moment now = next_moment(scan.time_s);
     const Localization found =
         localize_cloud(scan.points, scan.world_from_sensor, params_.max_range_m, params_.align,
-                       state_.map(), parallel_);
+                       counts_.map(), parallel_);
     watch.lap("align");
     if (found.status != FrameStatus::ok) return not_compared(scan, found, watch);
 
-    const CloudTiles cloud =
-        voxelize_cloud(scan.points, found.alignment.map_from_sensor, voxel_size_m_);
-    state_.commit(cloud, found.noise_m);
+    const Pose& map_from_cloud = found.alignment.map_from_sensor;
+    counts_.add(voxelize_cloud(scan.points, map_from_cloud, voxel_size_m_), found.noise_m);
     watch.lap("count");
 
-    ScanResult result = find_and_track(found, now, watch);
-    result.labels = label_cloud(scan.points, found.alignment.map_from_sensor, voxel_size_m_,
-                                state_.visits().drive, tracker_.near(), parallel_);
+    ScanResult result = find_changes(map_from_cloud, now, watch);
+    result.labels = label_cloud(scan.points, map_from_cloud, counts_.visits(), tracker_, parallel_);
     watch.lap("label");
     result.times = watch.take();
     return result;
   }
 
-  const VoxelModel& model_;
   LidarParams params_;
   Parallel parallel_;
   double voxel_size_m_;
   Localizer localizer_;
-  DriveState state_;
-  ChangeFinder finder_;
+  DriveCounts counts_;
+  Segmenter segmenter_;
+  Scorer scorer_;
   ChangeTracker tracker_;
   ChangeWatches watches_;
+  FrameClock clock_;
   std::uint64_t frames_ = 0;
 };
 

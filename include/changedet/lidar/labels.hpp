@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "changedet/changes/tracker.hpp"
 #include "changedet/evidence/drive.hpp"
 #include "changedet/map/cloud.hpp"
-#include "changedet/objects/tracker.hpp"
 
 namespace changedet {
 namespace detail {
@@ -64,7 +64,7 @@ struct VoxelLabel {
 };
 
 inline std::vector<VoxelLabel> label_voxels(const PlacedScan& scan, const SurfelGrid& drive,
-                                            Span<const Track> tracks, bool by_voxel) {
+                                            const ChangeTracker& tracker, bool by_voxel) {
   std::vector<VoxelLabel> voxels(scan.voxels.size());
   for (const ScanVoxels::Block& block : scan.voxels.sums.blocks()) {
     const SurfelBlock* driven = drive.find_block(block.key);
@@ -72,17 +72,17 @@ inline std::vector<VoxelLabel> label_voxels(const PlacedScan& scan, const Surfel
     for_each_slot(block.mask & driven->mask & ~(by_voxel ? 0 : driven->unshared),
                   [&](int slot) { voxels[block.index[slot]].plain.state = PointState::unchanged; });
   }
-  for (const Track& track : tracks) {
-    if (!track.standing) continue;
-    for (const VoxelKey& key : track.finding.present) {
-      scan.voxels.sums.for_each_in(keys_around(key, by_voxel ? 0 : 1),
+  tracker.for_each_standing([&](const Track& track) {
+    if (track.latest.shown == 0) return;
+    for (const VoxelSet::Member& member : track.latest.voxels.present) {
+      scan.voxels.sums.for_each_in(keys_around(member.key, by_voxel ? 0 : 1),
                                    [&](const VoxelKey& at, std::uint32_t i) {
                                      if (voxels[i].is_member) return;
                                      voxels[i].change = label_of(track.change);
-                                     voxels[i].is_member = at == key;
+                                     voxels[i].is_member = at == member.key;
                                    });
     }
-  }
+  });
   return voxels;
 }
 
@@ -92,15 +92,14 @@ inline std::vector<VoxelLabel> label_voxels(const PlacedScan& scan, const Surfel
 /// a change, where a voxel may hold both it and what it stands on, each point is judged alone.
 /// With `by_voxel`, as in the thesis, a voxel is changed or unchanged as a whole.
 inline std::vector<PointLabel> label_points(const FilteredScan& points, const PlacedScan& scan,
-                                            const SurfelGrid& map, const SurfelGrid& drive,
-                                            Span<const Track> tracks, bool by_voxel,
-                                            const Parallel& parallel = {}) {
+                                            const Visits& visits, const ChangeTracker& tracker,
+                                            bool by_voxel, const Parallel& parallel = {}) {
   const std::vector<detail::VoxelLabel> voxels =
-      detail::label_voxels(scan, drive, tracks, by_voxel);
+      detail::label_voxels(scan, visits.drive, tracker, by_voxel);
   const Posef local_from_sensor = scan.lattice.to_local(scan.map_from_sensor);
   std::vector<PointLabel> labels(points.points.size());
   parallel.for_chunks(labels.size(), 8192, [&](std::size_t begin, std::size_t end) {
-    detail::Surroundings surroundings(map, scan);
+    detail::Surroundings surroundings(visits.map, scan);
     for (std::size_t i = begin; i < end; ++i) {
       const std::uint32_t index = scan.voxels.voxel_of_point[i];
       if (index == ScanVoxels::kNoVoxel) continue;
@@ -120,19 +119,17 @@ inline std::vector<PointLabel> label_points(const FilteredScan& points, const Pl
 
 /// The points of a merged cloud take their voxels' states.
 inline std::vector<PointLabel> label_cloud(const PointView& points, const Pose& map_from_cloud,
-                                           double voxel_size_m, const SurfelGrid& drive,
-                                           Span<const Track> tracks,
+                                           const Visits& visits, const ChangeTracker& tracker,
                                            const Parallel& parallel = {}) {
   VoxelGrid<PointLabel> changed;
-  for (const Track& track : tracks) {
-    if (!track.standing) continue;
-    for (const VoxelKey& key : track.finding.present)
-      changed.at(key) = detail::label_of(track.change);
-  }
+  tracker.for_each_standing([&](const Track& track) {
+    for (const VoxelSet::Member& member : track.latest.voxels.present)
+      changed.at(member.key) = detail::label_of(track.change);
+  });
   std::vector<PointLabel> labels(points.count);
   parallel.for_each(labels.size(), 8192, [&](std::size_t i) {
-    const auto place = place_in_cloud(points.position(i), map_from_cloud, voxel_size_m);
-    const Surfel* surfel = place ? drive.find(place->key) : nullptr;
+    const auto place = place_in_cloud(points.position(i), map_from_cloud, visits.voxel_size_m);
+    const Surfel* surfel = place ? visits.drive.find(place->key) : nullptr;
     if (surfel == nullptr) return;
     if (!may_be_new(*surfel)) labels[i].state = PointState::unchanged;
     if (const auto found = changed.find(surfel->key); found != changed.kNone)

@@ -2,30 +2,35 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
 
-#include "changedet/evidence/body.hpp"
-#include "changedet/evidence/counting.hpp"
-#include "changedet/evidence/map_counts.hpp"
-#include "changedet/evidence/missing_hits.hpp"
-#include "changedet/evidence/turns.hpp"
+#include "changedet/evidence/drive_counts.hpp"
 #include "changedet/map/cloud.hpp"
 
 namespace changedet {
 
 class MapWriter {
  public:
+  /// The voxels in some tiles that a detector reports against the map as it was before.
+  using Reported = std::function<std::vector<VoxelKey>(const TileSet&)>;
+
   /// It borrows `store`, whose frozen surfels it never changes.
-  MapWriter(MapStore& store, float range_m, Parallel parallel = {})
-      : store_(store), parallel_(std::move(parallel)), map_(store, range_m) {}
+  MapWriter(MapStore& store, const CountParams& params, Parallel parallel = {},
+            Reported reported = {})
+      : store_(store),
+        parallel_(std::move(parallel)),
+        reported_(std::move(reported)),
+        body_radius_m_(params.body_radius_m),
+        map_(store, params.max_range_m) {}
 
   LocalMap& map() { return map_; }
 
   /// `base` is the map as it was before this drive, if there was one. What the drive hits where
   /// that was seen empty is a change: it is kept as empty, so that it is reported until accepted.
-  void add(const PlacedScan& scan, std::uint32_t lidar, const LocalMap* base) {
+  void add(const PlacedScan& scan, std::uint32_t lidar, double time_s, const LocalMap* base) {
     const Vec3d& here = scan.map_from_sensor.translation;
     map_.load_around(here, parallel_);
     close(map_.left_behind(here, true));
@@ -34,12 +39,10 @@ class MapWriter {
 
     const std::vector<Keyframe> keyframes = map_.keyframes_near(here);
     const KeyframeRays earlier(keyframes, scan.lattice);
-    BodyMask& body = bodies_[lidar];
-    body.learn(scan, earlier);
-    const std::vector<BlockSlots> due = add_samples(
-        map_.surfels(), scan, scans_, [&](const auto& block) { return body.slots_in(block, scan); },
-        DoNothing{}, parallel_);
-    path_.advance(scan, map_.surfels());
+    CarriedSpace& carried = carried_.try_emplace(lidar, body_radius_m_, BodyCells{}).first->second;
+    carried.update(scan, time_s, earlier, map_.surfels());
+    const std::vector<BlockSlots> due =
+        add_samples(map_.surfels(), scan, scans_, carried, DoNothing{}, parallel_);
     std::optional<MapCounts> by_base;
     if (base != nullptr) by_base.emplace(*base, scan.lattice, scan.tolerance);
     parallel_.for_chunks(due.size(), 96, [&](std::size_t begin, std::size_t end) {
@@ -68,8 +71,9 @@ class MapWriter {
 
   void finish() {
     close(map_.all_tiles());
-    for (const auto& [lidar, body] : bodies_) {
-      if (const auto cells = body.cells(); !cells.empty()) store_.put_body(lidar, cells);
+    for (const auto& [lidar, carried] : carried_) {
+      if (const BodyCells cells = carried.body_cells(); !cells.empty())
+        store_.put_body(lidar, cells);
     }
   }
 
@@ -106,7 +110,7 @@ class MapWriter {
     const auto counts = earlier.earlier_counts(placed_in(scan.lattice, fresh), scan.tolerance);
     for (std::size_t i = 0; i < fresh.size(); ++i) fresh[i]->own.passes = counts[i].passes;
     for (Surfel* surfel : due)
-      surfel->own.passes += static_cast<int>(scan.has_only_a_speck(*surfel));
+      surfel->own.passes += static_cast<int>(surfel->carried || scan.has_only_a_speck(*surfel));
   }
 
   void keep_if_keyframe(const PlacedScan& scan, const std::vector<Keyframe>& near) {
@@ -116,9 +120,25 @@ class MapWriter {
     map_.loaded(tile_of(scan.lattice.anchor())).keyframes.push_back(keyframe);
   }
 
+  /// A reported change is kept as empty, also where the old map could not see it. What the old map
+  /// could not see around it may be more of it, so its absence will be no change.
+  void hold_back(const std::vector<VoxelKey>& reported) {
+    constexpr float kAroundM = 0.6F;
+    const int around = Lattice(map_.voxel_size_m(), {}).voxels_in(kAroundM);
+    for (const VoxelKey& key : reported) {
+      Surfel* own = map_.surfels().find(key);
+      if (own == nullptr || own->frozen) continue;
+      if (!own->other.any()) own->other = RayCounts::of(0, kInferredPasses);
+      map_.surfels().for_each_in(keys_around(key, around), [&](const Surfel& surfel) {
+        if (!surfel.frozen && !surfel.optional) map_.surfels().find(surfel.key)->optional = true;
+      });
+    }
+  }
+
   /// A surfel's last shape is fitted here, when it has all its neighbours.
   void close(const TileSet& keys) {
     if (keys.empty()) return;
+    if (reported_) hold_back(reported_(keys));
     std::vector<SurfelBlock>& blocks = map_.surfels().blocks();
     parallel_.for_each(blocks.size(), 256, [&](std::size_t i) {
       if (keys.count(tile_of(blocks[i].keys().min)) == 0) return;
@@ -134,6 +154,7 @@ class MapWriter {
       const auto tile = tiles.find(tile_of(block.keys().min));
       if (tile == tiles.end()) continue;
       for (Surfel& surfel : block.surfels) {
+        if (surfel.carried) continue;
         if (surfel.other.any() &&
             !is_shared(surfel.other, static_cast<float>(surfel.other.passes))) {
           surfel.own = std::exchange(surfel.other, {});
@@ -151,9 +172,10 @@ class MapWriter {
 
   MapStore& store_;
   Parallel parallel_;
+  Reported reported_;
+  float body_radius_m_;
   LocalMap map_;
-  std::map<std::uint32_t, BodyMask> bodies_;
-  SensorPath path_;
+  std::map<std::uint32_t, CarriedSpace> carried_;  // By lidar.
   Turns turns_;
   std::uint32_t scans_ = 0;
 };

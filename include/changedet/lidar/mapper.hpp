@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "changedet/core/error.hpp"
-
+#include "changedet/lidar/detector.hpp"
 #include "changedet/lidar/map_writer.hpp"
 #include "changedet/lidar/opening.hpp"
 #include "changedet/lidar/params.hpp"
@@ -39,14 +39,18 @@ inline Pose held_to(const Pose& fitted, const Pose& given, double voxel_size_m) 
 
 class LidarMapper {
  public:
-  /// A `store` that has tiles is extended. It must outlive the mapper.
-  LidarMapper(MapStore& store, LidarParams params, Parallel parallel = {})
+  /// A `store` that has tiles is extended. It must outlive the mapper, and so must `model`, by
+  /// which an extending drive's changes are found and kept out of the map.
+  LidarMapper(MapStore& store, LidarParams params, Parallel parallel = {},
+              const VoxelModel& model = kUninformedModel)
       : params_(std::move(params)),
         parallel_(std::move(parallel)),
         store_(store),
         base_(store_),
         base_map_(base_, params_.max_range_m),
-        writer_(store_, params_.max_range_m, parallel_),
+        against_base_(base_, model, params_, parallel_),
+        writer_(store_, params_.count, parallel_,
+                [this](const TileSet& tiles) { return against_base_.tracker().voxels_in(tiles); }),
         extending_(!base_.tiles().empty()),
         to_own_(growing(params_.align)),
         to_base_({params_.align.enabled, params_.align.pose_error_m, params_.align.pose_error_rad,
@@ -55,7 +59,7 @@ class LidarMapper {
   void add(const Scan& scan) {
     if (scan.merged) return add_cloud(scan.points, scan.world_from_sensor);
     Held held{filter_scan(scan, params_.min_range_m, params_.max_range_m, parallel_),
-              scan.world_from_sensor, scan.lidar};
+              scan.world_from_sensor, scan.lidar, clock_.advance(scan.time_s)};
     ++summary_.scans;
     extending_ ? extend(std::move(held)) : begin_or_place(std::move(held));
   }
@@ -99,6 +103,7 @@ class LidarMapper {
     FilteredScan scan;
     Pose given;
     std::uint32_t lidar = 0;
+    double time_s = 0;
   };
 
   static AlignParams growing(const AlignParams& params) {
@@ -190,7 +195,7 @@ class LidarMapper {
     for (std::size_t i = turn; i-- > 0;) extend_with(waiting[i], locate_on_base(waiting[i]));
     if (turn > 0) {
       anchor_ = at_fit;
-      for (Localizer* localizer : {&to_base_, &to_own_}) localizer->correct({}, at_fit);
+      for (IcpLocalizer* localizer : {&to_base_, &to_own_}) localizer->correct({}, at_fit);
     }
     for (std::size_t i = turn; i < waiting.size(); ++i)
       extend_with(waiting[i], locate_on_base(waiting[i]));
@@ -229,7 +234,8 @@ class LidarMapper {
     if (extending_) base_map_.load_around(pose.translation, parallel_);
     const PlacedScan placed =
         place_scan(held.scan, pose, store_.voxel_size_m(), found.noise_m, parallel_, found.view);
-    writer_.add(placed, held.lidar, extending_ ? &base_map_ : nullptr);
+    if (extending_) against_base_.compare(placed, held.lidar, held.time_s);
+    writer_.add(placed, held.lidar, held.time_s, extending_ ? &base_map_ : nullptr);
     has_points_ |= placed.voxels.size() > 0;
   }
 
@@ -238,9 +244,11 @@ class LidarMapper {
   ExtendedMap store_;
   BaseMap base_;
   LocalMap base_map_;
+  LidarDetector<GivenPoseLocalizer> against_base_;
   MapWriter writer_;
   bool extending_;
-  Localizer to_own_, to_base_;
+  FrameClock clock_;
+  IcpLocalizer to_own_, to_base_;
   Pose anchor_;  // From the drive's frame to the map's, as the old map last told it.
   std::vector<Held> held_;
   std::size_t held_points_ = 0;

@@ -16,8 +16,8 @@ class TrialMap {
  public:
   TrialMap(const FilteredScan& scan, const Pose& pose, double voxel_size_m,
            const Parallel& parallel)
-      : store_(voxel_size_m), writer_(store_, scan.max_range_m, parallel), parallel_(parallel) {
-    writer_.add(place_scan(scan, pose, voxel_size_m, 0, parallel), 0, nullptr);
+      : store_(voxel_size_m), writer_(store_, {scan.max_range_m}, parallel), parallel_(parallel) {
+    writer_.add(place_scan(scan, pose, voxel_size_m, 0, parallel), 0, 0, nullptr);
   }
 
   IcpResult fit(const AlignmentSample& sample, const Pose& given) {

@@ -1,13 +1,12 @@
-// Neuman's three detectors, as policies for which of one scan's voxels have changed. They take the
-// place of the counts, the cut and the confidence; the stages around them stay.
+// Neuman's three detectors, as instantiations of `LidarDetector`. They trust the pose, and flag the
+// voxels of each scan alone.
 #pragma once
 
 #include <cstdint>
 #include <numeric>
 #include <vector>
 
-#include "changedet/lidar/findings.hpp"
-#include "changedet/segment/graph_cut_segmenter.hpp"
+#include "changedet/lidar/detector.hpp"
 #include "changedet/segment/neighbour_edges.hpp"
 
 namespace changedet {
@@ -65,9 +64,10 @@ inline Segmentation scene_segments(const SurfelGroup& scan,
       edges);
 }
 
-inline Flags flagged_surfels(const SurfelGroup& scan, const Visits& visits, const VoxelModel& model,
-                             const LidarParams& params, const Parallel& parallel) {
-  if (params.method == Method::occupancy) {
+template <Method kMethod>
+Flags flagged_surfels(const SurfelGroup& scan, const Visits& visits, const VoxelModel& model,
+                      const SegmentParams& params, const Parallel& parallel) {
+  if constexpr (kMethod == Method::occupancy) {
     Flags unmapped(scan.size());
     for (std::size_t i = 0; i < scan.size(); ++i)
       unmapped[i] = visits.map.find(scan[i]->key) == nullptr;
@@ -75,42 +75,72 @@ inline Flags flagged_surfels(const SurfelGroup& scan, const Visits& visits, cons
   }
   std::vector<FeatureVector> features(scan.size());
   parallel.for_each(scan.size(), 512, [&](std::size_t i) {
-    features[i] = describe_surfel(visits.drive, *scan[i], params.segment.voxel_m);
+    features[i] = describe_surfel(visits.drive, *scan[i], params.novelty.voxel_m);
   });
   Flags novel = novel_surfels(scan, features, visits, model, params.novelty, parallel);
-  if (params.method == Method::voxel) return novel;
-  return vote_by_segment(scene_segments(scan, features, model, params.segment, parallel),
-                         std::move(novel), params.segment.vote_share);
+  if constexpr (kMethod == Method::voxel) return novel;
+  return vote_by_segment(scene_segments(scan, features, model, params, parallel), std::move(novel),
+                         params.novelty.vote_share);
 }
 
 }  // namespace detail
 
-/// The drive must hold the surfels of one scan only.
-inline std::vector<Finding> find_changes_by_thesis(const Visits& visits, const VoxelModel& model,
-                                                   const LidarParams& params,
-                                                   const Parallel& parallel = {}) {
-  SurfelGroup scan, flagged;
-  for (const SurfelBlock& block : visits.drive.blocks()) {
-    for (const Surfel& surfel : block.surfels) scan.push_back(&surfel);
+/// Its segments are the groups of flagged voxels.
+template <Method kMethod>
+class ThesisSegmenter {
+ public:
+  static constexpr bool kAccumulates = false;
+
+  /// It borrows the model.
+  ThesisSegmenter(const VoxelModel& model, const SegmentParams& params)
+      : model_(model), params_(params) {}
+
+  std::vector<Segment> operator()(const Visits& visits, const Parallel& parallel = {}) const {
+    SurfelGroup scan, flagged;
+    for (const SurfelBlock& block : visits.drive.blocks()) {
+      for (const Surfel& surfel : block.surfels) scan.push_back(&surfel);
+    }
+    if (scan.empty()) return {};
+    std::sort(scan.begin(), scan.end(), is_before);
+    const detail::Flags flags =
+        detail::flagged_surfels<kMethod>(scan, visits, model_, params_, parallel);
+    for (std::size_t i = 0; i < scan.size(); ++i) {
+      if (flags[i] && !visits.ignores(*scan[i])) flagged.push_back(scan[i]);
+    }
+    std::vector<Segment> segments;
+    for (SurfelGroup& group : group_surfels(flagged)) {
+      const std::size_t mapped = std::count_if(group.begin(), group.end(), [&](const Surfel* one) {
+        return visits.map.find(one->key) != nullptr;
+      });
+      const ChangeKind kind =
+          2 * mapped > group.size() ? ChangeKind::altered : ChangeKind::appeared;
+      segments.push_back({kind, std::move(group)});
+    }
+    return segments;
   }
-  if (scan.empty()) return {};
-  std::sort(scan.begin(), scan.end(), is_before);
-  const detail::Flags flags = detail::flagged_surfels(scan, visits, model, params, parallel);
-  for (std::size_t i = 0; i < scan.size(); ++i) {
-    if (flags[i] && !params.ignores(*scan[i], visits.voxel_size_m)) flagged.push_back(scan[i]);
+
+ private:
+  const VoxelModel& model_;
+  SegmentParams params_;
+};
+
+/// Takes every segment for a change, and the larger ones for surer.
+struct SizeScorer {
+  SizeScorer(const VoxelModel&, const ScoreParams&) {}
+
+  std::vector<Candidate> operator()(const std::vector<Segment>& segments, const Visits& visits,
+                                    const Parallel& = {}) const {
+    std::vector<Candidate> candidates;
+    for (const Segment& segment : segments) {
+      candidates.push_back(Candidate::of(segment.kind, segment.surfels, visits.scan));
+      candidates.back().confidence =
+          1 - 1 / (1 + std::sqrt(static_cast<float>(segment.surfels.size())));
+    }
+    return candidates;
   }
-  std::vector<Finding> findings;
-  for (const SurfelGroup& group : group_surfels(flagged)) {
-    const auto mapped = std::count_if(group.begin(), group.end(), [&](const Surfel* surfel) {
-      return visits.map.find(surfel->key) != nullptr;
-    });
-    findings.push_back(detail::finding_of(2 * static_cast<std::size_t>(mapped) > group.size()
-                                              ? ChangeKind::altered
-                                              : ChangeKind::appeared,
-                                          group, visits));
-    findings.back().confidence = 1 - 1 / (1 + std::sqrt(static_cast<float>(group.size())));
-  }
-  return findings;
-}
+};
+
+template <Method kMethod>
+using ThesisDetector = LidarDetector<GivenPoseLocalizer, ThesisSegmenter<kMethod>, SizeScorer>;
 
 }  // namespace changedet

@@ -21,10 +21,10 @@ class ExtendedMap : public MapStore {
   std::vector<Keyframe> keyframes(const TileKey& key) const override {
     return store_.keyframes(key);
   }
-  Footprint footprint(const TileKey& key) const override { return store_.footprint(key); }
+  UprightMask upright_mask(const TileKey& key) const override { return store_.upright_mask(key); }
   bool is_on_route(const TileKey& key) const override { return store_.is_on_route(key); }
-  std::vector<std::uint16_t> body(std::uint32_t lidar) const override { return store_.body(lidar); }
-  void put_body(std::uint32_t lidar, const std::vector<std::uint16_t>& cells) override {
+  BodyCells body(std::uint32_t lidar) const override { return store_.body(lidar); }
+  void put_body(std::uint32_t lidar, const BodyCells& cells) override {
     store_.put_body(lidar, cells);
   }
 
@@ -63,9 +63,9 @@ class BaseMap : public MapSource {
 
   double voxel_size_m() const override { return map_.voxel_size_m(); }
   std::vector<TileKey> tiles() const override { return tiles_; }
-  Footprint footprint(const TileKey& key) const override { return map_.footprint(key); }
+  UprightMask upright_mask(const TileKey& key) const override { return map_.upright_mask(key); }
   bool is_on_route(const TileKey& key) const override { return map_.is_on_route(key); }
-  std::vector<std::uint16_t> body(std::uint32_t lidar) const override { return map_.body(lidar); }
+  BodyCells body(std::uint32_t lidar) const override { return map_.body(lidar); }
 
   Tile tile(const TileKey& key) const override {
     Tile tile = map_.tile(key);

@@ -28,7 +28,7 @@ class LocalMap {
   struct LoadedTile {
     bool from_cloud = false;
     bool in_use = false;  ///< Its surfels hold counts that a drive has added.
-    std::vector<Box> vacated;
+    VoxelMask vacated;
     std::vector<Keyframe> keyframes;
   };
 

@@ -6,9 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "changedet/evidence/rays/keyframe.hpp"
-#include "changedet/map/footprint.hpp"
+#include "changedet/map/body_cells.hpp"
+#include "changedet/map/keyframe.hpp"
 #include "changedet/map/tile.hpp"
+#include "changedet/map/upright_mask.hpp"
 
 namespace changedet {
 
@@ -29,18 +30,18 @@ class MapSource {
     return index < all.size() ? std::optional(all[index]) : std::nullopt;
   }
   /// A store may keep these, to spare the search for a place the reading of whole tiles.
-  virtual Footprint footprint(const TileKey& key) const { return footprint_of(tile(key)); }
+  virtual UprightMask upright_mask(const TileKey& key) const { return upright_mask_of(tile(key)); }
   /// Whether the mapping drive went through a tile.
   virtual bool is_on_route(const TileKey& key) const { return !keyframes(key).empty(); }
-  /// As `BodyMask::cells` gave them.
-  virtual std::vector<std::uint16_t> body(std::uint32_t lidar) const = 0;
+  /// What travelled with a lidar on the mapping drive.
+  virtual BodyCells body(std::uint32_t lidar) const = 0;
 };
 
 class MapStore : public MapSource {
  public:
   virtual void put_tile(const TileKey& key, const Tile& tile) = 0;
   virtual void add_keyframe(const Keyframe& keyframe) = 0;
-  virtual void put_body(std::uint32_t lidar, const std::vector<std::uint16_t>& cells) = 0;
+  virtual void put_body(std::uint32_t lidar, const BodyCells& cells) = 0;
 };
 
 class MemoryMap : public MapStore {
@@ -58,17 +59,13 @@ class MemoryMap : public MapStore {
   std::vector<Keyframe> keyframes(const TileKey& key) const override {
     return entry(keyframes_, key);
   }
-  std::vector<std::uint16_t> body(std::uint32_t lidar) const override {
-    return entry(bodies_, lidar);
-  }
+  BodyCells body(std::uint32_t lidar) const override { return entry(bodies_, lidar); }
 
   void put_tile(const TileKey& key, const Tile& tile) override { tiles_[key] = tile; }
   void add_keyframe(const Keyframe& keyframe) override {
     keyframes_[tile_at(keyframe.pose.translation, voxel_size_m_)].push_back(keyframe);
   }
-  void put_body(std::uint32_t lidar, const std::vector<std::uint16_t>& cells) override {
-    bodies_[lidar] = cells;
-  }
+  void put_body(std::uint32_t lidar, const BodyCells& cells) override { bodies_[lidar] = cells; }
 
  private:
   template <class Table, class Key>
@@ -80,7 +77,7 @@ class MemoryMap : public MapStore {
   double voxel_size_m_;
   std::map<TileKey, Tile, KeyOrder> tiles_;
   std::map<TileKey, std::vector<Keyframe>, KeyOrder> keyframes_;
-  std::map<std::uint32_t, std::vector<std::uint16_t>> bodies_;
+  std::map<std::uint32_t, BodyCells> bodies_;
 };
 
 }  // namespace changedet

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "changedet/voxel/surfel.hpp"
+#include "changedet/voxel/voxel_mask.hpp"
 
 namespace changedet {
 
@@ -50,7 +51,7 @@ struct Tile {
   std::vector<Surfel> surfels;
   bool from_cloud = false;  ///< Part of it came without sensor positions, so no keyframe covers it.
   /// Where something was accepted as gone. The keyframes, being older, still show it.
-  std::vector<Box> vacated;
+  VoxelMask vacated;
 };
 
 }  // namespace changedet

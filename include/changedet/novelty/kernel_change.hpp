@@ -12,6 +12,14 @@
 
 namespace changedet {
 
+struct NoveltyParams {
+  bool enabled = true;
+  float voxel_m = 0.2F;
+  float radius_m = 0.4F;
+  float threshold = 0.5F;  ///< gamma
+  float vote_share = 0.45F;
+};
+
 template <class Sample, class Kernel = GaussianKernel>
 class KernelChange {
  public:

@@ -2,93 +2,99 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <utility>
+#include <cstdint>
+#include <memory>
+#include <optional>
 #include <vector>
 
-#include "changedet/segment/evidence_cut.hpp"
+#include "changedet/segment/grouping.hpp"
 
 namespace changedet {
 
-class CutMemory {
+/// How one group was cut into objects.
+class RememberedCut {
  public:
-  struct Cut {
-    KeyBox box;  ///< Of the group that was cut.
-    float strength = 0;
-    int uses = 0;
-    /// For each surfel of the group and of its segments, its segment or -1.
-    VoxelGrid<int> segment_of;
-    std::vector<float> votes;
-  };
-
-  /// Cuts a group, or fits the last scan's cut to it. Any thread may call it; `made` is for `keep`.
-  std::vector<Segment> segments_of(const SurfelGroup& group, const WeighedVisit& visit,
-                                   const VoxelModel& model, const SegmentParams& params,
-                                   Cut& made) const {
+  RememberedCut() = default;
+  RememberedCut(const SurfelGroup& group, const std::vector<SurfelGroup>& objects,
+                std::uint64_t revision)
+      : revision_(revision), group_size_(group.size()), objects_(objects.size()) {
+    auto members = std::make_shared<VoxelGrid<Member>>();
     for (const Surfel* surfel : group) {
-      made.box.extend(surfel->key);
-      made.strength += visit.weigh(*surfel).strength;
+      members->at(surfel->key).was_evidence = true;
+      bounds_.extend(surfel->key);
     }
-    const auto known = std::find_if(cuts_.begin(), cuts_.end(),
-                                    [&](const Cut& cut) { return still_holds(cut, made); });
-    if (known != cuts_.end()) {
-      made = *known;
-      ++made.uses;
-      return reuse(*known, group, visit);
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+      for (const Surfel* surfel : objects[i]) members->at(surfel->key).object = static_cast<int>(i);
     }
-    std::vector<Segment> segments = EvidenceCut(group, visit, model, params).segments();
-    for (const Surfel* surfel : group) made.segment_of.at(surfel->key) = -1;
-    for (const Segment& segment : segments) {
-      for (const Surfel* surfel : segment.surfels)
-        made.segment_of.at(surfel->key) = static_cast<int>(made.votes.size());
-      made.votes.push_back(segment.vote);
-    }
-    return segments;
+    members_ = std::move(members);
   }
 
-  /// Forgets all other cuts.
-  void keep(std::vector<Cut> made) {
-    made.erase(
-        std::remove_if(made.begin(), made.end(), [](const Cut& cut) { return cut.box.empty(); }),
-        made.end());
-    cuts_ = std::move(made);
+  std::uint64_t revision() const { return revision_; }
+  const KeyBox& bounds() const { return bounds_; }
+
+  /// The objects as `group` has them now: new evidence joins the object that it touches. Nothing if
+  /// the group must be cut again, because something has come to it or its changes have added up.
+  std::optional<std::vector<SurfelGroup>> reuse(const SurfelGroup& group, const SurfelGrid& visit,
+                                                std::uint32_t scan) {
+    constexpr std::size_t kMostDetached = 6;
+    constexpr float kMostDrift = 0.5F, kDriftInView = kMostDrift / 16;
+    std::vector<SurfelGroup> objects(objects_);
+    std::size_t kept = 0, detached = 0;
+    bool is_in_view = false;
+    for (const Surfel* surfel : group) {
+      const Member* own = member_at(surfel->key);
+      const Member* member = own != nullptr ? own : nearest_member(surfel->key);
+      kept += static_cast<std::size_t>(own != nullptr && own->was_evidence);
+      is_in_view |= surfel->last_scan == scan;
+      if (member == nullptr && ++detached > std::min(kMostDetached, group_size_ / 4))
+        return std::nullopt;
+      if (member != nullptr && member->object >= 0) objects[member->object].push_back(surfel);
+    }
+    drift_ += static_cast<float>(group.size() + group_size_ - 2 * kept) /
+                  static_cast<float>(group_size_) +
+              (is_in_view ? kDriftInView : 0);
+    if (drift_ > kMostDrift) return std::nullopt;
+    add_completions(objects, group, visit);
+    return objects;
   }
 
  private:
-  static bool still_holds(const Cut& old, const Cut& now) {
-    constexpr float kSameShare = 0.15F;
-    constexpr int kMostUses = 16;
-    const bool same_place =
-        squared_norm(old.box.min - now.box.min) + squared_norm(old.box.max - now.box.max) <= 2;
-    return same_place && old.uses < kMostUses &&
-           std::abs(old.strength - now.strength) < kSameShare * old.strength;
+  struct Member {
+    int object = -1;
+    bool was_evidence = false;
+  };
+
+  const Member* member_at(const VoxelKey& key) const {
+    const std::uint32_t index = members_->find(key);
+    return index == members_->kNone ? nullptr : &(*members_)[index];
   }
 
-  /// Evidence that is new joins the segment beside it.
-  static std::vector<Segment> reuse(const Cut& cut, const SurfelGroup& group,
-                                    const WeighedVisit& visit) {
-    std::vector<Segment> segments(cut.votes.size());
-    for (std::size_t s = 0; s < segments.size(); ++s) segments[s].vote = cut.votes[s];
-    for (std::size_t i = 0; i < cut.segment_of.size(); ++i) {
-      const Surfel* surfel =
-          cut.segment_of[i] < 0 ? nullptr : visit.surfels.find(cut.segment_of.key(i));
-      if (surfel != nullptr) segments[cut.segment_of[i]].surfels.push_back(surfel);
-    }
-    for (const Surfel* surfel : group) {
-      if (cut.segment_of.contains(surfel->key)) continue;
-      int beside = -1;
-      cut.segment_of.for_each_in(
-          keys_around(surfel->key, 2),
-          [&](const VoxelKey&, std::uint32_t i) { beside = std::max(beside, cut.segment_of[i]); });
-      if (beside >= 0) segments[beside].surfels.push_back(surfel);
-    }
-    segments.erase(std::remove_if(segments.begin(), segments.end(),
-                                  [](const Segment& segment) { return segment.surfels.empty(); }),
-                   segments.end());
-    return segments;
+  const Member* nearest_member(const VoxelKey& key) const {
+    const Member* nearest = nullptr;
+    int least = INT32_MAX;
+    members_->for_each_in(keys_around(key, 1), [&](const VoxelKey& at, std::uint32_t i) {
+      if (squared_norm(at - key) >= least) return;
+      least = squared_norm(at - key);
+      nearest = &(*members_)[i];
+    });
+    return nearest;
   }
 
-  std::vector<Cut> cuts_;
+  /// The surfels that the cut added to the evidence.
+  void add_completions(std::vector<SurfelGroup>& objects, const SurfelGroup& group,
+                       const SurfelGrid& visit) const {
+    for (std::size_t i = group_size_; i < members_->size(); ++i) {
+      const Surfel* surfel = visit.find(members_->key(i));
+      if (surfel != nullptr && !std::binary_search(group.begin(), group.end(), surfel, is_before))
+        objects[(*members_)[i].object].push_back(surfel);
+    }
+  }
+
+  std::shared_ptr<const VoxelGrid<Member>> members_;  // The group's come first.
+  KeyBox bounds_;
+  std::uint64_t revision_ = 0;
+  std::size_t group_size_ = 0, objects_ = 0;
+  float drift_ = 0;  // The shares of the group that have differed, summed over the scans since.
 };
 
 }  // namespace changedet

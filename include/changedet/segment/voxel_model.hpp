@@ -1,6 +1,7 @@
 // What the detector asks of a learned model. The library's is an SVM and an MDA subspace.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -26,6 +27,18 @@ class VoxelModel {
                           Span<float> out) const = 0;
   virtual Embedding embed(const FeatureVector& features) const = 0;
 };
+
+/// Knows nothing: any two voxels are half alike.
+class UninformedModel : public VoxelModel {
+ public:
+  void similarity(Span<const FeatureVector>, Span<const FeatureVector>,
+                  Span<float> out) const override {
+    std::fill(out.begin(), out.end(), 0.0F);
+  }
+  Embedding embed(const FeatureVector&) const override { return {}; }
+};
+
+inline const UninformedModel kUninformedModel;
 
 /// The detector knows no ground, so every voxel is described as if it stood at one height.
 inline constexpr float kNeutralHeightM = 0.7F;

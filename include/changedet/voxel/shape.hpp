@@ -20,6 +20,11 @@ struct Shape {
   Vec3f spread_m;                               ///< Standard deviations, narrowest first.
 };
 
+inline Eigen::Matrix3f outer(const Vec3f& v) {
+  const Eigen::Vector3f column(v.x, v.y, v.z);
+  return column * column.transpose();
+}
+
 /// A weighted sum of v v^T.
 class Moments {
  public:

@@ -52,7 +52,7 @@ struct Surfel {
   std::uint32_t last_scan = 0;  ///< The drive's last to hit it or, for the map's, to count it.
 
   bool two_sided = false;   ///< Seen from both sides, or from an unknown one.
-  bool on_path = false;     ///< Its own visit's sensor came within a body's width of it.
+  bool carried = false;     ///< Its hits were all of something that travels with the sensor.
   bool frozen = false;      ///< Of an earlier drive than the one that is extending the map.
   bool optional = false;    ///< Accepted as normal whether it is there or not.
   bool recoloured = false;  ///< Both visits hit it, and saw different hues.
@@ -75,6 +75,12 @@ struct Surfel {
     farthest = std::max(farthest, steps);
     samples = samples == UINT8_MAX ? 128 : samples + 1;
     blend(sample);
+  }
+
+  /// The next sample will be its first.
+  void forget() {
+    own = {};
+    samples = 0;
   }
 
   /// The shape is fitted again at the first sample, the third, and every eighth.

@@ -52,6 +52,13 @@ struct alignas(64) SurfelBlock {
     }
   }
 
+  /// Removes the surfels in `slots`. That may move the others.
+  void erase(std::uint64_t slots) {
+    const auto is_erased = [&](const Surfel& surfel) { return (slots >> slot_of(surfel.key) & 1); };
+    surfels.erase(std::remove_if(surfels.begin(), surfels.end(), is_erased), surfels.end());
+    for (std::uint64_t* kept : {&mask, &unshared, &suspects}) *kept &= ~slots;
+  }
+
   /// Calls `visit(surfel)` for the surfel in each of `slots`, which must be filled.
   template <class Visit>
   void for_slots(std::uint64_t slots, Visit&& visit) const {
@@ -184,6 +191,8 @@ class SurfelGrid {
   std::vector<SurfelBlock> blocks_;
   std::size_t last_ = 0;
 };
+
+using SurfelGroup = std::vector<const Surfel*>;
 
 /// Sorts surfels into blocks of just their size, which then lie in memory in order.
 inline std::vector<SurfelBlock> blocks_of(const std::vector<Surfel>& surfels) {

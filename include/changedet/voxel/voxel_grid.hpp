@@ -19,6 +19,15 @@ inline KeyBox keys_around(const VoxelKey& key, int radius) {
   return KeyBox{key, key}.grown(radius);
 }
 
+template <class Visit>
+void for_each_key(const KeyBox& box, const Visit& visit) {
+  for (int z = box.min.z; z <= box.max.z; ++z) {
+    for (int y = box.min.y; y <= box.max.y; ++y) {
+      for (int x = box.min.x; x <= box.max.x; ++x) visit(VoxelKey{x, y, z});
+    }
+  }
+}
+
 struct KeyHash {
   std::size_t operator()(const VoxelKey& key) const {
     const auto wide = key.cast<std::uint64_t>();

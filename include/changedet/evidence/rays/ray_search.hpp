@@ -6,7 +6,7 @@
 #include <climits>
 #include <cstdint>
 
-#include "changedet/evidence/rays/range_view.hpp"
+#include "changedet/map/range_view.hpp"
 
 namespace changedet {
 

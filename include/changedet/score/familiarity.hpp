@@ -2,44 +2,14 @@
 // whether it is the same thing: inside something that has gone, and where the hue differs.
 #pragma once
 
-#include <Eigen/LU>
 #include <algorithm>
 #include <vector>
 
-#include "changedet/align/matching.hpp"
-#include "changedet/evidence/missing_hits.hpp"
 #include "changedet/novelty/kernel_change.hpp"
-#include "changedet/objects/grouping.hpp"
-#include "changedet/objects/segment_vote.hpp"
+#include "changedet/segment/vote.hpp"
 #include "changedet/segment/voxel_model.hpp"
 
 namespace changedet {
-
-struct NoveltyParams {
-  bool enabled = true;
-  float voxel_m = 0.2F;
-  float radius_m = 0.4F;
-  float threshold = 0.5F;  ///< gamma
-  float vote_share = 0.45F;
-};
-
-/// Whether every coloured surfel of the map around a drive's surfel has a clearly different hue.
-/// The one that it `touched` mostly settles that.
-inline bool has_other_hue(const Surfel& surfel, const Surfel& touched, const SurfelGrid& map) {
-  constexpr float kLeastChange = 0.1F;
-  if (!surfel.voxel.coloured) return false;
-  const Vec3f now = opponent_colour(surfel.voxel.colour);
-  bool any_coloured = false, any_alike = false;
-  const auto compare = [&](const Surfel& other) {
-    if (!other.voxel.coloured || any_alike) return;
-    const Vec3f before = opponent_colour(other.voxel.colour);
-    any_coloured = true;
-    any_alike = square(now.y - before.y) + square(now.z - before.z) < square(kLeastChange);
-  };
-  compare(touched);
-  if (!any_alike) map.for_each_in(keys_around(surfel.key, 1), compare);
-  return any_coloured && !any_alike;
-}
 
 /// The familiarity of some of the drive's surfels to the `reference` surfels near each of them, as
 /// a mean of kernels, which unlike their sum does not grow with the density of the scans.
@@ -118,62 +88,6 @@ inline bool is_novel(const SurfelGroup& group, const SurfelGrid& drive, const Su
     novel += static_cast<std::size_t>(!is_unfamiliar(to_map[i]) &&
                                       to_map[i].mean() < kLessAlike * to_drive[i].mean());
   return carries_vote(novel, to_map.size(), params.vote_share);
-}
-
-/// The drive's solid surfels within something that has gone, if they stand alone. The floor that it
-/// stood on and a wall that it leant on lie at its rim, and run on beyond it.
-inline SurfelGroup surfels_within(const SurfelGroup& gone, const SurfelGrid& drive) {
-  constexpr float kInside = 1.9F;  // Standard deviations. An even solid ends at 1.7 to 2.2.
-  constexpr float kCentral = 1.2F;
-  constexpr std::size_t kLeastSurfels = 4, kLeastPart = 16, kLeastAdjacent = 3;
-  const Lattice in_voxels(1, gone[0]->key);
-  const auto count = static_cast<float>(gone.size());
-  KeyBox box;
-  Vec3f centre;
-  for (const Surfel* surfel : gone) {
-    box.extend(surfel->key);
-    centre += position_in(in_voxels, *surfel) / count;
-  }
-  constexpr float kVarianceOfVoxel = 1.0F / 12;
-  Eigen::Matrix3f covariance = Eigen::Matrix3f::Identity() * kVarianceOfVoxel;
-  for (const Surfel* surfel : gone)
-    covariance += outer(position_in(in_voxels, *surfel) - centre) / count;
-  const Eigen::Matrix3f information = covariance.inverse();
-  const auto deviations = [&](const Vec3f& at) {
-    return std::sqrt(information.cwiseProduct(outer(at - centre)).sum());
-  };
-
-  const auto stands_still = [](const Surfel& surfel) {
-    return surfel.own.hit_rate(surfel.earlier_passes) > RayCounts::kSolidRate &&
-           !is_carried_along(surfel);
-  };
-  VoxelGrid<const Surfel*> inside, beside;
-  drive.for_each_in(box, [&](const Surfel& surfel) {
-    if (stands_still(surfel) && deviations(position_in(in_voxels, surfel)) < kInside)
-      inside.at(surfel.key) = &surfel;
-  });
-  SurfelGroup within;
-  Scatter scatter;
-  std::size_t adjacent = 0;
-  for (std::size_t i = 0; i < inside.size(); ++i) {
-    within.push_back(inside[i]);
-    adjacent += inside.count_in(keys_around(inside.key(i), 1));
-    scatter.add(position_in(in_voxels, *inside[i]));
-    drive.for_each_in(keys_around(inside.key(i), 1), [&](const Surfel& surfel) {
-      if (surfel.own.solid() && (surfel.other.hits > 0 || surfel.other.passes == 0) &&
-          !inside.contains(surfel.key))
-        beside.insert(surfel.key);
-    });
-  }
-  // A polished floor lies in the middle, between a thing and its reflection.
-  constexpr float kThinness = 0.25F;
-  const Vec3f spread = scatter.shape(kLeastSpreadVoxels).spread_m;
-  const bool is_plane = spread.y > 1 && spread.x < kThinness * spread.y;
-  return within.size() >= std::max(kLeastSurfels, gone.size() / kLeastPart) &&
-                 deviations(scatter.mean()) < kCentral && !is_plane &&
-                 adjacent >= kLeastAdjacent * within.size() && beside.size() <= 2 * within.size()
-             ? within
-             : SurfelGroup{};
 }
 
 }  // namespace changedet

@@ -8,7 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "changedet/segment/evidence_cut.hpp"
+#include "changedet/evidence/visits.hpp"
+#include "changedet/segment/segment.hpp"
+#include "changedet/segment/surfel_similarity.hpp"
 
 namespace changedet {
 
@@ -43,7 +45,7 @@ inline bool is_sure(const Surfel& surfel) {
   return is_proven(surfel, kRate, kMissing);
 }
 
-/// A bar falls between the beams now and then, so less is asked of it.
+/// Thin objects have a lower hit rate, so the thresholds are lower.
 inline bool is_in_the_open(const Surfel& surfel, const SurfelGrid& other) {
   constexpr int kOpenVoxels = 3;
   constexpr float kRate = 0.6F, kMissing = 1;
@@ -60,7 +62,44 @@ inline int count_adjacent(const std::vector<VoxelKey>& keys, const VoxelKey& key
   return count;
 }
 
-inline Cues cues_of(const SurfelGroup& surfels, float vote, const WeighedVisit& visit, bool gone) {
+/// The share of evidence in the whole thing that a segment belongs to (Neuman, Algorithm 3). A
+/// shared surfel in the segment votes against, and so does one beside it, as far as it is likely to
+/// be part of the same thing.
+inline float vote_of(const Segment& segment, const Visits& visits, const VoxelModel& model) {
+  constexpr std::size_t kMostAsked = 24;
+  constexpr float kBeside = 0.5F;
+  const SurfelGrid& own = visits.own(segment.kind);
+  VoxelGrid<std::uint8_t> seen;
+  for (const Surfel* surfel : segment.surfels) seen.insert(surfel->key);
+  float in_favour = 0, against = 0;
+  SurfelGroup inner, outer;
+  for (const Surfel* surfel : segment.surfels) {
+    const Verdict verdict = visits.weigh(segment.kind, *surfel).verdict;
+    in_favour += static_cast<float>(verdict == Verdict::evidence);
+    against += static_cast<float>(verdict == Verdict::shared);
+    if (verdict == Verdict::shared) continue;
+    own.for_each_in(keys_around(surfel->key, 1), [&](const Surfel& other) {
+      const std::size_t known = seen.size();
+      if (seen.insert(other.key) < known ||
+          visits.weigh(segment.kind, other).verdict != Verdict::shared)
+        return;
+      inner.push_back(surfel);
+      outer.push_back(&other);
+    });
+  }
+  const std::vector<float> chances =
+      SurfelSimilarity(own, model, visits.voxel_size_m)
+          .continuity(subsample(inner, kMostAsked), subsample(outer, kMostAsked),
+                      visits.other(segment.kind));
+  for (const float chance : chances)
+    against +=
+        kBeside * chance * static_cast<float>(outer.size()) / static_cast<float>(chances.size());
+  return in_favour / std::max(in_favour + against, 1.0F);
+}
+
+/// With a unanimous vote.
+inline Cues cues_of(const Segment& segment, const Visits& visits) {
+  const SurfelGroup& surfels = segment.surfels;
   constexpr std::size_t kMostSampled = 32;
   constexpr int kFullPatch = 10;
   constexpr float kFewSurfels = 8, kLargeSurfels = 80, kTypicalRangeSteps = 25;
@@ -71,7 +110,7 @@ inline Cues cues_of(const SurfelGroup& surfels, float vote, const WeighedVisit& 
   KeyBox box;
   for (const Surfel* surfel : surfels) {
     keys.push_back(surfel->key);
-    const Evidence weighed = visit.weigh(*surfel);
+    const Evidence weighed = visits.weigh(segment.kind, *surfel);
     if (weighed.verdict != Verdict::evidence) continue;
     evidence.emplace_back(surfel, weighed.strength);
     box.extend(surfel->key);
@@ -85,7 +124,8 @@ inline Cues cues_of(const SurfelGroup& surfels, float vote, const WeighedVisit& 
         static_cast<float>(std::min(count_adjacent(keys, surfel.key), kFullPatch));
     cues[cue::strength] += evidence[i].second;
     cues[cue::sure] += static_cast<float>(is_sure(surfel));
-    cues[cue::in_the_open] += static_cast<float>(is_in_the_open(surfel, visit.other));
+    cues[cue::in_the_open] +=
+        static_cast<float>(is_in_the_open(surfel, visits.other(segment.kind)));
     product_of_ranges *= surfel.nearest == Surfel::kAnyRange ? kTypicalRangeSteps
                                                              : std::max<float>(surfel.nearest, 1);
   }
@@ -102,8 +142,8 @@ inline Cues cues_of(const SurfelGroup& surfels, float vote, const WeighedVisit& 
       std::sqrt(std::min(kLargeSurfels / static_cast<float>(evidence.size() + 1), 1.0F));
   cues[cue::extent] = evidence.empty() ? 0 : std::log(1 + thinned * norm(box.size().cast<float>()));
   cues[cue::unknown] = 1 - static_cast<float>(evidence.size()) / static_cast<float>(surfels.size());
-  cues[cue::vote] = vote;
-  cues[cue::gone] = static_cast<float>(gone);
+  cues[cue::vote] = 1;
+  cues[cue::gone] = static_cast<float>(segment.kind == ChangeKind::disappeared);
   return cues;
 }
 

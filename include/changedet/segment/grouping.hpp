@@ -9,18 +9,21 @@
 #include <vector>
 
 #include "changedet/segment/graph.hpp"
-#include "changedet/voxel/surfel.hpp"
+#include "changedet/voxel/surfel_grid.hpp"
 
 namespace changedet {
 
-using SurfelGroup = std::vector<const Surfel*>;
+/// How far apart neighbouring beams were at a surfel, at worst, in voxels.
+inline float beam_spacing(const Surfel& surfel) {
+  constexpr float kBeamSpacingRad = 0.04F;
+  if (surfel.nearest == Surfel::kAnyRange) return 0;
+  return kBeamSpacingRad * Surfel::kRangeStep * static_cast<float>(surfel.nearest);
+}
 
-/// How far a surfel reaches for its neighbours, in voxels. Beams spread apart with range.
+/// How far a surfel reaches for its neighbours, in voxels.
 inline float link_radius(const Surfel& surfel) {
-  constexpr float kBeamSpacingRad = 0.04F, kLeast = 2.3F, kMost = kBlockSide;
-  if (surfel.nearest == Surfel::kAnyRange) return kLeast;
-  return std::clamp(kBeamSpacingRad * Surfel::kRangeStep * static_cast<float>(surfel.nearest),
-                    kLeast, kMost);
+  constexpr float kLeast = 2.3F, kMost = kBlockSide;
+  return std::clamp(beam_spacing(surfel), kLeast, kMost);
 }
 
 namespace detail {

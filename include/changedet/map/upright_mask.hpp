@@ -10,17 +10,17 @@
 
 namespace changedet {
 
-inline constexpr int kFootprintShift = 1;  ///< A cell is two voxels square.
-inline constexpr int kFootprintSide = kTileSide >> kFootprintShift;
+inline constexpr int kUprightShift = 1;  ///< A cell is two voxels square.
+inline constexpr int kUprightSide = kTileSide >> kUprightShift;
 
 /// A row of bits for each y.
-using Footprint = std::array<std::uint32_t, kFootprintSide>;
+using UprightMask = std::array<std::uint32_t, kUprightSide>;
 
 /// The cells, with z = 0, whose column has three filled voxel layers close together. A floor or a
 /// ceiling fills at most two.
 inline std::vector<Vec3i> upright_cells(std::vector<VoxelKey> keys) {
   constexpr int kWidestSpan = 7;
-  for (VoxelKey& key : keys) key = {key.x >> kFootprintShift, key.y >> kFootprintShift, key.z};
+  for (VoxelKey& key : keys) key = {key.x >> kUprightShift, key.y >> kUprightShift, key.z};
   std::sort(keys.begin(), keys.end(), KeyOrder{});
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   std::vector<Vec3i> cells;
@@ -32,15 +32,15 @@ inline std::vector<Vec3i> upright_cells(std::vector<VoxelKey> keys) {
   return cells;
 }
 
-inline Footprint footprint_of(const Tile& tile) {
+inline UprightMask upright_mask_of(const Tile& tile) {
   std::vector<VoxelKey> keys;
   for (const Surfel& surfel : tile.surfels) {
     if (surfel.own.solid()) keys.push_back(surfel.key);
   }
-  Footprint footprint{};
+  UprightMask upright_mask{};
   for (const Vec3i& cell : upright_cells(std::move(keys)))
-    footprint[cell.y & (kFootprintSide - 1)] |= 1U << (cell.x & (kFootprintSide - 1));
-  return footprint;
+    upright_mask[cell.y & (kUprightSide - 1)] |= 1U << (cell.x & (kUprightSide - 1));
+  return upright_mask;
 }
 
 }  // namespace changedet

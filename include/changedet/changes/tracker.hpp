@@ -1,0 +1,229 @@
+// Follows candidates from scan to scan under one id: as changes while they stand, and as passers
+// once they have come and gone. A change ends only for what a scan showed of its own voxels.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "changedet/changes/association.hpp"
+
+namespace changedet {
+
+struct TrackParams {
+  float min_confidence = 0.3F;  ///< To begin. Any candidate will do to go on.
+  double confirm_after_s = 1;
+  bool keep_all = false;  ///< A change stands for good once it is found, and only grows.
+};
+
+/// What the counts say of a track's voxels, where it has no candidate.
+struct Recount {
+  std::size_t voxels = 0;
+  std::size_t shown = 0;         ///< By the latest scan.
+  std::size_t upheld = 0;        ///< The counts still have them as the change does.
+  std::size_t contradicted = 0;  ///< The latest rays found them as the map has them.
+
+  /// Voxels in tiles that are not at hand are left out.
+  Recount(const ChangeVoxels& change, const Visits& visits) {
+    for (const VoxelSet::Member& member : change.present) {
+      if (visits.tiles.count(tile_of(member.key)) == 0) continue;
+      const Surfel* surfel = visits.drive.find(member.key);
+      add(surfel, visits, surfel != nullptr && is_occupied(*surfel, visits.scan),
+          surfel == nullptr || surfel->own.passes_since_hit > 1);
+    }
+    for (const VoxelSet::Member& member : change.gone) {
+      const Surfel* surfel = visits.map.find(member.key);
+      if (surfel == nullptr || visits.tiles.count(tile_of(member.key)) == 0) continue;
+      const bool is_back = weigh_mapped(*surfel).verdict == Verdict::shared;
+      add(surfel, visits, !is_back, is_back);
+    }
+  }
+
+ private:
+  void add(const Surfel* surfel, const Visits& visits, bool is_upheld, bool is_contradicted) {
+    ++voxels;
+    shown += static_cast<std::size_t>(surfel != nullptr && surfel->last_scan == visits.scan);
+    upheld += static_cast<std::size_t>(is_upheld);
+    contradicted += static_cast<std::size_t>(is_contradicted);
+  }
+};
+
+class ChangeTracker {
+ public:
+  /// Gives the id of a track that begins.
+  using IdSource = std::function<std::uint64_t(const Track&)>;
+
+  /// Without `ids`, they count from 1.
+  explicit ChangeTracker(const TrackParams& params, IdSource ids = {})
+      : params_(params), ids_(std::move(ids)) {}
+
+  /// Takes all the candidates near the robot after one scan. Returns what that began, confirmed
+  /// and ended.
+  std::vector<Event> update(std::vector<Candidate> candidates, const Visits& visits,
+                            const Moment& now) {
+    std::vector<Track*> near;
+    for (Track& track : tracks_) {
+      track.latest.shown = 0;
+      if (track.count_tiles_in(visits.tiles) > 0) near.push_back(&track);
+    }
+    const Association pairs(near, candidates, visits.voxel_size_m,
+                            params_.keep_all ? std::nullopt : std::optional(now.time_s));
+    for (std::size_t t = 0; t < near.size(); ++t) {
+      if (pairs.candidate_of(t) || !near[t]->standing) continue;
+      if (const auto into = pairs.absorbing_track(t)) {
+        candidates[*pairs.candidate_of(*into)].voxels.insert(kept_voxels(*near[t], visits));
+        end(*near[t], EndReason::merged);
+      } else if (!params_.keep_all) {
+        review(*near[t], visits, now);
+      }
+    }
+    std::vector<Track> begun;
+    for (std::size_t c = 0; c < candidates.size(); ++c) {
+      const auto t = pairs.track_of(c);
+      if (t || candidates[c].confidence >= params_.min_confidence)
+        renew(t ? *near[*t] : begun.emplace_back(), std::move(candidates[c]), visits, now);
+    }
+    std::move(begun.begin(), begun.end(), std::back_inserter(tracks_));
+    retire(now);
+    return std::exchange(events_, {});
+  }
+
+  /// Calls `visit(track)` for each change that stands.
+  template <class Visit>
+  void for_each_standing(const Visit& visit) const {
+    for (const Track& track : tracks_) {
+      if (track.standing) visit(track);
+    }
+  }
+
+  /// The voxels that changes have in some tiles.
+  std::vector<VoxelKey> voxels_in(const TileSet& tiles) const {
+    std::vector<VoxelKey> keys;
+    for_each_standing([&](const Track& track) {
+      if (track.count_tiles_in(tiles) == 0) return;
+      for (const VoxelKey& key : track.latest.voxels.keys()) {
+        if (tiles.count(tile_of(key)) != 0) keys.push_back(key);
+      }
+    });
+    return keys;
+  }
+
+  std::vector<Passer> passers() const {
+    std::vector<Passer> all = passers_;
+    for (const Track& track : tracks_) {
+      if (!track.standing && track.makes_a_passer()) all.push_back(track.passer());
+    }
+    return all;
+  }
+
+  std::vector<Passer> drain_passers() { return std::exchange(passers_, {}); }
+
+ private:
+  /// Those that no candidate can speak for.
+  ChangeVoxels kept_voxels(const Track& track, const Visits& visits) const {
+    return params_.keep_all ? track.latest.voxels : track.voxels_outside(visits.tiles);
+  }
+
+  /// There its candidate may lack part of itself or of its surroundings, and so says too little to
+  /// lower its confidence.
+  static bool is_at_edge(const Track& track, const Visits& visits) {
+    return std::any_of(track.tiles.begin(), track.tiles.end(), [&](const TileKey& tile) {
+      bool is_surrounded = true;
+      for_each_key({tile - TileKey{1, 1, 0}, tile + TileKey{1, 1, 0}},
+                   [&](const TileKey& near) { is_surrounded &= visits.tiles.count(near) != 0; });
+      return !is_surrounded;
+    });
+  }
+
+  void renew(Track& track, Candidate candidate, const Visits& visits, const Moment& now) {
+    // An escort who strays a little is still one, so it takes more to stop being one.
+    const bool is_escort = (track.standing ? 2 : 5) * candidate.carried > candidate.voxels.size();
+    const bool begins =
+        !track.standing && !is_escort && candidate.confidence >= params_.min_confidence;
+    const bool is_new = track.change.id == 0;
+    const ChangeVoxels kept = track.standing ? kept_voxels(track, visits) : ChangeVoxels{};
+    if (track.standing && (kept.size() > 0 || (candidate.shown == 0 && is_at_edge(track, visits))))
+      candidate.confidence = std::max(candidate.confidence, track.change.confidence);
+    candidate.voxels.insert(kept);
+    track.set_voxels(std::move(candidate.voxels), visits.voxel_size_m);
+    candidate.voxels = std::move(track.latest.voxels);
+    track.latest = std::move(candidate);
+    track.change.confidence = track.latest.confidence;
+    track.doubted_s.reset();
+    if (is_new) track.change.first_seen = now.sighting;
+    if (is_new || track.latest.shown > 0) add_sighting(track, now);
+    if (is_new || begins) track.change.id = ids_ ? ids_(track) : ++last_id_;
+    if (begins) begin(track);
+    if (track.standing && is_escort) end(track, EndReason::left);
+    constexpr double kRoundingS = 1e-6;
+    if (track.standing && track.dwell.seconds() + kRoundingS >= params_.confirm_after_s &&
+        track.change.confidence >= params_.min_confidence && !std::exchange(track.confirmed, true))
+      events_.push_back({EventKind::confirmed, track.change});
+  }
+
+  static void add_sighting(Track& track, const Moment& now) {
+    if (track.sightings++ == 0 || track.latest.shown > track.most_shown)
+      track.change.frame = now.sighting.frame;
+    track.most_shown = std::max(track.most_shown, track.latest.shown);
+    track.change.last_seen = now.sighting;
+    track.seen_s = now.time_s;
+    track.path.extend(track.change.box);
+    track.dwell.add_sighting(track.latest.voxels, now);
+  }
+
+  /// For a change without a candidate.
+  void review(Track& track, const Visits& visits, const Moment& now) {
+    constexpr double kMostDoubtS = 0.25;  // A walker may pass behind a post.
+    const Recount recount(track.latest.voxels, visits);
+    const bool is_contradicted = 2 * recount.contradicted > recount.voxels;
+    if (ChangeVoxels elsewhere = track.voxels_outside(visits.tiles); elsewhere.size() > 0) {
+      if (is_contradicted) track.set_voxels(std::move(elsewhere), visits.voxel_size_m);
+      return;
+    }
+    if (!track.doubted_s && recount.shown == 0 && 2 * recount.upheld >= recount.voxels &&
+        is_at_edge(track, visits))
+      return;
+    track.doubted_s = track.doubted_s.value_or(now.time_s);
+    if (!is_contradicted && now.time_s - *track.doubted_s < kMostDoubtS) return;
+    const bool was_real = track.confirmed || track.change.kind == ChangeKind::appeared;
+    end(track, track.has_travelled() || (is_contradicted && was_real) ? EndReason::left
+                                                                      : EndReason::withdrawn);
+  }
+
+  void begin(Track& track) {
+    track.standing = true;
+    track.confirmed = false;
+    events_.push_back({EventKind::began, track.change});
+  }
+
+  /// A withdrawn or merged change is not a passer, unless it was seen to walk.
+  void end(Track& track, EndReason reason) {
+    track.standing = false;
+    events_.push_back({EventKind::ended, track.change, reason});
+    if (reason != EndReason::left && !track.has_travelled()) track.sightings = 0;
+  }
+
+  /// A passer who is hidden for a moment is picked up again.
+  void retire(const Moment& now) {
+    constexpr double kLongestHiddenS = 1;
+    const auto is_over = [&](const Track& track) {
+      return !track.standing &&
+             (track.sightings == 0 || now.time_s - track.seen_s > kLongestHiddenS);
+    };
+    for (const Track& track : tracks_) {
+      if (is_over(track) && track.makes_a_passer()) passers_.push_back(track.passer());
+    }
+    tracks_.erase(std::remove_if(tracks_.begin(), tracks_.end(), is_over), tracks_.end());
+  }
+
+  TrackParams params_;
+  IdSource ids_;
+  std::uint64_t last_id_ = 0;
+  std::vector<Track> tracks_;
+  std::vector<Passer> passers_;
+  std::vector<Event> events_;  // Of the scan in hand.
+};
+
+}  // namespace changedet

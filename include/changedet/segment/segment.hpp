@@ -1,0 +1,27 @@
+// What a segmenter gives: the surfels of one thing that may have changed.
+#pragma once
+
+#include <cstdint>
+
+#include "changedet/core/results.hpp"
+#include "changedet/novelty/kernel_change.hpp"
+#include "changedet/voxel/surfel_grid.hpp"
+
+namespace changedet {
+
+struct SegmentParams {
+  bool similarity = true;            ///< Without it, all neighbours are taken to be half alike.
+  std::size_t seed_candidates = 12;  ///< k
+  float smoothness = 0.25F;          ///< lambda
+  NoveltyParams novelty{};           ///< For the thesis's detectors, which flag voxels by it.
+};
+
+struct Segment {
+  ChangeKind kind = ChangeKind::appeared;
+  SurfelGroup surfels;  ///< Of the map if it has disappeared, and otherwise of the drive.
+  /// It stays the same from scan to scan while the segment has hardly changed, so that what was
+  /// worked out for it can be kept. 0 promises nothing.
+  std::uint64_t revision = 0;
+};
+
+}  // namespace changedet
