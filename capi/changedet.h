@@ -121,7 +121,8 @@ typedef struct changedet_photo {
 typedef struct changedet_timing {
   int32_t has_time;
   double time_s;           /* On any clock, such as Unix time. */
-  int32_t point_time_type; /* A changedet_scalar: when each point was measured, in any unit. */
+  int32_t point_time_type; /* A changedet_scalar: when each point was measured; see
+                              docs/your-data.md. */
   int32_t point_time_offset;
 } changedet_timing;
 
@@ -208,6 +209,13 @@ typedef struct changedet_stage_time {
   double milliseconds;
 } changedet_stage_time;
 
+/* How well a scan lies on the map, at the best pose that was tried. */
+typedef struct changedet_fit {
+  float inliers;  /* The share of the scan's sampled points that lie on the map. */
+  float conflict; /* Of the structure in view of both, the share that the other sees through. */
+  double information[36]; /* Of x, y, z and turns about them, in the sensor's frame; by rows. */
+} changedet_fit;
+
 /* One frame's answer. The other sensor's arrays are empty. */
 typedef struct changedet_result {
   int32_t status; /* A changedet_frame_status. */
@@ -234,6 +242,9 @@ typedef struct changedet_result {
   size_t event_count;
   const changedet_footprint* footprints;       /* One for each of `changes`. */
   const changedet_footprint* event_footprints; /* One for each of `events`. */
+
+  changedet_fit fit; /* Zero for a photo. */
+  double moved_m; /* How far an ok scan lies from its given pose, if over pose_error_m; else 0. */
 } changedet_result;
 
 /* Options, by the keys of docs/command.md. Wherever options are taken, NULL means the defaults. */
@@ -411,7 +422,10 @@ changedet_status changedet_map_ignore(changedet_map* map, const changedet_box* r
 changedet_status changedet_map_undo(changedet_map* map, int64_t edit_id);
 changedet_status changedet_map_forget_visit(changedet_map* map, int64_t place, int32_t visit);
 
-/* Joins maps, in the first one's frame. */
+enum changedet_merge_flag { CHANGEDET_MOVE_MAPS = 256 };
+
+/* Joins maps, in the first one's frame. With `write_mode | CHANGEDET_MOVE_MAPS`, one that is in
+ * another frame is moved to where it overlaps those before it. */
 changedet_status changedet_map_merge(const char* const* sources, size_t count, const char* path,
                                      int32_t write_mode);
 

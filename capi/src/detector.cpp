@@ -22,6 +22,10 @@ void lend(const ScanResult& result, changedet_result& view) {
   view.label_count = result.labels.size();
   view.times = same_layout<changedet_stage_time>(result.times);
   view.time_count = result.times.size();
+  view.fit.inliers = result.fit.inliers;
+  view.fit.conflict = result.fit.conflict;
+  std::copy(result.fit.information.begin(), result.fit.information.end(), view.fit.information);
+  view.moved_m = result.moved_m;
   view.place = -1;
 }
 

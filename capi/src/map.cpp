@@ -133,7 +133,8 @@ changedet_status changedet_map_merge(const char* const* sources, size_t count, c
     for (const char* source : span_from(sources, count, "sources")) {
       paths.emplace_back(required(source, "a source"));
     }
-    Map::merge(paths, required(path, "path"), mode_from(write_mode));
+    Map::merge(paths, required(path, "path"), mode_from(write_mode & ~CHANGEDET_MOVE_MAPS),
+               (write_mode & CHANGEDET_MOVE_MAPS) != 0 ? Placement::search : Placement::as_given);
   });
 }
 

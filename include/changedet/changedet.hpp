@@ -44,7 +44,8 @@ class CHANGEDET_EXPORT Map {
 
   /// Joins maps, in the first one's frame.
   static Map merge(const std::vector<std::filesystem::path>& sources,
-                   const std::filesystem::path& path, WriteMode mode = WriteMode::create);
+                   const std::filesystem::path& path, WriteMode mode = WriteMode::create,
+                   Placement placement = Placement::as_given);
 
   const std::filesystem::path& path() const;
   MapInfo info() const;

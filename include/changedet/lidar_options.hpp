@@ -36,6 +36,9 @@ struct LidarOptions {
   bool tracking = true;
 
   double body_radius_m = 1;  ///< How far the robot's own body reaches from the lidar.
+
+  /// The poses are in the map's frame, so the map is not searched for the drive.
+  bool poses_in_map_frame = false;
 };
 
 }  // namespace changedet

@@ -9,11 +9,11 @@
 namespace changedet {
 namespace {
 
-void merge_into(store::Draft& target, const store::Snapshot& source) {
+void merge_into(store::Draft& target, const store::Snapshot& source, Placement placement) {
   auto accepted = store::edits_for(source.edits(), Sensor::camera).accepted;
   // Edits and camera places are stored in the source's frame, and would be left behind in it.
-  const bool may_move = source.edits().empty() && !has_part(source.blobs(), Sensor::camera);
-  lidar::merge(source.blobs(), target.blobs(), may_move);
+  const bool can_move = source.edits().empty() && !has_part(source.blobs(), Sensor::camera);
+  lidar::merge(source.blobs(), target.blobs(), can_move ? placement : Placement::as_given);
   camera::merge(source.blobs(), target.blobs(), accepted);
 
   std::vector<store::Edit> edits = source.edits();
@@ -47,13 +47,13 @@ Map::Map(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Map Map::open(const std::filesystem::path& path) { return Map(std::make_shared<Impl>(path)); }
 
 Map Map::merge(const std::vector<std::filesystem::path>& sources, const std::filesystem::path& path,
-               WriteMode mode) {
+               WriteMode mode, Placement placement) {
   if (sources.empty()) throw Error(ErrorCode::invalid_argument, "there are no maps to merge");
   store::Draft draft(path, mode);
   for (const auto& source : sources) {
     const store::Snapshot snapshot(source);
     try {
-      merge_into(draft, snapshot);
+      merge_into(draft, snapshot, placement);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::mismatch && error.code() != ErrorCode::unsupported) throw;
       throw store::file_error(error.code(), source, std::string("cannot merge: ") + error.what());

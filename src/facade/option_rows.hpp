@@ -22,6 +22,7 @@ void for_each_option(AnyOptions& options, Row&& row) {
   row("body_radius_m", lidar.body_radius_m, 0, 3, "How far the robot's own body reaches from the lidar");
   row("pose_error_m", lidar.pose_error_m, 0, 20, "How far off the poses may be; past this, the place is searched for");
   row("pose_error_deg", lidar.pose_error_deg, 0, 30, "How far the poses may be turned");
+  row("poses_in_map_frame", lidar.poses_in_map_frame, "The poses are in the map's frame, so never search the map for the drive");
   row("method", lidar.method, {"occupancy", "voxel", "segment", "full"}, "Lidar detector: the full pipeline, or one of three simpler ones from Neuman's thesis");
   row("novelty_threshold", lidar.novelty_threshold, 0, 1000, "Kernel sum below which a voxel is novel (gamma)");
   row("novelty_radius_m", lidar.novelty_radius_m, 0, 5, "Reach of the map voxels that a voxel is compared with; shrinks with voxels under 0.2 m");

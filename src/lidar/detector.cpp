@@ -98,6 +98,8 @@ std::unique_ptr<Detector> make_detector(const DetectionContext& context) {
     case Method::full:
       break;
   }
+  if (!context.options.lidar.alignment)
+    return std::make_unique<FileDetector<LidarDetector<GivenPoseLocalizer>>>(context);
   return std::make_unique<FileDetector<LidarDetector<>>>(context);
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "changedet/core/frames.hpp"
+#include "changedet/core/write_mode.hpp"
 #include "changedet/map_info.hpp"
 #include "facade/sensor_pipeline.hpp"
 
@@ -45,8 +46,7 @@ std::unique_ptr<MapBuilder> make_builder(const MappingContext& context);
 std::unique_ptr<Detector> make_detector(const DetectionContext& context);
 
 /// Adds the lidar part of `source`, if it has one. Throws `mismatch` with the reason.
-/// With `may_move`, one that is in another frame is moved to where it overlaps `target`.
-void merge(const BlobStore& source, BlobStore& target, bool may_move = false);
+void merge(const BlobStore& source, BlobStore& target, Placement placement);
 
 LidarInfo describe(const BlobStore& store);
 

@@ -7,7 +7,7 @@
 
 namespace changedet::lidar {
 
-void merge(const BlobStore& source, BlobStore& target, bool may_move) {
+void merge(const BlobStore& source, BlobStore& target, Placement placement) {
   const std::optional<Header> ours = read_header(source), theirs = read_header(target);
   if (!ours) return;
   const Bytes model = read_blob(source, {Layer::lidar_model});
@@ -18,7 +18,8 @@ void merge(const BlobStore& source, BlobStore& target, bool may_move) {
 
   const StoredMap from(source, ours->voxel_size_m);
   StoredMap into(target, ours->voxel_size_m);
-  const std::optional<Pose> moved = theirs ? frame_for_merging(from, into, may_move) : std::nullopt;
+  const std::optional<Pose> moved =
+      theirs ? frame_for_merging(from, into, placement) : std::nullopt;
   merge_maps(from, into, moved);
   for (std::uint32_t lidar = 0; lidar < limits::kLidars; ++lidar) {
     if (const auto body = from.body(lidar); !body.empty() && into.body(lidar).empty())

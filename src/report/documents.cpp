@@ -141,7 +141,21 @@ void add_earlier_and_passers(JsonRows& rows, const Findings& findings) {
   }
 }
 
-void add_frames(JsonRows& rows, const Findings& findings) {
+/// The information matrix is symmetric, so its upper triangle is given, as g2o does.
+Json fit_json(const PoseFit& fit) {
+  Json upper = Json::array();
+  for (std::size_t row = 0; row < 6; ++row) {
+    for (std::size_t column = row; column < 6; ++column)
+      upper.push_back(std::llround(fit.information[6 * row + column]));
+  }
+  return {{"inliers", rounded(fit.inliers)},
+          {"conflict", rounded(fit.conflict)},
+          {"information", upper}};
+}
+
+enum class Fits { left_out, given };
+
+void add_frames(JsonRows& rows, const Findings& findings, Fits fits) {
   rows.begin("frames");
   for (const Sensor sensor : {Sensor::lidar, Sensor::camera}) {
     for (const FrameRecord& frame : findings.frames(sensor)) {
@@ -153,6 +167,8 @@ void add_frames(JsonRows& rows, const Findings& findings) {
       if (frame.position) row["position"] = corner(*frame.position, Sensor::lidar);
       if (frame.time_s) row["time"] = rounded(*frame.time_s);
       if (frame.status != FrameStatus::ok) row["reason"] = frame.reason;
+      if (frame.fit && fits == Fits::given) row["fit"] = fit_json(*frame.fit);
+      if (frame.moved_m > 0) row["moved_m"] = rounded(frame.moved_m);
       rows.add(row);
     }
   }
@@ -272,7 +288,7 @@ void write_changes_json(const std::filesystem::path& path, const Findings& findi
   rows.begin("changes");
   for (const Change& change : findings.changes) rows.add(change_row(change, findings));
   add_earlier_and_passers(rows, findings);
-  add_frames(rows, findings);
+  add_frames(rows, findings, Fits::given);
   rows.end();
   file.close();
 }
@@ -314,7 +330,7 @@ void write_report_html(const std::filesystem::path& path, const std::filesystem:
   JsonRows rows(file, head);
   add_illustrated_changes(rows, findings, illustrations.close_ups);
   add_earlier_and_passers(rows, findings);
-  add_frames(rows, findings);
+  add_frames(rows, findings, Fits::left_out);
   add_sizes(rows, findings);
   add_pictures(rows, findings, illustrations);
   rows.end();

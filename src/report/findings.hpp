@@ -28,8 +28,10 @@ struct FrameRecord {
   std::optional<Vec3d> position;  ///< In the map's frame.
   std::string reason;
   std::optional<double> time_s;
-  std::int64_t place = -1;  ///< The rest is for photos.
+  std::int64_t place = -1;  ///< This and the size are for photos.
   int width = 0, height = 0;
+  std::optional<PoseFit> fit{};  ///< Of a scan that the detector was given.
+  double moved_m = 0;
 };
 
 /// What a `Detector` says at the end of its drive.

@@ -119,6 +119,8 @@ void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResu
   detected_[Sensor::lidar].push_back(findings_.scans.size());
   findings_.scans.push_back({name, result.status, milliseconds, position,
                              reason_for(result.status, result.reason), scan.time_s});
+  findings_.scans.back().fit = result.fit;
+  findings_.scans.back().moved_m = result.moved_m;
   log(result.events, findings_.scans.back());
 }
 

@@ -81,6 +81,18 @@ std::string coverage_lines(const Findings& findings) {
   return text;
 }
 
+std::string moved_line(const std::vector<FrameRecord>& scans) {
+  std::size_t moved = 0;
+  double farthest_m = 0;
+  for (const FrameRecord& scan : scans) {
+    moved += static_cast<std::size_t>(scan.moved_m > 0);
+    farthest_m = std::max(farthest_m, scan.moved_m);
+  }
+  if (moved == 0) return {};
+  return "MOVED: " + counted(moved, "scan") + " fitted the map up to " + fixed(farthest_m, 1) +
+         " m from the given poses, which is more than --pose-error-m\n";
+}
+
 std::string reason_lines(const std::vector<FrameRecord>& frames, const std::string& noun) {
   std::map<std::string, std::size_t> counts;
   for (const FrameRecord& frame : frames) {
@@ -113,7 +125,7 @@ Summary summarise(const Findings& findings, const std::filesystem::path& report)
     }
     text += '\n';
   }
-  text += mark_line(findings) + coverage_lines(findings);
+  text += mark_line(findings) + coverage_lines(findings) + moved_line(findings.scans);
   if (compared < frames || frames == 0) {
     text += "NOT COMPARED: " + std::to_string(frames - compared) + " of " +
             counted(frames, "frame") + " (" +

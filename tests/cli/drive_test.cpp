@@ -95,9 +95,11 @@ TEST_CASE_METHOD(Site, "a map is replaced, extended or merged only when asked") 
   }
   save(folder / "after/poses.txt", far_away);
   succeed("map after -o b.cdmap --force --config a.toml");
-  succeed("merge a.cdmap b.cdmap -o both.cdmap");
+  succeed("merge a.cdmap b.cdmap -o apart.cdmap");
+  CHECK(info("apart.cdmap")["lidar"].at("max_xy").at(0) > 500);
+  succeed("merge a.cdmap b.cdmap -o both.cdmap --move");
   succeed("map after -o a.cdmap --extend");
-  // Merging finds the one site in both frames. An extension that is clear of the map stays there.
+  // --move finds the one site in both frames. An extension that is clear of the map stays there.
   const json merged = info("both.cdmap")["lidar"], extended = info("a.cdmap")["lidar"];
   CHECK((merged.at("min_xy").at(0) < 0 && merged.at("max_xy").at(0) < 200));
   CHECK((extended.at("min_xy").at(0) < 0 && extended.at("max_xy").at(0) > 500));

@@ -146,10 +146,15 @@ TEST_CASE("Merging joins maps with their edits, and refuses those that do not fi
     return failure_of([&] { Map::merge({dir / "near", dir / other}, dir / output); });
   };
   CHECK(merging("coarse", "new").says("coarse: cannot merge: the maps have different voxel sizes"));
-  // A map in another frame is moved to where it fits, unless that would leave its edits behind.
-  CHECK(reported_on(Map::merge({dir / "near", dir / "shifted"}, dir / "moved")) == "car person");
+  // A map in another frame is moved on request, unless that would leave its edits behind.
+  CHECK(merging("shifted", "new").says("--move"));
+  const auto moving = [&](const char* output) {
+    return Map::merge({dir / "near", dir / "shifted"}, dir / output, WriteMode::create,
+                      Placement::search);
+  };
+  CHECK(reported_on(moving("moved")) == "car person");
   Map::open(dir / "shifted").ignore(patrol().car);
-  CHECK(merging("shifted", "new").says("world frame"));
+  CHECK(failure_of([&] { moving("new"); }).says("world frame"));
   CHECK(merging("far", "both").code == ErrorCode::already_exists);
   CHECK_FALSE(std::filesystem::exists(dir / "new"));
 }

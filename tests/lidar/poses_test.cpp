@@ -211,7 +211,8 @@ TEST_CASE("A map in an unrelated frame is merged where it overlaps", "[.long]") 
   other.route = sim::straight_route(drive.scene, 60, 6, 1.5);
   other.reported_from_world = Pose::from_yaw(2, {300, -150, 7});
   const RecordedMap second(record(other), options);
-  const Map both = Map::merge({first.map.path(), second.map.path()}, first.folder / "both.cdmap");
+  const Map both = Map::merge({first.map.path(), second.map.path()}, first.folder / "both.cdmap",
+                              WriteMode::create, Placement::search);
 
   sim::Scenario scenario{drive, drive, {}};
   scenario.after.seed = 2;

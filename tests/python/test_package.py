@@ -168,6 +168,10 @@ def test_what_came_and_went_is_a_passer_with_events_and_times(site: Map) -> None
     assert (detector.drain_passers(), detector.passers()) == ([passer], [])
     assert detector.map_from_drive() == pytest.approx(np.eye(4), abs=0.05)
     assert 0 < detector.coverage().compared <= 1
+    result = detector.detect(first)
+    assert result.fit.inliers > 0.5 > result.fit.conflict
+    assert result.moved_m == 0
+    assert (np.linalg.eigvalsh(result.fit.information) > 0).all()
 
 
 def test_a_later_cloud_of_doubles_is_placed_at_utm(tmp_path: Path) -> None:

@@ -55,6 +55,26 @@ TEST_CASE("a later patrol's result and summary say what was compared, and what i
   CHECK(open == Bytes{1, 3, 6});
 }
 
+TEST_CASE("each scan has its fit, and a drive that was moved is said to be so") {
+  const TempDir folder;
+  report::ResultWriter writer(folder.path(), made_up_map());
+  add_scan(writer, "near", {});
+  const std::vector<Vec3f> points{{3, 0, 0}};
+  ScanResult moved{FrameStatus::ok, Pose::from_translation({0, 40, 0}), {{}}, {}, {}};
+  moved.fit = {0.75F, 0.125F};
+  moved.fit.information[7] = 900;
+  moved.moved_m = 40;
+  writer.add("far", Scan{PointView::of(points), {}}, moved, 1.5);
+  CHECK(finish(writer, {}).text.find("MOVED: 1 scan fitted the map up to 40.0 m") !=
+        std::string::npos);
+
+  const auto frames = nlohmann::json::parse(load(folder / "changes.json"))["frames"];
+  CHECK_FALSE(frames[0].contains("moved_m"));
+  CHECK(frames[1]["moved_m"] == 40);
+  CHECK(frames[1]["fit"] == nlohmann::json::parse(R"({"inliers": 0.75, "conflict": 0.125,
+    "information": [0, 0, 0, 0, 0, 0, 900, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]})"));
+}
+
 TEST_CASE("exported footprints read back as zones around their changes") {
   const TempDir folder;
   Exports exports;

@@ -71,6 +71,38 @@ TEST_CASE("In a tunnel ICP corrects the pose across it, and keeps the prior alon
   CHECK(std::hypot(off.y, off.z) < 0.03);
 }
 
+TEST_CASE("The information is high across a tunnel, and low along it") {
+  const IcpSite tunnel({{{-100, -3, 0}, {100, -2.5, 4}}, {{-100, 2.5, 0}, {100, 3, 4}}});
+  const Pose pose = Pose::from_translation({0, 0, 1.5});
+  const IcpResult fit = tunnel.fit(sim::cast(tunnel.scene, wide_lidar(), pose, 9), pose, pose);
+  const double along = fit.information[0], across = fit.information[7];
+  CHECK(across > 30 * along);
+  // Some hundreds of points on the walls, each good to the noise.
+  CHECK(across * square(fit.noise_m) > 100);
+  CHECK(across * square(fit.noise_m) < AlignmentSample::kSearchPoints);
+}
+
+TEST_CASE("Grass that has grown does not pull the pose down") {
+  sim::Sweep sweep = sim::cast(courtyard().scene, wide_lidar(), kTruePose, 9);
+  Random random(1);
+  for (sim::Return& point : sweep.points) {
+    // Beside a path, a ray stops at random in the last 30 cm of its descent.
+    const Vec3d at = kTruePose * point.position.cast<double>();
+    if (at.z < 0.05 && std::abs(at.y) > 1.5)
+      point.position = point.position * static_cast<float>(1 - random.uniform(0.1, 0.3) / 1.5);
+  }
+  const FilteredScan scan = filtered(sweep);
+  AlignmentSample sample = sample_scan(scan, kVoxelM);
+  const auto sunk_m = [&] {
+    const Icp icp(sample, courtyard().map, kVoxelM);
+    return kTruePose.translation.z -
+           icp.fit(kTruePose, kTruePose, kFineRounds).pose().translation.z;
+  };
+  REQUIRE(sunk_m() > 0.08);
+  mark_porous(sample, view_of(scan, kVoxelM), kVoxelM);
+  CHECK(sunk_m() < 0.04);
+}
+
 TEST_CASE("ICP recovers the motion within a sweep, from times or from azimuths") {
   sim::Lidar lidar = wide_lidar();
   lidar.timing = {0.1, GENERATE(true, false), 0.5, GENERATE(true, false), GENERATE(180.0, 50.0)};

@@ -158,6 +158,10 @@ class StageTime(Structure):
     _fields_ = (("stage", c_char_p), ("milliseconds", c_double))
 
 
+class Fit(Structure):
+    _fields_ = (("inliers", c_float), ("conflict", c_float), ("information", c_double * 36))
+
+
 class Result(Structure):
     _fields_ = (
         ("status", c_int32),
@@ -180,6 +184,8 @@ class Result(Structure):
         ("event_count", c_size_t),
         ("footprints", Pointer(Footprint)),
         ("event_footprints", Pointer(Footprint)),
+        ("fit", Fit),
+        ("moved_m", c_double),
     )
 
 

@@ -26,6 +26,7 @@ from .results import (
 
 AnyPath = str | os.PathLike[str]
 WriteMode = Literal["create", "overwrite", "extend"]
+_MOVE_MAPS = 256
 
 
 def _mode(mode: WriteMode) -> int:
@@ -74,10 +75,13 @@ class Map(Handle):
         self.path = Path(path)
 
     @staticmethod
-    def merge(sources: Sequence[AnyPath], path: AnyPath, mode: WriteMode = "create") -> "Map":
-        """Joins maps, in the first one's frame."""
+    def merge(
+        sources: Sequence[AnyPath], path: AnyPath, mode: WriteMode = "create", move: bool = False
+    ) -> "Map":
+        """Joins maps, in the first one's frame. With `move`, others may be moved to fit it."""
         names = (c_char_p * len(sources))(*map(_abi.text, sources))
-        _abi.call("map_merge", names, c_size_t(len(names)), _abi.text(path), _mode(mode))
+        flags = _mode(mode) | (_MOVE_MAPS if move else 0)
+        _abi.call("map_merge", names, c_size_t(len(names)), _abi.text(path), flags)
         return Map(path)
 
     def info(self) -> MapInfo:

@@ -106,6 +106,15 @@ class Coverage:
     blocked: list[BlockedSector]
 
 
+@dataclass(frozen=True, eq=False)
+class PoseFit:
+    """How well a scan lies on the map: two shares, and the pose's 6x6 information matrix."""
+
+    inliers: float
+    conflict: float
+    information: NDArray[np.float64]
+
+
 @dataclass(frozen=True)
 class Summary:
     """`text` is what the `detect` command ends with. It exits 3 if no frame was `compared`."""
@@ -240,6 +249,9 @@ class ScanResult(FrameResult):
         super().__init__(raw)
         self.labels = array_at(raw.labels, raw.label_count, _LABEL, self._kept)
         self.map_from_sensor: NDArray[np.float64] = np.array(raw.map_from_sensor).reshape(4, 4)
+        information = np.array(raw.fit.information).reshape(6, 6)
+        self.fit = PoseFit(raw.fit.inliers, raw.fit.conflict, information)
+        self.moved_m: float = raw.moved_m
         self.times: dict[str, float] = {
             time.stage.decode(): time.milliseconds for time in raw.times[: raw.time_count]
         }

@@ -4,15 +4,17 @@
 #include <algorithm>
 #include <vector>
 
-#include "changedet/align/localizer.hpp"
+#include "changedet/align/localization.hpp"
+#include "changedet/align/rivals.hpp"
 
 namespace changedet {
+
+enum class CloudPose { as_given, fitted };
 
 /// The result's pose carries the cloud's own frame into the map's. It loads the tiles that it
 /// needs.
 inline Localization localize_cloud(const PointView& points, const Pose& given, float range_m,
-                                   const AlignParams& params, LocalMap& map,
-                                   const Parallel& parallel) {
+                                   CloudPose pose, LocalMap& map, const Parallel& parallel) {
   constexpr std::size_t kMostPoints = 400'000;
   constexpr float kLeastMatched = 0.5F;
   FilteredScan part;
@@ -21,7 +23,7 @@ inline Localization localize_cloud(const PointView& points, const Pose& given, f
     if (is_finite(points.position(i)) && points.position(i) != Vec3f{})
       part.points.push_back(points.position(i));
   }
-  if (part.points.empty()) return {FrameStatus::lost, reason::kFewPoints, {given}};
+  if (part.points.empty()) return Localization::refused(Refusal::few_points, given);
   Vec3f middle;
   for (const auto axis : {&Vec3f::x, &Vec3f::y, &Vec3f::z}) {
     const auto median = part.points.begin() + static_cast<std::ptrdiff_t>(part.points.size() / 2);
@@ -35,26 +37,24 @@ inline Localization localize_cloud(const PointView& points, const Pose& given, f
   const Pose cloud_from_middle = Pose::from_translation(middle.cast<double>()),
              prior = given * cloud_from_middle;
   if (!Box{{}, {}}.grown(kFarthestKey * map.voxel_size_m()).contains(prior.translation))
-    return {FrameStatus::unmapped, reason::kOffMap, {given}};
+    return Localization::refused(Refusal::off_map, given);
   map.load_around(prior.translation, parallel);
   AlignmentSample sample = sample_scan(part, static_cast<float>(map.voxel_size_m()));
   sample.has_viewpoint = false;
   const Icp icp(sample, map.surfels(), map.voxel_size_m(), parallel);
   IcpResult fit = icp.evaluate({prior});
-  if (params.enabled) {
+  if (pose == CloudPose::fitted) {
     IcpResult moved = icp.fit_coarse_to_fine(prior, prior);
     if (moved.score > fit.score && !rests_on_one_object(sample, moved, prior))
       fit = std::move(moved);
   }
   const Agreement agreement = measure_agreement(sample, {}, fit, map);
-  if (agreement.matched < kLeastMatched || agreement.structure > kLeastMatched) {
-    return agreement.matched > 0 ? Localization{FrameStatus::lost, reason::kMisfit, {given}}
-                                 : Localization{FrameStatus::unmapped, reason::kOffMap, {given}};
-  }
-  return {FrameStatus::ok,
-          "",
-          {fit.alignment.map_from_sensor * cloud_from_middle.inverse()},
-          fit.noise_m};
+  Localization found{FrameStatus::ok, "", {fit.pose() * cloud_from_middle.inverse()}, fit.noise_m};
+  if (agreement.inliers < kLeastMatched || agreement.conflict() > kLeastMatched)
+    found =
+        Localization::refused(agreement.inliers > 0 ? Refusal::misfit : Refusal::off_map, given);
+  found.fit = {agreement.inliers, agreement.conflict(), fit.information};
+  return found;
 }
 
 }  // namespace changedet

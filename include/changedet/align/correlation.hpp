@@ -27,7 +27,9 @@ struct PlacePeak {
 class PlaceCorrelation {
  public:
   /// `points` have the map's z axis, and their origin at the sensor. `map` must outlive it.
-  PlaceCorrelation(const MapSource& map, Span<const Vec3f> points) : map_(&map) {
+  /// All that a level 2D scanner hits is upright, so `planar` points need no height to show it.
+  PlaceCorrelation(const MapSource& map, Span<const Vec3f> points, bool planar = false)
+      : map_(&map), planar_(planar) {
     const std::vector<Vec3f> centres = upright_centres(points);
     const auto near = std::count_if(centres.begin(), centres.end(), [](const Vec3f& centre) {
       return norm(centre) < kRadius << kUprightShift;
@@ -78,7 +80,8 @@ class PlaceCorrelation {
     std::vector<VoxelKey> keys;
     for (const Vec3f& point : points) keys.push_back(lattice.key_of(point));
     std::vector<Vec3f> centres;
-    for (const Vec3i& cell : upright_cells(std::move(keys)))
+    for (const Vec3i& cell :
+         planar_ ? cells_under(std::move(keys)) : upright_cells(std::move(keys)))
       centres.push_back((cell.cast<float>() + Vec3f{0.5F, 0.5F, 0}) * (1 << kUprightShift));
     return centres;
   }
@@ -121,7 +124,11 @@ class PlaceCorrelation {
 
   const UprightMask& upright_mask(const TileKey& tile) {
     const auto [entry, is_new] = upright_masks_.try_emplace(tile);
-    if (is_new) entry->second = map_->upright_mask(tile);
+    if (!is_new) return entry->second;
+    entry->second = map_->upright_mask(tile);
+    // A 2D scanner's own map has no height either.
+    if (planar_ && entry->second == UprightMask{})
+      entry->second = mask_of(cells_under(solid_keys(map_->tile(tile))));
     return entry->second;
   }
 
@@ -232,6 +239,7 @@ class PlaceCorrelation {
   }
 
   const MapSource* map_;
+  bool planar_;
   int pooling_ = 0, side_ = 0, margin_ = 0;  // A tile's side in cells; the query's radius in tiles.
   std::vector<int> offsets_;                 // Of the query's cells in a window, for each heading.
   std::vector<TileKey> tiles_;

@@ -23,6 +23,14 @@ struct SweepMotion {
   /// From -0.5 to 0.5.
   float time_at(float phase) const { return phase - seam + (phase < seam ? 0.5F : -0.5F); }
 
+  /// The sensor's pose at a phase of a timed sweep, from that at its middle.
+  Pose step_to(float phase) const {
+    const double time = phase - 0.5;
+    const Vec3d half_turn = turn_rad.cast<double>() * (time / 2);
+    return Pose::from_quaternion(half_turn.x, half_turn.y, half_turn.z, 1,
+                                 shift_m.cast<double>() * time);
+  }
+
   /// How far a whole sweep moves a point.
   Vec3f velocity_at(const Vec3f& point) const { return shift_m + cross(turn_rad, point); }
 

@@ -40,70 +40,83 @@ using Matrix6 = Eigen::Matrix<double, 6, 6>;
 /// The typical range of a point, by which turns are weighed against shifts.
 inline constexpr double kLeverVoxels = 50;
 
-inline float robust_weight(float distance, float scale) {
+/// The weight of the Geman-McClure kernel.
+inline float geman_mcclure(float distance, float scale) {
   return 1 / square(1 + square(distance / scale));
 }
 
-/// One point's pull on the pose, in the sensor's frame.
-struct Pull {
-  Vec3f point, normal, torque;
-  Vec3f turn_axis;  ///< The torque over the range.
+/// A porous return near a solid plane is of something that grew on it, such as grass. It keeps a
+/// little weight, for ground that has nothing else.
+inline float weight_of(const SamplePoint& point, const PlaneMatch& match) {
+  constexpr float kPorousWeight = 0.02F;
+  return point.porous && match.weight == 1 ? kPorousWeight : match.weight;
+}
+
+/// One point's distance from its plane. Its Jacobian is `normal` for a shift and `moment` for a
+/// turn, in the sensor's frame.
+struct Residual {
+  Vec3f point, normal, moment;
+  Vec3f turn_axis;  ///< The moment over the range.
   float distance = 0, weight = 0, phase = 0;
 };
 
-inline std::vector<Pull> pulls_of(const AlignmentSample& sample, Span<const PlaneMatch> matches,
-                                  const Posef& pose, const SweepMotion& motion, float scale_m) {
-  std::vector<Pull> pulls;
-  pulls.reserve(matches.size());
+inline std::vector<Residual> residuals_of(const AlignmentSample& sample,
+                                          Span<const PlaneMatch> matches, const Posef& pose,
+                                          const SweepMotion& motion, float scale_m) {
+  std::vector<Residual> residuals;
+  residuals.reserve(matches.size());
   for (std::size_t i = 0; i < matches.size(); ++i) {
     if (matches[i].weight == 0) continue;
     const float phase = sample.points[i].phase;
     const Vec3f point = motion.apply(sample.points[i].point, phase),
                 normal = pose.unrotate(matches[i].normal);
     const float distance = matches[i].distance(pose * point);
-    const Vec3f torque = cross(point, normal);
-    pulls.push_back({point, normal, torque, torque * (1 / norm(point)), distance,
-                     matches[i].weight * robust_weight(distance, scale_m), phase});
+    const Vec3f moment = cross(point, normal);
+    residuals.push_back({point, normal, moment, moment * (1 / norm(point)), distance,
+                         weight_of(sample.points[i], matches[i]) * geman_mcclure(distance, scale_m),
+                         phase});
   }
-  return pulls;
+  return residuals;
 }
 
-/// How firmly the prior holds along each direction. Noisy normals seem to constrain every one a
+/// The prior's information along each direction. Noisy normals seem to constrain every one a
 /// little, so only points that squarely face a direction count for it (Tuna et al., X-ICP).
-inline Eigen::Matrix3d stiffness_of(const std::vector<Pull>& pulls, Vec3f Pull::*direction) {
+inline Eigen::Matrix3d prior_information_along(const std::vector<Residual>& residuals,
+                                               Vec3f Residual::*direction) {
   constexpr float kSquarely = 0.5F, kLeastShare = 0.003F, kLoose = 0.2F, kFirm = 1e4F;
-  const float least_support = std::max(2.0F, kLeastShare * static_cast<float>(pulls.size()));
+  const float least_support = std::max(2.0F, kLeastShare * static_cast<float>(residuals.size()));
   Moments moments;
-  for (const Pull& pull : pulls) moments.add(pull.*direction, pull.weight);
-  Eigen::Matrix3f stiffness = Eigen::Matrix3f::Zero();
+  for (const Residual& residual : residuals) moments.add(residual.*direction, residual.weight);
+  Eigen::Matrix3f information = Eigen::Matrix3f::Zero();
   for (const Vec3f& axis : moments.principal_axes()) {
     float support = 0;
-    for (auto pull = pulls.begin(); pull != pulls.end() && support < least_support; ++pull)
-      support +=
-          static_cast<float>(std::abs(dot((*pull).*direction, axis)) > kSquarely) * pull->weight;
-    stiffness += (support < least_support ? kFirm : kLoose) * outer(axis);
+    for (auto residual = residuals.begin(); residual != residuals.end() && support < least_support;
+         ++residual)
+      support += static_cast<float>(std::abs(dot((*residual).*direction, axis)) > kSquarely) *
+                 residual->weight;
+    information += (support < least_support ? kFirm : kLoose) * outer(axis);
   }
-  return stiffness.cast<double>();
+  return information.cast<double>();
 }
 
-inline Matrix6 prior_information(const std::vector<Pull>& pulls, float voxel_m) {
+inline Matrix6 prior_information(const std::vector<Residual>& residuals, float voxel_m) {
   Matrix6 information = Matrix6::Zero();
-  information.topLeftCorner<3, 3>() = stiffness_of(pulls, &Pull::normal);
+  information.topLeftCorner<3, 3>() = prior_information_along(residuals, &Residual::normal);
   information.bottomRightCorner<3, 3>() =
-      square(kLeverVoxels * voxel_m) * stiffness_of(pulls, &Pull::turn_axis);
+      square(kLeverVoxels * voxel_m) * prior_information_along(residuals, &Residual::turn_axis);
   return information;
 }
 
 inline Vector6 stacked(const Vec3d& a, const Vec3d& b) { return {a.x, a.y, a.z, b.x, b.y, b.z}; }
 
-/// The shift and turn from `prior` to `pose`, in the sensor's frame.
-inline Vector6 departure(const Pose& pose, const Pose& prior) {
+/// The logarithm of the step from `prior` to `pose`, to first order, in the sensor's frame.
+inline Vector6 log_between(const Pose& pose, const Pose& prior) {
   const auto& r = (prior.inverse() * pose).rotation;
   return stacked(pose.unrotate(pose.translation - prior.translation),
                  Vec3d{r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y} / 2);
 }
 
-inline Pose stepped(const Pose& pose, const Vector6& step) {
+inline Pose times_exp(const Pose& pose, const Vector6& step) {
   return (pose * Pose::from_quaternion(step[3] / 2, step[4] / 2, step[5] / 2, 1,
                                        {step[0], step[1], step[2]}))
       .orthonormalised();
@@ -118,19 +131,21 @@ struct SweepEquations {
   Matrix6 total_information, prior;
   Vector6 total_gradient;
 
-  SweepEquations(const std::vector<Pull>& pulls, const SweepMotion& motion,
+  SweepEquations(const std::vector<Residual>& residuals, const SweepMotion& motion,
                  const Vector6& from_prior, float voxel_m)
-      : prior(prior_information(pulls, voxel_m)) {
+      : prior(prior_information(residuals, voxel_m)) {
     information.fill(Matrix6::Zero());
     gradient.fill(Vector6::Zero());
-    for (const Pull& pull : pulls) {
-      const int part = std::min(static_cast<int>(pull.phase * kParts), kParts - 1);
-      const float of_motion = motion.time_at(pull.phase) * (dot(pull.normal, motion.shift_m) +
-                                                            dot(pull.torque, motion.turn_rad));
-      const Vector6 jacobian = stacked(pull.normal.cast<double>(), pull.torque.cast<double>());
-      const Vector6 weighted = jacobian * pull.weight;
+    for (const Residual& residual : residuals) {
+      const int part = std::min(static_cast<int>(residual.phase * kParts), kParts - 1);
+      const float of_motion =
+          motion.time_at(residual.phase) *
+          (dot(residual.normal, motion.shift_m) + dot(residual.moment, motion.turn_rad));
+      const Vector6 jacobian =
+          stacked(residual.normal.cast<double>(), residual.moment.cast<double>());
+      const Vector6 weighted = jacobian * residual.weight;
       information[part].noalias() += weighted * jacobian.transpose();
-      gradient[part] += weighted * (pull.distance - of_motion);
+      gradient[part] += weighted * (residual.distance - of_motion);
     }
     total_information = prior;
     total_gradient = prior * from_prior;
@@ -145,6 +160,8 @@ struct SweepEquations {
     SweepMotion motion{};
     double gain = 0;  ///< By which the motion lowers the cost.
   };
+
+  Matrix6 of_points() const { return total_information - prior; }
 
   Solution solve_rigid() const { return {-total_information.llt().solve(total_gradient)}; }
 
@@ -183,7 +200,7 @@ struct SweepEquations {
 
 /// How far a change of pose moves a typical point of a scan.
 inline double displacement_m(const Pose& a, const Pose& b, double voxel_size_m) {
-  const detail::Vector6 step = detail::departure(a, b);
+  const detail::Vector6 step = detail::log_between(a, b);
   return std::hypot(step.head<3>().norm(),
                     detail::kLeverVoxels * voxel_size_m * step.tail<3>().norm());
 }
@@ -201,8 +218,12 @@ struct IcpResult {
   std::vector<PlaneMatch> matches;
   Lattice lattice;               ///< Of the matches.
   std::vector<float> distances;  ///< From each point to its plane; huge if it has none.
-  float score = 0;               ///< The share of the points that lie on planes, counted softly.
-  float noise_m = 0;             ///< Their robust spread about flat ones.
+  float score = 0;    ///< The share of the points on planes, less those that went through.
+  float noise_m = 0;  ///< Their robust spread about flat ones.
+  std::array<double, 36> information{};  ///< As `PoseFit` has it.
+
+  const Pose& pose() const { return alignment.map_from_sensor; }
+  Posef local_pose() const { return lattice.to_local(pose()); }
 };
 
 class Icp {
@@ -242,10 +263,11 @@ class Icp {
   /// Judges an alignment as it is.
   IcpResult evaluate(const Alignment& alignment) const {
     const Lattice lattice = Lattice::near(voxel_size_m_, alignment.map_from_sensor.translation);
-    return judge(
-        alignment,
-        match_planes(sample_, sample_.points.size(), alignment, map_, lattice, 1, parallel_),
-        lattice);
+    std::vector<PlaneMatch> matches =
+        match_planes(sample_, sample_.points.size(), alignment, map_, lattice, 1, parallel_);
+    const detail::Matrix6 information =
+        equations(alignment, alignment.map_from_sensor, matches, lattice, kScoreScale).of_points();
+    return judge(alignment, std::move(matches), lattice, information);
   }
 
  private:
@@ -254,9 +276,15 @@ class Icp {
   detail::SweepEquations equations(const Alignment& at, const Pose& prior,
                                    Span<const PlaneMatch> matches, const Lattice& lattice,
                                    float scale) const {
-    return {detail::pulls_of(sample_, matches, lattice.to_local(at.map_from_sensor), at.motion,
-                             scale * voxel_m_),
-            at.motion, detail::departure(at.map_from_sensor, prior), voxel_m_};
+    return {detail::residuals_of(sample_, matches, lattice.to_local(at.map_from_sensor), at.motion,
+                                 scale * voxel_m_),
+            at.motion, detail::log_between(at.map_from_sensor, prior), voxel_m_};
+  }
+
+  /// How far the points at the sweep's start or middle moved.
+  double step_m(const Alignment& from, const Alignment& to) const {
+    return std::max(displacement_m(from.map_from_sensor, to.map_from_sensor, voxel_size_m_),
+                    displacement_m(from.pose_at(0), to.pose_at(0), voxel_size_m_));
   }
 
   /// A round that moved the scan by much of its scale has not converged, and is repeated.
@@ -264,29 +292,30 @@ class Icp {
     constexpr int kStepsEachRound = 2, kMostRepeats = 4;
     const Lattice lattice = Lattice::near(voxel_size_m_, at.map_from_sensor.translation);
     std::vector<PlaneMatch> matches;
+    detail::Matrix6 information = detail::Matrix6::Zero();
     int repeats = 0;
     for (std::size_t i = 0; i < rounds.size();) {
-      const Pose before = at.map_from_sensor;
+      const Alignment before = at;
       matches = match_planes(sample_, rounds[i].points_of(sample_), at, map_, lattice,
                              rounds[i].radius, parallel_);
       for (int step = 0; step < kStepsEachRound; ++step) {
         const detail::SweepEquations system =
             equations(at, prior, matches, lattice, rounds[i].scale);
+        information = system.of_points();
         const auto solution =
             moving ? system.solve_with_best_motion(sample_.timed) : system.solve_rigid();
         if (solution.step.allFinite())
-          at = {detail::stepped(at.map_from_sensor, solution.step), solution.motion};
+          at = {detail::times_exp(at.map_from_sensor, solution.step), solution.motion};
       }
       constexpr double kConverged = 1.0 / 3;
-      const bool has_converged = displacement_m(before, at.map_from_sensor, voxel_size_m_) <
-                                 kConverged * rounds[i].scale * voxel_size_m_;
+      const bool has_converged = step_m(before, at) < kConverged * rounds[i].scale * voxel_size_m_;
       if (has_converged || ++repeats > kMostRepeats) ++i;
     }
-    return judge(at, std::move(matches), lattice);
+    return judge(at, std::move(matches), lattice, information);
   }
 
-  IcpResult judge(const Alignment& at, std::vector<PlaneMatch> matches,
-                  const Lattice& lattice) const {
+  IcpResult judge(const Alignment& at, std::vector<PlaneMatch> matches, const Lattice& lattice,
+                  const detail::Matrix6& unit_information) const {
     constexpr float kMedianToSigma = 1.4826F;
     IcpResult result{at, std::move(matches), lattice, {}, 0, 0};
     const Posef pose = lattice.to_local(at.map_from_sensor);
@@ -296,8 +325,12 @@ class Icp {
       const Vec3f point = pose * at.motion.apply(sample_.points[i].point, sample_.points[i].phase);
       const float distance = match.weight == 0 ? Boxf::kHuge : std::abs(match.distance(point));
       result.distances.push_back(distance);
-      if (distance > voxel_m_) continue;
-      result.score += match.weight * detail::robust_weight(distance, kScoreScale * voxel_m_);
+      if (distance > voxel_m_) {
+        result.score -= static_cast<float>(went_through(match, pose.translation, point));
+        continue;
+      }
+      result.score += detail::weight_of(sample_.points[i], match) *
+                      detail::geman_mcclure(distance, kScoreScale * voxel_m_);
       if (match.weight == 1) flat.push_back(distance);
     }
     result.score /= static_cast<float>(std::max<std::size_t>(result.matches.size(), 1));
@@ -305,7 +338,14 @@ class Icp {
     std::nth_element(flat.begin(), median, flat.end());
     constexpr float kAssumedNoiseVoxels = 0.25F;
     result.noise_m = flat.empty() ? kAssumedNoiseVoxels * voxel_m_ : kMedianToSigma * *median;
+    Eigen::Map<detail::Matrix6>(result.information.data()) =
+        unit_information / square(std::max(result.noise_m, kLeastSpreadVoxels * voxel_m_));
     return result;
+  }
+
+  bool went_through(const PlaneMatch& match, const Vec3f& sensor, const Vec3f& point) const {
+    return sample_.has_viewpoint && match.weight == 1 &&
+           match.distance(sensor) * match.distance(point) < 0;
   }
 
   const AlignmentSample& sample_;

@@ -1,351 +1,286 @@
 // Puts each scan of a drive on the map. The given pose is a prior with a stated error, and odometry
-// is trusted between scans. If the pose fits nowhere, the whole map is searched.
+// is trusted between scans. When the fit worsens, a better pose is looked for: nearby, and then in
+// the whole map. A scan is compared only at a pose that has no rival.
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
-#include <vector>
+#include <utility>
 
 #include "changedet/align/place_search.hpp"
-#include "changedet/core/results.hpp"
+#include "changedet/align/provisional.hpp"
 #include "changedet/evidence/rays/placed_scan.hpp"
 
 namespace changedet {
 
-struct AlignParams {
-  bool enabled = true;
-  double pose_error_m = 2, pose_error_rad = radians(5);
-  bool search = true;           ///< The whole map, when a pose is over it and does not fit.
-  bool search_off_map = true;   ///< Also when a drive starts, or jumps, to where there is no map.
-  bool map_is_growing = false;  ///< It is this drive's own, so the drive starts on it.
-  bool for_mapping = false;     ///< The fits go into a map, so their precision is worth more time.
-};
-
-struct Localization {
-  FrameStatus status = FrameStatus::lost;
-  const char* reason = "";  ///< Why it is not `ok`.
-  Alignment alignment;      ///< Unless it is `ok`, where odometry puts the scan.
-  float noise_m = 0;
-  std::shared_ptr<const RangeView> view{};  ///< The scan's rays, unless deskewing will move them.
-};
-
-namespace reason {
-inline constexpr const char* kFewPoints = "too few points within range; is the lidar blocked?";
-inline constexpr const char* kOffMap = "the map does not cover this place";
-inline constexpr const char* kMisfit = "the scan does not fit the map at its pose";
-inline constexpr const char* kAmbiguous = "ambiguous: more than one pose fits the map";
-inline constexpr const char* kOneObject =
-    "ambiguous: either the pose is off or the only object here has moved";
-inline constexpr const char* kOtherStorey =
-    "the scan fits only another height; is this an unmapped storey?";
-}  // namespace reason
-
 class IcpLocalizer {
  public:
-  explicit IcpLocalizer(const AlignParams& params)
-      : params_(params), tracking_(params.map_is_growing) {}
+  explicit IcpLocalizer(const AlignParams& params) : params_(params) {}
 
   /// Loads the tiles of `map` that it needs, and leaves their surfels as they are.
   Localization localize(const FilteredScan& scan, const Pose& drive_from_sensor, LocalMap& map,
                         const Parallel& parallel = {}) {
-    const Pose predicted = map_from_drive_ * drive_from_sensor;
-    const Attempt attempt = prepare(scan, predicted, map, parallel);
-    if (attempt.sample.points.size() < kLeastPoints)
-      return {FrameStatus::lost, reason::kFewPoints, {predicted}};
-    if (!params_.enabled) return take_as_given(attempt, drive_from_sensor);
-    has_jumped_ |= last_given_ && norm(drive_from_sensor.translation - last_given_->translation) >
-                                      scan.max_range_m;
-    last_given_ = drive_from_sensor;
-    Outcome outcome = locate(attempt, drive_from_sensor);
-    is_searching_ = false;
-    if (!outcome.fit && should_search(outcome)) {
-      if (const auto found = search(scan, drive_from_sensor, map, parallel, outcome))
-        outcome = acquire(attempt, *found * drive_from_sensor);
-    }
-    if (!outcome.fit) {
-      tracking_ = params_.map_is_growing;
-      return {outcome.status, outcome.reason, {predicted}};
-    }
-    const IcpResult fit =
-        attempt.icp().with_motion(*outcome.fit, outcome.fit->alignment.map_from_sensor);
-    was_moving_ = !fit.alignment.motion.is_still();
-    follow(drive_from_sensor, fit.alignment.map_from_sensor, outcome.agreement);
-    return {FrameStatus::ok, "", fit.alignment, fit.noise_m,
-            fit.alignment.motion.is_still() ? attempt.view : nullptr};
-  }
-
-  /// Nothing before the first `ok` scan.
-  std::optional<Pose> map_from_drive() const {
-    return has_fitted_ ? std::optional(map_from_drive_) : std::nullopt;
-  }
-
-  /// Tells it where a scan was put in the end.
-  void correct(const Pose& drive_from_sensor, const Pose& map_from_sensor) {
-    map_from_drive_ = (map_from_sensor * drive_from_sensor.inverse()).orthonormalised();
-  }
-
- private:
-  /// One scan, and what it is fitted to.
-  struct Attempt {
-    LocalMap& map;
-    const Parallel& parallel;
-    AlignmentSample sample{};
-    std::shared_ptr<const RangeView> view{};
-    IcpResult tracked{};  ///< From where odometry puts it, if the last scan fitted.
-
-    Icp icp() const { return {sample, map.surfels(), map.voxel_size_m(), parallel}; }
-  };
-
-  struct Outcome {
-    FrameStatus status = FrameStatus::unmapped;
-    const char* reason = reason::kOffMap;
-    std::optional<IcpResult> fit{};
-    Agreement agreement{};
-  };
-
-  static constexpr float kLeastMatched = 0.3F;  // A scan with less of it on the map is off the map.
-
-  static constexpr std::size_t kLeastPoints = 20;
-
-  std::size_t sample_size() const {
-    if (params_.for_mapping) return AlignmentSample::kMappingPoints;
-    // A motion within the sweep doubles the unknowns.
-    return tracking_ && !was_moving_ ? AlignmentSample::kTrackingPoints
-                                     : AlignmentSample::kSearchPoints;
-  }
-
-  /// The fit needs no rays, so they are sorted meanwhile.
-  Attempt prepare(const FilteredScan& scan, const Pose& predicted, LocalMap& map,
-                  const Parallel& parallel) const {
-    const auto voxel_m = static_cast<float>(map.voxel_size_m());
-    Attempt attempt{map, parallel};
-    const auto track = [&] {
-      attempt.sample = sample_scan(scan, voxel_m, sample_size());
-      if (!params_.enabled || !tracking_ || attempt.sample.points.size() < kLeastPoints) return;
-      map.load_around(predicted.translation, parallel);
-      attempt.tracked = attempt.icp().fit(predicted, predicted, kFineRounds);
-      if (rests_on_one_object(attempt.sample, attempt.tracked, predicted))
-        attempt.tracked = attempt.icp().evaluate({predicted});
-    };
-    parallel.all(track,
-                 [&] { attempt.view = std::make_shared<RangeView>(view_of(scan, voxel_m)); });
-    return attempt;
-  }
-
-  /// With odometry from a fit just before, much may have changed. Without, little may.
-  Outcome judge(const Attempt& attempt, IcpResult fit, bool follows_a_fit) const {
-    constexpr float kNegligible = 0.04F, kMostConflict = 0.25F, kMostConflictAfterFit = 0.4F,
-                    kMatchedBesideObject = 0.6F;
-    const Agreement agreement =
-        measure_agreement(attempt.sample, *attempt.view, fit, attempt.map, attempt.parallel);
-    // A scan that barely overlaps the map has few chances to conflict with it, so the bar is
-    // higher.
-    const float most = follows_a_fit
-                           ? kMostConflictAfterFit
-                           : std::min(kMostConflict, kMostConflictAfterFit * agreement.matched);
-    const bool agrees =
-        agreement.structure < most && (follows_a_fit || agreement.worst < 2 * kMostConflict);
-    const bool is_explained =
-        agreement.conflict < kNegligible ||
-        (agreement.is_one_object && (follows_a_fit || agreement.matched > kMatchedBesideObject));
-    if (!agrees && !is_explained) return {FrameStatus::lost, reason::kMisfit, {}, agreement};
-    if (agreement.matched < kLeastMatched)
-      return {FrameStatus::unmapped, reason::kOffMap, {}, agreement};
-    return {FrameStatus::ok, "", std::move(fit), agreement};
-  }
-
-  Localization take_as_given(const Attempt& attempt, const Pose& pose) {
-    attempt.map.load_around(pose.translation, attempt.parallel);
-    const Icp icp = attempt.icp();
-    const IcpRound& widest = kCoarseRounds[0];
-    const std::vector<PlaneMatch> near = match_planes(
-        attempt.sample, widest.points_of(attempt.sample), {pose}, attempt.map.surfels(),
-        Lattice::near(attempt.map.voxel_size_m(), pose.translation), widest.radius);
-    const auto over_map = std::count_if(near.begin(), near.end(),
-                                        [](const PlaneMatch& match) { return match.weight > 0; });
-    if (static_cast<float>(over_map) < kLeastMatched * static_cast<float>(near.size()))
-      return {FrameStatus::unmapped, reason::kOffMap, {pose}};
-    has_fitted_ = true;
-    return {FrameStatus::ok, "", {pose}, icp.evaluate({pose}).noise_m};
-  }
-
-  Outcome locate(const Attempt& attempt, const Pose& given) const {
-    const Pose predicted = map_from_drive_ * given;
-    constexpr float kSuddenRatio = 1.5F, kSuddenRise = 0.05F;
-    Outcome outcome;
-    if (tracking_) {
-      outcome = judge(attempt, attempt.tracked, true);
-      // Conflict that comes at once is more likely a jump in the poses than a change.
-      const bool is_sudden =
-          outcome.agreement.conflict > kSuddenRatio * last_conflict_ + kSuddenRise;
-      if (!is_sudden && (outcome.fit || outcome.status == FrameStatus::unmapped) && !has_jumped_)
-        return outcome;
-      if (outcome.fit && !params_.map_is_growing)
-        outcome = judge(attempt, std::move(*outcome.fit), false);
-    }
-    // A search in progress gets the time, unless the scan fits close to its pose again.
-    if (is_searching_ && !tracking_) {
-      if (Outcome close = fit_from(attempt, predicted); !close.fit) return close;
-    }
-    Outcome other = acquire(attempt, predicted);
-    // A correction that was right far back, as for a compass's error, may be wrong here.
-    if (!other.fit && !is_same_fit(predicted, given, 2 * attempt.map.voxel_size_m())) {
-      if (Outcome as_given = acquire(attempt, given); as_given.fit) other = std::move(as_given);
-    }
-    return !outcome.fit || (other.fit && is_clearly_better(*other.fit, *outcome.fit)) ? other
-                                                                                      : outcome;
-  }
-
-  /// From one start, and so blind to rivals.
-  Outcome fit_from(const Attempt& attempt, const Pose& prior) const {
-    attempt.map.load_around(prior.translation, attempt.parallel);
-    return judge(attempt, attempt.icp().fit_coarse_to_fine(prior, prior), false);
-  }
-
-  /// Around `prior`, along the sensor's axes and about its z, as far as the stated error goes.
-  std::vector<Pose> starts_around(const Pose& prior, double voxel_size_m) const {
-    constexpr double kStepOfError = 0.75;  // A start covers somewhat more than its own step.
-    constexpr int kMostRings = 3;
-    const double step_m =
-        std::min(kStepOfError * params_.pose_error_m, kCoarseRounds[0].radius * voxel_size_m);
-    std::vector<Pose> starts{prior};
-    for (const double sign : {-1, 1}) {
-      for (int ring = 1;
-           step_m > voxel_size_m && ring <= kMostRings && ring * step_m <= params_.pose_error_m;
-           ++ring) {
-        for (const Vec3d& axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}})
-          starts.push_back(prior * Pose::from_translation(axis * (sign * ring * step_m)));
-      }
-      starts.push_back(prior * Pose::from_yaw(sign * params_.pose_error_rad));
-    }
-    return starts;
-  }
-
-  bool is_within_error(const Pose& pose, const Pose& prior, double margin,
-                       double voxel_size_m) const {
-    return norm(pose.translation - prior.translation) <=
-               margin * params_.pose_error_m + voxel_size_m &&
-           (prior.inverse() * pose).angle_rad() <= margin * params_.pose_error_rad + radians(1);
-  }
-
-  /// The distinct fits within the stated error, best first.
-  std::vector<IcpResult> fits_around(const Attempt& attempt, const Pose& prior) const {
-    constexpr std::size_t kMostRefined = 3;
-    constexpr double kMargin = 1.25;
-    const double voxel_size_m = attempt.map.voxel_size_m();
-    const auto by_score = [](const IcpResult& a, const IcpResult& b) { return a.score > b.score; };
-    const std::vector<Pose> starts = starts_around(prior, voxel_size_m);
-    std::vector<IcpResult> rough(starts.size()), fits;
-    attempt.parallel.for_each(starts.size(), 1, [&](std::size_t i) {
-      rough[i] = Icp(attempt.sample, attempt.map.surfels(), voxel_size_m)
-                     .fit(starts[i], prior, kCoarseRounds);
-    });
-    std::stable_sort(rough.begin(), rough.end(), by_score);
-    for (std::size_t i = 0; i < rough.size() && fits.size() < kMostRefined; ++i) {
-      const Pose& pose = rough[i].alignment.map_from_sensor;
-      const auto is_known = [&](const IcpResult& fit) {
-        return is_same_fit(fit.alignment.map_from_sensor, pose, voxel_size_m);
-      };
-      if (!is_within_error(pose, prior, kMargin, voxel_size_m) ||
-          std::any_of(fits.begin(), fits.end(), is_known))
-        continue;
-      IcpResult fit = attempt.icp().fit(pose, prior, kFineRounds);
-      if (is_within_error(fit.alignment.map_from_sensor, prior, kMargin, voxel_size_m))
-        fits.push_back(std::move(fit));
-    }
-    if (fits.empty()) fits.push_back(attempt.icp().evaluate({prior}));
-    std::stable_sort(fits.begin(), fits.end(), by_score);
-    return fits;
-  }
-
-  Outcome acquire(const Attempt& attempt, const Pose& prior) const {
-    attempt.map.load_around(prior.translation, attempt.parallel);
-    const double voxel_size_m = attempt.map.voxel_size_m();
-    const std::vector<IcpResult> fits = fits_around(attempt, prior);
-    Outcome outcome = judge(attempt, fits[0], false);
-    if (!outcome.fit) return outcome;
-    if (rests_on_one_object(attempt.sample, fits[0], prior))
-      return {FrameStatus::lost, reason::kOneObject};
-    for (const IcpResult& rival : fits) {
-      const Pose& pose = rival.alignment.map_from_sensor;
-      if (is_same_fit(pose, fits[0].alignment.map_from_sensor, voxel_size_m) ||
-          is_clearly_better(fits[0], rival))
-        continue;
-      // Of two equal fits, one that the stated error rules out is no rival.
-      if (!is_within_error(pose, prior, 1, voxel_size_m)) continue;
-      if (is_within_error(outcome.fit->alignment.map_from_sensor, prior, 1, voxel_size_m))
-        return {FrameStatus::lost, reason::kAmbiguous};
-      outcome = judge(attempt, rival, false);
-      if (!outcome.fit) return outcome;
-    }
-    return outcome;
-  }
-
-  /// A drive that has left the map on unbroken odometry is simply off it.
-  bool should_search(const Outcome& outcome) const {
-    return params_.search && (outcome.status == FrameStatus::lost ||
-                              (params_.search_off_map && (!has_fitted_ || has_jumped_)));
-  }
-
-  /// Does one call's share of the search. It may improve the reason of `outcome`.
-  std::optional<Pose> search(const FilteredScan& scan, const Pose& given, const LocalMap& map,
-                             const Parallel& parallel, Outcome& outcome) {
-    const auto voxel_m = static_cast<float>(map.voxel_size_m());
-    recent_.add(scan, given, voxel_m);
-    if (!search_ && recent_.are_enough())
-      search_ = std::make_unique<PlaceSearch>(map.source(), recent_.join(scan, given, voxel_m),
-                                              scan.max_range_m);
-    if (search_) search_->advance(parallel);
-    std::optional<Pose> found;
-    is_searching_ = !search_ || !search_->done();
-    if (!is_searching_) {
-      found = search_->map_from_drive();
-      search_verdict_ = search_->is_ambiguous() ? reason::kAmbiguous : nullptr;
-      search_.reset();
-    }
-    if (found && is_above_or_below(*found * given, map_from_drive_ * given, voxel_m)) {
-      search_verdict_ = reason::kOtherStorey;
-      found.reset();
-    }
-    if (search_verdict_ != nullptr) outcome.reason = search_verdict_;
+    const Frame frame = prepare(scan, drive_from_sensor, map, parallel);
+    Localization found = frame.sample.points.size() < kLeastSamplePoints
+                             ? Localization::refused(Refusal::few_points, frame.predicted)
+                             : place(frame, search_in(map, frame));
+    found.trust = provisional_.take_trust();
     return found;
   }
 
-  /// If all but the height agrees, the poses are in the map's frame, and storeys look alike.
-  bool is_above_or_below(const Pose& found, Pose predicted, double voxel_size_m) const {
-    const double rise_m =
-        found.translation.z - std::exchange(predicted.translation.z, found.translation.z);
-    return std::abs(rise_m) > params_.pose_error_m &&
-           is_within_error(found, predicted, 1, voxel_size_m);
+  /// Nothing before the first `ok` scan.
+  std::optional<Pose> map_from_drive() const { return map_from_drive_; }
+
+  /// Tells it where the middle of a sweep was put in the end.
+  void correct(const Pose& drive_from_sensor, const Pose& map_from_sensor) {
+    correction_ = (map_from_sensor * drive_from_sensor.inverse()).orthonormalised();
   }
 
-  void follow(const Pose& given, const Pose& fitted, const Agreement& agreement) {
-    has_fitted_ = true;
-    last_conflict_ = agreement.conflict;
-    correct(given, fitted);
-    tracking_ = true;
+ private:
+  struct Frame {
+    const FilteredScan& scan;
+    const MapSource& source;
+    const Parallel& parallel;
+    Pose given, predicted;
+    AlignmentSample sample{};
+    std::shared_ptr<const RangeView> view{};
+  };
+
+  struct Lidar {
+    ExpectedFit expected;
+    bool has_fit = false;  ///< Its last scan had.
+  };
+
+  /// A place elsewhere in the map, to compare with where the poses lead.
+  struct Rival {
+    Pose map_from_drive;
+    LocalMap map;
+    bool has_led = false;  ///< It has fitted a scan clearly better.
+  };
+
+  Localization place(const Frame& frame, const NearbySearch& nearby) {
+    has_jumped_ |= last_given_ && norm(frame.given.translation - last_given_->translation) >
+                                      frame.scan.max_range_m;
+    last_given_ = frame.given;
+
+    TestedPose tested = is_tracking() ? track(frame, nearby) : acquire(frame, nearby);
+    if (tested.refusal) tested = relocate(frame, nearby, std::move(tested));
+    lidars_[frame.scan.lidar].has_fit = !tested.refusal;
+    if (tested.refusal) return refuse(frame, tested);
+
+    const bool is_doubted = expected(frame).suggests_other_place(tested.best.agreement);
+    tested = check_place(frame, nearby, std::move(tested.best), is_doubted);
+    review_provisional(frame, nearby, tested, is_doubted);
+    correct(frame.given, tested.best.pose());
+    return tested.refusal ? refuse(frame, tested) : accept(frame, nearby, std::move(tested.best));
+  }
+
+  ExpectedFit& expected(const Frame& frame) { return lidars_[frame.scan.lidar].expected; }
+
+  /// One lidar's fit places the others too.
+  bool is_tracking(std::optional<std::uint32_t> without_lidar = {}) const {
+    return params_.purpose == AlignPurpose::mapping ||
+           std::any_of(lidars_.begin(), lidars_.end(), [&](const auto& entry) {
+             return entry.second.has_fit && entry.first != without_lidar;
+           });
+  }
+
+  std::size_t sample_size() const {
+    if (params_.purpose != AlignPurpose::detection) return AlignmentSample::kMappingPoints;
+    // A motion within the sweep doubles the unknowns.
+    return is_tracking() && !was_moving_ ? AlignmentSample::kTrackingPoints
+                                         : AlignmentSample::kSearchPoints;
+  }
+
+  Frame prepare(const FilteredScan& scan, const Pose& given, const LocalMap& map,
+                const Parallel& parallel) const {
+    const auto voxel_m = static_cast<float>(map.voxel_size_m());
+    Frame frame{scan, map.source(), parallel, given, correction_ * given};
+    parallel.all([&] { frame.sample = sample_scan(scan, voxel_m, sample_size()); },
+                 [&] { frame.view = std::make_shared<RangeView>(view_of(scan, voxel_m)); });
+    mark_porous(frame.sample, *frame.view, voxel_m);
+    return frame;
+  }
+
+  NearbySearch search_in(LocalMap& map, const Frame& frame) const {
+    return {frame.sample, *frame.view, map, params_, frame.parallel};
+  }
+
+  /// Follows the odometry, unless the fit is worse than expected and a pose nearby is better.
+  TestedPose track(const Frame& frame, const NearbySearch& nearby) {
+    TestedPose tracked(nearby.track(frame.predicted), Prior::odometry);
+    const bool is_suspect = tracked.refusal
+                                ? tracked.refusal == Refusal::misfit
+                                : expected(frame).suggests_slide(tracked.best.agreement);
+    if (!is_suspect && !has_jumped_) return tracked;
+    TestedPose other = choose_near_either(frame, nearby);
+    const bool is_better = (!other.refusal || other.refusal == Refusal::ambiguous) &&
+                           outdoes(other.best, tracked.best);
+    const bool gives_way =
+        tracked.refusal == Refusal::misfit || (tracked.refusal && !other.refusal);
+    TestedPose& chosen = gives_way || is_better ? other : tracked;
+    if (!chosen.refusal) expected(frame).accept_nearby(chosen.best.agreement);
+    return std::move(chosen);
+  }
+
+  /// For a scan that follows no fit.
+  TestedPose acquire(const Frame& frame, const NearbySearch& nearby) {
+    // A search in progress gets the time, unless the scan fits close to its pose again.
+    if (search_.is_running()) {
+      TestedPose close(nearby.fit_from(frame.predicted), Prior::given);
+      if (close.refusal) return close;
+    }
+    TestedPose tested = choose_near_either(frame, nearby);
+    if (!tested.refusal) expected(frame).accept_nearby(tested.best.agreement);
+    return tested;
+  }
+
+  /// A correction that was right far back, as for a compass's error, may be wrong here. So the
+  /// given pose is tried after the predicted one.
+  static TestedPose choose_near_either(const Frame& frame, const NearbySearch& nearby) {
+    TestedPose tested = nearby.choose_near(frame.predicted);
+    if (!tested.refusal || is_same_fit(frame.predicted, frame.given, 2 * nearby.voxel_size_m()))
+      return tested;
+    TestedPose as_given = nearby.choose_near(frame.given);
+    return std::move(as_given.refusal ? tested : as_given);
+  }
+
+  /// Searches the whole map for a scan that fits nowhere near its pose. A drive that has left the
+  /// map on unbroken odometry is simply off it.
+  TestedPose relocate(const Frame& frame, const NearbySearch& nearby, TestedPose refused) {
+    const bool may_be_anywhere =
+        params_.search == SearchScope::anywhere && (!map_from_drive_ || has_jumped_);
+    if (params_.search == SearchScope::never || is_tracking(frame.scan.lidar) ||
+        (refused.refusal == Refusal::off_map && !may_be_anywhere))
+      return refused;
+    is_checking_ = false;
+    search_.add(frame.scan, frame.given, frame.source);
+    // One wild pose starts no search.
+    if (const auto done = search_.is_ready(map_from_drive_ ? 2 : 1) ? advance(frame) : nullptr) {
+      search_refusal_ = done->is_ambiguous() ? std::optional(Refusal::ambiguous) : std::nullopt;
+      if (const std::optional<Pose> found = done->map_from_drive()) {
+        search_refusal_ = object_to(*found * frame.given, refused.best, frame, nearby);
+        if (!search_refusal_) return settle_at(*found * frame.given, frame, nearby);
+      }
+    }
+    if (search_refusal_) refused.refusal = search_refusal_;
+    return refused;
+  }
+
+  std::unique_ptr<PlaceSearch> advance(const Frame& frame) {
+    return search_.advance(frame.scan, frame.given, frame.source, frame.parallel);
+  }
+
+  /// For a pose that a search of the whole map has given.
+  TestedPose settle_at(const Pose& found, const Frame& frame, const NearbySearch& nearby) {
+    TestedPose tested = nearby.choose_near(found);
+    if (tested.refusal) return tested;
+    expected(frame).accept_nearby(tested.best.agreement);
+    expected(frame).accept_place(tested.best.agreement);
+    return tested;
+  }
+
+  /// Why the drive may not be moved from `here` to where a search found it, if it may not.
+  std::optional<Refusal> object_to(const Pose& found, const Hypothesis& here, const Frame& frame,
+                                   const NearbySearch& nearby) const {
+    // If all but the height agrees, the poses are in the map's frame, and storeys look alike.
+    Pose level = frame.predicted;
+    const double rise_m =
+        found.translation.z - std::exchange(level.translation.z, found.translation.z);
+    if (std::abs(rise_m) > params_.pose_error_m && nearby.is_within_error(found, level))
+      return Refusal::other_storey;
+    if (is_rival(here.agreement) && !nearby.is_same_place(found, here.pose()))
+      return Refusal::elsewhere;
+    return std::nullopt;
+  }
+
+  /// For a fit that is believed. If it is worse than expected, either much has changed or the robot
+  /// is somewhere else, as after a lift ride. It is refused while it has a rival.
+  TestedPose check_place(const Frame& frame, const NearbySearch& nearby, Hypothesis here,
+                         bool is_doubted) {
+    if (!is_checking_) search_ = {};
+    search_refusal_.reset();
+    if (params_.search != SearchScope::never && !rival_ && (is_doubted || is_checking_))
+      look_for_rival(frame);
+    const std::optional<Pose> rival = rival_ ? follow(*rival_, frame, here) : std::nullopt;
+    if (rival && !nearby.is_same_place(*rival, here.pose()))
+      return {std::move(here), Refusal::elsewhere};
+    rival_.reset();
+    if (rival) return settle_at(*rival, frame, nearby);
+    if (is_doubted && !is_checking_) expected(frame).accept_place(here.agreement);
+    expected(frame).follow(here.agreement);
+    return {std::move(here), std::nullopt};
+  }
+
+  void look_for_rival(const Frame& frame) {
+    if (!search_.is_running()) search_.add(frame.scan, frame.given, frame.source);
+    const std::unique_ptr<PlaceSearch> done = advance(frame);
+    is_checking_ = done == nullptr;
+    if (const auto found = done ? done->best_map_from_drive() : std::nullopt)
+      rival_ = Rival{*found, LocalMap(frame.source, frame.scan.max_range_m)};
+  }
+
+  /// The rival's pose for this scan. It must first outdo `here`, and then stands until it is
+  /// outdone or fails.
+  std::optional<Pose> follow(Rival& rival, const Frame& frame, const Hypothesis& here) const {
+    const Pose predicted = rival.map_from_drive * frame.given;
+    rival.map.unload(rival.map.left_behind(predicted.translation, true));
+    const TestedPose there(search_in(rival.map, frame).fit_from(predicted), Prior::nearby);
+    rival.map_from_drive = (there.best.pose() * frame.given.inverse()).orthonormalised();
+    rival.has_led |= outdoes(there.best, here);
+    const bool stands = rival.has_led && !there.refusal && !outdoes(here, there.best) &&
+                        !is_same_fit(there.best.pose(), here.pose(), frame.source.voxel_size_m());
+    return stands ? std::optional(there.best.pose()) : std::nullopt;
+  }
+
+  /// Scans are provisional for a while from when the fit worsens. They are revoked if a rival turns
+  /// up, or if the correction jumps and they fit better with the new one.
+  void review_provisional(const Frame& frame, const NearbySearch& nearby, const TestedPose& tested,
+                          bool is_doubted) {
+    const Pose& here = tested.best.pose();
+    if (tested.refusal || (!is_same_fit(here, frame.predicted, nearby.voxel_size_m()) &&
+                           provisional_.fit_better_with(here * frame.given.inverse(), nearby))) {
+      provisional_.revoke();
+    } else if (provisional_.are_overdue() && !is_checking_) {
+      provisional_.settle();
+    } else if (is_doubted || !provisional_.empty()) {
+      provisional_.add({frame.sample, frame.view, frame.given, tested.best});
+    }
+  }
+
+  static Localization refuse(const Frame& frame, const TestedPose& tested) {
+    Localization found =
+        Localization::refused(tested.refusal.value_or(Refusal::misfit), frame.predicted);
+    found.fit = tested.best.numbers();
+    return found;
+  }
+
+  Localization accept(const Frame& frame, const NearbySearch& nearby, Hypothesis best) {
+    const Pose rigid = best.pose();
+    best.fit = nearby.icp().with_motion(std::move(best.fit), rigid);
+    const Alignment& alignment = best.fit.alignment;
+    was_moving_ = !alignment.motion.is_still();
     has_jumped_ = false;
-    recent_.clear();
-    search_.reset();
-    search_verdict_ = nullptr;
+    correct(frame.given, best.pose());
+    map_from_drive_ =
+        (alignment.pose_at(frame.scan.stamp_phase) * frame.given.inverse()).orthonormalised();
+    return {FrameStatus::ok, "", alignment, best.fit.noise_m, was_moving_ ? nullptr : frame.view,
+            best.numbers()};
   }
 
   AlignParams params_;
-  Pose map_from_drive_;
-  std::optional<Pose> last_given_;
-  float last_conflict_ = 0;
-  bool tracking_, has_fitted_ = false, has_jumped_ = false, was_moving_ = false;
-  bool is_searching_ = false;  // The last scan went to a search that has not ended.
-  RecentScans recent_;
-  std::unique_ptr<PlaceSearch> search_;
-  const char* search_verdict_ = nullptr;
-};
-
-/// Trusts the poses, and says only whether the map covers them.
-class GivenPoseLocalizer : public IcpLocalizer {
- public:
-  explicit GivenPoseLocalizer(const AlignParams&) : IcpLocalizer({false}) {}
+  Pose correction_;  // From a given pose to the middle of its sweep on the map.
+  std::optional<Pose> map_from_drive_, last_given_;
+  std::map<std::uint32_t, Lidar> lidars_;
+  bool has_jumped_ = false, was_moving_ = false;
+  DriveSearch search_;
+  std::optional<Refusal> search_refusal_;  // What the last search gave in place of a pose.
+  bool is_checking_ = false;               // The search is for a rival to a fit.
+  std::optional<Rival> rival_;
+  ProvisionalScans provisional_;
 };
 
 }  // namespace changedet

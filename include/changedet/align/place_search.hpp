@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
-#include "changedet/align/agreement.hpp"
 #include "changedet/align/correlation.hpp"
+#include "changedet/align/pose_test.hpp"
+#include "changedet/align/rivals.hpp"
 
 namespace changedet {
 
@@ -17,7 +20,8 @@ namespace changedet {
 struct PlaceQuery {
   Vec3d origin;
   std::vector<Vec3f> points;
-  RangeView view{};  ///< Of that last scan, with the same axes; empty if there was none.
+  RangeView view{};     ///< Of that last scan, with the same axes; empty if there was none.
+  bool planar = false;  ///< From a 2D scanner, which is taken to be level.
 };
 
 namespace detail {
@@ -30,12 +34,15 @@ inline std::vector<double> likely_heights(const AlignmentSample& sample, const P
   constexpr int kApartVoxels = 8;
   const Lattice lattice = Lattice::near(map.voxel_size_m(), level.translation);
   const Posef pose = lattice.to_local(level);
-  VoxelGrid<std::vector<int>> columns;
+  VoxelGrid<std::vector<Vec3f>> columns;
   for (const SamplePoint& point : sample.points) {
     const VoxelKey key = lattice.key_of(pose * point.point);
-    columns.at({key.x, key.y, 0}).push_back(key.z);
+    columns.at({key.x, key.y, 0}).push_back(pose * point.point);
   }
-  std::map<int, float> votes;
+  struct Votes {
+    float count = 0, sum_m = 0;  ///< The sum is of the rises themselves, which are finer.
+  };
+  std::map<int, Votes> votes;
   for (const SurfelBlock& block : map.surfels().blocks()) {
     if (!columns.any_in({{block.keys().min.x, block.keys().min.y, 0},
                          {block.keys().max.x, block.keys().max.y, 0}}))
@@ -43,24 +50,24 @@ inline std::vector<double> likely_heights(const AlignmentSample& sample, const P
     for (const Surfel& surfel : block.surfels) {
       const auto column = columns.find({surfel.key.x, surfel.key.y, 0});
       if (column == columns.kNone || !surfel.own.solid()) continue;
-      for (const int z : columns[column]) {
-        if (surfel.faces(pose.translation -
-                         lattice.position({surfel.key.x, surfel.key.y, z}, surfel.voxel)))
-          votes[surfel.key.z - z] += 1;
+      for (const Vec3f& point : columns[column]) {
+        if (!sample.planar && !surfel.faces(pose.translation - point)) continue;
+        Votes& bin = votes[surfel.key.z - lattice.key_of(point).z];
+        bin = {bin.count + 1, bin.sum_m + position_in(lattice, surfel).z - point.z};
       }
     }
   }
-  std::vector<std::pair<int, float>> ranked(votes.begin(), votes.end());
+  std::vector<std::pair<int, Votes>> ranked(votes.begin(), votes.end());
   std::stable_sort(ranked.begin(), ranked.end(),
-                   [](const auto& a, const auto& b) { return a.second > b.second; });
+                   [](const auto& a, const auto& b) { return a.second.count > b.second.count; });
   std::vector<double> heights;
-  for (const auto& [rise, count] : ranked) {
-    const double height = rise * map.voxel_size_m();
+  for (const auto& [rise, bin] : ranked) {
+    const double height = bin.sum_m / bin.count;
     const auto is_same = [&](double other) {
       return std::abs(other - height) < kApartVoxels * map.voxel_size_m();
     };
     constexpr std::size_t kMostStoreys = 3;
-    if (count > kRivalShare * ranked[0].second && heights.size() < kMostStoreys &&
+    if (bin.count > kRivalShare * ranked[0].second.count && heights.size() < kMostStoreys &&
         std::none_of(heights.begin(), heights.end(), is_same))
       heights.push_back(height);
   }
@@ -69,23 +76,20 @@ inline std::vector<double> likely_heights(const AlignmentSample& sample, const P
 
 }  // namespace detail
 
-/// Whether two poses of one sensor are the same fit.
-inline bool is_same_fit(const Pose& a, const Pose& b, double voxel_size_m) {
-  return norm(a.translation - b.translation) < 2 * voxel_size_m &&
-         (a.inverse() * b).angle_rad() < radians(2);
-}
-
 /// One search, a bounded piece of work at a time.
 class PlaceSearch {
  public:
   /// `map` must outlive it.
   PlaceSearch(const MapSource& map, PlaceQuery query, float range_m)
-      : query_(std::move(query)), correlation_(map, query_.points), local_(map, range_m) {
+      : query_(std::move(query)),
+        correlation_(map, query_.points, query_.planar),
+        local_(map, range_m) {
     FilteredScan joined;
     joined.points = query_.points;
     joined.returns = joined.points.size();
     joined.max_range_m = range_m;
     sample_ = sample_scan(joined, static_cast<float>(map.voxel_size_m()));
+    sample_.planar = query_.planar;
   }
 
   bool done() const {
@@ -104,27 +108,30 @@ class PlaceSearch {
 
   /// Once it is done: whether more than one place fits.
   bool is_ambiguous() const {
-    return std::any_of(verified_.begin(), verified_.end(), [&](const IcpResult& rival) {
-      return !is_same_fit(rival.alignment.map_from_sensor, best().alignment.map_from_sensor,
-                          2 * local_.voxel_size_m()) &&
+    return std::any_of(verified_.begin(), verified_.end(), [&](const Hypothesis& rival) {
+      return !is_same_fit(rival.pose(), best().pose(), 2 * local_.voxel_size_m()) &&
              !is_clearly_better(best(), rival);
     });
   }
 
   std::optional<Pose> map_from_drive() const {
-    if (verified_.empty() || is_ambiguous()) return std::nullopt;
-    return best().alignment.map_from_sensor * Pose::from_translation(-query_.origin);
+    return is_ambiguous() ? std::nullopt : best_map_from_drive();
+  }
+
+  /// That of the best place, even if others are as good.
+  std::optional<Pose> best_map_from_drive() const {
+    if (verified_.empty()) return std::nullopt;
+    return best().pose() * Pose::from_translation(-query_.origin);
   }
 
  private:
-  const IcpResult& best() const {
+  const Hypothesis& best() const {
     return *std::max_element(
         verified_.begin(), verified_.end(),
-        [](const IcpResult& a, const IcpResult& b) { return a.score < b.score; });
+        [](const Hypothesis& a, const Hypothesis& b) { return a.fit.score < b.fit.score; });
   }
 
   void verify(const PlacePeak& peak, const Parallel& parallel) {
-    constexpr float kLeastMatched = 0.6F, kMostConflict = 0.2F;
     local_.unload(local_.left_behind(peak.position, true));
     local_.load_around(peak.position, parallel);
     const Icp icp(sample_, local_.surfels(), local_.voxel_size_m(), parallel);
@@ -134,9 +141,8 @@ class PlaceSearch {
       const Pose rough = icp.fit(start, start, kCoarseRounds).alignment.map_from_sensor;
       IcpResult fit = icp.fit(rough, rough, kFineRounds);
       const Agreement agreement = measure_agreement(sample_, query_.view, fit, local_);
-      if (agreement.matched > kLeastMatched && agreement.structure < kMostConflict &&
-          !fits_by_one_object(sample_, fit))
-        verified_.push_back(std::move(fit));
+      if (!test_pose(agreement, Prior::searched) && !fits_by_one_object(sample_, fit))
+        verified_.push_back({std::move(fit), agreement});
     }
   }
 
@@ -145,34 +151,32 @@ class PlaceSearch {
   PlaceCorrelation correlation_;
   LocalMap local_;
   std::size_t next_ = 0;
-  std::vector<IcpResult> verified_;
+  std::vector<Hypothesis> verified_;
 };
 
 /// The latest scans of a drive that is lost, for the next search.
 class RecentScans {
  public:
-  void clear() { scans_.clear(); }
-
   void add(const FilteredScan& scan, const Pose& drive_from_sensor, float voxel_m) {
     const Lattice lattice(voxel_m, {});
     const Posef turn = Pose{drive_from_sensor.rotation, {}}.cast<float>();
-    VoxelGrid<std::uint8_t> filled;
+    VoxelGrid<Vec3f> filled;
     for (std::size_t i = 0; i < scan.points.size(); ++i) {
-      if (scan.in_range(i)) filled.insert(lattice.key_of(turn * scan.points[i]));
+      if (scan.in_range(i))
+        filled.at(lattice.key_of(turn * scan.points[i])) = turn * scan.points[i];
     }
     PlaceQuery& held = scans_.emplace_back(PlaceQuery{drive_from_sensor.translation, {}});
-    for (std::size_t i = 0; i < filled.size(); ++i)
-      held.points.push_back((filled.key(i).cast<float>() + Vec3f{0.5F, 0.5F, 0.5F}) * voxel_m);
+    for (std::size_t i = 0; i < filled.size(); ++i) held.points.push_back(filled[i]);
     while (scans_.size() > kMostScans ||
            norm(scans_.front().origin - held.origin) > scan.max_range_m / 2)
       scans_.pop_front();
   }
 
-  /// One wild pose starts no search, and thinned scans need company to show what is upright.
-  bool are_enough() const {
+  /// Thinned scans need company to show what is upright.
+  bool are_enough(std::size_t least_scans) const {
     std::size_t points = 0;
     for (const PlaceQuery& scan : scans_) points += scan.points.size();
-    return scans_.size() >= kLeastScans && (points >= kEnoughPoints || scans_.size() == kMostScans);
+    return scans_.size() >= least_scans && (points >= kEnoughPoints || scans_.size() == kMostScans);
   }
 
   /// `last` is the scan that was added last.
@@ -181,6 +185,7 @@ class RecentScans {
     for (const Vec3f& point : last.points)
       query.points.push_back(drive_from_sensor.rotate(point.cast<double>()).cast<float>());
     query.view = RangeView::of(query.points, kRangeStepVoxels * voxel_m, last.max_range_m);
+    query.planar = std::all_of(last.points.begin(), last.points.end(), is_in_scan_plane);
     query.points.clear();
     for (const PlaceQuery& scan : scans_) {
       for (const Vec3f& point : scan.points)
@@ -190,9 +195,42 @@ class RecentScans {
   }
 
  private:
-  static constexpr std::size_t kLeastScans = 2, kMostScans = 8, kEnoughPoints = 8'000;
+  static constexpr std::size_t kMostScans = 8, kEnoughPoints = 8'000;
 
   std::deque<PlaceQuery> scans_;
+};
+
+/// Searches for a drive, one after another, with the work spread over its scans.
+class DriveSearch {
+ public:
+  void add(const FilteredScan& scan, const Pose& drive_from_sensor, const MapSource& map) {
+    recent_.add(scan, drive_from_sensor, static_cast<float>(map.voxel_size_m()));
+  }
+
+  bool is_running() const { return search_ != nullptr; }
+  bool is_ready(std::size_t least_scans) const {
+    return is_running() || recent_.are_enough(least_scans);
+  }
+
+  /// Does one scan's share, and hands the search over once it is done. The very first share is
+  /// larger, so that on a small map it costs no scan. `scan` is the one that was added last.
+  std::unique_ptr<PlaceSearch> advance(const FilteredScan& scan, const Pose& drive_from_sensor,
+                                       const MapSource& map, const Parallel& parallel) {
+    constexpr int kFirstShares = 5;
+    if (!search_) {
+      search_ = std::make_unique<PlaceSearch>(
+          map, recent_.join(scan, drive_from_sensor, static_cast<float>(map.voxel_size_m())),
+          scan.max_range_m);
+    }
+    for (int share = std::exchange(has_begun_, true) ? 1 : kFirstShares; share > 0; --share)
+      search_->advance(parallel);
+    return search_->done() ? std::move(search_) : nullptr;
+  }
+
+ private:
+  RecentScans recent_;
+  std::unique_ptr<PlaceSearch> search_;
+  bool has_begun_ = false;
 };
 
 }  // namespace changedet

@@ -18,6 +18,7 @@ namespace changedet {
 struct SamplePoint {
   Vec3f point;  ///< In the sensor's frame.
   float phase = 0;
+  bool porous = false;  ///< The returns beside it are at scattered depths, as in grass.
 };
 
 /// Spread evenly over the surfaces, and shuffled, so that any first part is a smaller sample.
@@ -41,6 +42,12 @@ struct AlignmentSample {
     return timed || filled.count() > kSectors / 2;
   }
 };
+
+/// As all of a 2D scanner's points are.
+inline bool is_in_scan_plane(const Vec3f& point) {
+  constexpr float kPlanarRad = 0.005F;
+  return std::abs(point.z) <= kPlanarRad * norm(point);
+}
 
 namespace detail {
 
@@ -99,16 +106,17 @@ void draw_points(const FilteredScan& scan, float wanted, const Take& take) {
 /// It depends on the points, and not on their order.
 inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m,
                                    std::size_t most_points = AlignmentSample::kSearchPoints) {
-  constexpr float kCellVoxels = 2, kDrawnForEach = 4;
+  constexpr float kDrawnForEach = 4;
+  const bool planar = std::all_of(scan.points.begin(), scan.points.end(), is_in_scan_plane);
+  const float cell_voxels = planar ? 0.5F : 2;  // A 2D scanner has no points to spare.
   const float to_draw = kDrawnForEach * static_cast<float>(most_points);
-  constexpr float kPlanarRad = 0.005F;
   struct Drawn {
     std::uint64_t rank = UINT64_MAX;
     std::size_t index = 0;
   };
   tsl::robin_map<VoxelKey, Drawn, KeyHash> cells;
   cells.reserve(static_cast<std::size_t>(to_draw));
-  const Lattice lattice(kCellVoxels * voxel_m, {});
+  const Lattice lattice(cell_voxels * voxel_m, {});
   detail::draw_points(scan, to_draw, [&](std::size_t i) {
     Drawn& cell = cells[lattice.key_of(scan.points[i])];
     if (const std::uint64_t rank = detail::hash_of(scan.points[i]); rank < cell.rank)
@@ -124,13 +132,41 @@ inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m,
   drawn.erase(last, drawn.end());
   std::sort(drawn.begin(), drawn.end(), by_rank);
 
-  AlignmentSample sample{{}, !scan.phases.empty(), true};
-  for (const Drawn& one : drawn) {
-    const Vec3f& point = scan.points[one.index];
-    sample.points.push_back({point, phase_of(scan, one.index)});
-    sample.planar = sample.planar && std::abs(point.z) < kPlanarRad * norm(point);
-  }
+  AlignmentSample sample{{}, !scan.phases.empty(), planar};
+  for (const Drawn& one : drawn)
+    sample.points.push_back({scan.points[one.index], phase_of(scan, one.index)});
   return sample;
+}
+
+namespace detail {
+
+/// The second difference of the ranges along a beam's sweep, at `at`; 0 if it has no neighbours.
+inline float roughness_m(const RangeView& view, const Bearing& at) {
+  constexpr int kMostColumns = 6;
+  const int column = static_cast<int>(at.column), row = static_cast<int>(at.row);
+  if (row < view.first_row() || row >= view.end_row()) return 0;
+  float sum_m = 0;
+  for (const int side : {-1, 1}) {
+    int step = 1;
+    while (view.steps_at(RangeView::wrapped(column + side * step), row) == 0) {
+      if (++step > kMostColumns) return 0;
+    }
+    sum_m += view.range_at(RangeView::wrapped(column + side * step), row) - at.range_m;
+  }
+  return std::abs(sum_m);
+}
+
+}  // namespace detail
+
+/// `view` holds the rays of the scan that was sampled.
+inline void mark_porous(AlignmentSample& sample, const RangeView& view, float voxel_m) {
+  constexpr float kRoughVoxels = 0.5F, kRoughOfRange = 0.005F;
+  if (sample.planar) return;
+  for (SamplePoint& one : sample.points) {
+    const Bearing at = RangeView::bearing_of(one.point);
+    one.porous =
+        detail::roughness_m(view, at) > kRoughVoxels * voxel_m + kRoughOfRange * at.range_m;
+  }
 }
 
 }  // namespace changedet

@@ -90,6 +90,18 @@ class ChangeTracker {
     return std::exchange(events_, {});
   }
 
+  /// Drops all that was first seen in `frame` or later, and returns the events of that.
+  std::vector<Event> withdraw_since(std::uint64_t frame) {
+    const auto is_since = [&](const Track& track) {
+      return track.change.first_seen.frame >= frame;
+    };
+    for (Track& track : tracks_) {
+      if (track.standing && is_since(track)) end(track, EndReason::withdrawn);
+    }
+    tracks_.erase(std::remove_if(tracks_.begin(), tracks_.end(), is_since), tracks_.end());
+    return std::exchange(events_, {});
+  }
+
   /// Calls `visit(track)` for each change that stands.
   template <class Visit>
   void for_each_standing(const Visit& visit) const {

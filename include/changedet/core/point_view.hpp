@@ -26,10 +26,11 @@ struct PointView {
   int intensity_offset = kAbsent;                ///< Any scale: only its order matters.
   ScalarType intensity_type = ScalarType::float32;
   int colour_offset = kAbsent;  ///< Of the bytes blue, green, red, as PCL and ROS pack them.
-  /// When each point was measured, in any unit and from any start: only its place within the
-  /// sweep matters. Without it, a spinning lidar's azimuth serves.
+  /// When each point was measured, in any unit: from the frame's stamp, or on its clock. Without
+  /// it, a spinning lidar's azimuth serves.
   int time_offset = kAbsent;
   ScalarType time_type = ScalarType::float32;
+  double time_origin = 0;  ///< Added to each time, so that a float can hold Unix times.
 
   /// Views a contiguous range of structs that begin with float x, y, z.
   template <class Range>
@@ -50,7 +51,9 @@ struct PointView {
     return scalar<float>(i, intensity_offset, intensity_type);
   }
 
-  double time(std::size_t i) const { return scalar<double>(i, time_offset, time_type); }
+  double time(std::size_t i) const {
+    return time_origin + scalar<double>(i, time_offset, time_type);
+  }
 
   Rgb colour(std::size_t i) const {
     return {field<std::uint8_t>(i, colour_offset + 2), field<std::uint8_t>(i, colour_offset + 1),

@@ -1,6 +1,7 @@
 // What detection answers.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -122,15 +123,27 @@ struct StageTime {
   double milliseconds = 0;
 };
 
+/// How well a scan lies on the map, at the best pose that was tried. Zero if none was.
+struct PoseFit {
+  float inliers = 0;   ///< The share of the scan's sampled points that lie on the map.
+  float conflict = 0;  ///< Of the structure in view of both, the share that the other sees through.
+  /// The 6x6 information matrix of the pose, by rows: x, y and z in metres, then turns about them
+  /// in radians, in the sensor's frame. It takes the points' errors to be independent.
+  std::array<double, 36> information{};
+};
+
 struct ScanResult {
   FrameStatus status = FrameStatus::lost;
-  Pose map_from_sensor;            ///< The given pose after alignment.
+  Pose map_from_sensor;            ///< The given pose after alignment, at the frame's stamp.
   std::vector<PointLabel> labels;  ///< One for each input point, in order.
   std::vector<Change> changes;     ///< Those that this scan shows.
   std::vector<StageTime> times;
   std::string reason{};           ///< Why the status is not `ok`, as a short phrase.
   std::vector<Event> events{};    ///< What this scan began, confirmed or ended.
   std::vector<Passer> passers{};  ///< Those whose passing ended with this frame.
+  PoseFit fit{};
+  /// How far an `ok` scan lies from its given pose, if that is over `pose_error_m`; otherwise 0.
+  double moved_m = 0;
 };
 
 struct RankedFeature {

@@ -64,7 +64,7 @@ class SectorCoverage {
  public:
   void add(std::uint32_t lidar, const Keyframe& scan, Span<const Keyframe> mapped,
            double voxel_size_m) {
-    constexpr double kSamePlaceVoxels = 25;
+    constexpr double kSamePlaceVoxels = 25, kSameAxis = 0.7;
     // Of several lidars, the one that looks most nearly the same way.
     const Keyframe* nearest = nullptr;
     const auto unlikeness = [&](const Keyframe& keyframe) {
@@ -72,7 +72,10 @@ class SectorCoverage {
              static_cast<double>(count_bits(keyframe.field ^ scan.field));
     };
     for (const Keyframe& keyframe : mapped) {
-      if (norm(keyframe.pose.translation - scan.pose.translation) > kSamePlaceVoxels * voxel_size_m)
+      // Sectors about different axes cannot be compared.
+      const Pose step = keyframe.pose.inverse() * scan.pose;
+      if (norm(step.translation) > kSamePlaceVoxels * voxel_size_m ||
+          step.rotation[2].z < kSameAxis)
         continue;
       if (nearest == nullptr || unlikeness(keyframe) < unlikeness(*nearest)) nearest = &keyframe;
     }

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "changedet/align/cloud_alignment.hpp"
+#include "changedet/align/localizer.hpp"
 #include "changedet/changes/watch.hpp"
 #include "changedet/core/frame_clock.hpp"
 #include "changedet/core/stopwatch.hpp"
@@ -40,42 +42,27 @@ class LidarDetector {
   LidarDetector(const LidarDetector&) = delete;
   LidarDetector& operator=(const LidarDetector&) = delete;
 
-  /// A scan that is not `ok` leaves the counts and the changes as they were.
+  /// A scan that is not `ok` adds nothing to the counts and the changes.
   ScanResult detect(const Scan& scan) {
     if (scan.merged) return detect_in_cloud(scan);
     Stopwatch watch;
     const Moment now = next_moment(scan.time_s);
     FilteredScan filtered =
         filter_points(scan, params_.min_range_m, params_.max_range_m, parallel_);
+    turn_optical_frame(filtered);
     watch.lap("read");
 
     Localization found;
-    parallel_.all(
-        [&] {
-          found = localizer_.localize(filtered, scan.world_from_sensor, counts_.map(), parallel_);
-        },
-        [&] { filtered.colours = colours_of(scan, filtered); });
+    const Pose given = filtered.pose_of_points(scan.world_from_sensor);
+    parallel_.all([&] { found = localizer_.localize(filtered, given, counts_.map(), parallel_); },
+                  [&] { filtered.colours = colours_of(scan, filtered); });
     watch.lap("align");
-    if (found.status != FrameStatus::ok) return not_compared(scan, found, watch);
 
-    const Pose& pose = found.alignment.map_from_sensor;
-    deskew(filtered, found.alignment.motion, parallel_);
-    PlacedScan placed;
-    parallel_.all(
-        [&] {
-          placed = place_scan(filtered, pose, voxel_size_m_, found.noise_m, parallel_, found.view);
-        },
-        [&] { counts_.map().read_ahead(pose.translation); });
-    watch.lap("voxelise");
-
-    count(placed, scan.lidar, now);
-    watch.lap("count");
-
-    ScanResult result = find_changes(pose, now, watch);
-    result.labels = label_points(filtered, placed, counts_.visits(), tracker_,
-                                 !Segmenter::kAccumulates, parallel_);
-    watch.lap("label");
-    result.times = watch.take();
+    const std::vector<Event> withdrawn = act_on(found, now);
+    ScanResult result = found.status == FrameStatus::ok ? compare_at(found, filtered, now, watch)
+                                                        : not_compared(scan, found, watch);
+    result.events.insert(result.events.begin(), withdrawn.begin(), withdrawn.end());
+    describe_pose(found, filtered, given, params_.align, result);
     return result;
   }
 
@@ -104,6 +91,13 @@ class LidarDetector {
   ChangeWatches& watches() { return watches_; }
 
  private:
+  /// The evidence from before the first provisional scan.
+  struct Checkpoint {
+    DriveCounts counts;
+    ChangeWatches watches;
+    std::uint64_t frame = 0;
+  };
+
   static LidarParams for_segmenter(LidarParams params) {
     if constexpr (!Segmenter::kAccumulates) {
       params.count.visibility = params.count.accumulate = false;
@@ -116,6 +110,48 @@ class LidarDetector {
     return {{frames_++, time_s}, clock_.advance(time_s)};
   }
 
+  /// Keeps or restores the checkpoint, and returns the events that this causes.
+  std::vector<Event> act_on(const Localization& found, const Moment& now) {
+    if (found.trust == Trust::provisional) {
+      if (!checkpoint_) checkpoint_ = Checkpoint{counts_, watches_, now.sighting.frame};
+      return {};
+    }
+    std::optional<Checkpoint> kept = std::exchange(checkpoint_, std::nullopt);
+    if (!kept || found.trust == Trust::settled) return {};
+    counts_ = std::move(kept->counts);
+    watches_ = std::move(kept->watches);
+    std::vector<Event> events = tracker_.withdraw_since(kept->frame);
+    if (found.status == FrameStatus::ok) return events;
+    // No scan is counted now, and what the misplaced ones ended must stand again.
+    Stopwatch unused;
+    const std::vector<Event> restored = find_changes({}, now, unused).events;
+    events.insert(events.end(), restored.begin(), restored.end());
+    return events;
+  }
+
+  ScanResult compare_at(const Localization& found, FilteredScan& filtered, const Moment& now,
+                        Stopwatch& watch) {
+    const Pose& pose = found.alignment.map_from_sensor;
+    deskew(filtered, found.alignment.motion, parallel_);
+    PlacedScan placed;
+    parallel_.all(
+        [&] {
+          placed = place_scan(filtered, pose, voxel_size_m_, found.noise_m, parallel_, found.view);
+        },
+        [&] { counts_.map().read_ahead(pose.translation); });
+    watch.lap("voxelise");
+
+    count(placed, filtered.lidar, now);
+    watch.lap("count");
+
+    ScanResult result = find_changes(pose, now, watch);
+    result.labels = label_points(filtered, placed, counts_.visits(), tracker_,
+                                 !Segmenter::kAccumulates, parallel_);
+    watch.lap("label");
+    result.times = watch.take();
+    return result;
+  }
+
   ScanResult not_compared(const Scan& scan, const Localization& found, Stopwatch& watch) {
     counts_.skip(found.alignment.map_from_sensor.translation, map_from_drive().has_value());
     return {found.status,
@@ -123,7 +159,10 @@ class LidarDetector {
             std::vector<PointLabel>(scan.points.count),
             {},
             watch.take(),
-            found.reason};
+            found.reason,
+            {},
+            {},
+            found.fit};
   }
 
   void count(const PlacedScan& scan, std::uint32_t lidar, const Moment& now) {
@@ -152,9 +191,10 @@ class LidarDetector {
   ScanResult detect_in_cloud(const Scan& scan) {
     Stopwatch watch;
     const Moment now = next_moment(scan.time_s);
-    const Localization found =
-        localize_cloud(scan.points, scan.world_from_sensor, params_.max_range_m, params_.align,
-                       counts_.map(), parallel_);
+    constexpr CloudPose kPose =
+        std::is_same_v<Localizer, GivenPoseLocalizer> ? CloudPose::as_given : CloudPose::fitted;
+    const Localization found = localize_cloud(scan.points, scan.world_from_sensor,
+                                              params_.max_range_m, kPose, counts_.map(), parallel_);
     watch.lap("align");
     if (found.status != FrameStatus::ok) return not_compared(scan, found, watch);
 
@@ -163,6 +203,7 @@ class LidarDetector {
     watch.lap("count");
 
     ScanResult result = find_changes(map_from_cloud, now, watch);
+    result.fit = found.fit;
     result.labels = label_cloud(scan.points, map_from_cloud, counts_.visits(), tracker_, parallel_);
     watch.lap("label");
     result.times = watch.take();
@@ -178,6 +219,7 @@ class LidarDetector {
   Scorer scorer_;
   ChangeTracker tracker_;
   ChangeWatches watches_;
+  std::optional<Checkpoint> checkpoint_;
   FrameClock clock_;
   std::uint64_t frames_ = 0;
 };

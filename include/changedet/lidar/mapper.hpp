@@ -21,18 +21,22 @@
 namespace changedet {
 namespace detail {
 
-inline Pose pose_between(const Pose& from, const Pose& to, double share) {
-  return stepped(from, -share * departure(from, to));
-}
-
 /// Moves a fit back towards the given pose, by less than the map can show. Good poses are then used
-/// exactly, and the fits' own errors never add up to a drift from the given frame.
+/// exactly, and the fits' own errors never add up to a drift from the given frame. The turn is held
+/// apart from the shift, since a slight tilt that stays is what makes a map climb.
 inline Pose held_to(const Pose& fitted, const Pose& given, double voxel_size_m) {
   constexpr double kUnseenVoxels = 0.1, kShare = 0.03, kFarOffVoxels = 10;
-  const double off_m = displacement_m(fitted, given, voxel_size_m),
-               back_m = kUnseenVoxels * voxel_size_m +
-                        kShare * std::min(off_m, kFarOffVoxels * voxel_size_m);
-  return off_m <= back_m ? given : pose_between(fitted, given, back_m / off_m);
+  const auto share_back = [&](double off_voxels) {
+    const double back_voxels = kUnseenVoxels + kShare * std::min(off_voxels, kFarOffVoxels);
+    return back_voxels / std::max(off_voxels, back_voxels);
+  };
+  Vector6 step = -log_between(fitted, given);
+  const double of_shift = share_back(step.head<3>().norm() / voxel_size_m),
+               of_turn = share_back(step.tail<3>().norm() * kLeverVoxels);
+  if (of_shift == 1 && of_turn == 1) return given;
+  step.head<3>() *= of_shift;
+  step.tail<3>() *= of_turn;
+  return times_exp(fitted, step);
 }
 
 }  // namespace detail
@@ -52,14 +56,15 @@ class LidarMapper {
         writer_(store_, params_.count, parallel_,
                 [this](const TileSet& tiles) { return against_base_.tracker().voxels_in(tiles); }),
         extending_(!base_.tiles().empty()),
-        to_own_(growing(params_.align)),
-        to_base_({params_.align.enabled, params_.align.pose_error_m, params_.align.pose_error_rad,
-                  true, false, false, true}) {}
+        to_own_(aligning(params_.align, AlignPurpose::mapping, SearchScope::never)),
+        to_base_(aligning(params_.align, AlignPurpose::extension, SearchScope::over_map)) {}
 
   void add(const Scan& scan) {
     if (scan.merged) return add_cloud(scan.points, scan.world_from_sensor);
     Held held{filter_scan(scan, params_.min_range_m, params_.max_range_m, parallel_),
               scan.world_from_sensor, scan.lidar, clock_.advance(scan.time_s)};
+    turn_optical_frame(held.scan);
+    held.given = held.scan.pose_of_points(held.given);
     ++summary_.scans;
     extending_ ? extend(std::move(held)) : begin_or_place(std::move(held));
   }
@@ -106,8 +111,16 @@ class LidarMapper {
     double time_s = 0;
   };
 
-  static AlignParams growing(const AlignParams& params) {
-    return {params.enabled, params.pose_error_m, params.pose_error_rad, false, false, true, true};
+  static AlignParams aligning(AlignParams params, AlignPurpose purpose, SearchScope widest) {
+    params.purpose = purpose;
+    params.search = std::min(params.search, widest);
+    return params;
+  }
+
+  Localization localize(IcpLocalizer& localizer, const Held& held, LocalMap& map) const {
+    return params_.maps_by_fits
+               ? localizer.localize(held.scan, held.given, map, parallel_)
+               : GivenPoseLocalizer().localize(held.scan, held.given, map, parallel_);
   }
 
   bool hold(Held held, std::size_t most_scans) {
@@ -126,7 +139,7 @@ class LidarMapper {
   /// Places the opening scans, once the first has been put right by the others.
   void begin() {
     begun_ = true;
-    if (params_.align.enabled && held_.size() > 2) {
+    if (params_.maps_by_fits && held_.size() > 2) {
       std::vector<OpeningScan> opening;
       opening.reserve(held_.size());
       for (const Held& held : held_) {
@@ -134,19 +147,24 @@ class LidarMapper {
       }
       const Alignment first = align_first_scan(opening, store_.voxel_size_m(), parallel_);
       deskew(held_[0].scan, first.motion, parallel_);
-      to_own_.correct(held_[0].given, detail::held_to(first.map_from_sensor, held_[0].given,
-                                                      store_.voxel_size_m()));
+      to_own_.correct(held_[0].given, held_to(first, held_[0].scan, held_[0].given));
     }
     for (Held& held : std::exchange(held_, {})) place(held);
   }
 
+  /// The pose at the middle of the sweep, for a given one that is of the stamp.
+  Pose held_to(const Alignment& fitted, const FilteredScan& scan, const Pose& given) const {
+    const Pose middle = given * fitted.motion.step_to(scan.stamp_phase).inverse();
+    return detail::held_to(fitted.map_from_sensor, middle, store_.voxel_size_m());
+  }
+
   /// Fits a scan to what this drive has mapped, or leaves it out.
   void place(Held& held) {
-    const Localization found = to_own_.localize(held.scan, held.given, writer_.map(), parallel_);
+    const Localization found = localize(to_own_, held, writer_.map());
     if (found.status == FrameStatus::lost) return leave_out(found);
     Pose pose = found.alignment.map_from_sensor;
     if (found.status == FrameStatus::ok) {
-      pose = detail::held_to(pose, anchor_ * held.given, store_.voxel_size_m());
+      pose = held_to(found.alignment, held.scan, anchor_ * held.given);
       to_own_.correct(held.given, pose);
     }
     fits_ += static_cast<std::uint64_t>(!extending_);
@@ -154,7 +172,7 @@ class LidarMapper {
   }
 
   Localization locate_on_base(const Held& held) {
-    Localization found = to_base_.localize(held.scan, held.given, base_map_, parallel_);
+    Localization found = localize(to_base_, held, base_map_);
     base_map_.unload(base_map_.left_behind(found.alignment.map_from_sensor.translation, true));
     return found;
   }
@@ -179,7 +197,7 @@ class LidarMapper {
     const bool is_first_within = !anchored_ && is_well_within_base(found);
     anchored_ |= is_first_within;
     if (is_first_within && has_points_)
-      require_no_offset(found.alignment.map_from_sensor, held.given);
+      require_no_offset(found.alignment.pose_at(held.scan.stamp_phase), held.given);
     if (begun_) return extend_with(held, found);
     if (found.status == FrameStatus::ok) last_fit_ = held_.size();
     if (!hold(std::move(held), kMostWaiting) || anchored_) release();
@@ -205,7 +223,7 @@ class LidarMapper {
     if (found.status == FrameStatus::lost) return leave_out(found);
     if (found.status == FrameStatus::unmapped) return place(held);
     const Pose& pose = found.alignment.map_from_sensor;
-    anchor_ = pose * held.given.inverse();
+    anchor_ = found.alignment.pose_at(held.scan.stamp_phase) * held.given.inverse();
     to_own_.correct(held.given, pose);
     ++fits_;
     write(held, found, pose);
@@ -222,7 +240,7 @@ class LidarMapper {
 
   void leave_out(const Localization& found) {
     ++summary_.scans_left_out;
-    misfits_ += static_cast<std::uint64_t>(found.reason != std::string(reason::kFewPoints));
+    misfits_ += static_cast<std::uint64_t>(found.refusal != Refusal::few_points);
   }
 
   void write(Held& held, const Localization& found, const Pose& pose) {

@@ -9,6 +9,7 @@
 
 #include "changedet/align/place_search.hpp"
 #include "changedet/core/error.hpp"
+#include "changedet/core/write_mode.hpp"
 
 namespace changedet {
 namespace detail {
@@ -137,18 +138,20 @@ inline void merge_tile(const TileKey& key, const Tile& added, MapStore& target) 
 /// Nothing if `source` can be merged as it lies; otherwise the transform into the frame of
 /// `target`. Throws `mismatch` if the two overlap, disagree there, and fit together nowhere else.
 inline std::optional<Pose> frame_for_merging(const MapSource& source, const MapSource& target,
-                                             bool may_move, const Parallel& parallel = {}) {
+                                             Placement placement, const Parallel& parallel = {}) {
+  const bool may_move = placement == Placement::search;
   constexpr double kLeastAgreement = 0.6;
   const detail::Overlap overlap = detail::overlap_in_place(source, target);
   if (overlap.exists() && overlap.share() >= kLeastAgreement) return std::nullopt;
   const std::optional<Pose> moved =
       may_move ? detail::search_for_overlap(source, target, parallel) : std::nullopt;
   if (moved || !overlap.exists()) return moved;
-  throw Error(
-      ErrorCode::mismatch,
-      "where the maps overlap, only " + std::to_string(std::lround(100 * overlap.share())) +
-          " % of their structure coincides; they are not in one world frame, and " +
-          (may_move ? "no common place was found" : "a map with edits or photos is not moved"));
+  throw Error(ErrorCode::mismatch,
+              "where the maps overlap, only " + std::to_string(std::lround(100 * overlap.share())) +
+                  " % of their structure coincides; they are not in one world frame, and " +
+                  (may_move ? "no common place was found"
+                            : "a map is moved only with --move (Placement::search), and only if it "
+                              "has no edits or photos"));
 }
 
 inline void merge_maps(const MapSource& source, MapStore& target,

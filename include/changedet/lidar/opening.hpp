@@ -77,7 +77,7 @@ class SweepShare {
 
   SweepMotion motion_of(std::size_t i, double share) const {
     const std::size_t from = std::min(i, scans_.size() - 2);
-    const Vector6 step = -share * departure(scans_[from].given, scans_[from + 1].given);
+    const Vector6 step = -share * log_between(scans_[from].given, scans_[from + 1].given);
     return {Vec3d{step[0], step[1], step[2]}.cast<float>(),
             Vec3d{step[3], step[4], step[5]}.cast<float>()};
   }
@@ -116,22 +116,23 @@ class SweepShare {
         (scans_[0].given.inverse() * fit.alignment.map_from_sensor).cast<float>();
     Matrix6 information = Matrix6::Identity() * 1e-3;
     Vector6 coupling = Vector6::Zero(), gradient = Vector6::Zero();
-    for (const Pull& pull :
-         pulls_of(sample, fit.matches, fit.lattice.to_local(fit.alignment.map_from_sensor), {},
-                  fit.lattice.voxel_size_m())) {
-      const Vec3f in_first = first_from_own * pull.point;
-      const float now = own.time_at(pull.phase),
+    for (const Residual& residual :
+         residuals_of(sample, fit.matches, fit.lattice.to_local(fit.alignment.map_from_sensor), {},
+                      fit.lattice.voxel_size_m())) {
+      const Vec3f in_first = first_from_own * residual.point;
+      const float now = own.time_at(residual.phase),
                   then = first.time_at(first_phases_[sector_of(in_first)]);
       if (std::abs(now - then) > kLongestLag) continue;
       const double slope =
-          now * dot(pull.normal, own.velocity_at(pull.point)) -
-          then * dot(first_from_own.rotate(pull.normal), first.velocity_at(in_first));
-      const Vector6 jacobian = stacked(pull.normal.cast<double>(), pull.torque.cast<double>());
-      information += pull.weight * jacobian * jacobian.transpose();
-      coupling += pull.weight * slope * jacobian;
-      gradient += pull.weight * pull.distance * jacobian;
-      sum.information += pull.weight * square(slope);
-      sum.gradient += pull.weight * pull.distance * slope;
+          now * dot(residual.normal, own.velocity_at(residual.point)) -
+          then * dot(first_from_own.rotate(residual.normal), first.velocity_at(in_first));
+      const Vector6 jacobian =
+          stacked(residual.normal.cast<double>(), residual.moment.cast<double>());
+      information += residual.weight * jacobian * jacobian.transpose();
+      coupling += residual.weight * slope * jacobian;
+      gradient += residual.weight * residual.distance * jacobian;
+      sum.information += residual.weight * square(slope);
+      sum.gradient += residual.weight * residual.distance * slope;
     }
     const Vector6 by_pose = information.llt().solve(coupling);
     sum.information -= by_pose.dot(coupling);
@@ -163,13 +164,14 @@ inline Alignment align_first_scan(const std::vector<OpeningScan>& scans, double 
   double count = 1;
   for (std::size_t i = 1; i < scans.size(); ++i) {
     if (fits[i].score < kLeastScore) continue;
-    sum += detail::departure(fits[i].alignment.map_from_sensor * scans[i].given.inverse() * first,
-                             first);
+    sum += detail::log_between(fits[i].alignment.map_from_sensor * scans[i].given.inverse() * first,
+                               first);
     count += 1;
   }
-  const Pose pose = detail::stepped(first, -sum / count);
-  return {pose, count > 1 ? detail::SweepShare(scans, voxel_size_m, parallel).first_motion()
-                          : SweepMotion{}};
+  const Pose pose = detail::times_exp(first, -sum / count);
+  const SweepMotion motion =
+      count > 1 ? detail::SweepShare(scans, voxel_size_m, parallel).first_motion() : SweepMotion{};
+  return {pose * motion.step_to(scans[0].scan.stamp_phase).inverse(), motion};
 }
 
 }  // namespace changedet

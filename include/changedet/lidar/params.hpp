@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "changedet/align/localizer.hpp"
+#include "changedet/align/localization.hpp"
 #include "changedet/changes/tracker.hpp"
 #include "changedet/evidence/drive_counts.hpp"
 #include "changedet/lidar_options.hpp"
@@ -13,6 +13,7 @@ namespace changedet {
 
 struct LidarParams {
   float min_range_m, max_range_m;
+  bool maps_by_fits;  ///< Otherwise the mapper takes the poses as given.
   AlignParams align;
   CountParams count;
   SegmentParams segment;
@@ -21,8 +22,9 @@ struct LidarParams {
 
   LidarParams(const LidarOptions& options, double voxel_size_m)
       : min_range_m(static_cast<float>(options.min_range_m)),
-        max_range_m(static_cast<float>(options.max_range_m)) {
-    align.enabled = options.alignment;
+        max_range_m(static_cast<float>(options.max_range_m)),
+        maps_by_fits(options.alignment) {
+    if (options.poses_in_map_frame) align.search = SearchScope::never;
     align.pose_error_m = options.pose_error_m;
     align.pose_error_rad = radians(options.pose_error_deg);
 

@@ -47,6 +47,13 @@ class RangeView {
             (point.z / (range + 1e-20F) + 1) * (kAllRows / 2.0F - 0.01F), range};
   }
 
+  /// The unit vector through the middle of a cell.
+  static Vec3f direction_of(int column, int row) {
+    const float azimuth = (static_cast<float>(column) + 0.5F - kColumns / 2.0F) * kColumnRad,
+                up = (static_cast<float>(row) + 0.5F) * kRowRad - 1, level = std::sqrt(1 - up * up);
+    return {level * std::cos(azimuth), level * std::sin(azimuth), up};
+  }
+
   static int wrapped(int column) { return column & (kColumns - 1); }
 
   RangeView() = default;

@@ -32,15 +32,32 @@ inline std::vector<Vec3i> upright_cells(std::vector<VoxelKey> keys) {
   return cells;
 }
 
-inline UprightMask upright_mask_of(const Tile& tile) {
+/// The cells, with z = 0, whose column has any filled voxel.
+inline std::vector<Vec3i> cells_under(std::vector<VoxelKey> keys) {
+  for (VoxelKey& key : keys) key = {key.x >> kUprightShift, key.y >> kUprightShift, 0};
+  std::sort(keys.begin(), keys.end(), KeyOrder{});
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  return keys;
+}
+
+inline std::vector<VoxelKey> solid_keys(const Tile& tile) {
   std::vector<VoxelKey> keys;
   for (const Surfel& surfel : tile.surfels) {
     if (surfel.own.solid()) keys.push_back(surfel.key);
   }
-  UprightMask upright_mask{};
-  for (const Vec3i& cell : upright_cells(std::move(keys)))
-    upright_mask[cell.y & (kUprightSide - 1)] |= 1U << (cell.x & (kUprightSide - 1));
-  return upright_mask;
+  return keys;
+}
+
+/// The cells are those of one tile.
+inline UprightMask mask_of(const std::vector<Vec3i>& cells) {
+  UprightMask mask{};
+  for (const Vec3i& cell : cells)
+    mask[cell.y & (kUprightSide - 1)] |= 1U << (cell.x & (kUprightSide - 1));
+  return mask;
+}
+
+inline UprightMask upright_mask_of(const Tile& tile) {
+  return mask_of(upright_cells(solid_keys(tile)));
 }
 
 }  // namespace changedet

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "changedet/core/point_batch.hpp"
 #include "changedet/voxel/colouring.hpp"
 #include "changedet/voxel/intensity_rank.hpp"
+#include "changedet/voxel/sweep_times.hpp"
 #include "changedet/voxel/voxel.hpp"
 
 namespace changedet {
@@ -38,6 +40,13 @@ struct FilteredScan {
   std::vector<PointColour> colours;
   std::size_t returns = 0;  ///< The valid points, at any range.
   float max_range_m = 0;
+  float stamp_phase = 0.5F;  ///< The phase of the frame's stamp, which its pose belongs to.
+  std::uint32_t lidar = 0;
+  std::optional<Pose> sensor_from_points{};  ///< If `turn_optical_frame` has turned them.
+
+  Pose pose_of_points(const Pose& world_from_sensor) const {
+    return sensor_from_points ? world_from_sensor * *sensor_from_points : world_from_sensor;
+  }
 
   bool in_range(std::size_t i) const {
     const float squared = squared_norm(points[i]);
@@ -47,23 +56,24 @@ struct FilteredScan {
 
 namespace detail {
 
-/// Empty if the times say nothing, as when a driver leaves them all zero.
-inline std::vector<float> phases_of(const PointView& input, Span<const Vec3f> points) {
-  const auto counts = [&](std::size_t i) {
-    return points[i] != Vec3f{} && std::isfinite(input.time(i));
+/// Some drivers write a ray without a return as a point at their greatest range. Many points at
+/// just the range of the farthest are those, since a surface's would be spread by noise.
+inline void drop_placeholders(FilteredScan& scan, float farthest_squared) {
+  constexpr float kSameRange = 2e-4F;  // A share of the range: what rounding to millimetres leaves.
+  constexpr std::size_t kLeastCount = 8, kLeastOneIn = 200;
+  const auto is_farthest = [least = farthest_squared * (1 - 2 * kSameRange)](const Vec3f& point) {
+    return squared_norm(point) > least;
   };
-  double first = Box::kHuge, last = -Box::kHuge;
-  for (std::size_t i = 0; input.has_time() && i < points.size(); ++i) {
-    if (!counts(i)) continue;
-    first = std::min(first, input.time(i));
-    last = std::max(last, input.time(i));
-  }
-  if (!(last > first) || !std::isfinite(last - first)) return {};
-  std::vector<float> phases(points.size(), 0.5F);
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (counts(i)) phases[i] = static_cast<float>((input.time(i) - first) / (last - first));
-  }
-  return phases;
+  const auto count =
+      static_cast<std::size_t>(std::count_if(scan.points.begin(), scan.points.end(), is_farthest));
+  if (count < std::max(kLeastCount, scan.returns / kLeastOneIn)) return;
+  std::replace_if(scan.points.begin(), scan.points.end(), is_farthest, Vec3f{});
+  scan.returns -= count;
+}
+
+inline void rotate_all(std::vector<Vec3f>& points, const Pose& turn) {
+  const Posef single = turn.cast<float>();
+  for (Vec3f& point : points) point = single.rotate(point);
 }
 
 }  // namespace detail
@@ -71,7 +81,13 @@ inline std::vector<float> phases_of(const PointView& input, Span<const Vec3f> po
 /// For `FilteredScan::colours`, before the points are deskewed. Alignment needs none, so the two
 /// can run side by side.
 inline std::vector<PointColour> colours_of(const Scan& scan, const FilteredScan& filtered) {
-  if (!scan.images.empty()) return colour_points(filtered.points, scan.images);
+  if (!scan.images.empty() && !filtered.sensor_from_points)
+    return colour_points(filtered.points, scan.images);
+  if (!scan.images.empty()) {
+    std::vector<Vec3f> as_given = filtered.points;
+    detail::rotate_all(as_given, *filtered.sensor_from_points);
+    return colour_points(as_given, scan.images);
+  }
   std::vector<PointColour> colours(scan.points.has_colour() ? scan.points.count : 0);
   for (std::size_t i = 0; i < colours.size(); ++i) colours[i] = {scan.points.colour(i), 1};
   return colours;
@@ -85,16 +101,22 @@ inline FilteredScan filter_points(const Scan& scan, float min_range_m, float max
   const float nearest = square(std::max(min_range_m, kLeastRangeM));
   FilteredScan filtered;
   filtered.max_range_m = max_range_m;
+  filtered.lidar = scan.lidar;
   const auto read_geometry = [&, input = scan.points] {
     filtered.points.resize(input.count);
+    float farthest = 0;
     for (std::size_t i = 0; i < input.count; ++i) {
       const Vec3f point = input.position(i);
       const float squared = squared_norm(point);
       if (!(squared >= nearest && squared < square(kCorruptM))) continue;
       filtered.points[i] = point;
+      farthest = std::max(farthest, squared);
       ++filtered.returns;
     }
-    filtered.phases = detail::phases_of(input, filtered.points);
+    detail::drop_placeholders(filtered, farthest);
+    SweepTimes times = sweep_times(input, filtered.points, scan.time_s);
+    filtered.phases = std::move(times.phases);
+    filtered.stamp_phase = times.stamp_phase;
   };
   parallel.all(read_geometry, [&] { filtered.intensities = rank_intensities(scan.points); });
   return filtered;
@@ -105,6 +127,16 @@ inline FilteredScan filter_scan(const Scan& scan, float min_range_m, float max_r
   FilteredScan filtered = filter_points(scan, min_range_m, max_range_m, parallel);
   filtered.colours = colours_of(scan, filtered);
   return filtered;
+}
+
+/// A depth camera looks along its z axis, where a lidar has its pole and a `RangeView` is coarsest.
+/// So a scan that lies all in a cone about z is turned to x forward, y left and z up.
+inline void turn_optical_frame(FilteredScan& scan) {
+  constexpr float kLeastCosine = 0.3F;  // Of 72 degrees from the axis.
+  const auto is_ahead = [](const Vec3f& point) { return point.z >= kLeastCosine * norm(point); };
+  if (scan.returns == 0 || !std::all_of(scan.points.begin(), scan.points.end(), is_ahead)) return;
+  scan.sensor_from_points = Pose{{{{0, -1, 0}, {0, 0, -1}, {1, 0, 0}}}, {}};
+  detail::rotate_all(scan.points, scan.sensor_from_points->inverse());
 }
 
 struct ScanVoxels {

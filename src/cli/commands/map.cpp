@@ -10,7 +10,7 @@ namespace {
 struct MapArguments {
   std::vector<Path> sources;
   Path output;
-  bool force = false, extend = false;
+  bool force = false, extend = false, move = false;
   Options options;
   io::LogOptions log;
 
@@ -80,8 +80,12 @@ void add_merge(Command root) {
   auto& arguments = command.state<MapArguments>();
   command.required("MAP", &arguments.sources, "The maps to join");
   declare_output(command, arguments);
-  command.run(
-      [&a = arguments] { std::cout << summary_text(Map::merge(a.sources, a.output, a.mode())); });
+  command.flag("--move", &arguments.move,
+               "The maps are in different frames: move each to where it overlaps those before it");
+  command.run([&a = arguments] {
+    const Placement placement = a.move ? Placement::search : Placement::as_given;
+    std::cout << summary_text(Map::merge(a.sources, a.output, a.mode(), placement));
+  });
 }
 
 }  // namespace changedet::cli

@@ -45,6 +45,7 @@ PointView Cloud::view() const {
   if (has_intensity) view.intensity_offset = offsetof(CloudPoint, intensity);
   if (has_colour) view.colour_offset = offsetof(CloudPoint, blue);
   if (has_time) view.time_offset = offsetof(CloudPoint, time);
+  view.time_origin = time_origin;
   return view;
 }
 

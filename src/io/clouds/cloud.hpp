@@ -19,7 +19,7 @@ inline constexpr char kGlimPoints[] = "points_compact.bin";
 struct CloudPoint {
   Vec3f position;
   float intensity = 0;
-  float time = 0;  ///< From the sweep's middle, in the file's unit.
+  float time = 0;  ///< From the cloud's `time_origin`, in the file's unit.
   std::uint8_t blue = 0, green = 0, red = 0;
 };
 
@@ -31,6 +31,7 @@ struct Cloud {
   bool has_intensity = false;
   bool has_colour = false;
   bool has_time = false;
+  double time_origin = 0;
   bool declares_feet = false;  ///< Its coordinate system says so. The points are as in the file.
 
   PointView view() const;

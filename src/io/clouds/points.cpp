@@ -42,7 +42,7 @@ void take_times(const Column& times, const std::vector<std::size_t>& sample, Clo
   for (const std::size_t i : sample) {
     if (std::isfinite(times[i])) seen.push_back(times[i]);
   }
-  const double middle = median(seen);
+  const double middle = cloud.time_origin = median(seen);
   std::sort(seen.begin(), seen.end());
   // Drivers that have no times fill the field with zeros, or with the scan's stamp.
   cloud.has_time = std::unique(seen.begin(), seen.end()) - seen.begin() > 2;

@@ -70,8 +70,16 @@ function showWarnings(gaps) {
         `Not checked: ${missed.toLocaleString("en")} of ${counted(data.frames.length, "frame")} ` +
         "could not be compared with the map.");
   }
+  if (lines.length > 0) lines.push("Anything may have changed there.");
+  const moved = data.frames.filter((frame) => frame.moved_m);
+  if (moved.length > 0) {
+    const farthest = moved.reduce((most, frame) => Math.max(most, frame.moved_m), 0);
+    lines.push(
+        `Moved: ${counted(moved.length, "scan")} fitted the map up to ${farthest.toFixed(1)} m ` +
+        "from the given poses, which is more than their stated error.");
+  }
   byId("warning").hidden = lines.length === 0;
-  byId("warning-text").textContent = `${lines.join(" ")} Anything may have changed there.`;
+  byId("warning-text").textContent = lines.join(" ");
   for (const {status, sensor, frames, path} of gaps) {
     const names = frames[0].name + (frames.length > 1 ? ` to ${frames.at(-1).name}` : "");
     const cause = status === "lost" ? "Lost" : "Off the map";

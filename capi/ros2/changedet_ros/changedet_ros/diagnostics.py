@@ -19,6 +19,9 @@ class Outcome(NamedTuple):
     status: str
     reason: str = ""
     milliseconds: float = 0
+    inliers: float = 0
+    conflict: float = 0
+    moved_m: float = 0
 
 
 _NOTHING_YET = Outcome("waiting", "no frame has been handled yet")
@@ -75,6 +78,9 @@ class Sensor:
             status=last.status,
             reason=last.reason,
             milliseconds=f"{last.milliseconds:.1f}",
+            inliers=f"{last.inliers:.2f}",
+            conflict=f"{last.conflict:.2f}",
+            moved_m=f"{last.moved_m:.1f}",
             dropped=dropped,
             **counts,
         )

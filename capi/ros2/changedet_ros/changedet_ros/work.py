@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from changedet import Error, Mapper, Photo, Scan, Status
+from changedet import Error, Mapper, Photo, Scan, ScanResult, Status
 from changedet.ros import Unusable, blank_of, photo_of, scan_of
 
 from .diagnostics import Outcome, Progress, Sensor
@@ -90,7 +90,11 @@ class Work:
         self._outputs.publish_frame(self._job, arrival.message.header, frame, result)
         if result.events:
             self._publish_now()
-        return Outcome(result.status, result.reason, result.milliseconds)
+        outcome = Outcome(result.status, result.reason, result.milliseconds)
+        if not isinstance(result, ScanResult):
+            return outcome
+        fit = result.fit
+        return outcome._replace(inliers=fit.inliers, conflict=fit.conflict, moved_m=result.moved_m)
 
     def _publish_now(self) -> None:
         self._behind = True
