@@ -76,8 +76,7 @@ inline bool is_believed(const Agreement& agreement, Prior prior) {
 /// Nothing if a scan may be compared at a pose with this agreement.
 inline std::optional<Refusal> test_pose(const Agreement& agreement, Prior prior) {
   constexpr float kLeastUnaided = 0.5F;
-  const bool is_aided =
-      prior == Prior::odometry || (prior != Prior::searched && detail::is_constrained(agreement));
+  const bool is_aided = prior == Prior::odometry || detail::is_constrained(agreement);
   const bool is_believed = detail::is_believed(agreement, prior);
   if (agreement.inliers >= (is_aided ? kLeastInliers : kLeastUnaided))
     return is_believed ? std::nullopt : std::optional(Refusal::misfit);
