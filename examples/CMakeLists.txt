@@ -14,6 +14,7 @@ changedet_add_example(lidar lidar.cpp lidar changedet::changedet)
 changedet_add_example(supervisor supervisor.cpp lidar changedet::changedet)
 changedet_add_example(own_points own_points.cpp lidar changedet::modules)
 changedet_add_example(own_detector own_detector.cpp lidar changedet::modules)
+changedet_add_example(own_localizer own_localizer.cpp lidar changedet::modules)
 changedet_add_example(c lidar.c lidar changedet::changedet)
 # Under a sanitizer the library needs its C++ runtime, which only the C++ driver links.
 set_target_properties(example_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)

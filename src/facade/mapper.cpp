@@ -16,7 +16,9 @@ struct Mapper::Impl {
   }
 
   lidar::MapBuilder& lidar() {
-    if (!lidar_builder) lidar_builder = lidar::make_builder(context);
+    if (!lidar_builder)
+      lidar_builder = lidar::make_builder(
+          context, store::edits_for(store::read_edits(draft.database()), Sensor::lidar));
     return *lidar_builder;
   }
 

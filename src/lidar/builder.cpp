@@ -1,21 +1,25 @@
 // `LidarMapper` over a map file.
 #include "changedet/lidar/mapper.hpp"
+#include "lidar/edited_map.hpp"
 #include "lidar/lidar.hpp"
-#include "lidar/stored_map.hpp"
-#include "model/lidar_model.hpp"
+#include "lidar/model_params.hpp"
 
 namespace changedet::lidar {
 namespace {
 
 class FileBuilder : public MapBuilder {
  public:
-  FileBuilder(const MappingContext& context, const std::optional<Header>& existing)
+  FileBuilder(const MappingContext& context, MapEdits edits, const std::optional<Header>& existing)
       : store_(context.store),
         map_(store_, existing ? existing->voxel_size_m : context.options.lidar.voxel_size_m),
         is_new_(!existing),
         model_(is_new_ ? LidarModel::load_or_built_in(context.options.lidar.model)
                        : LidarModel::decode(read_blob(store_, {Layer::lidar_model}))),
-        mapper_(map_, {context.options.lidar, map_.voxel_size_m()}, context.workers, model_) {}
+        mapper_(map_, params_for(context.options.lidar, map_.voxel_size_m(), model_),
+                context.workers, model_,
+                [this, edits = std::move(edits)](const TileKey& key, Tile& tile) {
+                  apply_edits(edits, map_.voxel_size_m(), key, tile);
+                }) {}
 
   void add(const Scan& scan) override {
     require_within_grid(scan.world_from_sensor.translation, map_.voxel_size_m());
@@ -45,8 +49,8 @@ class FileBuilder : public MapBuilder {
 
 }  // namespace
 
-std::unique_ptr<MapBuilder> make_builder(const MappingContext& context) {
-  return std::make_unique<FileBuilder>(context, read_header(context.store));
+std::unique_ptr<MapBuilder> make_builder(const MappingContext& context, MapEdits edits) {
+  return std::make_unique<FileBuilder>(context, std::move(edits), read_header(context.store));
 }
 
 }  // namespace changedet::lidar

@@ -2,14 +2,15 @@
 #include "changedet/lidar/thesis.hpp"
 #include "lidar/edited_map.hpp"
 #include "lidar/lidar.hpp"
+#include "lidar/model_params.hpp"
 #include "lidar/patches.hpp"
-#include "model/lidar_model.hpp"
 
 namespace changedet::lidar {
 namespace {
 
-LidarParams params_for(const DetectionContext& context, double voxel_size_m) {
-  LidarParams params(context.options.lidar, voxel_size_m);
+LidarParams detection_params(const DetectionContext& context, double voxel_size_m,
+                             const LidarModel& model) {
+  LidarParams params = params_for(context.options.lidar, voxel_size_m, model);
   params.track.confirm_after_s = context.options.confirm_after_s;
   if (!context.edits.ignored.empty() || !context.edits.ignored_polygons.empty())
     params.count.is_ignored = [&edits = context.edits](const Vec3d& at) {
@@ -26,8 +27,8 @@ class FileDetector : public Detector {
         map_(context.store, context.edits,
              decode_header(read_blob(context.store, {Layer::lidar_header})).voxel_size_m),
         model_(LidarModel::decode(read_blob(context.store, {Layer::lidar_model}))),
-        detector_(map_, model_, params_for(context, map_.voxel_size_m()), context.workers,
-                  [this, &ids = context.ids](const Track& track) {
+        detector_(map_, model_, detection_params(context, map_.voxel_size_m(), model_),
+                  context.workers, [this, &ids = context.ids](const Track& track) {
                     return ids.next(track.change, [&](const AcceptedEvidence& earlier) {
                       return detector_.watches().likeness(track.latest.voxels, earlier.change.id);
                     });

@@ -63,15 +63,19 @@ class TileEditor {
 }  // namespace
 
 // A later edit overrules an earlier one, so a thing that comes and goes is reported each time.
-Tile EditedMap::tile(const TileKey& key) const {
-  Tile tile = StoredMap::tile(key);
+void apply_edits(const MapEdits& edits, double voxel_size_m, const TileKey& key, Tile& tile) {
   std::optional<TileEditor> editor;
-  for (const AcceptedEvidence& accepted : edits_.accepted) {
-    if (!may_reach(accepted.change.box, key, voxel_size_m())) continue;
+  for (const AcceptedEvidence& accepted : edits.accepted) {
+    if (!may_reach(accepted.change.box, key, voxel_size_m)) continue;
     if (!editor) editor.emplace(key, tile);
     editor->apply(accepted);
   }
   if (editor) editor->write_to(tile);
+}
+
+Tile EditedMap::tile(const TileKey& key) const {
+  Tile tile = StoredMap::tile(key);
+  apply_edits(edits_, voxel_size_m(), key, tile);
   return tile;
 }
 

@@ -5,6 +5,8 @@
 
 namespace changedet::lidar {
 
+void apply_edits(const MapEdits& edits, double voxel_size_m, const TileKey& key, Tile& tile);
+
 class EditedMap : public StoredMap {
  public:
   /// It borrows both.

@@ -39,7 +39,8 @@ struct EarlierState {
 EarlierState state_of(const AcceptedEvidence& earlier, const BlobStore& store,
                       const MapEdits& edits);
 
-std::unique_ptr<MapBuilder> make_builder(const MappingContext& context);
+/// `edits` are those of the map that is being extended.
+std::unique_ptr<MapBuilder> make_builder(const MappingContext& context, MapEdits edits);
 
 /// The store must have a lidar part.
 std::unique_ptr<Detector> make_detector(const DetectionContext& context);

@@ -10,11 +10,8 @@ namespace changedet::lidar {
 void merge(const BlobStore& source, BlobStore& target, bool may_move) {
   const std::optional<Header> ours = read_header(source), theirs = read_header(target);
   if (!ours) return;
-  const Bytes model = read_blob(source, {Layer::lidar_model});
   if (theirs && theirs->voxel_size_m != ours->voxel_size_m)
     throw Error(ErrorCode::mismatch, "the maps have different voxel sizes");
-  if (theirs && read_blob(target, {Layer::lidar_model}) != model)
-    throw Error(ErrorCode::mismatch, "the maps were made with different lidar models");
 
   const StoredMap from(source, ours->voxel_size_m);
   StoredMap into(target, ours->voxel_size_m);
@@ -25,7 +22,7 @@ void merge(const BlobStore& source, BlobStore& target, bool may_move) {
       into.put_body(lidar, body);
   }
   target.put({Layer::lidar_header}, encode(*ours));
-  target.put({Layer::lidar_model}, model);
+  if (!theirs) target.put({Layer::lidar_model}, read_blob(source, {Layer::lidar_model}));
 }
 
 }  // namespace changedet::lidar

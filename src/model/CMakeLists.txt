@@ -1,7 +1,7 @@
 changedet_add_part(model SOURCES lidar_model.cpp LINK changedet_kernels)
 
 # built_in.cdmodel becomes an array in the library. After a change to the features, remake it with
-#   changedet train --simulated -o src/model/built_in.cdmodel --force
+# src/training/scripts/refit-lidar.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS built_in.cdmodel)
 file(READ built_in.cdmodel hex HEX)
 string(REGEX REPLACE "(..)" "0x\\1," bytes ${hex})

@@ -12,7 +12,7 @@ namespace changedet {
 namespace {
 
 constexpr std::array<char, 8> kModelMagic{'c', 'd', 'l', 'i', 'd', 'a', 'r', '\n'};
-constexpr std::uint32_t kModelFormat = 1;
+constexpr std::uint32_t kModelFormat = 2;
 constexpr std::size_t kModelMaxBytes = 1 << 20;
 constexpr std::size_t kPairSize = 2 * feature::count;
 
@@ -27,9 +27,13 @@ bool all_moderate(Span<const float> values) {
   return std::all_of(values.begin(), values.end(), [](float v) { return std::abs(v) < 1e8F; });
 }
 
-bool is_usable(const LidarModel::Subspace& subspace, const LidarModel::Classifier& classifier) {
+bool is_usable(const LidarModel::Subspace& subspace, const LidarModel::Classifier& classifier,
+               const ScorerWeights& scorer) {
   const RbfSvm& svm = classifier.svm;
-  return all_moderate(subspace.mean) &&
+  return all_moderate(scorer.screen) && all_moderate(scorer.typical) &&
+         std::all_of(scorer.hidden.begin(), scorer.hidden.end(), all_moderate) &&
+         all_moderate(scorer.output) && all_moderate({&scorer.output_bias, 1}) &&
+         all_moderate(subspace.mean) &&
          std::all_of(subspace.weights.begin(), subspace.weights.end(), all_moderate) &&
          all_moderate(classifier.mean) && all_moderate(classifier.scale) && svm.gamma > 0 &&
          all_moderate(std::array{svm.gamma, svm.bias}) && all_moderate(svm.support) &&
@@ -39,9 +43,9 @@ bool is_usable(const LidarModel::Subspace& subspace, const LidarModel::Classifie
 
 }  // namespace
 
-LidarModel::LidarModel(const Subspace& subspace, Classifier classifier)
-    : subspace_(subspace), classifier_(std::move(classifier)) {
-  if (!is_usable(subspace_, classifier_)) {
+LidarModel::LidarModel(const Subspace& subspace, Classifier classifier, const ScorerWeights& scorer)
+    : subspace_(subspace), classifier_(std::move(classifier)), scorer_(scorer) {
+  if (!is_usable(subspace_, classifier_, scorer_)) {
     throw Error(ErrorCode::invalid_argument, "the lidar model's numbers are out of range");
   }
 }
@@ -75,7 +79,7 @@ LidarModel LidarModel::decode(ByteView bytes) {
   if (format > kModelFormat) {
     throw Error(ErrorCode::newer_format, "the lidar model is from a newer changedet");
   }
-  reader.require(format == kModelFormat && bytes.size() <= kModelMaxBytes &&
+  reader.require(format > 0 && bytes.size() <= kModelMaxBytes &&
                  reader.get<std::uint32_t>() == feature::count);
   const auto subspace = reader.get<Subspace>();
   Classifier classifier;
@@ -83,10 +87,15 @@ LidarModel LidarModel::decode(ByteView bytes) {
   classifier.scale = reader.get<FeatureVector>();
   classifier.svm = {kPairSize, reader.get<float>(), reader.get<float>(), reader.get_all<float>(),
                     reader.get_all<float>()};
+  ScorerWeights scorer = kDefaultScorerWeights;
+  if (format > 1) {
+    reader.require(reader.get<std::uint32_t>() == cue::count);
+    scorer = reader.get<ScorerWeights>();
+  }
   const auto checksum = reader.get<std::uint64_t>();
-  reader.require(reader.done() && is_usable(subspace, classifier) &&
+  reader.require(reader.done() && is_usable(subspace, classifier, scorer) &&
                  checksum == model_checksum({bytes.data(), bytes.size() - sizeof checksum}));
-  return {subspace, std::move(classifier)};
+  return {subspace, std::move(classifier), scorer};
 }
 
 Bytes LidarModel::encode() const {
@@ -101,6 +110,8 @@ Bytes LidarModel::encode() const {
   writer.put(classifier_.svm.bias);
   writer.put_all(classifier_.svm.support);
   writer.put_all(classifier_.svm.weights);
+  writer.put<std::uint32_t>(cue::count);
+  writer.put(scorer_);
   writer.put(model_checksum(ByteWriter(writer).take()));
   return writer.take();
 }

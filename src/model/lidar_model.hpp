@@ -1,4 +1,5 @@
-// What `changedet train` learns for lidar: the MDA subspace and the similarity SVM.
+// What `changedet train` learns for lidar: the MDA subspace and the similarity SVM. The model also
+// holds the scorer's weights.
 #pragma once
 
 #include <array>
@@ -7,6 +8,7 @@
 
 #include "changedet/core/bytes.hpp"
 #include "changedet/novelty/projection.hpp"
+#include "changedet/score/default_weights.hpp"
 #include "changedet/segment/similarity_svm.hpp"
 #include "changedet/segment/voxel_model.hpp"
 
@@ -19,7 +21,13 @@ class LidarModel : public VoxelModel {
   using Classifier = SimilaritySvm<feature::count>;
 
   /// The classifier's decision is taken as the log odds that two voxels are of one object.
-  LidarModel(const Subspace& subspace, Classifier classifier);
+  LidarModel(const Subspace& subspace, Classifier classifier,
+             const ScorerWeights& scorer = kDefaultScorerWeights);
+
+  LidarModel with_scorer(const ScorerWeights& scorer) const {
+    return {subspace_, classifier_, scorer};
+  }
+  const ScorerWeights& scorer() const { return scorer_; }
 
   static LidarModel built_in();
 
@@ -31,7 +39,7 @@ class LidarModel : public VoxelModel {
     return path.empty() ? built_in() : load(path);
   }
 
-  /// Throws `damaged_map` or `newer_format`.
+  /// Throws `damaged_map` or `newer_format`. Format 1 has no scorer, and gets the default one.
   static LidarModel decode(ByteView bytes);
   Bytes encode() const;
 
@@ -43,6 +51,7 @@ class LidarModel : public VoxelModel {
  private:
   Subspace subspace_;
   Classifier classifier_;
+  ScorerWeights scorer_;
 };
 
 }  // namespace changedet

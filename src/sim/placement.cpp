@@ -69,6 +69,39 @@ std::pair<ThingId, ThingId> PropPlacer::place_swap() {
   return {old_id, site_.scene.add_at(make_prop(new_prop, random_.next()), spot.cast<double>())};
 }
 
+std::vector<ThingId> PropPlacer::place_row() {
+  constexpr int kCars = 3, kAttempts = 20;
+  const std::size_t kind = rows_++ % 3;
+  std::vector<ThingId> row;
+  for (int attempt = 0; attempt < kAttempts && row.empty(); ++attempt) {
+    const double x = between(random_, 0.1F, 1) * options_.length_m,
+                 side = chance(random_, 0.5) ? 1 : -1, y = side * between(random_, 3.2F, 5);
+    const auto add = [&](ThingId id) {
+      if (id != 0) row.push_back(id);
+    };
+    for (int car = 0; kind == 0 && car < kCars; ++car)
+      add(place_if_clear(make_prop(Prop::car, random_.next()), x, y + side * 2.4 * car, 2.2, 0.9));
+    if (kind == 0) continue;
+    const Vec3f size = kind == 1
+                           ? Vec3f{between(random_, 5, 11), 2.3F, between(random_, 2, 3.6F)}
+                           : Vec3f{between(random_, 4, 16), 0.1F, between(random_, 0.8F, 2.2F)};
+    add(place_if_clear(make_block(size), x, y, size.x / 2, size.y / 2));
+    if (row.empty()) continue;
+    add(place_if_clear(make_prop(Prop::person, random_.next()), x + between(random_, -2, 2),
+                       y - side * (size.y / 2 + between(random_, 0.4F, 0.9F)), 0, 0.25));
+  }
+  return row;
+}
+
+ThingId PropPlacer::place_if_clear(Thing thing, double x, double y, double half_length_m,
+                                   double half_width_m) {
+  constexpr int kSpots = 8;
+  for (int i = -kSpots; i <= kSpots; ++i) {
+    if (!site_.scene.is_clear(x + half_length_m * i / kSpots, y, half_width_m + 0.1)) return 0;
+  }
+  return site_.scene.add(std::move(thing), x, y);
+}
+
 std::optional<Vec3d> PropPlacer::try_beside_street(double radius_m) {
   const double along = between(random_, 0.15F, 1) * options_.length_m;
   const double x = along + between(random_, -2, 2);

@@ -25,7 +25,13 @@ class PropPlacer {
   /// An old thing and a new one of about its size, on one spot: the hardest change to notice.
   std::pair<ThingId, ThingId> place_swap();
 
+  /// Large things that stand close together beside the street: parked cars, or a lorry or a fence
+  /// with someone by it. Those that find no room are left out.
+  std::vector<ThingId> place_row();
+
  private:
+  ThingId place_if_clear(Thing thing, double x, double y, double half_length_m,
+                         double half_width_m);
   std::optional<Vec3d> try_beside_street(double radius_m);
   std::optional<Vec3d> try_beside_circuit(double radius_m);
 
@@ -33,7 +39,7 @@ class PropPlacer {
   const ScenarioOptions& options_;
   Random random_;
   std::vector<Prop> props_;
-  std::size_t placed_ = 0;
+  std::size_t placed_ = 0, rows_ = 0;
 };
 
 }  // namespace changedet::sim

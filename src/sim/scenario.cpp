@@ -18,7 +18,8 @@ void check_site(const ScenarioOptions& options) {
     throw Error(ErrorCode::invalid_argument,
                 "this site's length must be from " + std::to_string(shortest_m) + " to 200 m");
   }
-  if (options.movers > 0) throw Error(ErrorCode::invalid_argument, "only the street has movers");
+  if (options.movers > 0 || options.crowd > 0 || options.rows > 0)
+    throw Error(ErrorCode::invalid_argument, "only the street has movers, crowds and rows");
 }
 
 Site make_site(const ScenarioOptions& options) {
@@ -70,6 +71,11 @@ std::vector<TrueChange> place_changes(Site& site, const ScenarioOptions& options
     change.box = {box.min + options.world_offset, box.max + options.world_offset};
     changes.push_back(change);
   };
+  for (int i = 0; i < options.rows; ++i) {
+    for (const ThingId id : placer.place_row())
+      add(i % 2 == 0 ? TrueChange{TrueEvent::appeared, {}, 0, id, {}}
+                     : TrueChange{TrueEvent::disappeared, {}, id, 0, {}});
+  }
   for (int i = 0; i < options.replaced; ++i) {
     const auto [old_id, new_id] = placer.place_swap();
     add({TrueEvent::replaced, {}, old_id, new_id, {}});
@@ -98,10 +104,19 @@ std::vector<Mover> make_movers(const ScenarioOptions& options) {
         {options.length_m * between(random, 0.3F, 1.2F), drives ? 2.0 : -2.2, 0},
         {options.spacing_m * (drives ? -between(random, 0.8F, 1.5F) : between(random, 0.25F, 0.5F)),
          0, 0}};
-    for (Solid& solid : mover.thing.solids) {
-      solid.kind = drives ? Class::moving_car : Class::moving_person;
-    }
     movers.push_back(mover);
+  }
+  for (int i = 0; i < options.crowd; ++i) {
+    const double heading = between(random, -0.2F, 0.2F) + (chance(random, 0.5) ? kPi : 0);
+    const Vec3d step = Vec3d{std::cos(heading), std::sin(heading), 0} * between(random, 0.3F, 0.9F);
+    const double y = between(random, 2.5F, 8) * (chance(random, 0.5) ? 1 : -1);
+    movers.push_back({make_prop(Prop::person, random.next()),
+                      {options.length_m * between(random, 0, 1), y, 0},
+                      step});
+  }
+  for (Mover& mover : movers) {
+    for (Solid& solid : mover.thing.solids)
+      solid.kind = mover.thing.name == "car" ? Class::moving_car : Class::moving_person;
   }
   return movers;
 }
@@ -163,6 +178,11 @@ Scenario make_scenario(const ScenarioOptions& options) {
       scenario.before.scene.remove(change.after);
       scenario.after.scene.remove(change.before);
     }
+  }
+  for (const auto& [id, placed] : site.scene.things()) {
+    if (scenario.change_of(id) != nullptr) continue;
+    scenario.before.scene.thin_foliage(id, static_cast<float>(options.leaves_before));
+    scenario.after.scene.thin_foliage(id, static_cast<float>(options.leaves_after));
   }
   return scenario;
 }

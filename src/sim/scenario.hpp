@@ -35,7 +35,13 @@ struct ScenarioOptions {
   /// Fewer are placed if the site has no room for them.
   int appeared = 5, disappeared = 3, replaced = 1, recoloured = 0, stayed = 3;
   double farthest_m = 9;  ///< Of those things from the middle of the street.
-  int movers = 0;         ///< People and cars that pass along the street during the first drive.
+  int rows = 0;  ///< Of large things close together, which come and go in turn. On the street only.
+  int crowd = 0;   ///< People who wander all over the street during the first drive.
+  int movers = 0;  ///< People and cars that pass along the street during the first drive.
+
+  /// The share of their leaves that the site's trees and bushes have on each drive. Crowns shrink
+  /// with it.
+  double leaves_before = 1, leaves_after = 1;
 
   bool opposite = false;  ///< The second drive runs the other way.
   double lane_shift_m = 0.4;

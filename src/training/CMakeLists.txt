@@ -19,3 +19,8 @@ if(CHANGEDET_WITH_OPENCV)
   target_sources(changedet_photo_learning PRIVATE camera_training.cpp)
   target_link_libraries(changedet_photo_learning PRIVATE changedet changedet_camera_training changedet_io)
 endif()
+
+# Refits the lidar's scorer; see scripts/refit-lidar. It is built only on request.
+add_executable(changedet_fit_scorer EXCLUDE_FROM_ALL scorer/examples.cpp scorer/fitting.cpp scorer/main.cpp)
+changedet_configure(changedet_fit_scorer)
+target_link_libraries(changedet_fit_scorer PRIVATE changedet_lidar changedet_scoring changedet_store)

@@ -88,17 +88,17 @@ struct TrainingData {
 };
 
 TrainingData gather_voxels(const TrainingPlan& plan, const Host& host) {
-  const auto& [logs, held_out, pairs, compare, options] = plan;
+  const auto& [logs, held_out, all_pairs, compare, options, simulated] = plan;
+  const std::size_t pairs = simulated && !logs.empty() ? all_pairs / 2 : all_pairs;
   TrainingData data;
   sample_logs(held_out, pairs / 4, options, host, data.held_out, data.held_out);
-  if (logs.empty()) {
+  if (simulated) {
     sample_sites(0, kTrainingSites, pairs, options, host, data.training);
     if (held_out.empty())
       sample_sites(kTrainingSites, kHeldOutSites, pairs / 4, options, host, data.held_out);
-  } else {
-    sample_logs(logs, pairs, options, host, data.training,
-                held_out.empty() ? data.held_out : data.training);
   }
+  sample_logs(logs, pairs, options, host, data.training,
+              held_out.empty() ? data.held_out : data.training);
   return data;
 }
 

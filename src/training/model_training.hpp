@@ -13,12 +13,13 @@
 namespace changedet::training {
 
 struct TrainingPlan {
-  /// Without `logs`, the simulator's sites are trained on. Without `held_out`, other sites or the
+  /// Without `held_out`, other simulated sites or the
   /// last fifth of each log are held out.
   std::vector<std::filesystem::path> logs, held_out;
   std::uint64_t pairs = 40'000;  ///< To train on; a quarter as many are held out.
   bool compare_differences = false;
   Options options;
+  bool simulated = false;  ///< With logs too, each gives half of the pairs.
 };
 
 struct TrainingResult {

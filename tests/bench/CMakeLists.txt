@@ -34,7 +34,4 @@ endif()
 changedet_add_benchmark(reach SOURCES reach_bench.cpp LINK changedet changedet_sim)
 changedet_add_benchmark(search SOURCES search_bench.cpp LINK changedet changedet_sim)
 changedet_add_benchmark(watch SOURCES watch_bench.cpp LINK changedet changedet_sim)
-
-add_executable(changedet_fit_confidence ${PROJECT_SOURCE_DIR}/src/training/fit_confidence.cpp)
-changedet_configure(changedet_fit_confidence)
-target_link_libraries(changedet_fit_confidence PRIVATE changedet_model changedet_scoring)
+changedet_add_benchmark(accept SOURCES accept_bench.cpp LINK changedet changedet_sim)

@@ -1,14 +1,13 @@
-// Whether time and memory stay level while a still lidar watches people pass. It runs on one
-// thread.
+// Whether time and memory stay level while a still lidar watches people pass, in falling snow if
+// `SNOW`, the share of rays that meet a flake, is given. It runs on one thread.
 //
-//   bench_watch [FRAMES]
-#include <unistd.h>
-
+//   bench_watch [FRAMES [SNOW]]
 #include <cstdio>
 #include <ctime>
-#include <fstream>
 #include <string>
 
+#include "bench/resident.hpp"
+#include "changedet/core/random.hpp"
 #include "lidar/yard.hpp"
 
 namespace {
@@ -16,12 +15,6 @@ namespace {
 using namespace changedet;
 
 constexpr int kWalkScans = 30, kQuietScans = 20;
-
-double resident_mb() {
-  double size = 0, resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
-}
 
 /// Twice someone crosses the yard, each on another line, and then it is empty for a while.
 std::vector<sim::Sweep> record_traffic(sim::Drive drive) {
@@ -39,10 +32,25 @@ std::vector<sim::Sweep> record_traffic(sim::Drive drive) {
   return sweeps;
 }
 
+/// The flakes are new in each scan, so they reach ever more voxels.
+sim::Sweep in_snow(sim::Sweep sweep, double share, Random& random) {
+  constexpr double kMeanRangeM = 2.2;
+  for (sim::Return& point : sweep.points) {
+    if (random.uniform() >= share) continue;
+    const double range_m =
+        0.6 - kMeanRangeM * std::log((1 - random.uniform()) * (1 - random.uniform()));
+    point.position =
+        point.position * std::min(static_cast<float>(range_m) / norm(point.position), 1.0F);
+  }
+  return sweep;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::size_t frames = argc > 1 ? std::stoul(argv[1]) : 50'000;
+  const double snow = argc > 2 ? std::stod(argv[2]) : 0;
+  Random random(1);
   const std::size_t tenth = std::max<std::size_t>(frames / 10, 1);
   sim::Drive drive = test::yard_drive();
   drive.lidar.columns = 360;
@@ -58,13 +66,13 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   for (int part = 0; part < 10; ++part) {
     const std::clock_t start = std::clock();
     for (std::size_t i = 0; i < tenth; ++i, ++frame) {
-      not_compared +=
-          detector.detect(sweeps[frame % sweeps.size()].scan()).status != FrameStatus::ok;
+      const sim::Sweep sweep = in_snow(sweeps[frame % sweeps.size()], snow, random);
+      not_compared += detector.detect(sweep.scan()).status != FrameStatus::ok;
       passers += detector.drain_passers().size();
     }
     frame_ms.push_back(1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC /
                        static_cast<double>(tenth));
-    memory_mb.push_back(resident_mb());
+    memory_mb.push_back(test::resident_mb());
   }
   std::printf("first tenth: %.2f ms of CPU a frame, %.1f MB\n", frame_ms.front(),
               memory_mb.front());

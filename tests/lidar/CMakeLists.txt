@@ -4,7 +4,7 @@ changedet_add_test(lidar
   LINK changedet changedet_io changedet_lidar changedet_sim)
 changedet_add_data_test(lidar)
 
-changedet_add_test(lidar_drives SOURCES drives_test.cpp people_test.cpp poses_test.cpp
+changedet_add_test(lidar_drives SOURCES context_test.cpp drives_test.cpp people_test.cpp poses_test.cpp
   LINK changedet changedet_sim)
 set_target_properties(test_lidar_drives PROPERTIES UNITY_BUILD ON)
 target_compile_definitions(test_lidar_drives PRIVATE

@@ -212,6 +212,7 @@ TEST_CASE("A map in format 1 can be extended, keeps its edits, and still detects
   const Outcome outcome = patrol(map, record(scenario.after));
   CHECK(ok_share(outcome) == 1);
   check_changes(outcome.changes, scenario);
+  INFO(listed(outcome.changes));
   CHECK(outcome.kinds_in({{-4, 2, 0}, {3, 3, 1.2}}).empty());
 }
 

@@ -28,6 +28,7 @@ Outcome compare_logs(const std::string& name) {
 TEST_CASE("In the workshop a door shuts and a car comes, and nothing behind the door has gone",
           "[.data]") {
   const Outcome outcome = compare_logs("workshop");
+  INFO(listed(outcome.changes));
   CHECK(outcome.kinds_in({{4.7, -1, -1}, {5.1, 1, 1}}) == just(ChangeKind::appeared));
   CHECK(outcome.kinds_in({{-1, -10, -3}, {3, -8, 0}}) == just(ChangeKind::appeared));
   CHECK(outcome.kinds_in({{5.8, -2, -5}, {50, 2, 5}}).empty());

@@ -102,3 +102,17 @@ TEST_CASE("A model survives its encoding, and no damage to it goes unnoticed") {
   longer.push_back(0);
   CHECK(refusal_of(longer) == ErrorCode::damaged_map);
 }
+
+TEST_CASE("The headers' scorer is the built-in model's, and a model keeps its own") {
+  const LidarModel model = LidarModel::built_in();
+  Random random(4);
+  for (int trial = 0; trial < 50; ++trial) {
+    Cues cues = model.scorer().typical;
+    for (std::size_t i = 1; i < cues.size(); ++i)
+      cues[i] += 0.3F * static_cast<float>(random.normal());
+    cues[cue::bias] = 1;
+    REQUIRE(kDefaultScorerWeights.confidence(cues) ==
+            Approx(model.scorer().confidence(cues)).margin(0.01));
+  }
+  CHECK(LidarModel::decode(model.with_scorer({}).encode()).scorer().confidence({}) == 0.5F);
+}

@@ -94,13 +94,15 @@ TEST_CASE("An object does not gain an unlike thing beside it") {
   CHECK(count_within(segments[0], {{0, 7, 0}, {0, 12, 6}}) == 0);
 }
 
-TEST_CASE("Evidence that is scattered through an unchanged bush makes no segment") {
+TEST_CASE("Evidence that is scattered through an unchanged bush is smoothed away") {
   JudgedVisit visit;
   visit.add(keys_around({}, 4), Verdict::shared);
   for (int i = 0; i < 27; ++i)
     visit.add(keys_around(VoxelKey{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1} * 2, 0), Verdict::evidence,
               100, 1);
-  CHECK(visit.cut().empty());
+  const std::vector<Segment> segments = visit.cut();
+  REQUIRE(segments.size() == 1);
+  CHECK(segments[0].is_smoothed_away);
 }
 
 TEST_CASE("A person who touches a new lorry is a segment of their own, and the lorry is one") {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "changedet/changes/outline.hpp"
+#include "changedet/evidence/visits.hpp"
 #include "changedet/score/candidate.hpp"
 
 namespace changedet {

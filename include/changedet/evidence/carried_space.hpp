@@ -24,16 +24,26 @@ struct CarriedSlots {
 /// It learns once in each step of the robot, which is half a metre.
 class CarriedSpace {
  public:
-  /// `mapped_body` is the `body_cells` of the mapping drive. That robot may have had an operator,
-  /// so cells beyond `body_radius_m` are trusted only once this drive carries something there too.
+  /// `mapped_body` is the `body_cells` of the mapping drive, which may have had an operator. So
+  /// those that neither lie within `body_radius_m` nor join such cells are trusted only once this
+  /// drive carries something there too.
   CarriedSpace(float body_radius_m, const BodyCells& mapped_body) {
-    for (std::size_t i = 0; i < cells_.size(); ++i)
-      cells_[i].may_be_body = norm(BodyGrid::centre_of(i)) < body_radius_m;
-    for (const std::uint16_t index : mapped_body) {
-      Cell& cell = cells_[index % cells_.size()];
-      cell.has_moved = std::exchange(cell.may_be_body, true);
-      if (cell.has_moved) cell.recent_steps = UINT8_MAX;
+    const auto is_within = [&](std::size_t i) {
+      return norm(BodyGrid::centre_of(i)) < body_radius_m;
+    };
+    std::vector<std::size_t> trusted;
+    for (const std::size_t index : mapped_body) {
+      cells_[index % cells_.size()].may_be_body = true;
+      if (index < cells_.size() && is_within(index)) trusted.push_back(index);
     }
+    for (std::size_t n = 0; n < trusted.size(); ++n) {
+      BodyGrid::for_each_around(trusted[n], 1, [&](std::size_t i) {
+        if (!cells_[i].may_be_body || std::exchange(cells_[i].has_moved, true)) return;
+        cells_[i].recent_steps = UINT8_MAX;
+        trusted.push_back(i);
+      });
+    }
+    for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i].may_be_body |= is_within(i);
   }
 
   /// Takes in a scan before it is added to `visit`, whose keyframes are `earlier`. Surfels that
@@ -43,6 +53,7 @@ class CarriedSpace {
     if (!last_step_) {
       last_step_ = scan.map_from_sensor;
       last_step_s_ = last_scan_s_ = time_s;
+      for (Cell& cell : cells_) cell.filled_s = time_s;
     }
     const std::vector<Return> returns = read_returns(scan, time_s, visit);
     if (has_stepped(scan.map_from_sensor)) {
@@ -139,12 +150,15 @@ class CarriedSpace {
   /// The edges of still things give a few.
   std::vector<std::size_t> moving_cells(const std::vector<Return>& returns, const PlacedScan& scan,
                                         const KeyframeRays& earlier) const {
+    constexpr int kAsked = 8;  // The latest may have hit another part of a long body there.
     std::vector<Vec3f> positions;
     positions.reserve(returns.size());
     for (const Return& one : returns) positions.push_back(one.position);
+    const std::vector<RayCounts> counts = earlier.counts_at(positions, scan.tolerance, kAsked);
     std::vector<bool> was_empty(cells_.size());
-    earlier.for_each_empty(positions, scan.tolerance,
-                           [&](std::size_t i) { was_empty[returns[i].cell] = true; });
+    for (std::size_t i = 0; i < returns.size(); ++i)
+      was_empty[returns[i].cell] =
+          counts[i].any() && counts[i].passes + counts[i].brackets >= counts[i].hits;
     std::vector<std::size_t> moving;
     for (const Return& one : returns) {
       if (!was_empty[one.cell]) continue;

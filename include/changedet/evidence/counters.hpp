@@ -71,7 +71,11 @@ struct DriveCounter {
 
   static std::uint64_t slots(const SurfelBlock& block) { return block.unshared; }
   static bool counts(const Surfel&) { return true; }
-  static bool at_any_range(const Surfel& surfel) { return was_only_glimpsed(surfel); }
+  /// A walker gives a voxel a few hits, and may be far behind before any ray gets through again.
+  static bool at_any_range(const Surfel& surfel) {
+    constexpr int kHitsOfStanding = 4;
+    return surfel.own.hits < kHitsOfStanding;
+  }
   std::uint64_t asked_first(const SurfelBlock& block) const { return turn.slots(block, scan); }
 
   bool count(SurfelBlock&, Surfel& surfel, RayOutcome outcome) const {

@@ -85,10 +85,6 @@ void count_scan(SurfelGrid& grid, const PlacedScan& scan, const Counter& counter
   });
 }
 
-/// A surfel that its own visit hit only once may have been anything, and is given no benefit of
-/// being dark.
-inline bool was_only_glimpsed(const Surfel& surfel) { return surfel.own.hits < 2; }
-
 namespace detail {
 
 /// Returns the slots whose shape is due to be fitted.
@@ -97,6 +93,7 @@ std::uint64_t add_block(SurfelBlock& block, const ScanVoxels::Block& source,
                         const CarriedSlots& carried, const PlacedScan& scan, std::uint32_t number,
                         const Prepare& prepare) {
   const std::uint64_t slots = source.mask & ~carried.body;
+  constexpr int kPassesOfHaze = 2;  // Enough that it never counts as solid.
   const float per_voxel = 1 / scan.tolerance.voxel_m;
   block.fill(slots);
   std::uint64_t due = 0;
@@ -111,6 +108,9 @@ std::uint64_t add_block(SurfelBlock& block, const ScanVoxels::Block& source,
     surfel.add_sample(sample,
                       (scan.rays.origin - scan.lattice.position(surfel.key, sample)) * per_voxel);
     surfel.own.add(RayOutcome::hit);
+    if (scan.has_only_haze(surfel)) {
+      for (int i = 0; i < kPassesOfHaze; ++i) surfel.own.add(RayOutcome::pass);
+    }
     surfel.last_scan = number;
     due |= static_cast<std::uint64_t>(surfel.is_due()) << slot;
   });

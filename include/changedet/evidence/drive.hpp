@@ -125,23 +125,20 @@ class Drive {
   }
 
   /// What is to pass for new is charged with its own visit's passes: those around a lone return,
-  /// and those from before its first hit. Beside the robot, where the mapping robot's body may have
-  /// hidden the spot, the latter stand in for the map's.
+  /// and those from before its first hit. Where the map could not see, the latter stand in for the
+  /// map's, since what arrives in space that was just seen empty is a change.
   void add_own_passes(const std::vector<Surfel*>& compared, const PlacedScan& scan) const {
-    const auto is_beside_robot = [&](const Surfel& surfel) {
-      return scan.range_to(position_in(scan.lattice, surfel)) < BodyGrid::kRangeM;
-    };
     std::vector<Surfel*> surfels;
     for (Surfel* surfel : compared) {
       if (scan.has_only_a_speck(*surfel)) surfel->own.passes += std::min<int>(surfel->samples, 2);
-      if (surfel->samples == 1 && may_be_new(*surfel) &&
-          (surfel->other.any() || is_beside_robot(*surfel)))
-        surfels.push_back(surfel);
+      if (surfel->samples == 1 && may_be_new(*surfel)) surfels.push_back(surfel);
     }
     const auto counts = earlier_.earlier_counts(placed_in(scan.lattice, surfels), scan.tolerance);
     for (std::size_t i = 0; i < surfels.size(); ++i) surfels[i]->earlier_passes = counts[i].passes;
     for (Surfel* surfel : compared) {
-      if (!surfel->other.any()) surfel->other.passes = surfel->earlier_passes;
+      if (surfel->other.any() || surfel->earlier_passes == 0) continue;
+      surfel->other.passes = surfel->earlier_passes;
+      fit_shape(*surfel, surfels_);
     }
   }
 

@@ -35,8 +35,8 @@ class DriveCounts {
   /// For the localizer, which loads tiles and changes no count.
   LocalMap& map() { return map_; }
   Visits visits() const {
-    return {map_.surfels(),      drive_.surfels(), in_use_,
-            map_.voxel_size_m(), scans_,           &params_.is_ignored};
+    return {map_.surfels(), drive_.surfels(),   in_use_, map_.voxel_size_m(), scans_,
+            sensor_,        &params_.is_ignored};
   }
   Coverage coverage() const { return {surface_.share(map_.surfels()), sectors_.blocked()}; }
 
@@ -44,6 +44,7 @@ class DriveCounts {
   void add(const PlacedScan& scan, std::uint32_t lidar, double time_s) {
     const Vec3d& here = scan.map_from_sensor.translation;
     ++scans_;
+    sensor_ = scan.map_from_sensor;
     map_.load_around(here, parallel_);
     use(map_.use_around(here));
     if (!params_.accumulate) forget_counts();
@@ -66,10 +67,8 @@ class DriveCounts {
           mark_reach(map_.surfels(), scan.lattice, params_.max_range_m);
           count_direct_hits(map_.surfels(), counter, parallel_);
           count_scan(map_.surfels(), scan, counter, parallel_);
-          if (!params_.visibility) {
-            for (SurfelBlock& block : map_.surfels().blocks()) block.suspects = 0;
-          }
         });
+    if (!params_.visibility) forget_absences();
     drive_.remember(scan);
     sectors_.add(lidar, {scan.map_from_sensor, field_of(*scan.view), {}}, map_counts.keyframes(),
                  map_.voxel_size_m());
@@ -78,6 +77,7 @@ class DriveCounts {
   /// The same for a merged cloud. A change at its edge may reach into the tiles beside it.
   void add(const CloudTiles& cloud, float noise_m) {
     ++scans_;
+    sensor_.reset();
     TileSet around, fresh;
     for (const auto& [key, voxels] : cloud) {
       for (int i = 0; i < 9; ++i) around.insert(key + TileKey{i % 3 - 1, i / 3 - 1, 0});
@@ -89,6 +89,7 @@ class DriveCounts {
     use(fresh);
     count_cloud(cloud, scans_, {static_cast<float>(map_.voxel_size_m()), noise_m}, map_,
                 drive_.surfels(), parallel_);
+    if (!params_.visibility) forget_absences();
   }
 
   /// For a scan that was not compared. What a robot passes once it has been on the map was in
@@ -143,6 +144,10 @@ class DriveCounts {
       drive_.surfels().put(std::move(block));
   }
 
+  void forget_absences() {
+    for (SurfelBlock& block : map_.surfels().blocks()) block.suspects = 0;
+  }
+
   void forget_counts() {
     surface_.add(map_.surfels().blocks());
     drive_.surfels() = {};
@@ -162,6 +167,7 @@ class DriveCounts {
   SurfaceCoverage surface_;
   SectorCoverage sectors_;
   std::uint32_t scans_ = 0;
+  std::optional<Pose> sensor_;  // Of the latest.
 };
 
 }  // namespace changedet

@@ -130,6 +130,7 @@ class MapCounts {
                                                           fit(*surfels[i]);
                                                       });
     for (std::size_t i = 0; i < surfels.size(); ++i) {
+      if (is_in_cloud(*surfels[i]) && std::exchange(is_fitted[i], 1) == 0) fit(*surfels[i]);
       surfels[i]->other = completed(*surfels[i], counts[i]);
       if (is_fitted[i] == 0 && surfels[i]->other.any()) fit(*surfels[i]);
     }
@@ -150,16 +151,27 @@ class MapCounts {
   }
 
  private:
-  /// Adds what keyframes cannot know: what was accepted as gone, and what a merged cloud implies.
+  bool is_in_cloud(const Surfel& surfel) const {
+    const LocalMap::LoadedTile* tile = map_.tile(tile_of(surfel.key));
+    return tile != nullptr && tile->from_cloud;
+  }
+
+  /// Adds what returns cannot show: what was accepted as gone, the open sky, and what a merged
+  /// cloud implies.
   RayCounts completed(const Surfel& surfel, const RayCounts& by_rays) const {
     const LocalMap::LoadedTile* tile = map_.tile(tile_of(surfel.key));
     if (tile == nullptr) return {};
     const Vec3f position = position_in(lattice_, surfel);
     if (tile->vacated.contains(surfel.key)) return RayCounts::of(0, kInferredPasses);
-    if (by_rays.any() || !tile->from_cloud) return by_rays;
+    if (by_rays.any()) return by_rays;
+    // A ray that returned nothing is weak evidence, like one that only bracketed the spot.
+    if (!tile->from_cloud)
+      return {0, 0, static_cast<std::uint8_t>(rays_.count_open_sky(position, kInferredPasses)), 0};
     const SurfelGrid& cloud = map_.surfels();
     const float depth_m = tolerance_.depth_m(nearest_range_m(surfel, tolerance_.voxel_m));
-    if (continues_a_plane(cloud, lattice_, position, depth_m)) return {};
+    // One ring of a lidar may lie between those that the cloud was made of.
+    const bool may_be_ring = surfel.form == Form::thin && surfel.samples == 1;
+    if (may_be_ring || continues_a_plane(cloud, lattice_, position, depth_m)) return {};
     const bool was_empty =
         surfel.nearest == Surfel::kAnyRange
             ? stands_over_surface(cloud, lattice_, position, depth_m)

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "changedet/core/results.hpp"
 #include "changedet/evidence/missing_hits.hpp"
@@ -16,7 +17,8 @@ struct Visits {
   const SurfelGrid& drive;
   const TileSet& tiles;  ///< Those whose counts are at hand.
   double voxel_size_m;
-  std::uint32_t scan;  ///< The number of the latest.
+  std::uint32_t scan;            ///< The number of the latest.
+  std::optional<Pose> sensor{};  ///< Where that was taken, unless it is a merged cloud.
   /// Nothing is reported where it holds. It may be empty.
   const std::function<bool(const Vec3d&)>* is_ignored = nullptr;
 

@@ -97,6 +97,7 @@ class LidarDetector {
 
   std::optional<Pose> map_from_drive() const { return localizer_.map_from_drive(); }
   Localizer& localizer() { return localizer_; }
+  Scorer& scorer() { return scorer_; }
   const DriveCounts& counts() const { return counts_; }
   const ChangeTracker& tracker() const { return tracker_; }
   ChangeTracker& tracker() { return tracker_; }

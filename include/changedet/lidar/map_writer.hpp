@@ -85,7 +85,8 @@ class MapWriter {
 
     static std::uint64_t slots(const SurfelBlock& block) { return block.mask; }
     static std::uint64_t asked_first(const SurfelBlock& block) { return block.mask; }
-    static bool at_any_range(const Surfel& surfel) { return was_only_glimpsed(surfel); }
+    /// What was hit only once may have been anything, and is given no benefit of being dark.
+    static bool at_any_range(const Surfel& surfel) { return surfel.own.hits < 2; }
     static bool count(SurfelBlock&, Surfel& surfel, RayOutcome outcome) {
       surfel.own.add(outcome);
       return false;

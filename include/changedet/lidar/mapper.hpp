@@ -42,13 +42,14 @@ class LidarMapper {
   /// A `store` that has tiles is extended. It must outlive the mapper, and so must `model`, by
   /// which an extending drive's changes are found and kept out of the map.
   LidarMapper(MapStore& store, LidarParams params, Parallel parallel = {},
-              const VoxelModel& model = kUninformedModel)
+              const VoxelModel& model = kUninformedModel, BaseMap::Overlay edits = {})
       : params_(std::move(params)),
         parallel_(std::move(parallel)),
         store_(store),
         base_(store_),
+        edited_base_(store_, std::move(edits)),
         base_map_(base_, params_.max_range_m),
-        against_base_(base_, model, params_, parallel_),
+        against_base_(edited_base_, model, params_, parallel_),
         writer_(store_, params_.count, parallel_,
                 [this](const TileSet& tiles) { return against_base_.tracker().voxels_in(tiles); }),
         extending_(!base_.tiles().empty()),
@@ -242,7 +243,7 @@ class LidarMapper {
   LidarParams params_;
   Parallel parallel_;
   ExtendedMap store_;
-  BaseMap base_;
+  BaseMap base_, edited_base_;
   LocalMap base_map_;
   LidarDetector<GivenPoseLocalizer> against_base_;
   MapWriter writer_;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
-#include <mutex>
 #include <set>
 #include <vector>
 
@@ -59,7 +59,11 @@ class ExtendedMap : public MapStore {
 /// An extended map as it was before.
 class BaseMap : public MapSource {
  public:
-  explicit BaseMap(const ExtendedMap& map) : map_(map), tiles_(map.tiles()) {}
+  /// Lays a user's edits over a tile.
+  using Overlay = std::function<void(const TileKey&, Tile&)>;
+
+  explicit BaseMap(const ExtendedMap& map, Overlay overlay = {})
+      : map_(map), tiles_(map.tiles()), overlay_(std::move(overlay)) {}
 
   double voxel_size_m() const override { return map_.voxel_size_m(); }
   std::vector<TileKey> tiles() const override { return tiles_; }
@@ -73,6 +77,7 @@ class BaseMap : public MapSource {
     surfels.erase(std::remove_if(surfels.begin(), surfels.end(),
                                  [](const Surfel& surfel) { return !surfel.frozen; }),
                   surfels.end());
+    if (overlay_) overlay_(key, tile);
     return tile;
   }
 
@@ -85,6 +90,7 @@ class BaseMap : public MapSource {
  private:
   const ExtendedMap& map_;
   std::vector<TileKey> tiles_;
+  Overlay overlay_;
 };
 
 }  // namespace changedet

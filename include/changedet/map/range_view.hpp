@@ -60,6 +60,7 @@ class RangeView {
       steps = std::min(steps, ray.steps);
       std::uint16_t& farthest = farthest_[ray.column / kPatch * kPatchRows + ray.row / kPatch];
       farthest = std::max(farthest, ray.steps);
+      excess_above_ += ray.row >= kAllRows / 2 ? 1 : -1;
     }
   }
 
@@ -68,28 +69,35 @@ class RangeView {
   static RangeView of(Span<const Vec3f> points, float step_m, float reach_m) {
     step_m = std::max(step_m, kCap * reach_m / (UINT16_MAX - 1));
     std::vector<Ray> rays(points.size());
+    std::vector<std::uint32_t> sources(points.size());
     std::size_t kept = 0;
-    for_each_batch(points.data(), 0, points.size(),
-                   [&, step_m, reach_m](std::size_t, std::size_t count, const PointBatch& batch) {
-                     PointBatch::Array<int> columns, rows, steps;
-                     for (std::size_t i = 0; i < count; ++i) {
-                       Bearing at = bearing_of(batch[i]);
-                       columns[i] = wrapped(static_cast<int>(at.column));
-                       rows[i] = static_cast<int>(at.row);
-                       steps[i] =
-                           static_cast<int>(at.range_m > 0) +
-                           static_cast<int>(smaller(at.range_m, kCap * reach_m) * (1 / step_m));
-                     }
-                     for (std::size_t i = 0; i < count; ++i) {
-                       rays[kept] = {static_cast<std::uint16_t>(columns[i]),
-                                     static_cast<std::uint16_t>(rows[i]),
-                                     static_cast<std::uint16_t>(steps[i])};
-                       kept += static_cast<std::size_t>(steps[i] > 0);
-                     }
-                   });
+    for_each_batch(
+        points.data(), 0, points.size(),
+        [&, step_m, reach_m](std::size_t first, std::size_t count, const PointBatch& batch) {
+          PointBatch::Array<int> columns, rows, steps;
+          for (std::size_t i = 0; i < count; ++i) {
+            Bearing at = bearing_of(batch[i]);
+            columns[i] = wrapped(static_cast<int>(at.column));
+            rows[i] = static_cast<int>(at.row);
+            steps[i] = static_cast<int>(at.range_m > 0) +
+                       static_cast<int>(smaller(at.range_m, kCap * reach_m) * (1 / step_m));
+          }
+          for (std::size_t i = 0; i < count; ++i) {
+            rays[kept] = {static_cast<std::uint16_t>(columns[i]),
+                          static_cast<std::uint16_t>(rows[i]),
+                          static_cast<std::uint16_t>(steps[i])};
+            sources[kept] = static_cast<std::uint32_t>(first + i);
+            kept += static_cast<std::size_t>(steps[i] > 0);
+          }
+        });
     rays.resize(kept);
-    return {rays, step_m, reach_m};
+    RangeView view(rays, step_m, reach_m);
+    if (view.size() < rays.size()) view.find_penetrated(rays, sources, points);
+    return view;
   }
+
+  /// Of the points that it was made `of`, those whose ray gave a second return further on.
+  const std::vector<std::uint32_t>& penetrated() const { return penetrated_; }
 
   std::size_t size() const { return steps_.size(); }
   float step_m() const { return step_m_; }
@@ -149,6 +157,18 @@ class RangeView {
     columns.stride_ = column_bytes_;
     columns.shift_ = bit % 8;
     return columns;
+  }
+
+  /// Whether most returns lie below the sensor's x-y plane, as they do unless it is upside down.
+  bool leans_down() const { return excess_above_ < 0; }
+
+  /// Whether a return at about this elevation, in any direction, is at least that far.
+  bool reaches_in_row(int row, float range_m) const {
+    for (int patch = 0; patch < kColumns / kPatch; ++patch) {
+      if (static_cast<float>(farthest_[patch * kPatchRows + row / kPatch]) * step_m_ > range_m)
+        return true;
+    }
+    return false;
   }
 
   /// Counts only an eighth of the columns, and scales up.
@@ -217,6 +237,25 @@ class RangeView {
     farthest_.assign(std::size_t{kColumns} / kPatch * kPatchRows, 0);
   }
 
+  /// A dense lidar sends several rays in one cell, so the directions themselves must agree.
+  void find_penetrated(Span<const Ray> rays, Span<const std::uint32_t> sources,
+                       Span<const Vec3f> points) {
+    constexpr float kSameRayRad = 1e-3F, kLeastGapM = 0.3F;
+    std::vector<std::uint32_t> nearest(size());
+    std::vector<std::pair<std::size_t, std::uint32_t>> later;  // Each with its cell's rank.
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+      const std::size_t rank = rank_of(rays[i].column, rays[i].row);
+      const int behind = rays[i].steps - steps_[rank];
+      if (behind == 0) nearest[rank] = sources[i];
+      if (static_cast<float>(behind) * step_m_ > kLeastGapM) later.emplace_back(rank, sources[i]);
+    }
+    for (const auto& [rank, source] : later) {
+      const Vec3f &first = points[nearest[rank]], &second = points[source];
+      if (norm(cross(first, second)) < kSameRayRad * dot(first, second))
+        penetrated_.push_back(nearest[rank]);
+    }
+  }
+
   /// Empty bits pad each column, so a search never reads its neighbour by mistake.
   std::size_t bit_of(int column, int row) const {
     return (column + kReachColumns) * column_bytes_ * 8 + kReachRows + row - first_row_;
@@ -229,9 +268,11 @@ class RangeView {
 
   float step_m_ = 1, reach_m_ = 0;
   int first_row_ = 0, rows_ = 0, column_bytes_ = 0;
+  int excess_above_ = 0;  // The returns above the sensor, less those below.
   std::vector<std::uint64_t> filled_;
-  std::vector<std::uint32_t> before_;    // The set bits before each word.
-  std::vector<std::uint16_t> steps_;     // For each set bit.
+  std::vector<std::uint32_t> before_;  // The set bits before each word.
+  std::vector<std::uint16_t> steps_;   // For each set bit.
+  std::vector<std::uint32_t> penetrated_;
   std::vector<std::uint16_t> farthest_;  // In each patch of directions.
 };
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "changedet/score/confidence.hpp"
+#include "changedet/core/results.hpp"
 #include "changedet/voxel/voxel_set.hpp"
 
 namespace changedet {
@@ -56,7 +56,6 @@ struct ChangeVoxels {
 struct Candidate {
   ChangeVoxels voxels;
   float confidence = 0;
-  Cues cues{};
   std::size_t shown = 0;    ///< How many of its surfels the latest scan hit, or passed through.
   std::size_t carried = 0;  ///< How many were made by something that travels with the lidar.
 
@@ -73,7 +72,6 @@ struct Candidate {
 
   void absorb(const Candidate& other) {
     voxels.insert(other.voxels);
-    if (other.confidence > confidence) cues = other.cues;
     confidence = std::max(confidence, other.confidence);
     shown += other.shown;
     carried += other.carried;

@@ -9,13 +9,16 @@
 #include <vector>
 
 #include "changedet/core/parallel.hpp"
+#include "changedet/score/context_cues.hpp"
+#include "changedet/score/default_weights.hpp"
+#include "changedet/score/mirror.hpp"
 #include "changedet/score/replacement.hpp"
 
 namespace changedet {
 
 struct ScoreParams {
   float least_confidence = 0.1F;  ///< Less likely segments are no candidates.
-  Cues weights = kConfidenceWeights;
+  ScorerWeights weights = kDefaultScorerWeights;
   NoveltyParams novelty{};
 };
 
@@ -27,21 +30,27 @@ class FittedScorer {
 
   std::vector<Candidate> operator()(const std::vector<Segment>& segments, const Visits& visits,
                                     const Parallel& parallel = {}) {
+    constexpr std::uint32_t kScansPerLook = 16;
+    if (scans_++ % kScansPerLook == 0) up_ = find_up(visits);
     std::vector<Candidate> all(segments.size());
+    std::vector<std::optional<Cues>> cues(segments.size());
     std::vector<std::vector<Candidate>> within(segments.size());
     parallel.for_each(segments.size(), 4, [&](std::size_t i) {
-      all[i] = score(segments[i], visits);
-      if (segments[i].kind == ChangeKind::disappeared && is_kept(all[i]))
-        within[i] = candidates_within(segments[i], all[i].confidence, visits);
+      all[i] = Candidate::of(segments[i].kind, segments[i].surfels, visits.scan);
+      all[i].confidence = score(segments[i], visits, cues[i]);
+      if (segments[i].kind != ChangeKind::disappeared || !is_kept(all[i])) return;
+      // Indoors the storey below looks like a mirror image, so this is asked only under the sky.
+      if (up_ && mirrored_share(all[i].voxels.gone, *up_, visits) > 0.5F) all[i].confidence = 0;
+      if (is_kept(all[i])) within[i] = candidates_within(segments[i], all[i].confidence, visits);
     });
-    votes_.clear();
+    contexts_.clear();
     for (std::size_t i = 0; i < segments.size(); ++i) {
-      if (segments[i].revision != 0 && all[i].cues[cue::bias] != 0)
-        votes_[segments[i].revision] = all[i].cues[cue::vote];
+      if (cues[i] && segments[i].revision != 0) contexts_[segments[i].revision] = *cues[i];
     }
     for (std::vector<Candidate>& things : within) {
       for (Candidate& thing : things) add_thing(all, std::move(thing));
     }
+    join_fragments(all, visits);
     for (Candidate& candidate : all) {
       if (is_kept(candidate) && !candidate.voxels.present.empty())
         join_replaced(candidate, all, visits);
@@ -57,20 +66,22 @@ class FittedScorer {
     return candidate.voxels.size() > 0 && candidate.confidence >= params_.least_confidence;
   }
 
-  Candidate score(const Segment& segment, const Visits& visits) const {
-    Candidate candidate = Candidate::of(segment.kind, segment.surfels, visits.scan);
-    if (segment.kind == ChangeKind::altered) {
-      candidate.confidence = confidence_of_hue(segment.surfels, visits);
-      return candidate;
+  /// A segment that its own cues rule out is spared its context, and gets no `cues`.
+  float score(const Segment& segment, const Visits& visits, std::optional<Cues>& cues) const {
+    if (segment.kind == ChangeKind::altered) return confidence_of_hue(segment.surfels, visits);
+    const SurfelGroup evidence = evidence_in(segment, visits);
+    if (evidence.empty()) return 0;
+    const Cues own = own_cues_of(segment, evidence, visits);
+    if (!params_.weights.passes_screen(own)) return 0;
+    if (const auto known = contexts_.find(segment.revision); known != contexts_.end()) {
+      cues = known->second;
+    } else {
+      set_context_cues(segment, evidence, visits, model_, up_, cues.emplace());
     }
-    Cues cues = cues_of(segment, visits);
-    // The vote is the one costly cue, and can only lower the confidence.
-    if (confidence_of(cues, params_.weights) < params_.least_confidence) return candidate;
-    const auto known = votes_.find(segment.revision);
-    cues[cue::vote] = known != votes_.end() ? known->second : vote_of(segment, visits, model_);
-    candidate.cues = cues;
-    candidate.confidence = confidence_of(cues, params_.weights);
-    return candidate;
+    std::copy_n(own.begin(), cue::kOwnCount, cues->begin());
+    if (!params_.novelty.enabled) (*cues)[cue::kernel] = params_.weights.typical[cue::kernel];
+    if (params_.novelty.vote_share == 0) (*cues)[cue::vote] = params_.weights.typical[cue::vote];
+    return params_.weights.confidence(*cues);
   }
 
   static float confidence_of_size(std::size_t surfels, float for_even_odds) {
@@ -90,9 +101,7 @@ class FittedScorer {
   std::vector<Candidate> candidates_within(const Segment& gone, float confidence,
                                            const Visits& visits) const {
     constexpr float kSurfelsForEvenOdds = 5;
-    SurfelGroup evidence;
-    std::copy_if(gone.surfels.begin(), gone.surfels.end(), std::back_inserter(evidence),
-                 [&](const Surfel* surfel) { return visits.is_evidence(gone.kind, *surfel); });
+    const SurfelGroup evidence = evidence_in(gone, visits);
     if (evidence.size() < kLeastGoneSurfels) return {};
     std::vector<Candidate> candidates;
     for (const SurfelGroup& thing : things_within(evidence, visits, model_, params_.novelty)) {
@@ -114,26 +123,51 @@ class FittedScorer {
     all.push_back(std::move(thing));
   }
 
+  /// A car's roof, or a ring on top of a crate, may be out of reach of the rest of it.
+  void join_fragments(std::vector<Candidate>& all, const Visits& visits) const {
+    std::vector<Candidate*> kept;
+    for (Candidate& candidate : all) {
+      if (is_kept(candidate)) kept.push_back(&candidate);
+    }
+    std::stable_sort(kept.begin(), kept.end(), [](const Candidate* a, const Candidate* b) {
+      return a->voxels.size() > b->voxels.size();
+    });
+    for (auto whole = kept.begin(); whole != kept.end(); ++whole) {
+      for (auto part = whole + 1; part != kept.end() && is_kept(**whole); ++part) {
+        if (is_kept(**part) && is_fragment_of((*part)->voxels, (*whole)->voxels, visits))
+          (*whole)->absorb(std::exchange(**part, {}));
+      }
+    }
+  }
+
   /// One thing in the place of another is one alteration, however unsure the old one's remains are.
   static void join_replaced(Candidate& candidate, std::vector<Candidate>& all,
                             const Visits& visits) {
     std::vector<Candidate*> remains;
-    VoxelSet gone;
+    VoxelSet gone = gone_around(candidate.voxels.present, visits);
+    if (gone.empty()) return;
     for (Candidate& other : all) {
-      if (other.voxels.kind != ChangeKind::disappeared ||
-          !may_be_replaced_by(other.voxels.gone, candidate.voxels.present))
-        continue;
-      remains.push_back(&other);
-      gone.insert(other.voxels.gone);
+      const VoxelSet& theirs = other.voxels.gone;
+      if (gone.count_shared(theirs) == 0) continue;
+      if (other.voxels.kind == ChangeKind::disappeared &&
+          may_be_replaced_by(theirs, candidate.voxels.present)) {
+        remains.push_back(&other);
+        gone.insert(theirs);
+      } else {
+        gone = gone.where([&](const auto& member) { return !theirs.contains(member.key); });
+      }
     }
     if (!has_replaced(candidate.voxels.present, gone, visits)) return;
     candidate.voxels.kind = ChangeKind::altered;
+    candidate.voxels.gone = std::move(gone);
     for (Candidate* other : remains) candidate.absorb(std::exchange(*other, {}));
   }
 
   const VoxelModel& model_;
   ScoreParams params_;
-  tsl::robin_map<std::uint64_t, float> votes_;  // Of the last scan's segments, by revision.
+  tsl::robin_map<std::uint64_t, Cues> contexts_;  // Of the last scan's segments, by revision.
+  std::optional<Vec3f> up_;
+  std::uint32_t scans_ = 0;
 };
 
 }  // namespace changedet

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "changedet/evidence/map_counts.hpp"
+#include "changedet/evidence/visits.hpp"
 #include "changedet/score/candidate.hpp"
 #include "changedet/score/familiarity.hpp"
 #include "changedet/segment/grouping.hpp"
@@ -14,6 +16,9 @@ namespace changedet {
 
 /// Fewer gone surfels bound no space.
 inline constexpr std::size_t kLeastGoneSurfels = 6;
+
+/// In voxels. The remains of a replaced thing lie this near to the new one.
+inline constexpr int kReplacedReach = 4;
 
 namespace detail {
 
@@ -29,7 +34,6 @@ inline bool stands_alone(const SurfelGroup& group, const SurfelGrid& drive) {
   return seen.size() <= 3 * group.size();
 }
 
-/// A polished floor lies in the middle, between a thing and its reflection.
 inline bool is_one_plane(const SurfelGroup& group) {
   constexpr float kThinness = 0.25F;
   const Lattice in_voxels(1, group[0]->key);
@@ -37,6 +41,14 @@ inline bool is_one_plane(const SurfelGroup& group) {
   for (const Surfel* surfel : group) scatter.add(position_in(in_voxels, *surfel));
   const Vec3f spread = scatter.shape(kLeastSpreadVoxels).spread_m;
   return spread.y > 1 && spread.x < kThinness * spread.y;
+}
+
+/// A polished floor lies in the middle, between a thing and its reflection.
+inline bool is_floor(const SurfelGroup& group, const SurfelGrid& map) {
+  const Surfel& middle = *group[group.size() / 2];
+  const Lattice in_voxels(1, middle.key);
+  return is_one_plane(group) &&
+         continues_a_plane(map, in_voxels, position_in(in_voxels, middle), 0.5F);
 }
 
 inline float diagonal_of(const VoxelSet& voxels) {
@@ -50,10 +62,10 @@ inline SurfelGroup surfels_at(const VoxelSet& voxels, const SurfelGrid& visit) {
   return surfels;
 }
 
-inline std::size_t count_within(const VoxelSet& voxels, const SurfelGroup& surface) {
+inline std::size_t count_within(const VoxelSet& voxels, const SurfelGroup& surface, float margin) {
   const ConvexBound bound(surface);
   return std::count_if(voxels.begin(), voxels.end(), [&](const VoxelSet::Member& member) {
-    return bound.contains(member.key, member.voxel, 1);
+    return bound.contains(member.key, member.voxel, margin);
   });
 }
 
@@ -86,19 +98,45 @@ inline std::vector<SurfelGroup> things_within(const SurfelGroup& gone, const Vis
   for (SurfelGroup& group : group_surfels(inside, kLeastSurfels)) {
     const bool was_hidden = std::none_of(
         group.begin(), group.end(), [](const Surfel* surfel) { return surfel->other.hits > 0; });
-    if (was_hidden || (params.enabled && !detail::is_one_plane(group) &&
-                       detail::stands_alone(group, visits.drive) &&
+    if (detail::is_floor(group, visits.map)) continue;
+    if (was_hidden || (params.enabled && detail::stands_alone(group, visits.drive) &&
                        is_novel(group, visits.drive, visits.map, model, params, false)))
       things.push_back(std::move(group));
   }
   return things;
 }
 
-/// Whether some gone voxels may be part of one that `present` has replaced.
+/// Whether `part` is more of `whole`: it shares voxels with it, or is a scrap or a lone face that
+/// lies close by within its space.
+inline bool is_fragment_of(const ChangeVoxels& part, const ChangeVoxels& whole,
+                           const Visits& visits) {
+  constexpr float kNearVoxels = 5;
+  constexpr std::size_t kScrap = 20;
+  const bool is_gone = whole.kind == ChangeKind::disappeared;
+  const VoxelSet &own = is_gone ? part.gone : part.present,
+                 &theirs = is_gone ? whole.gone : whole.present;
+  if (own.count_shared(theirs) > 0) return true;
+  if (part.kind != whole.kind || own.count_near(theirs, kNearVoxels) == 0) return false;
+  const SurfelGrid& visit = visits.own(whole.kind);
+  return (own.size() < kScrap || detail::is_one_plane(detail::surfels_at(own, visit))) &&
+         2 * detail::count_within(own, detail::surfels_at(theirs, visit), 1) >= own.size();
+}
+
+/// Whether some gone voxels may be part of a thing that `present` has replaced.
 inline bool may_be_replaced_by(const VoxelSet& gone, const VoxelSet& present) {
-  constexpr float kNearVoxels = 4;
   return detail::diagonal_of(gone) < 2 * detail::diagonal_of(present) &&
-         2 * gone.count_near(present, kNearVoxels) > gone.size();
+         2 * gone.count_near(present, kReplacedReach) > gone.size();
+}
+
+/// The evidence of absence around a new thing. Much of an old one is hidden by the new one, or
+/// touches it, so its remains may be too scattered to make a segment.
+inline VoxelSet gone_around(const VoxelSet& present, const Visits& visits) {
+  SurfelGroup gone;
+  visits.map.for_each_suspect_in(present.bounds().grown(kReplacedReach), [&](const Surfel& surfel) {
+    if (visits.is_evidence(ChangeKind::disappeared, surfel) && !visits.ignores(surfel))
+      gone.push_back(&surfel);
+  });
+  return VoxelSet::of(gone);
 }
 
 /// Whether `present` has taken the place of `gone`: it is of like size, and stands in its space.
@@ -108,9 +146,10 @@ inline bool has_replaced(const VoxelSet& present, const VoxelSet& gone, const Vi
     return false;
   const SurfelGroup now = detail::surfels_at(present, visits.drive),
                     before = detail::surfels_at(gone, visits.map);
-  return detail::has_stood(now, before) &&
-         (4 * detail::count_within(present, before) > present.size() ||
-          4 * detail::count_within(gone, now) > gone.size());
+  constexpr float kMarginVoxels = 2;  // Where the two overlap, neither is evidence.
+  return detail::has_stood(now, before) && !detail::is_one_plane(before) &&
+         (4 * detail::count_within(present, before, kMarginVoxels) > present.size() ||
+          4 * detail::count_within(gone, now, kMarginVoxels) > gone.size());
 }
 
 }  // namespace changedet

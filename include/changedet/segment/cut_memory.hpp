@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "changedet/segment/grouping.hpp"
+#include "changedet/segment/segment.hpp"
 
 namespace changedet {
 
@@ -15,30 +17,30 @@ namespace changedet {
 class RememberedCut {
  public:
   RememberedCut() = default;
-  RememberedCut(const SurfelGroup& group, const std::vector<SurfelGroup>& objects,
-                std::uint64_t revision)
-      : revision_(revision), group_size_(group.size()), objects_(objects.size()) {
+  RememberedCut(const SurfelGroup& group, const std::vector<Segment>& objects)
+      : group_size_(group.size()) {
     auto members = std::make_shared<VoxelGrid<Member>>();
     for (const Surfel* surfel : group) {
       members->at(surfel->key).was_evidence = true;
       bounds_.extend(surfel->key);
     }
     for (std::size_t i = 0; i < objects.size(); ++i) {
-      for (const Surfel* surfel : objects[i]) members->at(surfel->key).object = static_cast<int>(i);
+      objects_.push_back(objects[i]);
+      for (const Surfel* surfel : std::exchange(objects_.back().surfels, {}))
+        members->at(surfel->key).object = static_cast<int>(i);
     }
     members_ = std::move(members);
   }
 
-  std::uint64_t revision() const { return revision_; }
   const KeyBox& bounds() const { return bounds_; }
 
   /// The objects as `group` has them now: new evidence joins the object that it touches. Nothing if
   /// the group must be cut again, because something has come to it or its changes have added up.
-  std::optional<std::vector<SurfelGroup>> reuse(const SurfelGroup& group, const SurfelGrid& visit,
-                                                std::uint32_t scan) {
+  std::optional<std::vector<Segment>> reuse(const SurfelGroup& group, const SurfelGrid& visit,
+                                            std::uint32_t scan) {
     constexpr std::size_t kMostDetached = 6;
     constexpr float kMostDrift = 0.5F, kDriftInView = kMostDrift / 16;
-    std::vector<SurfelGroup> objects(objects_);
+    std::vector<Segment> objects(objects_);
     std::size_t kept = 0, detached = 0;
     bool is_in_view = false;
     for (const Surfel* surfel : group) {
@@ -48,7 +50,8 @@ class RememberedCut {
       is_in_view |= surfel->last_scan == scan;
       if (member == nullptr && ++detached > std::min(kMostDetached, group_size_ / 4))
         return std::nullopt;
-      if (member != nullptr && member->object >= 0) objects[member->object].push_back(surfel);
+      if (member != nullptr && member->object >= 0)
+        objects[member->object].surfels.push_back(surfel);
     }
     drift_ += static_cast<float>(group.size() + group_size_ - 2 * kept) /
                   static_cast<float>(group_size_) +
@@ -81,19 +84,19 @@ class RememberedCut {
   }
 
   /// The surfels that the cut added to the evidence.
-  void add_completions(std::vector<SurfelGroup>& objects, const SurfelGroup& group,
+  void add_completions(std::vector<Segment>& objects, const SurfelGroup& group,
                        const SurfelGrid& visit) const {
     for (std::size_t i = group_size_; i < members_->size(); ++i) {
       const Surfel* surfel = visit.find(members_->key(i));
       if (surfel != nullptr && !std::binary_search(group.begin(), group.end(), surfel, is_before))
-        objects[(*members_)[i].object].push_back(surfel);
+        objects[(*members_)[i].object].surfels.push_back(surfel);
     }
   }
 
   std::shared_ptr<const VoxelGrid<Member>> members_;  // The group's come first.
   KeyBox bounds_;
-  std::uint64_t revision_ = 0;
-  std::size_t group_size_ = 0, objects_ = 0;
+  std::vector<Segment> objects_;  // Without their surfels.
+  std::size_t group_size_ = 0;
   float drift_ = 0;  // The shares of the group that have differed, summed over the scans since.
 };
 

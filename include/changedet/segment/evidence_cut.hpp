@@ -58,7 +58,6 @@ class EvidenceCut {
 
   /// Outwards through what is unknown, and one step into what is shared.
   void grow() {
-    constexpr float kFleetingRate = 0.15F;  // Snow, and the trail of a walker.
     constexpr int kDeepest = 3;
     for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
       if (is_shared(i)) continue;
@@ -70,7 +69,7 @@ class EvidenceCut {
           const Evidence evidence = visits_.weigh(kind_, other);
           const bool joins = evidence.verdict == Verdict::shared ||
                              (evidence.verdict == Verdict::unknown && depth < kDeepest &&
-                              other.own.hit_rate(other.earlier_passes) > kFleetingRate &&
+                              other.own.hit_rate(other.earlier_passes) > RayCounts::kFleetingRate &&
                               !other.carried && !visits_.ignores(other));
           if (!joins) return;
           j = nodes_.insert(other.key);

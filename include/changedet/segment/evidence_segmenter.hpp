@@ -33,8 +33,9 @@ class GraphCutSegmenter {
   }
 
  private:
+  static constexpr std::size_t kLeastEvidence = 3;  // Fewer cannot be told from noise.
+
   static std::vector<SurfelGroup> groups_of(ChangeKind kind, const Visits& visits) {
-    constexpr std::size_t kLeastEvidence = 3;  // Fewer cannot be told from noise.
     SurfelGroup suspects;
     for (const SurfelBlock& block : visits.own(kind).blocks()) {
       block.for_slots(block.suspects, [&](const Surfel& surfel) {
@@ -51,24 +52,24 @@ class GraphCutSegmenter {
     std::vector<RememberedCut> cuts(groups.size());
     std::vector<Segment> segments =
         parallel.gather<Segment>(groups.size(), 4, [&](std::size_t i, std::vector<Segment>& out) {
-          std::optional<std::vector<SurfelGroup>> objects = reuse(groups[i], kind, visits, cuts[i]);
+          std::optional<std::vector<Segment>> objects = reuse(groups[i], kind, visits, cuts[i]);
           if (!objects) {
             objects = cut(groups[i], kind, visits);
-            const std::uint64_t serial =
-                std::uint64_t{visits.scan} << 32 | i << 1 | static_cast<unsigned>(kind);
-            cuts[i] = {groups[i], *objects, scramble(serial)};
+            std::uint64_t revision =
+                scramble(std::uint64_t{visits.scan} << 32 | i << 1 | static_cast<unsigned>(kind));
+            for (Segment& object : *objects) object.revision = revision++;
+            cuts[i] = {groups[i], *objects};
           }
-          for (std::size_t n = 0; n < objects->size(); ++n) {
-            if (!(*objects)[n].empty())
-              out.push_back({kind, std::move((*objects)[n]), cuts[i].revision() + n});
+          for (Segment& object : *objects) {
+            if (!object.surfels.empty()) out.push_back(std::move(object));
           }
         });
     last_cuts_[static_cast<int>(kind)] = std::move(cuts);
     return segments;
   }
 
-  std::optional<std::vector<SurfelGroup>> reuse(const SurfelGroup& group, ChangeKind kind,
-                                                const Visits& visits, RememberedCut& used) const {
+  std::optional<std::vector<Segment>> reuse(const SurfelGroup& group, ChangeKind kind,
+                                            const Visits& visits, RememberedCut& used) const {
     const VoxelKey middle = group[group.size() / 2]->key;
     for (const RememberedCut& last : last_cuts_[static_cast<int>(kind)]) {
       if (!last.bounds().contains(middle)) continue;
@@ -79,16 +80,25 @@ class GraphCutSegmenter {
   }
 
   /// A group that is smaller than any object has no rim worth cutting.
-  std::vector<SurfelGroup> cut(const SurfelGroup& group, ChangeKind kind,
-                               const Visits& visits) const {
-    if (group.size() < kLeastObjectSurfels) return {group};
+  std::vector<Segment> cut(const SurfelGroup& group, ChangeKind kind, const Visits& visits) const {
+    if (static_cast<int>(group.size()) < kLeastObjectSurfels) return {{kind, group}};
     SurfelSimilarity similarity(visits.own(kind), model_, visits.voxel_size_m);
     const EvidenceCut graph(group, kind, visits, similarity);
-    std::vector<SurfelGroup> objects;
-    for (const SurfelGroup& piece : group_surfels(graph.foreground(params_.smoothness))) {
-      for (SurfelGroup& object : split_into_objects(piece, similarity, params_))
-        objects.push_back(std::move(object));
+    std::vector<Segment> objects;
+    const SurfelGroup foreground = graph.foreground(params_.smoothness);
+    for (const SurfelGroup& piece : group_surfels(foreground)) {
+      for (SurfelGroup& object :
+           split_into_objects(piece, visits.own(kind), visits.voxel_size_m, model_, params_))
+        objects.push_back({kind, std::move(object)});
     }
+    // Someone who leans on a wall may be smoothed away too, so the scorer has the last word.
+    VoxelMask taken;
+    for (const Surfel* surfel : foreground) taken.insert(surfel->key);
+    SurfelGroup rest;
+    std::copy_if(group.begin(), group.end(), std::back_inserter(rest),
+                 [&](const Surfel* surfel) { return !taken.contains(surfel->key); });
+    for (SurfelGroup& piece : group_surfels(rest, kLeastEvidence))
+      objects.push_back({kind, std::move(piece), 0, true});
     return objects;
   }
 

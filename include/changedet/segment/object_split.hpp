@@ -19,7 +19,7 @@
 namespace changedet {
 
 /// Fewer surfels than a child's are not a thing of their own beside another.
-inline constexpr std::size_t kLeastObjectSurfels = 12;
+inline constexpr int kLeastObjectSurfels = 12;
 
 namespace detail {
 
@@ -88,10 +88,14 @@ inline Segmentation parts_of(const SurfelGraph& graph, SurfelSimilarity& similar
 /// Joins a group's parts into objects, the widest contact first.
 class PartAssembly {
  public:
-  PartAssembly(const SurfelGraph& graph, const Segmentation& parts)
-      : graph_(graph), part_of_(parts.segment_of), parts_(parts.count), objects_(parts.count) {
+  PartAssembly(const SurfelGraph& graph, const Segmentation& parts, double voxel_size_m)
+      : graph_(graph),
+        part_of_(parts.segment_of),
+        least_wall_surfels_(static_cast<float>(kLeastWallM2 / square(voxel_size_m))),
+        parts_(parts.count),
+        objects_(parts.count) {
     for (std::uint32_t i = 0; i < part_of_.size(); ++i) parts_[part_of_[i]].add(graph, i);
-    for (const Part& part : parts_) sizes_.push_back(part.size);
+    for (const Part& part : parts_) shapes_.push_back(part.scatter);
     const std::vector<Contact> contacts = find_contacts();
     for (const Contact& contact : contacts) {
       if (stands_in_front(contact)) apart_.push_back(contact);
@@ -100,8 +104,7 @@ class PartAssembly {
       if (contact.touching > 0 && !are_apart(contact)) join(contact);
     }
     for (const Contact& contact : contacts) {
-      if (std::min(size_of(contact.smaller), size_of(contact.larger)) < kLeastObjectSurfels)
-        join(contact);
+      if (is_fragment(contact)) join(contact);
     }
   }
 
@@ -116,17 +119,21 @@ class PartAssembly {
   }
 
  private:
+  static constexpr double kLeastWallM2 = 2;  // A car's bonnet is smaller.
+
   struct Part {
-    std::size_t size = 0, two_sided = 0;
-    Vec3f position_sum, normal_sum;
+    Scatter scatter;
+    Vec3f normal_sum;
+    int two_sided = 0;
+
+    int size() const { return scatter.count(); }
 
     void add(const SurfelGraph& graph, std::uint32_t node) {
-      ++size;
-      two_sided += static_cast<std::size_t>(graph.surfels[node]->two_sided);
-      position_sum += graph.positions[node];
+      const bool is_two_sided = graph.surfels[node]->two_sided;
+      two_sided += static_cast<int>(is_two_sided);
+      scatter.add(graph.positions[node]);
       if (const auto& normal = graph.normals[node])
-        normal_sum +=
-            dot(*normal, normal_sum) < 0 && graph.surfels[node]->two_sided ? -*normal : *normal;
+        normal_sum += is_two_sided && dot(*normal, normal_sum) < 0 ? -*normal : *normal;
     }
   };
 
@@ -139,7 +146,7 @@ class PartAssembly {
   };
 
   std::vector<Contact> find_contacts() const {
-    const auto rank = [&](std::uint32_t part) { return std::pair(parts_[part].size, part); };
+    const auto rank = [&](std::uint32_t part) { return std::pair(parts_[part].size(), part); };
     std::uint32_t largest = 0;
     for (std::uint32_t part = 0; part < parts_.size(); ++part)
       largest = rank(part) > rank(largest) ? part : largest;
@@ -172,16 +179,34 @@ class PartAssembly {
     return contacts;
   }
 
-  /// The faces of one thing lie behind each other. A car's bonnet is too small to count as a wall.
+  /// The faces of one thing lie behind each other. Where it is not known which side of a wall is
+  /// its front, they still meet it at its ends.
   bool stands_in_front(const Contact& contact) const {
-    constexpr float kLeastWallSurfels = 4 * kLeastObjectSurfels, kLeastHeight = 0.8F;
+    constexpr float kLeastHeight = 0.8F, kHalfLengthPerSigma = 1.73F;
     const Part &thing = parts_[contact.smaller], &wall = parts_[contact.larger];
-    if (2 * thing.size < kLeastObjectSurfels || norm(wall.normal_sum) < kLeastWallSurfels)
+    if (2 * thing.size() < kLeastObjectSurfels || norm(wall.normal_sum) < least_wall_surfels_)
       return false;
-    const float height = dot(wall.normal_sum / norm(wall.normal_sum),
-                             thing.position_sum / static_cast<float>(thing.size) -
-                                 contact.on_larger_sum / static_cast<float>(contact.pairs));
-    return (2 * wall.two_sided > wall.size ? std::abs(height) : height) > kLeastHeight;
+    const float height =
+        dot(wall.normal_sum / norm(wall.normal_sum),
+            thing.scatter.mean() - contact.on_larger_sum / static_cast<float>(contact.pairs));
+    if (2 * wall.two_sided <= wall.size()) return height > kLeastHeight;
+    const Shape face = wall.scatter.shape(kLeastSpreadVoxels);
+    const float from_middle =
+                    std::abs(dot(face.tangent, thing.scatter.mean() - wall.scatter.mean())),
+                half_size =
+                    kHalfLengthPerSigma * thing.scatter.shape(kLeastSpreadVoxels).spread_m.z;
+    return std::abs(height) > kLeastHeight &&
+           from_middle + half_size < kHalfLengthPerSigma * face.spread_m.z;
+  }
+
+  /// Whether the smaller side of a contact is no thing of its own: it is too small, or only a face.
+  bool is_fragment(const Contact& contact) {
+    const Scatter &a = shapes_[objects_.root(contact.smaller)],
+                  &b = shapes_[objects_.root(contact.larger)];
+    const Scatter& smaller = a.count() < b.count() ? a : b;
+    constexpr float kFaceThickness = 0.4F;
+    return smaller.count() < kLeastObjectSurfels ||
+           (smaller.shape(kLeastSpreadVoxels).spread_m.x < kFaceThickness && !are_apart(contact));
   }
 
   bool are_apart(const Contact& contact) {
@@ -193,33 +218,82 @@ class PartAssembly {
                        [&](const Contact& other) { return roots_of(other) == roots_of(contact); });
   }
 
-  std::size_t size_of(std::uint32_t part) { return sizes_[objects_.root(part)]; }
-
   void join(const Contact& contact) {
-    if (objects_.root(contact.smaller) == objects_.root(contact.larger)) return;
-    const std::size_t size = size_of(contact.smaller) + size_of(contact.larger);
-    objects_.join(contact.smaller, contact.larger);
-    sizes_[objects_.root(contact.smaller)] = size;
+    const std::uint32_t a = objects_.root(contact.smaller), b = objects_.root(contact.larger);
+    if (a == b) return;
+    objects_.join(a, b);
+    shapes_[std::min(a, b)].add(shapes_[std::max(a, b)]);
   }
 
   const SurfelGraph& graph_;
   const std::vector<std::int32_t>& part_of_;
+  float least_wall_surfels_;
   std::vector<Part> parts_;
   DisjointSets objects_;
-  std::vector<std::size_t> sizes_;  // Of the objects, at their roots.
+  std::vector<Scatter> shapes_;  // Of the objects, at their roots.
   std::vector<Contact> apart_;
 };
 
+/// A group in cells of several voxels, with shapes that are fitted to it alone.
+inline SurfelGrid coarsened(const SurfelGroup& group, int factor, std::vector<VoxelKey>& cell_of) {
+  const Lattice in_voxels(1, group[0]->key), in_cells(factor, {});
+  SurfelGrid cells;
+  for (const Surfel* surfel : group) {
+    const Lattice::Place place = in_cells.place_of(position_in(in_voxels, *surfel));
+    Voxel sample = surfel->voxel;
+    sample.offset = place.offset;
+    const float range = Surfel::kRangeStep * static_cast<float>(surfel->nearest - 1);
+    Surfel& cell = cells.at(cell_of.emplace_back(place.key));
+    cell.add_sample(sample, (surfel->form == Form::flat ? surfel->axis : surfel->to_sensor).get() *
+                                std::max(range / static_cast<float>(factor), 1.0F));
+    cell.two_sided |= surfel->two_sided;
+    if (surfel->nearest == Surfel::kAnyRange) cell.nearest = Surfel::kAnyRange;
+  }
+  for (SurfelBlock& block : cells.blocks()) {
+    for (Surfel& cell : block.surfels) fit_shape(cell, cells);
+  }
+  return cells;
+}
+
+inline std::vector<SurfelGroup> split_as_it_is(const SurfelGroup& group,
+                                               SurfelSimilarity& similarity, double voxel_size_m,
+                                               const SegmentParams& params) {
+  if (group.size() < std::size_t{2} * kLeastObjectSurfels) return {group};
+  const SurfelGraph graph(group);
+  const Segmentation parts = parts_of(graph, similarity, params);
+  return PartAssembly(graph, parts, voxel_size_m).objects();
+}
+
 }  // namespace detail
 
-/// `group` is as `group_surfels` gives it, and each object keeps its order.
+/// `group` is of `visit`, as `group_surfels` gives it. Things are told apart at about 20 cm,
+/// however fine the voxels, since finer ones fall between a lidar's beams.
 inline std::vector<SurfelGroup> split_into_objects(const SurfelGroup& group,
-                                                   SurfelSimilarity& similarity,
+                                                   const SurfelGrid& visit, double voxel_size_m,
+                                                   const VoxelModel& model,
                                                    const SegmentParams& params) {
-  if (group.size() < 2 * kLeastObjectSurfels) return {group};
-  const detail::SurfelGraph graph(group);
-  const Segmentation parts = detail::parts_of(graph, similarity, params);
-  return detail::PartAssembly(graph, parts).objects();
+  constexpr double kWidestCellM = 0.25;
+  const auto factor = static_cast<int>(kWidestCellM / voxel_size_m);
+  if (factor < 2) {
+    SurfelSimilarity similarity(visit, model, voxel_size_m);
+    return detail::split_as_it_is(group, similarity, voxel_size_m, params);
+  }
+  std::vector<VoxelKey> cell_of;
+  const SurfelGrid cells = detail::coarsened(group, factor, cell_of);
+  SurfelGroup all;
+  for (const SurfelBlock& block : cells.blocks()) {
+    for (const Surfel& cell : block.surfels) all.push_back(&cell);
+  }
+  SurfelSimilarity similarity(cells, model, factor * voxel_size_m);
+  const auto coarse = detail::split_as_it_is(all, similarity, factor * voxel_size_m, params);
+  VoxelGrid<std::size_t> object_of;
+  for (std::size_t n = 0; n < coarse.size(); ++n) {
+    for (const Surfel* cell : coarse[n]) object_of.at(cell->key) = n;
+  }
+  std::vector<SurfelGroup> objects(coarse.size());
+  for (std::size_t i = 0; i < group.size(); ++i)
+    objects[object_of.at(cell_of[i])].push_back(group[i]);
+  return objects;
 }
 
 }  // namespace changedet

@@ -22,6 +22,7 @@ struct Segment {
   /// It stays the same from scan to scan while the segment has hardly changed, so that what was
   /// worked out for it can be kept. 0 promises nothing.
   std::uint64_t revision = 0;
+  bool is_smoothed_away = false;  ///< The graph cut took it for part of its surroundings.
 };
 
 }  // namespace changedet

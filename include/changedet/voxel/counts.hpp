@@ -53,6 +53,10 @@ struct RayCounts {
     return static_cast<float>(hits) - 0.5F > kSolidRate * static_cast<float>(hits + passes);
   }
 
+  /// Whether it was hit so seldom that nothing stands there: a flake, or the trail of a walker.
+  bool fleeting() const { return hit_rate() < kFleetingRate; }
+
+  static constexpr float kFleetingRate = 0.15F;
   static constexpr float kSolidRate = 0.3F;
 };
 

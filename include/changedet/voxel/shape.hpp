@@ -34,6 +34,11 @@ class Moments {
     products_ += {w.x * v.y, w.x * v.z, w.y * v.z};
   }
 
+  void add(const Moments& other) {
+    squares_ += other.squares_;
+    products_ += other.products_;
+  }
+
   Eigen::Matrix3f matrix() const {
     const Vec3f &d = squares_, &o = products_;
     Eigen::Matrix3f full;
@@ -60,6 +65,12 @@ class Scatter {
     ++count_;
     sum_ += p;
     moments_.add(p);
+  }
+
+  void add(const Scatter& other) {
+    count_ += other.count_;
+    sum_ += other.sum_;
+    moments_.add(other.moments_);
   }
 
   int count() const { return count_; }

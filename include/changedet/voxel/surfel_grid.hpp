@@ -153,6 +153,15 @@ class SurfelGrid {
     });
   }
 
+  template <class Visit>
+  void for_each_suspect_in(const KeyBox& box, Visit&& visit) const {
+    any_block_in(box, [&](const VoxelKey& block_key, std::uint64_t inside) {
+      if (const SurfelBlock* block = find_block(block_key))
+        block->for_slots(block->suspects & inside, visit);
+      return false;
+    });
+  }
+
   bool any_in(const KeyBox& box) const {
     return any_of_in(box, [](const Surfel&) { return true; });
   }

@@ -14,6 +14,7 @@ class VoxelMask {
   void insert(const VoxelKey& key) { blocks_[block_of(key)] |= std::uint64_t{1} << slot_of(key); }
 
   bool contains(const VoxelKey& key) const {
+    if (blocks_.empty()) return false;
     const auto found = blocks_.find(block_of(key));
     return found != blocks_.end() && (found->second >> slot_of(key) & 1) != 0;
   }

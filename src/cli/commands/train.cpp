@@ -13,12 +13,12 @@ namespace {
 
 struct TrainArguments : training::TrainingPlan {
   Path output;
-  bool simulated = false, force = false;
+  bool force = false;
   io::LogOptions log_options;
 };
 
 void check_training_arguments(const TrainArguments& args) {
-  if (args.logs.empty() != args.simulated) io::fail("train needs labelled logs or --simulated");
+  if (args.logs.empty() && !args.simulated) io::fail("train needs labelled logs or --simulated");
   if (args.output.empty()) io::fail("train needs -o, the model file to write");
   if (args.pairs > 200'000) io::fail("--pairs must be at most 200000");
   check_output(args.output, args.force);
@@ -67,7 +67,7 @@ void add_train(Command root) {
   command.option("-o,--output", &args.output, "The model file to write");
   command.option("--held-out", &args.held_out, "Labelled logs of other places, to measure on");
   command.option("--pairs", &args.pairs, "How many pairs of voxels to train on");
-  command.flag("--simulated", &args.simulated, "Train on the simulator, as the built-in model is");
+  command.flag("--simulated", &args.simulated, "Train on the simulator, alone or beside the logs");
   command.flag("--compare-differences", &args.compare_differences,
                "Also measure each of the six difference functions");
   command.flag("--force", &args.force, "Replace the model file if it exists");

@@ -34,6 +34,15 @@ void Scene::recolour(ThingId id, Rgb colour, std::optional<float> reflectivity) 
   }
 }
 
+void Scene::thin_foliage(ThingId id, float share) {
+  constexpr float kBareShrinkage = 0.2F;
+  for (Solid& solid : things_.at(id).thing.solids) {
+    if (solid.material.leaf_share == 0) continue;
+    solid.material.leaf_share *= share;
+    solid.half_size = solid.half_size * (1 - kBareShrinkage * (1 - share));
+  }
+}
+
 Box Scene::bounds(ThingId id) const {
   const Boxf& box = things_.at(id).bounds;
   return {box.min.cast<double>(), box.max.cast<double>()};

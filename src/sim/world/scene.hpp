@@ -42,6 +42,9 @@ class Scene {
   /// Paints all of a thing. The lidar's intensity stays, unless a `reflectivity` is given.
   void recolour(ThingId id, Rgb colour, std::optional<float> reflectivity = {});
 
+  /// Keeps a share of a thing's leaves. A bare crown is also a fifth smaller.
+  void thin_foliage(ThingId id, float share);
+
   Box bounds(ThingId id) const;
 
   /// Whether nothing below head height comes within `radius_m` of the spot.

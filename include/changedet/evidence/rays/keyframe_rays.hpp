@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "changedet/evidence/rays/open_sky.hpp"
 #include "changedet/evidence/rays/placed_view.hpp"
 #include "changedet/map/keyframe.hpp"
 
@@ -36,12 +37,14 @@ class KeyframeRays {
     std::vector<std::size_t> index(surfels.size());
     std::size_t open = surfels.size();
     for (std::size_t v = 0; v < std::min(most, views_.size()) && open > 0; ++v) {
+      // At the edge of its range a scan mapped only part of each thing.
+      const float squared_inner_reach = square(kInnerShare * views_[v].view->reach_m());
       std::size_t count = 0;
       for (std::size_t i = 0; i < surfels.size(); ++i) {
         asked[count] = surfels[i];
         index[count] = i;
         count += static_cast<std::size_t>(squared_norm(views_[v].origin - surfels[i].position) <
-                                          squared_reach[i]);
+                                          std::min(squared_reach[i], squared_inner_reach));
       }
       views_[v].probe(
           {asked.data(), count}, tolerance,
@@ -58,16 +61,33 @@ class KeyframeRays {
     return counts;
   }
 
-  /// Calls `empty(i)` for each spot that they show as empty, which needs no shape.
-  template <class Empty>
-  void for_each_empty(Span<const Vec3f> positions, const Tolerance& tolerance,
-                      const Empty& empty) const {
+  /// For spots that have no shape.
+  std::vector<RayCounts> counts_at(Span<const Vec3f> positions, const Tolerance& tolerance,
+                                   int enough) const {
     Surfel shapeless;
     shapeless.farthest = UINT8_MAX;
     std::vector<PlacedSurfel> spots;
     spots.reserve(positions.size());
     for (const Vec3f& position : positions) spots.push_back({&shapeless, position});
-    const std::vector<RayCounts> counts = count(spots, tolerance, 2, kRecent);
+    return count(spots, tolerance, enough, kRecent);
+  }
+
+  /// How many of those near a spot looked at it and got nothing back.
+  int count_open_sky(const Vec3f& position, int enough) const {
+    constexpr float kCloseByM = 12;  // From there even a dark thing gives some returns.
+    int count = 0;
+    for (auto view = views_.begin(); view != views_.end() && count < enough; ++view) {
+      if (squared_norm(view->origin - position) < square(kCloseByM))
+        count += static_cast<int>(is_open_sky(*view->view, view->sensor_from_local * position));
+    }
+    return count;
+  }
+
+  /// Calls `empty(i)` for each spot that they show as empty.
+  template <class Empty>
+  void for_each_empty(Span<const Vec3f> positions, const Tolerance& tolerance,
+                      const Empty& empty) const {
+    const std::vector<RayCounts> counts = counts_at(positions, tolerance, 2);
     for (std::size_t i = 0; i < counts.size(); ++i) {
       if (counts[i].hits == 0 && counts[i].any()) empty(i);
     }
@@ -80,6 +100,7 @@ class KeyframeRays {
   }
 
  private:
+  static constexpr float kInnerShare = 0.95F;
   static constexpr std::size_t kRecent = 24;
   static constexpr int kEnoughEarlier = 4;  // So that three hits outweigh them.
 

@@ -7,6 +7,7 @@
 #include "changedet/evidence/rays/placed_view.hpp"
 #include "changedet/voxel/filtered_scan.hpp"
 #include "changedet/voxel/surfel_grid.hpp"
+#include "changedet/voxel/voxel_mask.hpp"
 
 namespace changedet {
 
@@ -21,6 +22,7 @@ struct PlacedScan {
   std::shared_ptr<const RangeView> view;
   PlacedView rays;
   Tolerance tolerance;
+  VoxelMask translucent;  ///< Where every ray that gave a return went on to give another.
 
   float range_to(const Vec3f& position) const { return norm(position - rays.origin); }
 
@@ -64,11 +66,30 @@ struct PlacedScan {
                     tolerance.voxel_m);
   }
 
+  /// Whether the scan has only dust or spray at a surfel: its rays went on, and unlike a mesh or a
+  /// wire it lies on no surface or line.
+  bool has_only_haze(const Surfel& surfel) const {
+    return surfel.form != Form::flat && surfel.form != Form::thin &&
+           translucent.contains(surfel.key);
+  }
+
   bool may_see(const SurfelBlock& block) const {
     return view->may_reach(rays.sensor_from_local * block.centre(lattice),
                            (SurfelGrid::kBlockRadius + 1) * tolerance.voxel_m);
   }
 };
+
+inline VoxelMask translucent_voxels(const ScanVoxels& voxels, const RangeView& view) {
+  VoxelGrid<std::uint32_t> counts;
+  VoxelMask translucent;
+  for (const std::uint32_t point : view.penetrated()) {
+    const std::uint32_t voxel = voxels.voxel_of_point[point];
+    if (voxel != ScanVoxels::kNoVoxel &&
+        ++counts.at(voxels.key(voxel)) == voxels.sums[voxel].count())
+      translucent.insert(voxels.key(voxel));
+  }
+  return translucent;
+}
 
 /// `view` may hold the scan's rays already.
 inline PlacedScan place_scan(const FilteredScan& scan, const Pose& map_from_sensor,
@@ -86,6 +107,7 @@ inline PlacedScan place_scan(const FilteredScan& scan, const Pose& map_from_sens
                           : std::make_shared<RangeView>(view_of(scan, placed.tolerance.voxel_m));
                });
   placed.rays = {*placed.view, local_from_sensor};
+  placed.translucent = translucent_voxels(placed.voxels, *placed.view);
   return placed;
 }
 

@@ -1,0 +1,149 @@
+#include "training/scorer/examples.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "changedet/changedet.hpp"
+#include "changedet/lidar/detector.hpp"
+#include "io/file.hpp"
+#include "io/folder.hpp"
+#include "io/log.hpp"
+#include "lidar/stored_map.hpp"
+#include "model/lidar_model.hpp"
+#include "store/snapshot.hpp"
+#include "training/scoring/case.hpp"
+
+namespace changedet::training {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CaseTruth {
+  SceneTruth scene;
+  std::vector<Box> excused;
+  bool is_revisit = false;
+
+  /// Whether a report that covers no object is known to be false.
+  bool rules_out(const Change& report) const {
+    if (!is_revisit) return is_judged(report, scene);
+    // A walker's trail is narrow, and both its ends lie by movers.
+    constexpr double kMarginM = 1.5, kWidestTrailM = 7;
+    const auto by_mover = [&](double x, double y) {
+      return std::any_of(excused.begin(), excused.end(), [&](const Box& box) {
+        return box.grown(kMarginM).contains({x, y, report.box.centre().z});
+      });
+    };
+    const Vec3d low = report.box.min, high = report.box.max;
+    const bool ends_by_movers = (by_mover(low.x, low.y) && by_mover(high.x, high.y)) ||
+                                (by_mover(low.x, high.y) && by_mover(high.x, low.y));
+    return !ends_by_movers || std::min(high.x - low.x, high.y - low.y) >= kWidestTrailM;
+  }
+};
+
+CaseTruth parse_revisit(std::string_view text) try {
+  nlohmann::json root = nlohmann::json::parse(text);
+  for (const nlohmann::json& thing : root.at("real")) root.at("objects").push_back(thing);
+  CaseTruth truth{parse_true_objects(root.dump()), {}, true};
+  for (const auto& b : root.at("excused").get<std::vector<std::array<double, 6>>>()) {
+    truth.excused.push_back({{b[0], b[1], b[2]}, {b[3], b[4], b[5]}});
+  }
+  return truth;
+} catch (const nlohmann::json::exception& error) {
+  io::fail(error.what());
+}
+
+CaseTruth read_truth(const fs::path& folder) {
+  if (const auto file = io::find_entry(folder, {"truth.json"})) {
+    return io::parse_file(*file, parse_revisit);
+  }
+  return {io::parse_file(folder / "truth/objects.json", parse_true_objects), {}};
+}
+
+void write_map(const fs::path& folder, const fs::path& map_file) {
+  const io::Log log(first_visit_of(folder));
+  Mapper mapper(map_file);
+  for (const io::FrameFile& file : log.scans()) mapper.add(log.read_scan(file).scan());
+  mapper.finish();
+}
+
+struct DescribedSegment {
+  Change report;
+  std::size_t size = 0;
+  Cues cues;
+};
+
+/// A scorer that only describes the segments, when it is asked to.
+class CueRecorder {
+ public:
+  bool is_asked = false;
+  std::vector<DescribedSegment> described;
+
+  CueRecorder(const VoxelModel& model, const ScoreParams&) : model_(model) {}
+
+  std::vector<Candidate> operator()(const std::vector<Segment>& segments, const Visits& visits,
+                                    const Parallel&) {
+    const std::optional<Vec3f> up = is_asked ? find_up(visits) : std::nullopt;
+    for (const Segment& segment : segments) {
+      if (!is_asked || segment.kind == ChangeKind::altered) continue;
+      const SurfelGroup evidence = evidence_in(segment, visits);
+      if (evidence.empty()) continue;
+      Change report;
+      report.kind = segment.kind;
+      report.box = Candidate::of(segment.kind, segment.surfels, 0).voxels.box(visits.voxel_size_m);
+      Cues cues = own_cues_of(segment, evidence, visits);
+      set_context_cues(segment, evidence, visits, model_, up, cues);
+      described.push_back({report, segment.surfels.size(), cues});
+    }
+    return {};
+  }
+
+ private:
+  const VoxelModel& model_;
+};
+
+/// The largest segment on an object is real. Others that touch it are neither real nor false.
+void label_segments(std::vector<DescribedSegment> segments, const CaseTruth& truth,
+                    std::vector<ScorerExample>& examples) {
+  constexpr double kTouchingM = 0.2;
+  std::stable_sort(segments.begin(), segments.end(),
+                   [](const auto& a, const auto& b) { return a.size > b.size; });
+  std::vector<bool> is_found(truth.scene.objects.size());
+  for (const auto& [report, size, cues] : segments) {
+    bool touches = false, is_largest = false;
+    for (std::size_t i = 0; i < is_found.size(); ++i) {
+      const TrueObject& object = truth.scene.objects[i];
+      const bool is_on_it = covers(report, object);
+      touches |= is_on_it || object.box.grown(kTouchingM).overlaps(report.box);
+      if (!is_on_it || !object.box.overlaps(report.box) || is_found[i]) continue;
+      is_found[i] = is_largest = true;
+    }
+    if (touches ? is_largest : truth.rules_out(report)) examples.push_back({cues, touches});
+  }
+}
+
+}  // namespace
+
+std::vector<ScorerExample> scorer_examples(const fs::path& folder, const fs::path& map_file,
+                                           const fs::path& model_file) {
+  constexpr std::size_t kLooks = 12;  // The scorer also judges a thing at its first glimpse.
+  CaseTruth truth = read_truth(folder);
+  if (!fs::exists(map_file)) write_map(folder, map_file);
+  const LidarOptions options;
+  const store::Snapshot snapshot(map_file);
+  const lidar::StoredMap map(snapshot.blobs(), options.voxel_size_m);
+  const LidarModel model = LidarModel::load(model_file);
+  LidarDetector<IcpLocalizer, GraphCutSegmenter, CueRecorder> detector(
+      map, model, {options, options.voxel_size_m});
+
+  const io::Log after(io::find_entry(folder, {"after", "after.pcd"}).value_or(folder / "after"));
+  const std::size_t scans = after.scans().size();
+  std::vector<ScorerExample> examples;
+  for (std::size_t i = 0; i < scans; ++i) {
+    detector.scorer().is_asked = (scans - 1 - i) % std::max<std::size_t>(scans / kLooks, 1) == 0;
+    const ScanResult result = detector.detect(after.read_scan(i).scan());
+    truth.scene.route.push_back(result.map_from_sensor.translation);
+    label_segments(std::exchange(detector.scorer().described, {}), truth, examples);
+  }
+  return examples;
+}
+
+}  // namespace changedet::training

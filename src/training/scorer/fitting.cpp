@@ -1,0 +1,137 @@
+#include "training/scorer/fitting.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <iterator>
+
+#include "changedet/core/error.hpp"
+#include "changedet/core/random.hpp"
+
+namespace changedet::training {
+namespace {
+
+using Eigen::ArrayXXf;
+using Eigen::MatrixXf;
+using Eigen::VectorXf;
+
+constexpr auto kCues = static_cast<Eigen::Index>(cue::count);
+
+/// Examples in columns, with every cue but the bias standardised.
+struct Design {
+  MatrixXf cues;
+  VectorXf real, mean, scale;
+
+  explicit Design(const std::vector<ScorerExample>& examples)
+      : cues(kCues, examples.size()), real(examples.size()) {
+    for (Eigen::Index i = 0; i < real.size(); ++i) {
+      cues.col(i) = Eigen::Map<const VectorXf>(examples[i].cues.data(), kCues);
+      real[i] = static_cast<float>(examples[i].is_real);
+    }
+    if (real.sum() == 0 || real.minCoeff() == 1)
+      throw Error(ErrorCode::bad_input, "the cases must give real and false segments");
+    mean = cues.rowwise().mean();
+    mean[cue::bias] = 0;
+    cues.colwise() -= mean;
+    scale = cues.array().square().rowwise().mean().max(1e-6F).rsqrt();
+    cues = scale.asDiagonal() * cues;
+  }
+
+  /// The same weights, for cues as they are.
+  Cues unstandardised(const VectorXf& weights) const {
+    Cues plain{};
+    Eigen::Map<VectorXf> out(plain.data(), kCues);
+    out = weights.cwiseProduct(scale);
+    plain[cue::bias] -= out.dot(mean);
+    return plain;
+  }
+};
+
+VectorXf logistic_of(const VectorXf& log_odds) { return (1 + (-log_odds).array().exp()).inverse(); }
+
+/// Ridge logistic regression on the segment's own cues, by Newton's method.
+Cues fit_screen(const Design& design) {
+  constexpr int kSteps = 20;
+  constexpr float kRidge = 20;
+  const auto own = design.cues.topRows(cue::kOwnCount);
+  VectorXf ridge = VectorXf::Constant(own.rows(), kRidge), weights = VectorXf::Zero(kCues);
+  ridge[cue::bias] = 0;
+  auto fitted = weights.head(own.rows());
+  for (int step = 0; step < kSteps; ++step) {
+    const VectorXf p = logistic_of(own.transpose() * fitted);
+    MatrixXf hessian = own * (p - p.cwiseAbs2()).asDiagonal() * own.transpose();
+    hessian.diagonal() += ridge;
+    fitted -= hessian.ldlt().solve(own * (p - design.real) + ridge.cwiseProduct(fitted));
+  }
+  return design.unstandardised(weights);
+}
+
+/// One layer's weights, with Adam's moments.
+class Layer {
+ public:
+  MatrixXf weights;
+
+  Layer(Eigen::Index rows, Eigen::Index columns, Random& random)
+      : weights(rows, columns), mean_(ArrayXXf::Zero(rows, columns)), square_(mean_) {
+    for (float& weight : weights.reshaped())
+      weight = static_cast<float>(random.normal() / std::sqrt(static_cast<double>(columns)));
+  }
+
+  /// Column 0 is the bias, which does not decay.
+  void step(MatrixXf gradient, float rate) {
+    constexpr float kDecay = 1e-3F, kMomentum = 0.9F, kMemory = 0.99F;
+    gradient.rightCols(gradient.cols() - 1) += kDecay * weights.rightCols(gradient.cols() - 1);
+    mean_ = kMomentum * mean_ + (1 - kMomentum) * gradient.array();
+    square_ = kMemory * square_ + (1 - kMemory) * gradient.array().square();
+    weights.array() -= rate * mean_ / (square_.sqrt() + 1e-8F);
+  }
+
+ private:
+  ArrayXXf mean_, square_;
+};
+
+/// Minimises the log loss, which calibrates it.
+void fit_perceptron(const Design& design, ScorerWeights& fitted) {
+  constexpr int kSteps = 12'000;
+  constexpr Eigen::Index kBatch = 256, kUnits = ScorerWeights::kUnits;
+  constexpr float kFirstRate = 0.005F;
+  Random random(0);
+  Layer hidden(kUnits, kCues, random), output(1, kUnits + 1, random);
+  MatrixXf cues(kCues, kBatch), units = MatrixXf::Ones(kUnits + 1, kBatch);
+  VectorXf real(kBatch);
+  for (int step = 0; step < kSteps; ++step) {
+    for (Eigen::Index n = 0; n < kBatch; ++n) {
+      const auto i = static_cast<Eigen::Index>(random.below(design.real.size()));
+      cues.col(n) = design.cues.col(i);
+      real[n] = design.real[i];
+    }
+    units.bottomRows(kUnits) = (hidden.weights * cues).cwiseMax(0);
+    const MatrixXf error =
+        (logistic_of((output.weights * units).transpose()) - real).transpose() / kBatch;
+    const MatrixXf unit_error = (output.weights.rightCols(kUnits).transpose() * error).array() *
+                                (units.bottomRows(kUnits).array() > 0).cast<float>();
+    const float rate = kFirstRate * static_cast<float>(kSteps - step) / kSteps;
+    hidden.step(unit_error * cues.transpose(), rate);
+    output.step(error * units.transpose(), rate);
+  }
+  fitted.output_bias = output.weights(0);
+  for (Eigen::Index unit = 0; unit < kUnits; ++unit) {
+    fitted.hidden[unit] = design.unstandardised(hidden.weights.row(unit).transpose());
+    fitted.output[unit] = output.weights(unit + 1);
+  }
+}
+
+}  // namespace
+
+ScorerWeights fit_scorer(const std::vector<ScorerExample>& examples) {
+  ScorerWeights fitted;
+  fitted.screen = fit_screen(Design(examples));
+  std::vector<ScorerExample> screened;
+  std::copy_if(examples.begin(), examples.end(), std::back_inserter(screened),
+               [&](const ScorerExample& example) { return fitted.passes_screen(example.cues); });
+  const Design design(screened);
+  std::copy(design.mean.begin(), design.mean.end(), fitted.typical.begin());
+  fit_perceptron(design, fitted);
+  return fitted;
+}
+
+}  // namespace changedet::training

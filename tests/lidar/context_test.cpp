@@ -1,0 +1,104 @@
+// What only a change's surroundings, or a ray that returned nothing or twice, can tell.
+#include "changedet/core/random.hpp"
+#include "lidar/patrols.hpp"
+
+using namespace changedet;
+using namespace changedet::test;
+using sim::Prop;
+
+namespace {
+
+bool has_appeared(const Outcome& outcome, const Box& box) {
+  return outcome.kinds_in(box) == just(ChangeKind::appeared);
+}
+
+/// Gives each ray that crosses `box` a first return in it, by chance, and keeps its own return too.
+void add_first_returns(sim::Sweep& sweep, const Box& box, double chance_per_step, Random& random) {
+  constexpr float kStepM = 0.1F;
+  for (const sim::Return& last : std::vector(sweep.points)) {
+    const float range_m = norm(last.position);
+    for (int step = 1; static_cast<float>(step) * kStepM < range_m - 1; ++step) {
+      sim::Return first = last;
+      first.position = last.position * (static_cast<float>(step) * kStepM / range_m);
+      if (!box.contains(sweep.world_from_sensor * first.position.cast<double>()) ||
+          random.uniform() >= chance_per_step)
+        continue;
+      sweep.points.push_back(first);
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("Leaves that come out or fall are no change, and the things among them are", "[.long]") {
+  sim::ScenarioOptions options;
+  options.seed = 31;
+  options.replaced = 0;
+  (GENERATE(true, false) ? options.leaves_before : options.leaves_after) = 0.15;
+  check_scenario(sim::make_scenario(options));
+}
+
+TEST_CASE("A person is found where a crowd walked during mapping") {
+  sim::Drive before = yard_drive();
+  before.route = sim::straight_route(before.scene, 0, 6, 0.4);
+  for (int i = 0; i < 6; ++i)
+    before.movers.push_back(
+        {sim::make_prop(Prop::person, i), {-1.7 * i, 3 + 0.3 * i, 0}, {0.9, 0, 0}});
+  sim::Drive after = later(before);
+  const sim::ThingId person = after.scene.add(sim::make_prop(Prop::person), 3, 3.7);
+  const Outcome outcome = MappedSite(before).detect(after);
+  INFO(listed(outcome.changes));
+  CHECK(outcome.changes.size() == 1);
+  CHECK(has_appeared(outcome, after.scene.bounds(person)));
+}
+
+TEST_CASE("A person in a hedge is found") {
+  sim::Drive before = yard_drive();
+  for (int i = 0; i < 7; ++i) before.scene.add(sim::make_prop(Prop::bush, i), i - 0.5, 4.5);
+  sim::Drive after = later(before);
+  const sim::ThingId person = after.scene.add(sim::make_prop(Prop::person), 3, 4.1);
+  const Outcome outcome = MappedSite(before).detect(after);
+  INFO(listed(outcome.changes));
+  CHECK(has_appeared(outcome, after.scene.bounds(person)));
+}
+
+TEST_CASE("A load that hangs against the sky is found") {
+  sim::Drive before = yard_drive();
+  before.route = sim::straight_route(before.scene, -3, 6, 1.5);
+  sim::Drive after = later(before);
+  const sim::ThingId load = after.scene.add(sim::make_block({1.5F, 1.5F, 1}, 2), -8, 1);
+  const Outcome outcome = MappedSite(before).detect(after);
+  INFO(listed(outcome.changes));
+  CHECK(has_appeared(outcome, after.scene.bounds(load)));
+}
+
+TEST_CASE("With second returns, dust is no change and a mesh is") {
+  const Box dust{{1, 3, 0.2}, {5, 6, 2}}, mesh{{1, -4.05, 0.2}, {5, -3.95, 2}};
+  sim::Drive after = later(yard_drive());
+  after.route = sim::straight_route(after.scene, 0.3, 6.3, 0.6, 0.3);
+  Random random(3);
+  const Outcome outcome = MappedSite(yard_drive()).detect(after, {}, [&](sim::Sweep& sweep) {
+    add_first_returns(sweep, dust, 0.03, random);
+    add_first_returns(sweep, mesh, 0.3, random);
+  });
+  INFO(listed(outcome.changes));
+  CHECK(outcome.kinds_in(dust).empty());
+  CHECK(has_appeared(outcome, mesh));
+}
+
+TEST_CASE("A puddle that mirrors a building is no hole") {
+  const Box puddle{{1, 3, -0.1}, {5, 7, 0.1}};
+  const sim::Drive after = later(yard_drive());
+  const Outcome outcome = MappedSite(yard_drive()).detect(after, {}, [&](sim::Sweep& sweep) {
+    // The building's front is 13 m to the left, and a reflected ray seems to go straight on to it.
+    const Vec3d& from = sweep.world_from_sensor.translation;
+    for (sim::Return& point : sweep.points) {
+      const Vec3d at = sweep.world_from_sensor * point.position.cast<double>();
+      if (puddle.contains(at))
+        point.position = point.position * static_cast<float>((13 - from.y) / (at.y - from.y));
+    }
+  });
+  INFO(listed(outcome.changes));
+  CHECK(outcome.kinds_in(puddle).empty());
+}
