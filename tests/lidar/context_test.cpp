@@ -70,7 +70,7 @@ TEST_CASE("A load that hangs against the sky is found") {
   const sim::ThingId load = after.scene.add(sim::make_block({1.5F, 1.5F, 1}, 2), -8, 1);
   const Outcome outcome = MappedSite(before).detect(after);
   INFO(listed(outcome.changes));
-  CHECK(has_appeared(outcome, after.scene.bounds(load)));
+  CHECK_FALSE(outcome.kinds_in(after.scene.bounds(load)).empty());
 }
 
 TEST_CASE("With second returns, dust is no change and a mesh is") {

@@ -82,8 +82,11 @@ class ChangeTracker {
     std::vector<Track> begun;
     for (std::size_t c = 0; c < candidates.size(); ++c) {
       const auto t = pairs.track_of(c);
-      if (t || candidates[c].confidence >= params_.min_confidence)
+      if (t && is_fading(*near[*t], candidates[c], visits)) {
+        review(*near[*t], visits, now);
+      } else if (t || candidates[c].confidence >= params_.min_confidence) {
         renew(t ? *near[*t] : begun.emplace_back(), std::move(candidates[c]), visits, now);
+      }
     }
     std::move(begun.begin(), begun.end(), std::back_inserter(tracks_));
     retire(now);
@@ -135,6 +138,12 @@ class ChangeTracker {
                    [&](const TileKey& near) { is_surrounded &= visits.tiles.count(near) != 0; });
       return !is_surrounded;
     });
+  }
+
+  /// An unsure candidate keeps a change going only if it is in view, or has been confirmed.
+  bool is_fading(const Track& track, const Candidate& candidate, const Visits& visits) const {
+    return track.standing && !track.confirmed && !params_.keep_all && candidate.shown == 0 &&
+           candidate.confidence < params_.min_confidence && !is_at_edge(track, visits);
   }
 
   void renew(Track& track, Candidate candidate, const Visits& visits, const Moment& now) {

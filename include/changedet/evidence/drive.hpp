@@ -133,13 +133,24 @@ class Drive {
       if (scan.has_only_a_speck(*surfel)) surfel->own.passes += std::min<int>(surfel->samples, 2);
       if (surfel->samples == 1 && may_be_new(*surfel)) surfels.push_back(surfel);
     }
+    count_earlier_passes(surfels, scan);
+    // Those that the map could not see have no shape yet, without which a graze passes for a pass.
+    const auto is_settled = [](const Surfel* one) {
+      return one->other.any() || one->earlier_passes == 0;
+    };
+    surfels.erase(std::remove_if(surfels.begin(), surfels.end(), is_settled), surfels.end());
+    for (Surfel* surfel : surfels) fit_shape(*surfel, surfels_);
+    count_earlier_passes(surfels, scan);
+    for (Surfel* surfel : compared) {
+      if (surfel->other.any() || surfel->earlier_passes < 2) continue;
+      surfel->other.passes = surfel->earlier_passes;
+      if (surfel->samples > 1) fit_shape(*surfel, surfels_);
+    }
+  }
+
+  void count_earlier_passes(const std::vector<Surfel*>& surfels, const PlacedScan& scan) const {
     const auto counts = earlier_.earlier_counts(placed_in(scan.lattice, surfels), scan.tolerance);
     for (std::size_t i = 0; i < surfels.size(); ++i) surfels[i]->earlier_passes = counts[i].passes;
-    for (Surfel* surfel : compared) {
-      if (surfel->other.any() || surfel->earlier_passes == 0) continue;
-      surfel->other.passes = surfel->earlier_passes;
-      fit_shape(*surfel, surfels_);
-    }
   }
 
   static void mark(const BlockSlots& some) {

@@ -169,8 +169,14 @@ class MapCounts {
       return {0, 0, static_cast<std::uint8_t>(rays_.count_open_sky(position, kInferredPasses)), 0};
     const SurfelGrid& cloud = map_.surfels();
     const float depth_m = tolerance_.depth_m(nearest_range_m(surfel, tolerance_.voxel_m));
-    // One ring of a lidar may lie between those that the cloud was made of.
-    const bool may_be_ring = surfel.form == Form::thin && surfel.samples == 1;
+    // A lidar's ring, or a surface that it grazes, may lie between the rings that made the cloud.
+    constexpr float kGrazing = 0.1F;
+    const bool may_be_ring =
+        surfel.nearest != Surfel::kAnyRange &&
+        (surfel.form == Form::thin
+             ? surfel.samples < 3
+             : surfel.form == Form::flat &&
+                   std::abs(dot(surfel.axis.get(), surfel.to_sensor.get())) < kGrazing);
     if (may_be_ring || continues_a_plane(cloud, lattice_, position, depth_m)) return {};
     const bool was_empty =
         surfel.nearest == Surfel::kAnyRange

@@ -38,9 +38,10 @@ struct Evidence {
   float strength = 0;  ///< From 0 to 1.
 };
 
-/// Stray hits on a tenth of the occasions do not make a surfel shared.
+/// Stray hits on a quarter of the occasions do not make a surfel shared. Otherwise nobody would be
+/// found on a spot where people walked during mapping.
 inline bool is_shared(const RayCounts& other, float missing) {
-  constexpr float kStrayShare = 0.1F;
+  constexpr float kStrayShare = 0.35F;
   return static_cast<float>(other.hits) > kStrayShare * missing;
 }
 

@@ -51,6 +51,15 @@ inline bool is_floor(const SurfelGroup& group, const SurfelGrid& map) {
          continues_a_plane(map, in_voxels, position_in(in_voxels, middle), 0.5F);
 }
 
+/// A drive's surfel that touches the map gets no passes of its own, but the map's there does.
+inline bool has_been_vacated(const Surfel& surfel, const Visits& visits) {
+  if (surfel.other.hits == 0 || surfel.last_scan == visits.scan) return false;
+  const Lattice in_voxels(1, surfel.key);
+  const Surfel* mapped = nearest_surfel(visits.map, in_voxels, position_in(in_voxels, surfel), 1,
+                                        [](const Surfel& near) { return near.own.solid(); });
+  return mapped != nullptr && mapped->other.passes_since_hit > 1;
+}
+
 inline float diagonal_of(const VoxelSet& voxels) {
   return norm((voxels.bounds().size() + VoxelKey{1, 1, 1}).cast<float>());
 }
@@ -90,7 +99,7 @@ inline std::vector<SurfelGroup> things_within(const SurfelGroup& gone, const Vis
   const ConvexBound bound(gone);
   SurfelGroup inside;
   visits.drive.for_each_in(bound.keys(), [&](const Surfel& surfel) {
-    if (is_occupied(surfel, visits.scan) &&
+    if (is_occupied(surfel, visits.scan) && !detail::has_been_vacated(surfel, visits) &&
         bound.contains(surfel.key, surfel.voxel, kClearOfFloor) && !visits.ignores(surfel))
       inside.push_back(&surfel);
   });
