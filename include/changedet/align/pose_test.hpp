@@ -57,8 +57,7 @@ inline bool is_believed(const Agreement& agreement, Prior prior) {
                   kTrackedOneWay = 0.6F;
   switch (prior) {
     case Prior::searched:
-      return agrees(agreement,
-                    std::min(kSearchedConflict, (agreement.inliers - kLeastInliers) / 2));
+      return agrees(agreement, kSearchedConflict);
     case Prior::nearby:
       return agrees(agreement, kNearbyConflict);
     case Prior::given:
@@ -76,7 +75,8 @@ inline bool is_believed(const Agreement& agreement, Prior prior) {
 /// Nothing if a scan may be compared at a pose with this agreement.
 inline std::optional<Refusal> test_pose(const Agreement& agreement, Prior prior) {
   constexpr float kLeastUnaided = 0.5F;
-  const bool is_aided = prior == Prior::odometry || detail::is_constrained(agreement);
+  const bool is_aided =
+      prior == Prior::odometry || (prior != Prior::searched && detail::is_constrained(agreement));
   const bool is_believed = detail::is_believed(agreement, prior);
   if (agreement.inliers >= (is_aided ? kLeastInliers : kLeastUnaided))
     return is_believed ? std::nullopt : std::optional(Refusal::misfit);
