@@ -132,6 +132,7 @@ class PlaceSearch {
   }
 
   void verify(const PlacePeak& peak, const Parallel& parallel) {
+    constexpr float kLeastPlanarScore = 0.3F;
     local_.unload(local_.left_behind(peak.position, true));
     local_.load_around(peak.position, parallel);
     const Icp icp(sample_, local_.surfels(), local_.voxel_size_m(), parallel);
@@ -141,7 +142,10 @@ class PlaceSearch {
       const Pose rough = icp.fit(start, start, kCoarseRounds).alignment.map_from_sensor;
       IcpResult fit = icp.fit(rough, rough, kFineRounds);
       const Agreement agreement = measure_agreement(sample_, query_.view, fit, local_);
-      if (!test_pose(agreement, Prior::searched) && !fits_by_one_object(sample_, fit))
+      // A slice finds surfels near it in any floor or crown, so a 2D scan must lie on lines.
+      const bool lies_on_lines = !sample_.planar || fit.score > kLeastPlanarScore;
+      if (lies_on_lines && !test_pose(agreement, Prior::searched) &&
+          !fits_by_one_object(sample_, fit))
         verified_.push_back({std::move(fit), agreement});
     }
   }
