@@ -8,7 +8,7 @@ changedet_add_part(io
           poses/calibration.cpp poses/pose_columns.cpp poses/poses.cpp poses/slam_poses.cpp
   LINK changedet_dep::lzf)
 if(CHANGEDET_WITH_OPENCV)
-  target_sources(changedet_io PRIVATE images/jpeg.cpp)
+  target_sources(changedet_io PRIVATE images/exif.cpp images/jpeg.cpp)
   target_link_libraries(changedet_io PRIVATE opencv_imgcodecs JPEG::JPEG)
 endif()
 target_compile_definitions(changedet_io PRIVATE

@@ -212,7 +212,7 @@ ScanFrame Log::read_scan(const FrameFile& file) const {
   if (!file.pose) return frame;
   blaming(file.path, [&] { bring_to_sensor(file, frame); });
   for (const std::filesystem::path& path : file.colour_images) {
-    frame.images.push_back(read_image(path));
+    frame.images.push_back(read_image(path, Orientation::as_stored));
     frame.calibrated.push_back(*calibration_->colour_camera);
     frame.calibrated.back().image = frame.images.back().view();
   }

@@ -82,6 +82,25 @@ TEST_CASE("progressive JPEGs, and those with restart markers, may be padded too"
       "damaged");
 }
 
+TEST_CASE("a JPEG is turned as its EXIF tag says, in either byte order") {
+  using namespace std::string_literals;
+  const auto tag = static_cast<char>(GENERATE(range(0, 10)));
+  const std::string tiff = GENERATE(false, true)
+                               ? "MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0"s + tag + "\0\0"s
+                               : "II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0"s + tag + "\0\0\0"s;
+  Image ramp = orange_ramp(PixelFormat::rgb8);
+  std::fill_n(ramp.bytes.begin(), 8 * 64 * 3, 0);  // So that its top differs from its bottom.
+  const std::string plain = as_text(output::encode_jpeg(ramp, 95));
+  const std::string jpeg = std::string(plain).insert(2, "\xFF\xE1\0\x1E"s + "Exif\0\0"s + tiff);
+  const cv::Mat shown = cv::imdecode(Bytes(jpeg.begin(), jpeg.end()), cv::IMREAD_COLOR);
+  const TempDir folder;
+  const Image image = io::read_image(save(folder / "a.jpg", jpeg));
+  CHECK(image.width == (tag >= 5 && tag <= 8 ? 48 : 64));
+  CHECK((image.bytes == Bytes(shown.datastart, shown.dataend)));
+  CHECK((io::read_image(folder / "a.jpg", io::Orientation::as_stored).bytes ==
+         image_from("a.jpg", plain).bytes));
+}
+
 TEST_CASE("16-bit samples are kept") {
   const Image image = image_from("a.pgm", "P5 1 1 65535 \x0F\xA1");
   CHECK((image.format == PixelFormat::grey16 &&

@@ -12,6 +12,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "changedet/core/limits.hpp"
+#include "io/images/exif.hpp"
 #include "io/images/jpeg.hpp"
 #endif
 
@@ -113,9 +114,12 @@ PixelFormat format_of(const cv::Mat& pixels) {
   }
 }
 
-Image decode_image(std::string_view bytes) {
+Image decode_image(std::string_view bytes, Orientation wanted) {
   if (bytes.size() > INT_MAX) fail("the file is too large to be an image");
-  if (bytes.substr(0, 2) == "\xFF\xD8") return decode_jpeg(bytes, require_image_limit);
+  if (bytes.substr(0, 2) == "\xFF\xD8") {
+    auto [stored, orientation] = decode_jpeg(bytes, require_image_limit);
+    return turned_upright(std::move(stored), wanted == Orientation::upright ? orientation : 1);
+  }
   const cv::Mat pixels = decode_quietly(bytes);
   if (pixels.empty()) fail("truncated, damaged or not an image");
   return {pixels.cols, pixels.rows, format_of(pixels), {pixels.datastart, pixels.dataend}};
@@ -123,11 +127,13 @@ Image decode_image(std::string_view bytes) {
 
 }  // namespace
 
-Image read_image(const std::filesystem::path& path) { return parse_file(path, decode_image); }
+Image read_image(const std::filesystem::path& path, Orientation wanted) {
+  return parse_file(path, [=](std::string_view bytes) { return decode_image(bytes, wanted); });
+}
 
 #else
 
-Image read_image(const std::filesystem::path& path) {
+Image read_image(const std::filesystem::path& path, Orientation) {
   throw Error(ErrorCode::unsupported,
               path.string() + ": this build has no OpenCV and reads no images");
 }

@@ -9,7 +9,10 @@ namespace changedet::io {
 
 bool is_image_file(const std::filesystem::path& path);
 
-/// Grey, BGR or BGRA, in 8 or 16 bits, as the sensor recorded it: EXIF rotation is not applied.
-Image read_image(const std::filesystem::path& path);
+/// Whether a JPEG's EXIF orientation is applied. A calibration is of the pixels as they are stored.
+enum class Orientation { upright, as_stored };
+
+/// Grey, BGR or BGRA, in 8 or 16 bits.
+Image read_image(const std::filesystem::path& path, Orientation wanted = Orientation::upright);
 
 }  // namespace changedet::io

@@ -3,6 +3,7 @@
 #include <csetjmp>
 #include <cstdio>
 #include <string>
+#include <utility>
 
 // jerror.h needs jpeglib.h before it.
 // clang-format off
@@ -11,6 +12,7 @@
 // clang-format on
 
 #include "io/file.hpp"
+#include "io/images/exif.hpp"
 
 namespace changedet::io {
 namespace {
@@ -73,16 +75,27 @@ class JpegReader {
   char cause_[JMSG_LENGTH_MAX] = "";
 };
 
+int orientation_in(jpeg_saved_marker_ptr segment) {
+  int orientation = 1;
+  for (; segment != nullptr && orientation == 1; segment = segment->next) {
+    orientation =
+        exif_orientation({reinterpret_cast<const char*>(segment->data), segment->data_length});
+  }
+  return orientation;
+}
+
 }  // namespace
 
-Image decode_jpeg(std::string_view bytes, void (*check_size)(double width, double height)) {
+DecodedJpeg decode_jpeg(std::string_view bytes, void (*check_size)(double width, double height)) {
   JpegReader reader;
   jpeg_decompress_struct& info = reader.info;
   reader.attempt([&] {
     jpeg_mem_src(&info, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    jpeg_save_markers(&info, JPEG_APP0 + 1, 0xFFFF);
     jpeg_read_header(&info, TRUE);
   });
   check_size(info.image_width, info.image_height);
+  const int orientation = orientation_in(info.marker_list);
 
   const bool grey = info.jpeg_color_space == JCS_GRAYSCALE;
   info.out_color_space = grey ? JCS_GRAYSCALE : JCS_EXT_BGR;
@@ -100,7 +113,7 @@ Image decode_jpeg(std::string_view bytes, void (*check_size)(double width, doubl
     }
     jpeg_finish_decompress(&info);
   });
-  return image;
+  return {std::move(image), orientation};
 }
 
 }  // namespace changedet::io

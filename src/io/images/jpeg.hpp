@@ -7,7 +7,12 @@
 
 namespace changedet::io {
 
-/// Grey or BGR. `check_size` may throw, before the pixels are allocated.
-Image decode_jpeg(std::string_view bytes, void (*check_size)(double width, double height));
+struct DecodedJpeg {
+  Image stored;         ///< Grey or BGR.
+  int orientation = 1;  ///< As in exif.hpp.
+};
+
+/// `check_size` may throw, before the pixels are allocated.
+DecodedJpeg decode_jpeg(std::string_view bytes, void (*check_size)(double width, double height));
 
 }  // namespace changedet::io
