@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct IgnoredRegion {
   std::string name;
   Box box;
   std::vector<Polygon> polygons{};  ///< If there are any, `box` only bounds them.
+  std::optional<std::int64_t>
+      place{};  ///< If set, `box` is in pixels of that camera place's picture.
 };
 
 struct LidarInfo {

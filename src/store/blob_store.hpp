@@ -27,6 +27,7 @@ enum class Layer {
   camera_record = 20,
   camera_signature = 21,
   camera_weights = 22,
+  camera_unsteady = 23,
 };
 
 struct BlobKey {
@@ -63,11 +64,18 @@ struct BoundedPolygon {
   Polygon polygon;
 };
 
+/// A rectangle of a camera place's picture.
+struct PictureRegion {
+  std::int64_t place = 0;
+  Boxf box;  ///< In shares of the picture's width and height.
+};
+
 /// One sensor's edits, oldest first. They never rewrite a blob, so each can be undone exactly.
 struct MapEdits {
   std::vector<AcceptedEvidence> accepted;
   std::vector<Box> ignored;
   std::vector<BoundedPolygon> ignored_polygons{};
+  std::vector<PictureRegion> ignored_in_pictures{};
 
   /// Whether a point of the map's frame lies in an ignored box or polygon.
   bool ignores(const Vec3d& world) const {

@@ -8,7 +8,13 @@ namespace {
 constexpr std::uint32_t kPatchMagic1 = 0x31504443, kPatchMagic2 = 0x32504443;  // "CDP1", "CDP2"
 
 /// The values are pinned: they are stored.
-enum class EditTag : std::uint8_t { accept, ignore_box, accept_either, ignore_polygons };
+enum class EditTag : std::uint8_t {
+  accept,
+  ignore_box,
+  accept_either,
+  ignore_polygons,
+  ignore_in_picture
+};
 
 std::string get_text(ByteReader& in) {
   const auto letters = in.get_all<char>();
@@ -79,15 +85,21 @@ std::vector<Polygon> get_polygons(ByteReader& in) {
   return polygons;
 }
 
+EditTag tag_of(const NamedRegion& region) {
+  if (region.in_picture) return EditTag::ignore_in_picture;
+  return region.polygons.empty() ? EditTag::ignore_box : EditTag::ignore_polygons;
+}
+
 }  // namespace
 
 Bytes encode_edit(const EditBody& body) {
   ByteWriter out;
   if (const auto* region = std::get_if<NamedRegion>(&body)) {
-    out.put(region->polygons.empty() ? EditTag::ignore_box : EditTag::ignore_polygons);
+    out.put(tag_of(*region));
     out.put_all(region->name);
     out.put(region->box);
     put_polygons(out, region->polygons);
+    if (region->in_picture) out.put(*region->in_picture);
   } else {
     const auto& accepted = std::get<AcceptedEvidence>(body);
     out.put(accepted.either ? EditTag::accept_either : EditTag::accept);
@@ -98,7 +110,7 @@ Bytes encode_edit(const EditBody& body) {
 
 EditBody decode_edit(ByteView bytes) {
   ByteReader in(bytes, "edit");
-  const EditTag tag = get_enum(in, EditTag::ignore_polygons);
+  const EditTag tag = get_enum(in, EditTag::ignore_in_picture);
   if (tag == EditTag::accept || tag == EditTag::accept_either) {
     AcceptedEvidence accepted = get_accepted(in);
     accepted.either = tag == EditTag::accept_either;
@@ -107,6 +119,7 @@ EditBody decode_edit(ByteView bytes) {
   }
   NamedRegion region{get_text(in), get_box(in)};
   if (tag == EditTag::ignore_polygons) region.polygons = get_polygons(in);
+  if (tag == EditTag::ignore_in_picture) region.in_picture = in.get<PictureRegion>();
   in.require(in.done());
   return region;
 }
@@ -114,7 +127,7 @@ EditBody decode_edit(ByteView bytes) {
 // The store cannot tell which layout a sensor gave its evidence.
 bool fits_format_1(const EditBody& body) {
   const auto* region = std::get_if<NamedRegion>(&body);
-  return region != nullptr && region->polygons.empty();
+  return region != nullptr && tag_of(*region) == EditTag::ignore_box;
 }
 
 MapEdits edits_for(const std::vector<Edit>& edits, Sensor sensor) {
@@ -125,7 +138,8 @@ MapEdits edits_for(const std::vector<Edit>& edits, Sensor sensor) {
       continue;
     }
     const auto& region = std::get<NamedRegion>(edit.body);
-    if (region.polygons.empty()) chosen.ignored.push_back(region.box);
+    if (region.in_picture) chosen.ignored_in_pictures.push_back(*region.in_picture);
+    if (tag_of(region) == EditTag::ignore_box) chosen.ignored.push_back(region.box);
     for (const Polygon& polygon : region.polygons) {
       chosen.ignored_polygons.push_back({polygon.bounds(), polygon});
     }

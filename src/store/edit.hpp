@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -13,7 +14,8 @@ namespace changedet::store {
 struct NamedRegion {
   std::string name;
   Box box;
-  std::vector<Polygon> polygons{};  ///< If there are any, `box` only bounds them.
+  std::vector<Polygon> polygons{};            ///< If there are any, `box` only bounds them.
+  std::optional<PictureRegion> in_picture{};  ///< If set, `box` is the same in pixels.
 };
 
 using EditBody = std::variant<AcceptedEvidence, NamedRegion>;
@@ -30,7 +32,7 @@ EditBody decode_edit(ByteView bytes);
 /// Whether a reader of format 1 would read this edit rightly.
 bool fits_format_1(const EditBody& body);
 
-/// Regions are in the world's frame, so both sensors get them.
+/// Both sensors get the regions that are in the world's frame.
 MapEdits edits_for(const std::vector<Edit>& edits, Sensor sensor);
 
 struct PatchContents {
