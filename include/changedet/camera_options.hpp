@@ -7,12 +7,14 @@
 
 namespace changedet {
 
-enum class CameraModel { cells, words, learned };
+/// `automatic` is the map's own model. For a new map it is `learned` if there is a backbone, and
+/// `cells` if not.
+enum class CameraModel { cells, words, learned, automatic };
 enum class Profile { objects, structure };
 
 struct CameraOptions {
   // Fixed when a map is made.
-  CameraModel model = CameraModel::cells;
+  CameraModel model = CameraModel::automatic;
   double place_length_m = 3;
   int patches = 1060;  ///< Into which the learned model cuts a photo. Fewer are faster.
 

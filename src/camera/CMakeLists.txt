@@ -11,7 +11,7 @@ changedet_add_part(camera
   SOURCES builder.cpp detector.cpp edits.cpp photo.cpp
           cells/cells_model.cpp cells/thumbnail_jpeg.cpp
           changes/detections.cpp changes/evidence.cpp changes/hidden_view.cpp changes/tracker.cpp
-          places/neighbours.cpp places/place_cache.cpp places/place_index.cpp
+          places/neighbours.cpp places/place_cache.cpp places/place_index.cpp places/unsteady_pixels.cpp
           recognition/locator.cpp recognition/search.cpp
   LINK changedet_kernels changedet_learned changedet_output changedet_signatures
        changedet_vector_kernels changedet_words changedet_workers changedet_dep::turbojpeg)

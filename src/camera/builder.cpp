@@ -7,6 +7,7 @@
 #include "camera/camera.hpp"
 #include "camera/models/open_model.hpp"
 #include "camera/places/site_check.hpp"
+#include "camera/places/unsteady_pixels.hpp"
 #include "camera/recognition/locator.hpp"
 #include "camera/recognition/search.hpp"
 #include "camera/recognition/signatures.hpp"
@@ -18,6 +19,11 @@ namespace {
 constexpr PoseTolerance kOnePlace{0.99, 20};
 constexpr double kLengthsToLeave = 2;
 constexpr int kVisitsInOneDrive = 3;
+
+CameraModel model_for_new_map(const CameraOptions& asked) {
+  if (asked.model != CameraModel::automatic) return asked.model;
+  return asked.backbone.empty() ? CameraModel::cells : CameraModel::learned;
+}
 
 /// A setting that is left at its default means "as the map has it". Any other must be the map's.
 const CameraOptions& settings_for(const PlaceIndexHeader& map, const CameraOptions& asked) {
@@ -39,7 +45,8 @@ class PlaceMapper final : public MapBuilder {
   explicit PlaceMapper(const MappingContext& context)
       : store_(context.store),
         workers_(context.workers),
-        index_(store_, context.options.camera.model, context.options.camera.place_length_m),
+        index_(store_, model_for_new_map(context.options.camera),
+               context.options.camera.place_length_m),
         model_(
             open_model(index_, settings_for(index_.header(), context.options.camera), &workers_)),
         locator_(index_, *model_, alone_, context.options.camera.memory_mb),
@@ -47,7 +54,7 @@ class PlaceMapper final : public MapBuilder {
 
   void add(const Photo& given) override {
     const PlainPhoto photo(given.image);
-    if (photo.featureless()) return;
+    if (photo.featureless() || photo.washed_out()) return;
     if (given.world_from_camera) {
       add_by_pose(photo, *given.world_from_camera);
     } else {
@@ -60,8 +67,9 @@ class PlaceMapper final : public MapBuilder {
 
   void finish() override {
     if (!has_photos_) {
-      throw Error(ErrorCode::bad_input,
-                  "every photo was black, blank or refused, so there is nothing to map");
+      throw Error(
+          ErrorCode::bad_input,
+          "every photo was black, blank, washed out or refused, so there is nothing to map");
     }
     leave([](const PlaceRecord&) { return true; });
     site_.require_same_site();
@@ -77,6 +85,7 @@ class PlaceMapper final : public MapBuilder {
     Image photo{};
     bool stored = false;
     bool on_the_spot = false;  ///< By its pose, `photo` should show what the place does.
+    UnsteadyPixels unsteady{};
   };
 
   void add_by_pose(const PlainPhoto& photo, const Pose& pose) {
@@ -127,6 +136,7 @@ class PlaceMapper final : public MapBuilder {
     index_.add_visit(id, visit);
     const PlaceRecord place{id, photo.size(), pose};
     passes_[id] = {place, 0, {}, true};
+    passes_[id].unsteady.add(photo.view());
     return place;
   }
 
@@ -135,6 +145,7 @@ class PlaceMapper final : public MapBuilder {
     const int first_visit = place.id >= earlier_places_ ? 1 : 0;
     if (further_visits_[place.id] + first_visit >= kVisitsInOneDrive) return;
     Pass& current = passes_.try_emplace(place.id, Pass{place}).first->second;
+    current.unsteady.add(photo.view());
     if (current.stored || distance >= current.distance) return;
     current.distance = distance;
     current.photo = photo.copy();
@@ -150,6 +161,7 @@ class PlaceMapper final : public MapBuilder {
         continue;
       }
       if (!current.stored) add_further_visit(current);
+      index_.set_unsteady(current.place.id, current.unsteady.mask());
       entry = passes_.erase(entry);
     }
   }

@@ -25,11 +25,12 @@ const char* why_not_found(FrameStatus status, bool has_pose) {
                   : "the photo has no pose, and looks like no place of the map";
 }
 
-/// The part of the photo that the model judged and the place's picture covers.
-Boxf judged_part(const Comparison& comparison) {
-  const Boxf &a = comparison.judged, b = comparison.photo_from_place * kWholePhoto;
-  return {{std::max(a.min.x, b.min.x), std::max(a.min.y, b.min.y), 0},
-          {std::min(a.max.x, b.max.x), std::min(a.max.y, b.max.y), 0}};
+/// Its features stay in the ranking, which is for those who want more than the changes.
+void unflag_under(double min_confidence, Comparison& comparison) {
+  for (const Detection& detection : find_detections(comparison)) {
+    if (detection.confidence >= min_confidence) continue;
+    for (const std::uint32_t pixel : detection.pixels) comparison.flagged.bytes[pixel] = 0;
+  }
 }
 
 class PhotoDetector final : public Detector {
@@ -37,6 +38,7 @@ class PhotoDetector final : public Detector {
   explicit PhotoDetector(const DetectionContext& context)
       : workers_(context.workers),
         edits_(context.edits),
+        min_confidence_(context.options.lidar.min_confidence),
         index_(PlaceIndex::open(context.store).value()),
         model_(open_model(index_, context.options.camera, &workers_)),
         accepted_(context.edits.accepted, *model_),
@@ -82,6 +84,9 @@ class PhotoDetector final : public Detector {
     if (photo.featureless()) {
       return not_compared(FrameStatus::lost, "the photo is black, blinded or blank");
     }
+    if (photo.washed_out()) {
+      return not_compared(FrameStatus::lost, "the photo is misted or washed out");
+    }
     const auto query = model_->describe(photo.view());
     const Location location = locator_.locate(photo, pose, *query);
     if (location.status != FrameStatus::ok) {
@@ -101,10 +106,21 @@ class PhotoDetector final : public Detector {
     const Observation observation{
         {frame_, given.time_s},       photo.size(),
         places_around(index_, place), {pose, comparison->photo_from_place},
-        judged_part(*comparison),     [&] { return model_->encode(photo.view(), *query); }};
+        comparison->judged,           [&] { return model_->encode(photo.view(), *query); }};
     accepted_.apply(*comparison, *query, photo.size(), observation.places, workers_);
-    coverage_.add_compared(place.id, comparison->photo_from_place.inverse() * observation.judged);
+    const BlindSpots blind = blind_spots_of(place.id);
+    blind.apply(*comparison, photo.size());
+    unflag_under(min_confidence_, *comparison);
+    coverage_.add_compared(place.id, *comparison, blind);
     return track(observation, std::move(*comparison));
+  }
+
+  BlindSpots blind_spots_of(PlaceId place) const {
+    BlindSpots blind{index_.unsteady(place), {}};
+    for (const PictureRegion& region : edits_.ignored_in_pictures) {
+      if (region.place == place) blind.ignored.push_back(region.box);
+    }
+    return blind;
   }
 
   // One photo has no depth, so a region of the world covers the places that lie inside it.
@@ -142,6 +158,7 @@ class PhotoDetector final : public Detector {
 
   Workers& workers_;
   const MapEdits& edits_;
+  const double min_confidence_;
   const PlaceIndex index_;
   const bool map_has_poses_ = !index_.store().keys(Layer::camera_index, {}).empty();
   const std::unique_ptr<const PlaceModel> model_;

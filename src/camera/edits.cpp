@@ -1,7 +1,6 @@
 // What can be asked of a map's camera part without a drive: merging, forgetting and describing.
 #include <algorithm>
 #include <string>
-#include <unordered_map>
 
 #include "camera/camera.hpp"
 #include "camera/changes/evidence.hpp"
@@ -57,6 +56,7 @@ class PlaceMerger {
     const std::vector<Bytes> known = twin ? target_.signatures(*twin) : std::vector<Bytes>{};
     const PlaceId new_id = twin ? *twin : target_.add_place(place.size, place.world_from_camera);
     new_ids_[id] = new_id;
+    target_.set_unsteady(new_id, source_.unsteady(id));
     for (std::size_t i = 0; i < std::min(visits.size(), signatures.size()); ++i) {
       if (std::find(known.begin(), known.end(), signatures[i]) != known.end()) continue;
       target_.add_visit(new_id, {to_->adopt(visits[i], *from_), signatures[i]});
@@ -75,9 +75,10 @@ class PlaceMerger {
     return encode_evidence(photos);
   }
 
-  void finish(BlobStore& store) {
+  NewPlaceIds finish(BlobStore& store) {
     site_.require_same_site();
     to_->save(store);
+    return std::move(new_ids_);
   }
 
  private:
@@ -102,16 +103,17 @@ class PlaceMerger {
   PlaceIndexEditor& target_;
   const PlaceId earlier_places_;
   const std::unique_ptr<PlaceModel> from_ = open_model(source_), to_ = open_model(target_);
-  std::unordered_map<PlaceId, PlaceId> new_ids_;
+  NewPlaceIds new_ids_;
   SiteCheck site_;
   Workers alone_{1};
 };
 
 }  // namespace
 
-void merge(const BlobStore& source, BlobStore& target, std::vector<AcceptedEvidence>& accepted) {
+NewPlaceIds merge(const BlobStore& source, BlobStore& target,
+                  std::vector<AcceptedEvidence>& accepted) {
   const auto from = PlaceIndex::open(source);
-  if (!from) return;
+  if (!from) return {};
   PlaceIndexEditor to(target, from->header().model, from->header().place_length_m);
   require_same_settings(*from, to);
   merge_weights(source, target);
@@ -120,8 +122,9 @@ void merge(const BlobStore& source, BlobStore& target, std::vector<AcceptedEvide
   for (AcceptedEvidence& entry : accepted) {
     if (entry.change.sensor == Sensor::camera) entry.evidence = merger.translate(entry.evidence);
   }
-  merger.finish(target);
+  NewPlaceIds new_ids = merger.finish(target);
   to.save();
+  return new_ids;
 }
 
 void forget_visit(BlobStore& store, std::int64_t place, int visit) {
@@ -135,6 +138,19 @@ CameraInfo describe(const BlobStore& store) {
   const auto index = PlaceIndex::open(store);
   if (!index) return {};
   return {model_name(index->header().model), index->header().places, index->header().visits};
+}
+
+PictureRegion picture_region(const BlobStore& store, std::int64_t place, const Box& pixels) {
+  const PhotoSize size = index_with(store, place).require(place).size;
+  const auto in_shares = [&](const Vec3d& at) {
+    return Vec3d{std::clamp(at.x / size.width, 0.0, 1.0), std::clamp(at.y / size.height, 0.0, 1.0),
+                 0}
+        .cast<float>();
+  };
+  const Boxf box{in_shares(pixels.min), in_shares(pixels.max)};
+  if (box_area(box) > 0) return {place, box};
+  throw Error(ErrorCode::invalid_argument, "the region covers none of the " + size.text() +
+                                               " pixels of camera place " + std::to_string(place));
 }
 
 Image picture(const BlobStore& store, std::int64_t place) {

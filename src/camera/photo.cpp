@@ -147,4 +147,20 @@ bool PlainPhoto::featureless() const {
   return bent < kLeastBlocks;
 }
 
+bool PlainPhoto::washed_out() const {
+  constexpr int kSamples = 64;                            // Along each side.
+  constexpr float kTail = 0.01F, kLeastContrast = 0.25F;  // Weber's, between the two tails.
+  constexpr float kBurntOut = 252, kLeastExposed = 0.3F;
+  const ImageView photo = view();
+  const int channels = channel_count(photo.format);
+  std::vector<float> levels;
+  for (int j = 0; j < kSamples; ++j) {
+    const std::uint8_t* green = photo.row(j * photo.height / kSamples) + channels / 3;
+    for (int i = 0; i < kSamples; ++i)
+      levels.push_back(green[i * photo.width / kSamples * channels]);
+  }
+  return quantile(levels, kTail) > (1 - kLeastContrast) * quantile(levels, 1 - kTail) ||
+         quantile(levels, kLeastExposed) >= kBurntOut;
+}
+
 }  // namespace changedet::camera

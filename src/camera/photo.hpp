@@ -28,6 +28,10 @@ class PlainPhoto {
   /// Black, blinded or blank: sensor noise and vignetting do not count as features.
   bool featureless() const;
 
+  /// A veil has taken nearly all of its contrast, or most of it is burnt out. Its edges may still
+  /// match a place, though a thing would hardly show.
+  bool washed_out() const;
+
  private:
   ImageView given_;
   Image converted_;

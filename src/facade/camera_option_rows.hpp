@@ -9,13 +9,13 @@ template <class AnyCameraOptions, class Row>
 void for_each_camera_option(AnyCameraOptions& camera, Row&& row) {
   auto& words = camera.words;
   // clang-format off
-  row("camera_model", camera.model, {"cells", "words", "learned"}, "How a place is stored: learned for a moving camera, cells for a still one; fixed when a map is made");
+  row("camera_model", camera.model, {"cells", "words", "learned", "auto"}, "How a place is stored: learned for a moving camera, cells for a still one; auto is learned if a backbone is given; fixed when a map is made");
   row("place_length_m", camera.place_length_m, 0.1, 1000, "Length of route in one place; fixed when a map is made");
   row("profile", camera.profile, {"objects", "structure"}, "What the camera looks for");
   row("camera_weights", camera.weights, "File from `changedet train cells` or `train learned`; a map made with it keeps it");
   row("camera_sensitivity", camera.sensitivity, -10, 10, "cells, learned: above 0 finds more and raises more false alarms; in log odds");
   row("camera_smoothness", camera.smoothness, 0, 100, "cells: weight of the graph cut's pair term");
-  row("min_photos", camera.min_photos, 1, 1000, "Photos that must show a change before it is reported");
+  row("min_photos", camera.min_photos, 1, 1000, "Photos that must show a change before it is reported; from a still camera, recent ones on the same pixels");
   row("camera_memory_mb", camera.memory_mb, 0, 100000, "Budget for decompressed places");
   row("backbone", camera.backbone, "learned: the file model.safetensors of facebook/dinov2-small");
   row("camera_patches", camera.patches, 100, 4000, "learned: patches in a photo; fewer are faster, and miss small things; fixed when a map is made");

@@ -79,13 +79,20 @@ void add_case(const std::filesystem::path& folder, double length_m, const Host& 
   });
 }
 
+std::unique_ptr<camera::Trainer> trainer_for(CameraModel model, CameraPart part,
+                                             const Options& options) {
+  if (part == CameraPart::confidence) return camera::make_confidence_trainer(model, options);
+  if (part == CameraPart::general_words) return camera::make_general_words_trainer(options);
+  return model == CameraModel::learned ? camera::make_learned_trainer(options)
+                                       : camera::make_cells_trainer(options);
+}
+
 }  // namespace
 
-CameraTrainingResult train_camera(CameraModel model,
+CameraTrainingResult train_camera(CameraModel model, CameraPart part,
                                   const std::vector<std::filesystem::path>& cases,
                                   const Options& options, const Host& host) {
-  const auto trainer = model == CameraModel::learned ? camera::make_learned_trainer(options)
-                                                     : camera::make_cells_trainer(options);
+  const auto trainer = trainer_for(model, part, options);
   for (const auto& folder : cases) add_case(folder, options.camera.place_length_m, host, *trainer);
   camera::FittedWeights fitted = trainer->fit();
   if (fitted.examples.empty()) {

@@ -1,11 +1,13 @@
 if(CHANGEDET_WITH_OPENCV)
   changedet_add_test(camera
-    SOURCES cells_test.cpp changes_test.cpp learned_test.cpp places_test.cpp tracker_test.cpp
+    SOURCES alignment_test.cpp cells_test.cpp changes_test.cpp learned_test.cpp places_test.cpp
+            still_test.cpp tracker_test.cpp
     LINK changedet_camera changedet_sim)
   changedet_add_test(camera_files SOURCES files_test.cpp LINK changedet changedet_output changedet_sim)
   add_dependencies(test_camera_files changedet_command)
   target_compile_definitions(test_camera_files PRIVATE
-    CHANGEDET_COMMAND="$<TARGET_FILE:changedet_command>")
+    CHANGEDET_COMMAND="$<TARGET_FILE:changedet_command>"
+    CHANGEDET_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
   # The cases that are tagged [.backbone]. Without the file, CTest lists them as skipped.
   set(CHANGEDET_TEST_BACKBONE ${PROJECT_SOURCE_DIR}/build-ci/dinov2-small/model.safetensors

@@ -80,12 +80,13 @@ TEST_CASE("a shift is found to a cell, and then to a fraction of a pixel") {
   const Appearance place = appearance_of(test::mural(3)),
                    photo = appearance_of(test::mural(3, shift));
   const Alignment rough = align<VectorKernels>(photo.outline, place.outline);
-  CHECK(rough.photo_from_place.shift_x * 384 == Approx(-shift).margin(3));
+  const Vec3f centre{0.5F, 0.5F, 0};
+  CHECK((rough.photo_from_place * centre - centre).x * 384 == Approx(-shift).margin(3));
   CHECK(rough.likeness > 4);
-  const ViewShift fine =
-      refine_shift<VectorKernels>(photo.colour[0], place.colour[0], rough.photo_from_place);
-  CHECK(fine.shift_x * 384 == Approx(-shift).margin(0.2));
-  CHECK(fine.shift_y * 192 == Approx(0).margin(0.2));
+  const Homography fine =
+      refine_alignment<VectorKernels>(photo.colour[0], place.colour[0], rough.photo_from_place);
+  CHECK((fine * centre - centre).x * 384 == Approx(-shift).margin(0.2));
+  CHECK((fine * centre - centre).y * 192 == Approx(0).margin(0.2));
 }
 
 TEST_CASE("a zoom is found") {
@@ -94,10 +95,11 @@ TEST_CASE("a zoom is found") {
     return resample(plane, plane, {1 / 1.19F, 1 / 1.19F, 0.1F, 0.1F});
   });
   const Channels layout = GradientDescriptor<VectorKernels>::describe(closer).layout;
-  const ViewShift found =
-      align<VectorKernels>(make_outline<VectorKernels>(layout), place.outline).photo_from_place;
-  CHECK(found.scale_x == Approx(1.19));
-  CHECK(found.shift_x == Approx(-0.119).margin(0.01));
+  const Boxf found =
+      align<VectorKernels>(make_outline<VectorKernels>(layout), place.outline).photo_from_place *
+      Boxf{{0, 0, 0}, {1, 1, 0}};
+  CHECK(found.size().x == Approx(1.19).margin(0.01));
+  CHECK(found.min.x == Approx(-0.119).margin(0.01));
 }
 
 TEST_CASE("a network fitted to drawn examples gives true probabilities") {

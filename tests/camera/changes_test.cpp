@@ -261,21 +261,21 @@ TEST_CASE_METHOD(TwoChanges, "a map without poses is ignored by the photo's pose
 }
 
 TEST_CASE_METHOD(TwoChanges, "sensitivity, smoothness and profile each move what is flagged") {
-  // A zoom keeps the comparison of pixels out, so that the cells decide.
-  Image closer = one;
-  for (int i = 0; i < one.width * one.height; ++i) {
-    const int x = i % one.width * 84 / 100 + 30, y = i / one.width * 84 / 100 + 15;
-    std::copy_n(&one.bytes[3 * (y * one.width + x)], 3, &closer.bytes[3 * i]);
-  }
+  // Parallax keeps the comparison of pixels out, so that the cells decide.
+  const Image closer = seen_through(one, [](double x, double y) {
+    return Vec3d{0.84 * x + 2 * std::sin(y / 12), 0.84 * y + 2 * std::sin(x / 12), 0};
+  });
   const auto flagged = [&](const auto& adjust) {
     Options options;
+    options.lidar.min_confidence = 0;
+    options.camera.sensitivity = 1.5;
     adjust(options.camera);
     const Bytes mask = Patrol(store, {}, options).look(closer).mask.bytes;
     return std::count(mask.begin(), mask.end(), 255);
   };
   const auto usual = flagged([](CameraOptions&) {});
-  CHECK(flagged([](CameraOptions& camera) { camera.sensitivity = 2; }) > usual);
-  CHECK(flagged([](CameraOptions& camera) { camera.sensitivity = -2; }) < usual);
+  CHECK(flagged([](CameraOptions& camera) { camera.sensitivity += 2; }) > usual);
+  CHECK(flagged([](CameraOptions& camera) { camera.sensitivity -= 2; }) < usual);
   CHECK(flagged([](CameraOptions& camera) { camera.smoothness = 100; }) <
         flagged([](CameraOptions& camera) { camera.smoothness = 0; }));
 
@@ -289,6 +289,18 @@ TEST_CASE_METHOD(TwoChanges, "sensitivity, smoothness and profile each move what
             camera.profile = profile;
           }) == (profile == Profile::objects ? usual : 0));
   }
+}
+
+TEST_CASE_METHOD(TwoChanges, "nothing is reported under min_confidence") {
+  const Image faint = painted(one, {200, 150, 207, 157}, {70, 70, 70});
+  const std::vector<Change> usual = Patrol(store).look(faint).changes;
+  REQUIRE(usual.size() == 2);
+  Options options;
+  options.lidar.min_confidence = (usual[0].confidence + usual[1].confidence) / 2;
+  const PhotoResult strict = Patrol(store, {}, options).look(faint);
+  REQUIRE(strict.changes.size() == 1);
+  CHECK(kLeftSpot.is(strict.changes[0]));
+  CHECK(share_flagged(strict, {190, 140, 216, 166}) == 0);
 }
 
 TEST_CASE_METHOD(TwoChanges, "a map keeps the weights that it was made with") {

@@ -41,7 +41,6 @@ double error_of_network(const std::string& path, const learned::PatchGrid& grid)
 /// Random axes, and a head that flags a patch with no match nearby.
 struct TinyModel {
   TinyModel() {
-    options.camera.model = CameraModel::learned;
     options.camera.patches = 128;  // 24 pixels of a mural a patch.
     options.camera.backbone = folder / "tiny";
     save(options.camera.backbone, tiny_dinov2(1));
@@ -129,10 +128,46 @@ TEST_CASE("words keep a description, in 36 bits a patch") {
   Bytes code = learned::encode_words(made, vocabulary);
   CHECK(code.size() == (18 + 40 * 36 + 7) / 8);
   const learned::Description back = learned::decode_words(code, vocabulary);
-  CHECK((stack(back.vectors).values == stack(learned::unit_vectors(made.vectors)).values));
+  CHECK((stack(back.vectors).values == stack(unit_vectors(made.vectors)).values));
   CHECK_THAT(back.thing.values, Catch::Matchers::Approx(made.thing.values).margin(0.54));
   code.pop_back();
   CHECK(error_of([&] { learned::decode_words(code, vocabulary); }) == ErrorCode::damaged_map);
+}
+
+TEST_CASE("general words follow the others, and keep what their neighbours do not predict") {
+  const FloatImage vocabulary = random_matrix(learned::kVocabularySize, learned::kDimensions, 1);
+  const FloatImage general =
+      random_matrix(learned::kVocabularySize, learned::kGeneralDimensions, 2);
+  learned::Description made{Channels(learned::kDimensions, FloatImage(8, 5)), FloatImage(8, 5)};
+  const Bytes without = learned::encode_words(made, vocabulary, general);
+  made.general.assign(learned::kGeneralDimensions, made.thing);
+  for (int d = 0; d < learned::kGeneralDimensions; ++d) {
+    FloatImage& channel = made.general[d];
+    for (int i = 0; i < 40; ++i) {
+      const int x = i % 8, y = i / 8;
+      const float neighbours =
+          (x > 0 ? channel.at(x - 1, y) : 0) + (y > 0 ? channel.at(x, y - 1) : 0);
+      channel.at(x, y) = 0.45F * neighbours + general.at(i * 5 + d / 16, d);
+    }
+  }
+  const Bytes code = learned::encode_words(made, vocabulary, general);
+  CHECK(code.size() == (18 + 40 * 76 + 7) / 8);
+  CHECK_THAT(stack(learned::decode_words(code, vocabulary, general).general).values,
+             Catch::Matchers::Approx(stack(unit_vectors(made.general)).values).margin(1e-5));
+  CHECK(learned::decode_words(without, vocabulary, general).general.empty());
+  CHECK(error_of([&] { learned::decode_words(code, vocabulary); }) == ErrorCode::damaged_map);
+}
+
+TEST_CASE_METHOD(TinyModel, "a backbone selects the learned model, unless one is named") {
+  MemoryStore chosen, named;
+  map_drive(chosen, gallery(1), options);
+  CHECK(camera::describe(chosen).model == "learned");
+  options.camera.weights.clear();
+  options.camera.model = CameraModel::cells;
+  map_drive(named, gallery(1), options);
+  options.camera.model = CameraModel::automatic;
+  map_drive(named, gallery(1, 1), options);  // An extension keeps the map's.
+  CHECK(camera::describe(named).model == "cells");
 }
 
 TEST_CASE_METHOD(TinyModel, "a learned map finds its place and a change, and keeps no picture") {
@@ -207,6 +242,9 @@ TEST_CASE("the built-in weights find what came, what left and what hides the vie
     return change.box.size().x * change.box.size().y > 640 * 140 / 2.0;
   }));
   CHECK(patrol.look(mural(0, 0, 640, 280)).status == FrameStatus::lost);
+
+  const PhotoResult nearer = patrol.look(viewed(street, 1.4, 8), std::nullopt);
+  CHECK((nearer.status == FrameStatus::ok && nearer.changes.empty()));
 
   MemoryStore with_crate;
   map_drive(with_crate, {{blocked, at(0)}}, options);

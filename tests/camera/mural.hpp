@@ -53,6 +53,37 @@ inline Image mural(std::uint64_t seed, int shift = 0, int width = 384, int heigh
   return image;
 }
 
+/// As a camera sees it whose pixel shows the picture's at `source_of(x, y)`, both from the centre.
+template <class SourceOf>
+Image seen_through(const Image& picture, const SourceOf& source_of) {
+  Image photo = picture;
+  const double centre_x = (picture.width - 1) / 2.0, centre_y = (picture.height - 1) / 2.0;
+  for (int i = 0; i < picture.width * picture.height; ++i) {
+    const int column = i % picture.width, row = i / picture.width;
+    const Vec3d at = source_of(column - centre_x, row - centre_y);
+    const double x = std::clamp(at.x + centre_x, 0.0, picture.width - 1.001);
+    const double y = std::clamp(at.y + centre_y, 0.0, picture.height - 1.001);
+    const int left = static_cast<int>(x), top = static_cast<int>(y);
+    for (int c = 0; c < 3; ++c) {
+      const auto along = [&](int line) {
+        const std::uint8_t* pixel = picture.view().row(line) + 3 * left + c;
+        return pixel[0] + (x - left) * (pixel[3] - pixel[0]);
+      };
+      photo.bytes[3 * i + c] =
+          static_cast<std::uint8_t>(along(top) + (y - top) * (along(top + 1) - along(top)));
+    }
+  }
+  return photo;
+}
+
+/// From a step nearer, rolled, or from one side.
+inline Image viewed(const Image& picture, double zoom, double roll_deg = 0, double slant = 0) {
+  const Pose roll = Pose::from_yaw(radians(roll_deg), {});
+  return seen_through(picture, [&](double x, double y) {
+    return roll * Vec3d{x, y, 0} / (zoom * (1 + 2 * slant * x / picture.width));
+  });
+}
+
 inline Pose at(double x, double yaw_deg = 0) { return Pose::from_yaw(radians(yaw_deg), {x, 0, 0}); }
 
 struct Frame {

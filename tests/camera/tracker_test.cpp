@@ -1,18 +1,25 @@
 // What stands, what passes, and the events on the way, from made-up detections.
 #include "camera/changes/tracker.hpp"
 
+#include <numeric>
+
 #include "support/catch.hpp"
 
 namespace changedet::camera {
 namespace {
 
 struct Watch {
+  explicit Watch(int min_photos = 1) : tracker(ids, min_photos) {}
+
   /// Things are a tenth of the photo wide, with their left sides at `lefts`.
   std::vector<Event> see(const std::vector<float>& lefts, double robot_m = 0, PlaceId place = 0) {
     std::vector<Detection> detections;
     detections.reserve(lefts.size());
-    for (const float x : lefts)
-      detections.push_back({{{x, 0.4F, 0}, {x + 0.1F, 0.8F, 0}}, 0.9F, {}, {}});
+    for (const float x : lefts) {
+      std::vector<std::uint32_t> pixels(100);
+      std::iota(pixels.begin(), pixels.end(), static_cast<std::uint32_t>(1000 * x));
+      detections.push_back({{{x, 0.4F, 0}, {x + 0.1F, 0.8F, 0}}, 0.9F, {}, std::move(pixels)});
+    }
     const PhotoSize size{1000, 500};
     const Sighting when{frame, 100.0 + static_cast<double>(frame)};
     ++frame;
@@ -35,7 +42,7 @@ struct Watch {
   }
 
   ChangeIds ids;
-  ChangeTracker tracker{ids, 1};
+  ChangeTracker tracker;
   std::uint64_t frame = 0;
 };
 
@@ -91,6 +98,25 @@ TEST_CASE_METHOD(Watch,
   drive(!gone);
   CHECK(tracker.changes().size() == (gone ? 0 : 1));
   CHECK(tracker.drain_passers().size() == (gone ? 1 : 0));
+}
+
+TEST_CASE("from a still camera, min_photos counts recent photos on the same pixels") {
+  const auto changes_after = [](const std::vector<std::vector<float>>& photos, double step_m = 0) {
+    Watch watch(3);
+    for (const auto& lefts : photos) watch.see(lefts, step_m * static_cast<double>(watch.frame));
+    return watch.tracker.changes().size();
+  };
+  CHECK(changes_after({{0.3F}, {0.34F}, {0.38F}}) == 1);    // A walker.
+  CHECK(changes_after({{0.3F}, {}, {0.3F}, {0.3F}}) == 1);  // One photo missed it.
+  CHECK(changes_after({{0.3F}, {}, {}, {0.3F}, {}, {}, {0.3F}}) == 0);
+  CHECK(changes_after({{0.3F}, {0.39F}, {0.3F}}) == 0);        // Streaks of rain, side by side.
+  CHECK(changes_after({{0.3F}, {0.39F}, {0.48F}}, 0.5) == 1);  // Parallax.
+}
+
+TEST_CASE_METHOD(Watch, "a thing keeps its id when another turns up beside it") {
+  see({0.3F});
+  const std::vector<Event> events = see({0.38F, 0.3F});
+  CHECK((events.at(0).change.id == 2 && events.at(0).change.box.min.x == 380));
 }
 
 TEST_CASE_METHOD(Watch, "a change on an earlier patrol's spot keeps its id") {

@@ -139,8 +139,9 @@ TEST_CASE("A map of one place finds a car that came, and nothing in the unchange
   const Comparison found = compare(*map.model, {map.visit}, photos().with_car);
   CHECK(flagged_cells(found) > 0);
   CHECK(car_auc(found) > 0.65);
-  CHECK(found.photo_from_place.scale_x == Approx(1).margin(0.1));
-  CHECK(found.photo_from_place.shift_x == Approx(0).margin(0.05));
+  const Boxf laid = found.photo_from_place * camera::kWholePhoto;
+  CHECK(laid.size().x == Approx(1).margin(0.1));
+  CHECK(laid.min.x == Approx(0).margin(0.05));
 
   const auto place = map.model->decompress({map.visit});
   const float likeness = map.model->describe(photos().with_car.view())->likeness(*place);

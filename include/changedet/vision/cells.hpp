@@ -15,11 +15,6 @@
 
 namespace changedet::cells {
 
-struct Outcome {
-  ViewShift photo_from_place;  ///< From the first visit.
-  Verdict verdict;
-};
-
 template <class Kernels = PlainKernels, class Descriptor = GradientDescriptor<Kernels>>
 struct Model {
   static Appearance appearance(const Image& thumbnail) {
@@ -41,7 +36,7 @@ struct Model {
     std::vector<std::pair<Alignment, const Appearance*>> aligned;
     aligned.reserve(visits.size());
     for (const Appearance& visit : visits) aligned.emplace_back(align(photo, visit), &visit);
-    const ViewShift from_first = aligned[0].first.photo_from_place;
+    const Homography from_first = aligned[0].first.photo_from_place;
     std::stable_sort(aligned.begin(), aligned.end(), [](const auto& a, const auto& b) {
       return a.first.likeness > b.first.likeness;
     });
@@ -52,7 +47,10 @@ struct Model {
     for (const auto& [alignment, visit] : aligned) {
       verdicts.push_back(decide<Kernels>(photo, pair(photo, *visit, alignment), judge));
     }
-    return {from_first, agree(std::move(verdicts))};
+    // Below this, support tells of another season, which the network allows for already.
+    constexpr float kLeastSupport = 0.15F;
+    return {from_first, agree(std::move(verdicts)),
+            std::max(aligned[0].first.support, kLeastSupport)};
   }
 };
 

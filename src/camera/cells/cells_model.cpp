@@ -2,6 +2,7 @@
 
 #include "camera/cells/thumbnail_jpeg.hpp"
 #include "camera/changes/detections.hpp"
+#include "camera/models/dense_query.hpp"
 #include "camera/models/vector_kernels.hpp"
 #include "camera/models/weights_file.hpp"
 #include "changedet/vision/cells.hpp"
@@ -18,7 +19,13 @@ constexpr const char* kBuiltInWeights =
     ;
 
 std::optional<cells::Weights> parse_weights(const std::string& text) {
-  return cells::from_text(text, cells::kCellCues, cells::kPixelCues);
+  const auto parse = [](const std::string& any) {
+    return cells::from_text(any, cells::kCellCues, cells::kPixelCues);
+  };
+  std::optional<cells::Weights> weights = parse(text);
+  if (weights && !weights->calibration)
+    weights->calibration = parse(kBuiltInWeights).value().calibration;
+  return weights;
 }
 
 cells::Judge make_judge(const cells::Weights& weights, const CameraOptions& options) {
@@ -40,10 +47,12 @@ struct CellsPlace final : Place {
   std::vector<cells::Appearance> visits;
 };
 
-class CellsQuery final : public Query {
+class CellsQuery final : public DenseQuery {
  public:
-  CellsQuery(const ImageView& photo, const cells::Judge& judge)
-      : photo_(photo),
+  CellsQuery(const ImageView& photo, const cells::Judge& judge,
+             const cells::Calibration& calibration)
+      : DenseQuery(photo, calibration),
+        photo_(photo),
         appearance_(Cells::appearance(cells::make_thumbnail(photo))),
         judge_(judge) {}
 
@@ -55,11 +64,12 @@ class CellsQuery final : public Query {
     return best;
   }
 
-  std::optional<Comparison> compare(const Place& place, Workers&) const override {
-    const auto& [shift, verdict] =
-        Cells::compare(appearance_, static_cast<const CellsPlace&>(place).visits, judge_);
-    Comparison comparison{shift, cells::ranked_features(verdict, photo_.width, photo_.height),
-                          cells::flagged_pixels(verdict), cells::lead_of_photo(verdict)};
+  cells::Outcome judge(const Place& place, Workers&) const override {
+    return Cells::compare(appearance_, static_cast<const CellsPlace&>(place).visits, judge_);
+  }
+
+  std::optional<Comparison> compare(const Place& place, Workers& workers) const override {
+    Comparison comparison = DenseQuery::compare(place, workers).value();
     // What is smaller than a cell is the thumbnail's compression, and would pass for a thing.
     for (const Detection& detection : find_detections(comparison)) {
       if (detection.pixels.size() >= std::size_t{cells::kCellSide} * cells::kCellSide) continue;
@@ -77,8 +87,11 @@ class CellsQuery final : public Query {
 class CellsModel final : public PlaceModel {
  public:
   CellsModel(const BlobStore& store, const CameraOptions& options)
-      : file_(&store, options.weights, kBuiltInWeights),
-        judge_(make_judge(file_.parsed("cells", parse_weights), options)) {}
+      : file_(&store, options.weights, kBuiltInWeights) {
+    const cells::Weights weights = file_.parsed("cells", parse_weights);
+    judge_ = make_judge(weights, options);
+    calibration_ = calibration_for(weights.calibration.value(), options);
+  }
 
   Bytes learn(const ImageView& photo) override {
     return pack_thumbnail(cells::make_thumbnail(photo));
@@ -107,7 +120,7 @@ class CellsModel final : public PlaceModel {
   }
 
   std::unique_ptr<Query> describe(const ImageView& photo) const override {
-    return std::make_unique<CellsQuery>(photo, judge_);
+    return std::make_unique<CellsQuery>(photo, judge_, calibration_);
   }
 
   Image picture(ByteView visit) const override {
@@ -117,6 +130,7 @@ class CellsModel final : public PlaceModel {
  private:
   WeightsFile file_;
   cells::Judge judge_;
+  cells::Calibration calibration_;
 };
 
 }  // namespace

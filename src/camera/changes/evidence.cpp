@@ -17,7 +17,7 @@ bool is_near_photo(const Boxf& box, float margin) {
 bool is_in_photo(const Boxf& box) { return is_near_photo(box, 0.01F); }
 
 bool lies_on(const Detection& detection, const EvidencePhoto& evidence,
-             const ViewShift& photo_from_evidence) {
+             const Homography& photo_from_evidence) {
   const auto fit = [&](const Boxf& box) {
     return nearness(detection.box, photo_from_evidence * box);
   };

@@ -62,7 +62,7 @@ Tiles match_tiles(const signature::Grid& words, const std::vector<Bytes>& signat
 
 /// Calls `visit(tile, value)` for each pixel of `flagged` that the place's picture covers.
 template <class Visit>
-void for_each_pixel(Image& flagged, const ViewShift& place_from_photo, const Visit& visit) {
+void for_each_pixel(Image& flagged, const Homography& place_from_photo, const Visit& visit) {
   const ViewShift shares{1.0F / flagged.width, 1.0F / flagged.height};
   for (int y = 0; y < flagged.height; ++y) {
     for (int x = 0; x < flagged.width; ++x) {
@@ -89,7 +89,7 @@ std::vector<std::uint32_t> widest_difference(const Tiles& tiles) {
 /// Whether the model missed much of the area. A thing also alters the words of the tiles around it,
 /// so a few that are hardly flagged prove nothing.
 bool is_much_missed(const std::vector<std::uint32_t>& area, Image& flagged,
-                    const ViewShift& place_from_photo) {
+                    const Homography& place_from_photo) {
   constexpr int kOneIn = 4;  // Of a tile's pixels, which account for its difference.
   std::array<int, kTiles> unexplained{};
   for_each_pixel(flagged, place_from_photo, [&](int tile, std::uint8_t value) {
@@ -136,12 +136,12 @@ void flag_hidden_view(const ImageView& photo, const std::vector<Bytes>& signatur
   constexpr int kLeastSame = kTiles / 6;
   constexpr std::uint8_t kLikely = 200;
   const FloatImage small = signature::shrunk(photo);
-  // What hides the view can also mislead the model's alignment, so no shift at all is tried first.
-  for (const ViewShift& photo_from_place : {ViewShift{}, comparison.photo_from_place}) {
-    const signature::Grid words = signature::words_of(resample(small, small, photo_from_place), 1);
+  // What hides the view can also mislead the model's alignment, so no motion at all is tried first.
+  for (const Homography& photo_from_place : {Homography{}, comparison.photo_from_place}) {
+    const signature::Grid words = signature::words_of(warp(small, small, photo_from_place), 1);
     const Tiles tiles = match_tiles(words, signatures);
     if (std::count(tiles.begin(), tiles.end(), Tile::same) < kLeastSame) continue;
-    const ViewShift back = photo_from_place.inverse();
+    const Homography back = photo_from_place.inverse();
     const std::vector<std::uint32_t> hidden = widest_difference(tiles);
     if (!is_rest_unmoved(tiles, hidden) || !is_much_missed(hidden, comparison.flagged, back))
       return;

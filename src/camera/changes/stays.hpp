@@ -28,7 +28,7 @@ inline bool may_be_one_spot(const std::optional<Pose>& a, const std::optional<Po
 
 struct Viewpoint {
   std::optional<Pose> world_from_camera;
-  ViewShift photo_from_place;
+  Homography photo_from_place;
 
   bool is_same_as(const Viewpoint& other) const {
     constexpr float kShakeInPhoto = 0.06F;

@@ -1,8 +1,8 @@
 #include "camera/changes/tracker.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <string>
-#include <tuple>
 
 namespace changedet::camera {
 namespace {
@@ -23,6 +23,14 @@ std::vector<Boxf> boxes_but(const std::vector<Detection>& detections, const Dete
     if (&detection != &left_out) boxes.push_back(detection.box);
   }
   return boxes;
+}
+
+/// The share of the larger of two sorted lists that the other holds too.
+float pixel_overlap(const std::vector<std::uint32_t>& a, const std::vector<std::uint32_t>& b) {
+  std::vector<std::uint32_t> shared;
+  std::set_intersection(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(shared));
+  return static_cast<float>(shared.size()) /
+         static_cast<float>(std::max({a.size(), b.size(), std::size_t{1}}));
 }
 
 Boxf in_place(const Detection& detection, const Observation& observation) {
@@ -82,8 +90,10 @@ TrackedPhoto ChangeTracker::update(const std::vector<Detection>& detections,
   end_tracks_left_behind(result.events);
   std::set<TrackKey> unmatched = tracks_near(observation);
   std::shared_ptr<const Bytes> photo;
-  for (const Detection& detection : detections) {
-    const TrackKey key = claim_track(detection, observation, unmatched);
+  const std::vector<TrackKey> keys = claim_tracks(detections, observation, stay, unmatched);
+  for (std::size_t i = 0; i < detections.size(); ++i) {
+    const Detection& detection = detections[i];
+    const TrackKey key = keys[i];
     Track& track = tracks_[key];
     tracks_at_[observation.place()].insert(key);
     doubted_.erase(key);
@@ -162,24 +172,46 @@ auto ChangeTracker::tracks_near(const Observation& observation) const -> std::se
   return keys;
 }
 
-/// Takes the track that fits best out of `unmatched`, or else gives a new key.
-auto ChangeTracker::claim_track(const Detection& detection, const Observation& observation,
-                                std::set<TrackKey>& unmatched) -> TrackKey {
-  TrackKey key = next_key_;
-  float best = kLeastAffinity;
-  for (const TrackKey candidate : unmatched) {
-    const float value = affinity(tracks_.at(candidate), detection, observation);
-    if (value > best) std::tie(key, best) = std::pair(candidate, value);
+/// A key for each detection. The pairs that fit best are matched first, and their tracks taken out
+/// of `unmatched`. The other detections get new keys.
+auto ChangeTracker::claim_tracks(const std::vector<Detection>& detections,
+                                 const Observation& observation, const Stay& stay,
+                                 std::set<TrackKey>& unmatched) -> std::vector<TrackKey> {
+  std::multimap<float, std::pair<std::size_t, TrackKey>, std::greater<>> pairs;
+  for (std::size_t i = 0; i < detections.size(); ++i) {
+    for (const TrackKey key : unmatched) {
+      const float value = affinity(tracks_.at(key), detections[i], observation, stay);
+      if (value > kLeastAffinity) pairs.emplace(value, std::pair(i, key));
+    }
   }
-  return unmatched.erase(key) > 0 ? key : next_key_++;
+  const TrackKey none = next_key_;
+  std::vector<TrackKey> keys(detections.size(), none);
+  for (const auto& [value, pair] : pairs) {
+    if (keys[pair.first] == none && unmatched.erase(pair.second) > 0)
+      keys[pair.first] = pair.second;
+  }
+  for (TrackKey& key : keys) {
+    if (key == none) key = next_key_++;
+  }
+  return keys;
 }
 
+/// A still camera has no parallax to allow for. There, only a recent sighting on the same pixels
+/// counts towards reporting a track, or rain would add up to a change.
 float ChangeTracker::affinity(const Track& track, const Detection& detection,
-                              const Observation& observation) const {
+                              const Observation& observation, const Stay& stay) const {
+  constexpr float kSamePixels = 0.4F;
+  constexpr int kMostPhotosBetween = 1;
   const auto seen = track.places.find(observation.place());
-  if (seen != track.places.end())
-    return nearness(seen->second.last_box, in_place(detection, observation));
-  return photo_ - track.last_photo <= kRecentPhotos ? nearness(track.last_box, detection.box) : 0;
+  if (seen == track.places.end()) {
+    return photo_ - track.last_photo <= kRecentPhotos ? nearness(track.last_box, detection.box) : 0;
+  }
+  if (track.change.id == 0 && stay.still_since <= track.last_photo &&
+      (track.seen_clear > kMostPhotosBetween ||
+       pixel_overlap(seen->second.pixels, detection.pixels) < kSamePixels)) {
+    return 0;
+  }
+  return nearness(seen->second.last_box, in_place(detection, observation));
 }
 
 /// Returns whether the thing is on the spot where it was first seen from this place.
@@ -198,6 +230,7 @@ bool ChangeTracker::follow(Track& track, const Detection& detection,
   track.path.extend(in_pixels(detection.box, observation.size));
   const Boxf box = in_place(detection, observation);
   Seen& seen = track.places.try_emplace(observation.place(), Seen{{}, 0, box, box}).first->second;
+  seen.pixels = track.shown < min_photos_ ? detection.pixels : std::vector<std::uint32_t>{};
   return box_overlap(std::exchange(seen.last_box, box), box) > kUnmoved;
 }
 
@@ -272,7 +305,10 @@ void ChangeTracker::drop_stale_photos() {
       ++key;
       continue;
     }
-    for (auto& entry : track.places) entry.second.best = {};
+    for (auto& [place, seen] : track.places) {
+      seen.best = {};
+      if (!stays_.is_near(place, photo_)) seen.pixels = std::vector<std::uint32_t>();
+    }
     key = held_back_.erase(key);
   }
 }

@@ -53,7 +53,8 @@ class ChangeTracker {
   struct Seen {
     EvidencePhoto best;  ///< Its photo is null once it has been dropped.
     float confidence = 0;
-    Boxf first_box, last_box;  ///< In the place.
+    Boxf first_box, last_box;             ///< In the place.
+    std::vector<std::uint32_t> pixels{};  ///< Of the last sighting, while the track is held back.
   };
 
   struct Track {
@@ -76,10 +77,11 @@ class ChangeTracker {
   using TrackKey = std::uint64_t;
 
   std::set<TrackKey> tracks_near(const Observation& observation) const;
-  TrackKey claim_track(const Detection& detection, const Observation& observation,
-                       std::set<TrackKey>& unmatched);
-  float affinity(const Track& track, const Detection& detection,
-                 const Observation& observation) const;
+  std::vector<TrackKey> claim_tracks(const std::vector<Detection>& detections,
+                                     const Observation& observation, const Stay& stay,
+                                     std::set<TrackKey>& unmatched);
+  float affinity(const Track& track, const Detection& detection, const Observation& observation,
+                 const Stay& stay) const;
   bool follow(Track& track, const Detection& detection, const Observation& observation) const;
   Change report(Track& track, const Detection& detection, const Observation& observation,
                 bool stayed, std::vector<Event>& events);

@@ -1,13 +1,12 @@
 #include "camera/learned/learned_model.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 
 #include "camera/learned/fingerprint.hpp"
+#include "camera/models/dense_query.hpp"
 #include "camera/models/vector_kernels.hpp"
 #include "camera/models/weights_file.hpp"
-#include "changedet/vision/cells/findings.hpp"
 #include "changedet/vision/learned/verdict.hpp"
 
 namespace changedet::camera {
@@ -24,6 +23,17 @@ WeightsFile learned_weights_file(const BlobStore* store, const std::string& path
   return {store, path, {kBuiltInLearnedWeights, sizeof kBuiltInLearnedWeights}};
 }
 
+std::optional<learned::Weights> parse_learned_weights(const std::string& text) {
+  std::optional<learned::Weights> weights = learned::from_text(text);
+  if (weights && !weights->calibration) {
+    weights->calibration =
+        learned::from_text({kBuiltInLearnedWeights, sizeof kBuiltInLearnedWeights})
+            .value()
+            .calibration;
+  }
+  return weights;
+}
+
 std::uint64_t encoder_fingerprint(const learned::Encoder& encoder) {
   ByteWriter writer;
   writer.put_all(encoder.axes.values);
@@ -35,7 +45,7 @@ std::uint64_t encoder_fingerprint(const learned::Encoder& encoder) {
 /// A photo or a visit, ready to be aligned and judged.
 struct LearnedView {
   explicit LearnedView(learned::Description made)
-      : description(std::move(made)), filtered(learned::high_pass<VectorKernels>(description)) {}
+      : description(std::move(made)), layout(learned::layout_of<VectorKernels>(description)) {}
 
   /// Calls `use` with this view on that grid.
   template <class Use>
@@ -46,29 +56,24 @@ struct LearnedView {
 
   learned::Alignment align_to(const LearnedView& photo) const {
     return on_grid_of(photo, [&](const LearnedView& view) {
-      return learned::align<VectorKernels>(photo.filtered, view.filtered);
+      return learned::align<VectorKernels>(photo.layout, view.layout);
     });
   }
 
-  /// On the scale of `Query::likeness`. A correlation of 0.1 recognises a place: about one training
-  /// photo in fifty has a match that good among all those of the other sites.
-  float likeness_to(const LearnedView& photo) const {
-    constexpr float kUnrelatedCorrelation = 0.047F, kSteepness = 1.6F;
-    constexpr float kEnoughPatches = 500;  // Fewer correlate more by chance.
-    const auto patches = static_cast<float>(photo.description.thing.size());
-    const float chance =
-        kUnrelatedCorrelation * std::sqrt(std::max(kEnoughPatches / patches, 1.0F));
-    return kUnrelated * std::pow(align_to(photo).correlation / chance, kSteepness);
+  learned::Alignment shift_to(const LearnedView& photo) const {
+    return on_grid_of(photo, [&](const LearnedView& view) {
+      return learned::align_by_shift<VectorKernels>(photo.layout.fitted, view.layout.fitted);
+    });
   }
 
   learned::Description description;
-  Channels filtered;
+  learned::Layout layout;
 };
 
 struct LearnedPlace final : Place {
   std::size_t memory_bytes() const override {
     return visits.size() * visits[0].description.thing.size() * sizeof(float) *
-           (2 * learned::kDimensions + 1);
+           (2 * (learned::kDimensions + learned::kGeneralDimensions) + 1);
   }
 
   std::vector<LearnedView> visits;
@@ -77,40 +82,41 @@ struct LearnedPlace final : Place {
 struct LearnedJudge {
   Profile profile;
   cells::Network head;
+  cells::Calibration calibration;
 
   cells::Verdict operator()(const learned::Description& photo, const learned::Description& place,
-                            const learned::PatchShift& shift) const {
+                            const Homography& photo_from_place) const {
     return profile == Profile::objects
-               ? learned::judge_objects<VectorKernels>(photo, place, shift, head)
-               : learned::judge_structure<VectorKernels>(photo, place, shift, head);
+               ? learned::judge_objects<VectorKernels>(photo, place, photo_from_place, head)
+               : learned::judge_structure<VectorKernels>(photo, place, photo_from_place, head);
   }
 };
 
-class LearnedQuery final : public Query {
+class LearnedQuery final : public DenseQuery {
  public:
   LearnedQuery(const ImageView& photo, learned::Description description, const LearnedJudge& judge)
-      : photo_(photo), view_(std::move(description)), judge_(judge) {}
+      : DenseQuery(photo, judge.calibration), view_(std::move(description)), judge_(judge) {}
 
   const learned::Description& description() const { return view_.description; }
 
   float likeness(const Place& place) const override {
-    float best = 0;
-    for (const LearnedView& visit : static_cast<const LearnedPlace&>(place).visits) {
-      best = std::max(best, visit.likeness_to(view_));
-    }
-    return best;
+    return best_likeness(place, &LearnedView::align_to);
+  }
+
+  float rough_likeness(const Place& place) const override {
+    return best_likeness(place, &LearnedView::shift_to);
   }
 
   bool outdoes_signatures() const override { return true; }
 
-  std::optional<Comparison> compare(const Place& place, Workers& workers) const override {
+  cells::Outcome judge(const Place& place, Workers& workers) const override {
     std::vector<std::pair<learned::Alignment, const LearnedView*>> aligned;
     for (const LearnedView& visit : static_cast<const LearnedPlace&>(place).visits) {
       aligned.emplace_back(visit.align_to(view_), &visit);
     }
-    const learned::PatchShift from_first = aligned[0].first.photo_from_place;
+    const Homography from_first = aligned[0].first.photo_from_place;
     std::stable_sort(aligned.begin(), aligned.end(), [](const auto& a, const auto& b) {
-      return a.first.correlation > b.first.correlation;
+      return a.first.likeness > b.first.likeness;
     });
     std::vector<cells::Verdict> verdicts(std::min(aligned.size(), cells::kVisitsCompared));
     workers.for_each(verdicts.size(), 1, [&](std::size_t i) {
@@ -118,16 +124,19 @@ class LearnedQuery final : public Query {
         return judge_(description(), visit.description, aligned[i].first.photo_from_place);
       });
     });
-    const cells::Verdict verdict = cells::agree(std::move(verdicts));
-    const learned::PatchGrid grid = description().grid();
-    const ViewShift shift{1, 1, static_cast<float>(from_first.x) / grid.columns,
-                          static_cast<float>(from_first.y) / grid.rows};
-    return Comparison{shift, cells::ranked_features(verdict, photo_.width, photo_.height),
-                      cells::flagged_pixels(verdict), cells::lead_of_photo(verdict)};
+    return {from_first, cells::agree(std::move(verdicts)), aligned[0].first.support};
   }
 
  private:
-  ImageView photo_;
+  template <class Align>
+  float best_likeness(const Place& place, Align align) const {
+    float best = 0;
+    for (const LearnedView& visit : static_cast<const LearnedPlace&>(place).visits) {
+      best = std::max(best, (visit.*align)(view_).likeness);
+    }
+    return best;
+  }
+
   LearnedView view_;
   const LearnedJudge& judge_;
 };
@@ -136,12 +145,17 @@ class LearnedModel final : public PlaceModel {
  public:
   LearnedModel(const BlobStore& store, const CameraOptions& options, Workers* workers)
       : file_(learned_weights_file(&store, options.weights)),
-        weights_(file_.parsed("learned", learned::from_text)),
+        weights_(file_.parsed("learned", parse_learned_weights)),
         encoder_(encoder_fingerprint(weights_.encoder)),
+        general_(encoder_fingerprint(weights_.general)),
         judge_{options.profile,
-               options.profile == Profile::objects ? weights_.objects : weights_.structure},
+               options.profile == Profile::objects ? weights_.objects : weights_.structure,
+               calibration_for(weights_.calibration.value(), options)},
         workers_(workers) {
-    judge_.head.threshold -= static_cast<float>(options.sensitivity);
+    // For objects, sensitivity moves only the calibration's threshold: a wider outline floods the
+    // photo.
+    if (options.profile == Profile::structure)
+      judge_.head.threshold -= static_cast<float>(options.sensitivity);
     if (const auto stored = store.get({Layer::camera_vocabulary})) follow_map(*stored);
     if (workers == nullptr) return;
     // Left at its default, the option means "as the map has it".
@@ -153,12 +167,12 @@ class LearnedModel final : public PlaceModel {
 
   Bytes encode(const ImageView&, const Query& query) const override {
     return learned::encode_words(static_cast<const LearnedQuery&>(query).description(),
-                                 weights_.encoder.vocabulary);
+                                 weights_.encoder.vocabulary, weights_.general.vocabulary);
   }
 
   Bytes adopt(ByteView visit, const PlaceModel& source) override {
     const auto& other = static_cast<const LearnedModel&>(source);
-    require_words_of(other.weights_.backbone, other.encoder_);
+    require_words_of(other.weights_.backbone, other.encoder_, other.general_);
     require_patches(other.patches());
     return {visit.begin(), visit.end()};
   }
@@ -170,6 +184,7 @@ class LearnedModel final : public PlaceModel {
     writer.put(weights_.backbone);
     writer.put(encoder_);
     writer.put(patches());
+    if (weights_.general.axes.size() > 0) writer.put(general_);
     store.put({Layer::camera_vocabulary}, writer.take());
   }
 
@@ -180,7 +195,7 @@ class LearnedModel final : public PlaceModel {
   }
 
   float likeness(ByteView visit, ByteView other) const override {
-    return decode(other).likeness_to(decode(visit));
+    return decode(other).align_to(decode(visit)).likeness;
   }
 
   std::unique_ptr<Query> describe(const ImageView& photo) const override {
@@ -188,7 +203,9 @@ class LearnedModel final : public PlaceModel {
     const learned::Tokens tokens =
         backbone_->tokens(learned::network_input(photo, grid), *workers_);
     return std::make_unique<LearnedQuery>(
-        photo, learned::describe<VectorKernels>(tokens, weights_.encoder.axes), judge_);
+        photo,
+        learned::describe<VectorKernels>(tokens, weights_.encoder.axes, weights_.general.axes),
+        judge_);
   }
 
   Image picture(ByteView) const override { return {}; }
@@ -197,7 +214,8 @@ class LearnedModel final : public PlaceModel {
   std::int32_t patches() const { return patches_.value_or(CameraOptions{}.patches); }
 
   LearnedView decode(ByteView visit) const {
-    return LearnedView(learned::decode_words(visit, weights_.encoder.vocabulary));
+    return LearnedView(
+        learned::decode_words(visit, weights_.encoder.vocabulary, weights_.general.vocabulary));
   }
 
   void follow_map(ByteView stored) {
@@ -205,12 +223,15 @@ class LearnedModel final : public PlaceModel {
     ByteReader reader(stored, "camera vocabulary");
     const auto backbone = reader.get<std::uint64_t>(), encoder = reader.get<std::uint64_t>();
     patches_ = reader.get<std::int32_t>();
+    // A map without general words can take any.
+    const auto general = reader.done() ? general_ : reader.get<std::uint64_t>();
     reader.require(reader.done() && patches() >= kLeastPatches && patches() <= kMostPatches);
-    require_words_of(backbone, encoder);
+    require_words_of(backbone, encoder, general);
   }
 
-  void require_words_of(std::uint64_t backbone, std::uint64_t encoder) const {
-    if (backbone == weights_.backbone && encoder == encoder_) return;
+  void require_words_of(std::uint64_t backbone, std::uint64_t encoder,
+                        std::uint64_t general) const {
+    if (backbone == weights_.backbone && encoder == encoder_ && general == general_) return;
     throw Error(
         ErrorCode::mismatch,
         "the map's places were stored with other camera weights, and mean nothing to these");
@@ -227,7 +248,7 @@ class LearnedModel final : public PlaceModel {
 
   WeightsFile file_;
   learned::Weights weights_;
-  std::uint64_t encoder_;
+  std::uint64_t encoder_, general_;
   LearnedJudge judge_;
   Workers* workers_;
   std::optional<std::int32_t> patches_;
@@ -242,7 +263,7 @@ std::unique_ptr<PlaceModel> make_learned_model(const BlobStore& store, const Cam
 }
 
 learned::Weights read_learned_weights(const std::string& path) {
-  return learned_weights_file(nullptr, path).parsed("learned", learned::from_text);
+  return learned_weights_file(nullptr, path).parsed("learned", parse_learned_weights);
 }
 
 Backbone open_backbone(const std::string& path) {

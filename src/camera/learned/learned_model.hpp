@@ -1,7 +1,8 @@
 // The learned model as a place model.
 //
 // A visit is as `learned::encode_words` wrote it. The layer camera_vocabulary holds what words mean
-// nothing without: the u64 fingerprints of the backbone and of the encoder, and an i32 of patches.
+// nothing without: the u64 fingerprints of the backbone and of the encoder, an i32 of patches
+// and, if there are general words, the fingerprint of their encoder.
 #pragma once
 
 #include <memory>

@@ -12,8 +12,7 @@
 
 #include "changedet/core/bytes.hpp"
 #include "changedet/core/results.hpp"
-#include "changedet/vision/image/float_image.hpp"
-#include "changedet/vision/image/view_shift.hpp"
+#include "changedet/vision/align/homography.hpp"
 #include "kernels/workers.hpp"
 #include "store/blob_store.hpp"
 
@@ -33,10 +32,10 @@ inline constexpr Boxf kWholePhoto{{0, 0, 0}, {1, 1, 0}};  ///< In shares.
 inline constexpr float kClearLead = 0.05F;
 
 struct Comparison {
-  ViewShift photo_from_place;           ///< From the place's first visit.
+  Homography photo_from_place;          ///< From the place's first visit.
   std::vector<RankedFeature> features;  ///< In the photo's pixels, best first.
   /// grey8 of any size, stretched over the photo: 0 where nothing is flagged, elsewhere 255 times
-  /// the probability of change, and at least 1.
+  /// the confidence of change, and at least 1.
   Image flagged;
   /// For each pixel of `flagged`: above 0 where the photo seems to hold a thing, below where the
   /// place does, and 0 for no opinion.
@@ -59,7 +58,11 @@ class Query {
   /// How alike the two look, from 0 up. It chooses among the places that might be meant.
   virtual float likeness(const Place& place) const = 0;
 
-  /// Whether a search should ask `likeness` of every place, and not only of the best signatures.
+  /// A lower bound on `likeness` that is quick enough to ask of every place.
+  virtual float rough_likeness(const Place& place) const { return likeness(place); }
+
+  /// Whether a search should ask `rough_likeness` of every place, and not only of the best
+  /// signatures.
   virtual bool outdoes_signatures() const { return false; }
 
   /// Nothing if the photo cannot be fitted to the place.

@@ -1,20 +1,30 @@
 // How much of the places that a drive came to was really compared.
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
+#include <bitset>
 #include <map>
 
-#include "camera/changes/detections.hpp"
+#include "camera/changes/blind_spots.hpp"
 #include "camera/places/place_index.hpp"
 
 namespace changedet::camera {
 
 class PlaceCoverage {
  public:
-  /// `judged` is in shares of the place's picture.
-  void add_compared(PlaceId place, const Boxf& judged) {
-    judged_[place].extend(judged.min);
-    judged_[place].extend(judged.max);
+  /// What the user has ignored counts as compared, and what is unsteady does not.
+  void add_compared(PlaceId place, const Comparison& comparison, const BlindSpots& blind) {
+    Grid& judged = judged_[place];
+    for (int y = 0; y < kSide; ++y) {
+      for (int x = 0; x < kSide; ++x) {
+        const Vec3f in_place{(x + 0.5F) / kSide, (y + 0.5F) / kSide, 0};
+        const Vec3f in_photo = comparison.photo_from_place * in_place;
+        if (blind.is_ignored(in_place) ||
+            (comparison.judged.contains(in_photo) && !blind.is_unsteady(in_photo, in_place))) {
+          judged.set(y * kSide + x);
+        }
+      }
+    }
     ++placed_photos_;
   }
 
@@ -30,18 +40,26 @@ class PlaceCoverage {
   double share() const {
     if (judged_.empty()) return 0;
     double sum = 0;
-    for (const auto& [place, box] : judged_) sum += box.empty() ? 0 : shared_area(box, kWholePhoto);
+    for (const auto& [place, grid] : judged_)
+      sum += static_cast<double>(grid.count()) / (kSide * kSide);
     return sum / static_cast<double>(judged_.size()) * placed_photos_ /
            (placed_photos_ + unplaced_photos_);
   }
 
   bool has_compared(PlaceId place, const Boxf& spot) const {
     const auto found = judged_.find(place);
-    return found != judged_.end() && found->second.contains(spot.centre());
+    const auto cell = [](float share) {
+      return std::clamp(static_cast<int>(share * kSide), 0, kSide - 1);
+    };
+    return found != judged_.end() &&
+           found->second[cell(spot.centre().y) * kSide + cell(spot.centre().x)];
   }
 
  private:
-  std::map<PlaceId, Boxf> judged_;
+  static constexpr int kSide = 64;
+  using Grid = std::bitset<std::size_t{kSide} * kSide>;  // Over a place's picture.
+
+  std::map<PlaceId, Grid> judged_;
   double placed_photos_ = 0, unplaced_photos_ = 0;
 };
 

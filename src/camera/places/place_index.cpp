@@ -93,6 +93,17 @@ std::vector<Bytes> PlaceIndex::signatures(PlaceId id) const {
   return blobs_of(Layer::camera_signature, id);
 }
 
+Image PlaceIndex::unsteady(PlaceId id) const {
+  const auto bytes = store_->get({Layer::camera_unsteady, id});
+  if (!bytes) return {};
+  ByteReader reader(*bytes, "unsteady pixels of a camera place");
+  const auto [width, height] = reader.get<PhotoSize>();
+  Image mask{width, height, PixelFormat::grey8, reader.get_all<std::uint8_t>()};
+  reader.require(reader.done() && width > 0 && height > 0 &&
+                 mask.bytes.size() == static_cast<std::size_t>(width) * height);
+  return mask;
+}
+
 BlobKey PlaceIndex::tile_at(const Vec3d& position) const {
   const auto tile = [&](double metres) {
     return static_cast<std::int64_t>(std::floor(metres / kLengthsInTile / header_.place_length_m));
@@ -148,6 +159,14 @@ void PlaceIndexEditor::add_visit(PlaceId id, const StoredVisit& visit) {
   ++header_.visits;
 }
 
+void PlaceIndexEditor::set_unsteady(PlaceId id, const Image& mask) {
+  if (mask.bytes.empty()) return;
+  ByteWriter writer;
+  writer.put(PhotoSize{mask.width, mask.height});
+  writer.put_all(mask.bytes);
+  writable_.put({Layer::camera_unsteady, id}, writer.take());
+}
+
 void PlaceIndexEditor::forget_visit(PlaceId id, int visit) {
   const PlaceRecord place = require(id);
   const std::vector<BlobKey> keys = keys_of(Layer::camera_place, id);
@@ -180,6 +199,7 @@ void PlaceIndexEditor::write_tile(const BlobKey& key, const std::vector<IndexEnt
 
 void PlaceIndexEditor::remove_place(const PlaceRecord& place) {
   writable_.erase({Layer::camera_record, place.id});
+  writable_.erase({Layer::camera_unsteady, place.id});
   --header_.places;
   if (!place.world_from_camera) return;
   const BlobKey tile = tile_at(place.world_from_camera->translation);

@@ -7,6 +7,7 @@
 // - camera_index, tile x, y, z: u32 count, then i64 id and 3 f64 of position for each place.
 // - camera_place, id, 0, visit serial: as the place model wrote it.
 // - camera_signature, id, 0, visit serial: as place_signature.hpp wrote it.
+// - camera_unsteady, id: i32 width and height, then a counted run of bytes, nonzero where unsteady.
 //
 // A tile is a cube of 16 place lengths.
 #pragma once
@@ -75,6 +76,9 @@ class PlaceIndex {
   std::vector<Bytes> visits(PlaceId id) const;
   std::vector<Bytes> signatures(PlaceId id) const;
 
+  /// The mask of what kept changing while the place was mapped; empty for most.
+  Image unsteady(PlaceId id) const;
+
  protected:
   struct IndexEntry {
     PlaceId id;
@@ -103,6 +107,9 @@ class PlaceIndexEditor : public PlaceIndex {
 
   PlaceId add_place(const PhotoSize& size, const std::optional<Pose>& world_from_camera);
   void add_visit(PlaceId id, const StoredVisit& visit);
+
+  /// An empty mask leaves the place as it is.
+  void set_unsteady(PlaceId id, const Image& mask);
 
   /// A place goes with its last visit. Throws `invalid_argument` if there is no such visit.
   void forget_visit(PlaceId id, int visit);

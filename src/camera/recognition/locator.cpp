@@ -113,7 +113,7 @@ std::vector<PlaceRecord> Locator::candidates_for(const PlainPhoto& photo, const 
   next_slice_ = last < end ? last : 0;
   const Candidates candidates{photo.size(), first, last};
   const auto own_likeness = [&](PlaceId id) {
-    return query.likeness(*model_.decompress(index_.visits(id)));
+    return query.rough_likeness(*model_.decompress(index_.visits(id)));
   };
   std::vector<PlaceRecord> places =
       query.outdoes_signatures()

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <opencv2/core.hpp>
 
-#include "camera/models/vector_kernels.hpp"
+#include "camera/training/token_statistics.hpp"
 #include "changedet/vision/cells/network.hpp"
 #include "changedet/vision/learned/alignment.hpp"
 
@@ -13,59 +13,6 @@ namespace changedet::camera {
 namespace {
 
 using learned::kDimensions;
-using Token = std::vector<float>;
-
-// Patches for one estimate: 100 for each number of a token.
-constexpr double kMostSamples = 40'000;
-
-/// The mean of the outer products of weighted vectors.
-class SecondMoments {
- public:
-  explicit SecondMoments(int size) : sums_(size, size, 0.0F), batch_(size, kBatch) {}
-
-  void add(const Token& vector, float weight = 1) {
-    const float root = std::sqrt(weight);
-    for (int i = 0; i < batch_.width; ++i) batch_.at(i, held_) = root * vector[i];
-    ++count_;
-    if (++held_ == kBatch) flush();
-  }
-
-  cv::Mat1d mean() {
-    flush();
-    return cv::Mat1d(sums_) / std::max(count_, 1.0);
-  }
-
- private:
-  static constexpr int kBatch = 16;
-
-  void flush() {
-    std::vector<float> column(held_);
-    for (int i = 0; i < batch_.width; ++i) {
-      for (int k = 0; k < held_; ++k) column[k] = batch_.at(i, k);
-      VectorKernels::correlate(batch_.row(0), batch_.width, column,
-                               {sums_[i], static_cast<std::size_t>(batch_.width)});
-    }
-    held_ = 0;
-  }
-
-  cv::Mat1f sums_;
-  FloatImage batch_;
-  int held_ = 0;
-  double count_ = 0;
-};
-
-int token_size(const TrainingSet& set) { return set.photos[0].tokens.matrix.height; }
-
-/// The chance of each patch of `count` photos to be among the samples.
-double sampling_rate(const TrainingSet& set, std::size_t count) {
-  return kMostSamples / static_cast<double>(count) / set.photos[0].tokens.grid.size();
-}
-
-Token token_at(const learned::Tokens& tokens, int patch) {
-  Token token(tokens.matrix.height);
-  for (int i = 0; i < tokens.matrix.height; ++i) token[i] = tokens.matrix.at(patch, i);
-  return token;
-}
 
 /// Adds some of the tokens, each less the mean of its row of patches.
 void add_within_rows(learned::Tokens tokens, double rate, Random& random, SecondMoments& moments) {
@@ -117,7 +64,8 @@ cv::Mat1d scatter_between_visits(const TrainingSet& set, const FloatImage& axes,
   constexpr float kSameCover = 0.4F;
   constexpr double kEmphasisOnThings = 3;
   const auto filtered = [&](const TrainingPhoto& photo) {
-    return learned::high_pass<VectorKernels>(learned::describe<VectorKernels>(photo.tokens, axes));
+    return learned::high_pass<VectorKernels>(
+        learned::describe<VectorKernels>(photo.tokens, axes).vectors);
   };
   const auto cover = [](const TrainingPhoto& photo, int patch) {
     return photo.things ? photo.things->marked.values[patch] + photo.things->unknown.values[patch]
@@ -128,12 +76,16 @@ cv::Mat1d scatter_between_visits(const TrainingSet& set, const FloatImage& axes,
   for (const TrainingPair& pair : set.pairs) {
     const TrainingPhoto &before = set.photos[pair.before], &after = set.photos[pair.after];
     const learned::PatchGrid& grid = after.tokens.grid;
-    const auto back =
-        -learned::align<VectorKernels>(filtered(after), filtered(before)).photo_from_place;
-    const FloatImage shared = learned::shared_patches(grid, back);
+    const Homography back =
+        learned::align_by_shift<VectorKernels>(filtered(after), filtered(before))
+            .photo_from_place.inverse();
+    const FloatImage shared = common_view(pair.changes.marked, back);
+    const auto offset = static_cast<int>(
+        std::lround(back.rows[1].z * static_cast<float>(grid.rows)) * grid.columns +
+        std::lround(back.rows[0].z * static_cast<float>(grid.columns)));
     for (int patch = 0; patch < grid.size(); ++patch) {
       if (shared.values[patch] == 0 || !pair.changes.is_clear(patch)) continue;
-      const int earlier = patch + back.y * grid.columns + back.x;
+      const int earlier = patch + offset;
       if (cover(before, earlier) - cover(after, patch) > kSameCover) continue;  // A thing left.
       if (random.uniform() >= rate * (cover(after, patch) > 0 ? kEmphasisOnThings : 1)) continue;
       Token difference = token_at(after.tokens, patch);
@@ -145,18 +97,15 @@ cv::Mat1d scatter_between_visits(const TrainingSet& set, const FloatImage& axes,
   return moments.mean();
 }
 
-/// As rows, the leading generalised eigenvectors of `signal` against `noise`. They are turned at
-/// random, so that every word gets a like share of the variance.
+/// As rows, the leading generalised eigenvectors of `signal` against `noise`.
 cv::Mat1d steadiest_axes(const cv::Mat1d& signal, cv::Mat1d noise) {
   constexpr double kRidge = 0.3;
   noise += cv::Mat1d::eye(noise.size()) * (kRidge * cv::trace(noise)[0] / noise.rows + 1e-6);
-  cv::Mat1d values, whitening, leading, turn, symmetric(kDimensions, kDimensions);
+  cv::Mat1d values, whitening, leading;
   cv::eigen(noise, values, whitening);
   for (int i = 0; i < noise.rows; ++i) whitening.row(i) /= std::sqrt(values(i));
   cv::eigen(whitening * signal * whitening.t(), values, leading);
-  cv::RNG(1).fill(symmetric, cv::RNG::NORMAL, 0, 1);
-  cv::eigen(symmetric + symmetric.t(), values, turn);
-  return turn * leading.rowRange(0, kDimensions) * whitening;
+  return turned_at_random(leading.rowRange(0, kDimensions) * whitening);
 }
 
 struct ThingExample {
@@ -227,38 +176,6 @@ cv::Mat1d fit_thing_score(const std::vector<ThingExample>& examples, int size) {
   return weights;
 }
 
-/// `weights` apply to a token less `centre`.
-void set_axis(FloatImage& axes, int axis, const double* weights, double offset,
-              const Token& centre) {
-  std::copy_n(weights, centre.size(), axes.row(axis));
-  axes.row(axis)[centre.size()] =
-      static_cast<float>(offset - std::inner_product(centre.begin(), centre.end(), weights, 0.0));
-}
-
-FloatImage fit_vocabulary(const TrainingSet& set, const FloatImage& axes, Random& random) {
-  using learned::kDimensionsInWord, learned::kVocabularySize;
-  constexpr int kSamples = 80 * kVocabularySize, kRounds = 10;
-  const int from_each = kSamples / static_cast<int>(set.photos.size()) + 1;
-  cv::Mat1f samples(from_each * static_cast<int>(set.photos.size()), kDimensions);
-  float* out = samples[0];
-  for (const TrainingPhoto& photo : set.photos) {
-    const Channels vectors = learned::describe<VectorKernels>(photo.tokens, axes).vectors;
-    for (int i = 0; i < from_each; ++i) {
-      const std::size_t patch = random.below(vectors[0].size());
-      for (const FloatImage& channel : vectors) *out++ = channel.values[patch];
-    }
-  }
-  FloatImage vocabulary(kVocabularySize, kDimensions);
-  cv::setRNGSeed(1);
-  for (int first = 0; first < kDimensions; first += kDimensionsInWord) {
-    cv::Mat labels, centres;
-    cv::kmeans(samples.colRange(first, first + kDimensionsInWord).clone(), kVocabularySize, labels,
-               {cv::TermCriteria::COUNT, kRounds, 0}, 1, cv::KMEANS_PP_CENTERS, centres);
-    cv::transpose(centres, cv::Mat1f(kDimensionsInWord, kVocabularySize, vocabulary.row(first)));
-  }
-  return vocabulary;
-}
-
 }  // namespace
 
 FloatImage size_discount(const Cover& cover) {
@@ -289,8 +206,10 @@ learned::Encoder fit_encoder(const TrainingSet& set) {
     const cv::Mat1d best = steadiest_axes(signal, position + visits);
     for (int axis = 0; axis < kDimensions; ++axis) set_axis(axes, axis, best[axis], 0, centre);
   }
-  FloatImage vocabulary = fit_vocabulary(set, axes, random);
-  return {std::move(axes), std::move(vocabulary)};
+  const auto vectors = [&](const learned::Tokens& tokens) {
+    return learned::describe<VectorKernels>(tokens, axes).vectors;
+  };
+  return {axes, fit_vocabulary(set, vectors, kDimensions, learned::kDimensionsInWord, random)};
 }
 
 }  // namespace changedet::camera

@@ -1,4 +1,4 @@
-// Fits the learned model's encoder: its axes, its thing score and its vocabulary.
+// Fits the learned model's encoders: their axes and vocabularies, and the thing score.
 #pragma once
 
 #include <optional>
@@ -29,5 +29,8 @@ FloatImage size_discount(const Cover& cover);
 
 /// The same set gives the same encoder.
 learned::Encoder fit_encoder(const TrainingSet& set);
+
+/// From the photos alone: it reads no label.
+learned::Encoder fit_general_encoder(const TrainingSet& set);
 
 }  // namespace changedet::camera

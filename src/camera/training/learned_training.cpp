@@ -21,15 +21,17 @@ std::uint64_t photo_fingerprint(const ImageView& photo, const learned::PatchGrid
   return hash;
 }
 
-/// With the profile `objects` it fits everything. With `structure` it fits that head alone, on the
-/// encoder of the given weights, so that maps made with those stay good.
+enum class LearnedPart { objects, structure, general_words };
+
+/// For `objects` it fits everything but the calibration. Each other part is fitted alone, beside
+/// the encoder of the given weights, so that maps made with those stay good.
 class LearnedTrainer final : public Trainer {
  public:
-  explicit LearnedTrainer(const Options& options)
-      : objects_(options.camera.profile == Profile::objects),
+  LearnedTrainer(const Options& options, LearnedPart part)
+      : part_(part),
         patches_(options.camera.patches),
         workers_(options.threads),
-        weights_(objects_ ? learned::Weights{} : read_learned_weights(options.camera.weights)),
+        weights_(read_learned_weights(options.camera.weights)),
         backbone_(objects_ ? open_backbone(options.camera.backbone)
                            : open_backbone(options.camera.backbone, weights_)) {}
 
@@ -49,11 +51,17 @@ class LearnedTrainer final : public Trainer {
       weights_.encoder = fit_encoder(set_);
       fitted.examples.emplace_back("encoder", set_.photos.size());
     }
-    std::vector<cells::Example> examples;
-    for (const TrainingPair& pair : set_.pairs) draw_examples(pair, examples);
-    if (!can_fit(examples)) return {};
-    fit_head(examples);
-    fitted.examples.emplace_back(objects_ ? "objects" : "structure", examples.size());
+    if (part_ != LearnedPart::structure) {
+      weights_.general = fit_general_encoder(set_);
+      fitted.examples.emplace_back("general", set_.photos.size());
+    }
+    if (part_ != LearnedPart::general_words) {
+      std::vector<cells::Example> examples;
+      for (const TrainingPair& pair : set_.pairs) draw_examples(pair, examples);
+      if (!can_fit(examples)) return {};
+      fit_head(examples);
+      fitted.examples.emplace_back(objects_ ? "objects" : "structure", examples.size());
+    }
     fitted.text = learned::to_text(weights_);
     return fitted;
   }
@@ -72,18 +80,20 @@ class LearnedTrainer final : public Trainer {
   /// The earlier photo goes through its words, as in a map.
   void draw_examples(const TrainingPair& pair, std::vector<cells::Example>& examples) {
     constexpr float kPartOfAThing = 0.2F, kMostOfAPatch = 0.5F;
-    const learned::Encoder& encoder = weights_.encoder;
+    const learned::Encoder &encoder = weights_.encoder, &general = weights_.general;
     const auto describe_photo = [&](std::size_t photo) {
-      return learned::describe<VectorKernels>(set_.photos[photo].tokens, encoder.axes);
+      return learned::describe<VectorKernels>(set_.photos[photo].tokens, encoder.axes,
+                                              general.axes);
     };
-    const Bytes visit = learned::encode_words(describe_photo(pair.before), encoder.vocabulary);
-    const learned::Description place = learned::decode_words(visit, encoder.vocabulary);
+    const Bytes visit =
+        learned::encode_words(describe_photo(pair.before), encoder.vocabulary, general.vocabulary);
+    const learned::Description place =
+        learned::decode_words(visit, encoder.vocabulary, general.vocabulary);
     const learned::Description photo = describe_photo(pair.after);
-    const learned::PatchShift back =
-        -learned::align<VectorKernels>(learned::high_pass<VectorKernels>(photo),
-                                       learned::high_pass<VectorKernels>(place))
-             .photo_from_place;
-    const FloatImage shared = learned::shared_patches(photo.grid(), back);
+    const Homography back = learned::align<VectorKernels>(learned::layout_of<VectorKernels>(photo),
+                                                          learned::layout_of<VectorKernels>(place))
+                                .photo_from_place.inverse();
+    const FloatImage shared = common_view(photo.thing, back);
     if (!objects_) {
       return cells::draw_examples(stack(learned::structure_cues<VectorKernels>(photo, place, back)),
                                   pair.changes.labels(kMostOfAPatch, shared), shared, random_,
@@ -110,7 +120,8 @@ class LearnedTrainer final : public Trainer {
     weights_.structure = head;
   }
 
-  bool objects_;
+  LearnedPart part_;
+  bool objects_ = part_ == LearnedPart::objects;
   int patches_;
   Workers workers_;
   learned::Weights weights_;
@@ -123,7 +134,13 @@ class LearnedTrainer final : public Trainer {
 }  // namespace
 
 std::unique_ptr<Trainer> make_learned_trainer(const Options& options) {
-  return std::make_unique<LearnedTrainer>(options);
+  const bool objects = options.camera.profile == Profile::objects;
+  return std::make_unique<LearnedTrainer>(options,
+                                          objects ? LearnedPart::objects : LearnedPart::structure);
+}
+
+std::unique_ptr<Trainer> make_general_words_trainer(const Options& options) {
+  return std::make_unique<LearnedTrainer>(options, LearnedPart::general_words);
 }
 
 }  // namespace changedet::camera

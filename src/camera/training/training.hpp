@@ -39,4 +39,8 @@ class Trainer {
 std::unique_ptr<Trainer> make_cells_trainer(const Options& options);
 std::unique_ptr<Trainer> make_learned_trainer(const Options& options);
 
+/// These two fit one part, and copy the rest from the weights that `options` names.
+std::unique_ptr<Trainer> make_general_words_trainer(const Options& options);
+std::unique_ptr<Trainer> make_confidence_trainer(CameraModel model, const Options& options);
+
 }  // namespace changedet::camera

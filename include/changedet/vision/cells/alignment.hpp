@@ -1,4 +1,5 @@
-// Finds the zoom and shift between two views of a place, by correlating their coarse layouts.
+// Aligns two views of a place by their coarse layouts. Correlation finds a shift and a zoom, even
+// across seasons. RANSAC finds any other motion, where enough patches can be matched one by one.
 #pragma once
 
 #include <algorithm>
@@ -6,17 +7,18 @@
 #include <functional>
 #include <numeric>
 
+#include "changedet/vision/align/ransac.hpp"
 #include "changedet/vision/cells/filters.hpp"
 
 namespace changedet::cells {
 
 struct Alignment {
-  ViewShift photo_from_place;
+  Homography photo_from_place;
   float correlation = 0;  ///< 1 for the same picture.
-  /// The correlation times how far it stands out from those at other shifts: about 0.45 for two
-  /// unrelated views, and 10 for the same one.
+  /// The correlation times how far it stands out from those at other shifts, or else that of the
+  /// `MotionFit`: about 0.45 for two unrelated views, and 10 for the same one.
   float likeness = 0;
-  bool zoomed = false;
+  float support = 1;  ///< As in `MotionFit`; 1 where correlation left no doubt.
 };
 
 /// What `align` correlates: half the resolution of the cells, without the slow variation.
@@ -58,6 +60,9 @@ FloatImage cross_correlate(const Channels& a, const Channels& b, int reach_x, in
 }
 
 namespace detail {
+
+// Resampling smooths, which alone raises the correlation.
+inline constexpr float kWarpPenalty = 1.03F;
 
 inline ViewShift zoom_about_centre(float zoom) {
   return {zoom, zoom, (1 - zoom) / 2, (1 - zoom) / 2};
@@ -112,22 +117,65 @@ Alignment align_at_zoom(const Channels& photo, const Channels& place, float zoom
   }
   const float correlation = std::max(*peak, 0.0F) / (length(photo) * length(zoomed));
   const float usual = length({sums}) / std::sqrt(static_cast<float>(sums.size()));
-  return {shift, correlation, correlation * *peak / usual, zoom != 1};
+  return {shift, correlation, correlation * *peak / usual};
+}
+
+/// The two may differ by a third of the image, and by 30 % in size.
+template <class Kernels>
+Alignment align_by_correlation(const Channels& photo, const Channels& place) {
+  const Alignment plain = align_at_zoom<Kernels>(photo, place, 1);
+  Alignment best = plain;
+  for (const float zoom : {0.92F, 1.09F, 0.84F, 1.19F, 0.77F, 1.3F}) {
+    const Alignment zoomed = align_at_zoom<Kernels>(photo, place, zoom);
+    if (zoomed.correlation > std::max(best.correlation, plain.correlation * kWarpPenalty)) {
+      best = zoomed;
+    }
+  }
+  return best;
+}
+
+/// For each sample, a unit vector of the outline on a lattice around it.
+inline Channels neighbourhoods(const Channels& outline) {
+  constexpr int kReach = 3, kStep = 2;
+  Channels vectors;
+  for (const FloatImage& plane : outline) {
+    for (int dy = -kReach; dy <= kReach; dy += kStep) {
+      for (int dx = -kReach; dx <= kReach; dx += kStep) vectors.push_back(shifted(plane, dx, dy));
+    }
+  }
+  return unit_vectors(std::move(vectors));
+}
+
+inline float correlation_under(const Homography& photo_from_place, const Channels& photo,
+                               const Channels& place) {
+  const Homography back = photo_from_place.inverse();
+  const FloatImage shared = common_view(photo[0], back);
+  const Channels laid = for_each_channel(place, [&](const FloatImage& plane) {
+    return combine(std::multiplies<>(), warp(plane, shared, back), shared);
+  });
+  const std::vector<float> a = stack(photo).values, b = stack(laid).values;
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0F) / (length(photo) * length(laid));
 }
 
 }  // namespace detail
 
-/// Both are outlines. They may differ by a third of the image, and by 30 % in size.
+/// Both are outlines.
 template <class Kernels>
 Alignment align(const Channels& photo, const Channels& place) {
-  constexpr float kZoomPenalty = 1.03F;  // Resampling smooths, which alone raises the correlation.
-  const Alignment plain = detail::align_at_zoom<Kernels>(photo, place, 1);
-  Alignment best = plain;
-  for (const float zoom : {0.92F, 1.09F, 0.84F, 1.19F, 0.77F, 1.3F}) {
-    const Alignment zoomed = detail::align_at_zoom<Kernels>(photo, place, zoom);
-    if (zoomed.correlation > std::max(best.correlation, plain.correlation * kZoomPenalty)) {
-      best = zoomed;
-    }
+  constexpr float kTolerance = 2, kSameView = 0.8F;  // In samples, and a correlation.
+  Alignment best = detail::align_by_correlation<Kernels>(photo, place);
+  if (best.correlation >= kSameView) return best;
+  const Channels resized =
+      for_each_channel(place, [&](const FloatImage& plane) { return resample(plane, photo[0]); });
+  const MotionFit fit = fit_motion<Kernels>(detail::neighbourhoods(photo),
+                                            detail::neighbourhoods(resized), kTolerance);
+  best.support = fit.support;
+  best.likeness = std::max(best.likeness, fit.likeness);
+  if (!fit.is_beyond_chance()) return best;
+  const float correlation = detail::correlation_under(fit.photo_from_place, photo, resized);
+  if (correlation > detail::kWarpPenalty * best.correlation) {
+    best.photo_from_place = fit.photo_from_place;
+    best.correlation = correlation;
   }
   return best;
 }

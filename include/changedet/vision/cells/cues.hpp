@@ -27,20 +27,7 @@ namespace detail {
 /// Rises from 0 at an invalid cell or beyond the frame to 1 at five cells from it.
 inline FloatImage border_distance(const FloatImage& valid) {
   constexpr int kFar = 5;
-  Box3<int> seen;
-  for (int y = 0; y < valid.height; ++y) {
-    for (int x = 0; x < valid.width; ++x) {
-      if (valid.at(x, y) != 0) seen.extend({x, y, 0});
-    }
-  }
-  FloatImage result(valid.width, valid.height);
-  for (int y = seen.min.y; y <= seen.max.y; ++y) {
-    for (int x = seen.min.x; x <= seen.max.x; ++x) {
-      const int steps = std::min({x - seen.min.x, seen.max.x - x, y - seen.min.y, seen.max.y - y});
-      result.at(x, y) = static_cast<float>(std::min(steps + 1, kFar)) / kFar;
-    }
-  }
-  return result;
+  return combine([](float steps) { return steps / kFar; }, steps_to_border(valid, kFar));
 }
 
 template <class Kernels>
@@ -83,13 +70,11 @@ FloatImage rarity_of_change(Channels photo_tint, const Channels& place_tint,
 }  // namespace detail
 
 /// `seen` describes the place after `place_from_photo` has warped it onto the photo, and `valid` is
-/// nonzero on the rectangle of cells that it covers.
+/// nonzero on the cells that it covers.
 template <class Kernels>
 CellCues make_cues(const Appearance& photo, const Appearance& place, const Description& seen,
-                   const ViewShift& place_from_photo, const FloatImage& valid) {
-  const auto warped = [&](const FloatImage& plane) {
-    return resample(plane, valid, place_from_photo);
-  };
+                   const Homography& place_from_photo, const FloatImage& valid) {
+  const auto warped = [&](const FloatImage& plane) { return warp(plane, valid, place_from_photo); };
   const Description& own = photo.description;
   const Matches matches = match<Kernels>(own.vectors, seen.vectors);
 

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <vector>
 
+#include "changedet/vision/cells/calibration.hpp"
 #include "changedet/vision/image/float_image.hpp"
 
 namespace changedet::cells {
@@ -41,6 +43,7 @@ struct Weights {
   Network objects;    ///< On cell cues, for things that come and go.
   Network structure;  ///< On cell cues, for wide changes such as a demolition.
   Network still;      ///< On pixel cues.
+  std::optional<Calibration> calibration{};  ///< For objects.
 };
 
 }  // namespace changedet::cells

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "changedet/core/image_view.hpp"
@@ -46,6 +47,18 @@ inline Image make_thumbnail(const ImageView& photo) {
     }
   }
   return result;
+}
+
+inline FloatImage greatest_in_cells(const FloatImage& pixels) {
+  FloatImage cells(pixels.width / kCellSide, pixels.height / kCellSide,
+                   std::numeric_limits<float>::lowest());
+  for (int y = 0; y < pixels.height; ++y) {
+    for (int x = 0; x < pixels.width; ++x) {
+      float& most = cells.at(x / kCellSide, y / kCellSide);
+      most = std::max(most, pixels.at(x, y));
+    }
+  }
+  return cells;
 }
 
 /// A thumbnail as a person would see it.

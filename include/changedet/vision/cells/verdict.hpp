@@ -19,10 +19,20 @@ inline constexpr float kUnseen = -std::numeric_limits<float>::infinity();
 inline constexpr std::size_t kVisitsCompared = 3;
 
 struct Verdict {
-  FloatImage logit;           ///< For each cell, the log odds of change.
-  FloatImage margin;          ///< For each pixel; what is above 0 is flagged.
-  FloatImage salience;        ///< As in `CellCues`.
-  FloatImage outline_lead{};  ///< For each pixel; empty unless the camera stood still.
+  FloatImage logit;     ///< For each cell, the log odds of change.
+  FloatImage margin;    ///< For each pixel; what is above 0 is flagged.
+  FloatImage salience;  ///< As in `CellCues`.
+  FloatImage
+      outline_lead{};  ///< For each pixel, a better guide to who holds a thing; may be empty.
+  /// For each cell, the least log odds of an area that holds it, whatever its size and position.
+  FloatImage sure{};
+};
+
+/// Of a photo against all that a place holds.
+struct Outcome {
+  Homography photo_from_place;  ///< From the first visit.
+  Verdict verdict;
+  float support = 1;  ///< Of the alignment with the visit that is most like the photo.
 };
 
 /// Labels nodes 1 where their confidences, less the weights of the edges that it parts, sum
@@ -173,6 +183,8 @@ Verdict decide(const Appearance& photo, const Pairing& pairing, const Judge& jud
   detail::smooth_by_cut(margin, photo.tint, judge.cut);
   margin = resample(margin, pixels);
 
+  constexpr float kDoubtOfCells = 0.7F;  // Their network was fitted to pasted things.
+  FloatImage sure = combine([=](float value) { return value - kDoubtOfCells; }, logit);
   if (const float still = pairing.pixels.stillness; still > 0) {
     const FloatImage fine =
         judge.pixels.logits<Kernels>(pairing.pixels.matrix, pixels.width, pixels.height);
@@ -181,22 +193,29 @@ Verdict decide(const Appearance& photo, const Pairing& pairing, const Judge& jud
     };
     update(blend(judge.pixels.threshold), margin, fine);
     update(blend(0), logit, pool<kCellSide>(fine));
+    // What is flagged under a still camera has even odds at least, however small it is.
+    const auto raised = [&](float value) {
+      return std::max(value, std::min(value - judge.pixels.threshold, 0.0F));
+    };
+    update(blend(0), sure, combine(raised, greatest_in_cells(fine)));
   }
   hide_unseen(logit, valid);
+  hide_unseen(sure, valid);
   hide_unseen(margin, valid);
   FloatImage lead;
   if (pairing.pixels.stillness > 0) {
     lead = detail::outline_lead(margin, detail::surface_of<Kernels>(photo.colour),
                                 detail::surface_of<Kernels>(pairing.pixels.place));
   }
-  return {std::move(logit), std::move(margin), pairing.cells.salience, std::move(lead)};
+  return {std::move(logit), std::move(margin), pairing.cells.salience, std::move(lead),
+          std::move(sure)};
 }
 
 /// There is at least one, and the first is from the visit that is most like the photo.
 inline Verdict agree(std::vector<Verdict> verdicts) {
   if (verdicts.size() == 1) return std::move(verdicts[0]);
   return {detail::agreed(verdicts, &Verdict::logit), detail::agreed(verdicts, &Verdict::margin),
-          verdicts[0].salience, verdicts[0].outline_lead};
+          verdicts[0].salience, verdicts[0].outline_lead, detail::agreed(verdicts, &Verdict::sure)};
 }
 
 }  // namespace changedet::cells

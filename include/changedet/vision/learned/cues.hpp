@@ -13,9 +13,14 @@
 
 namespace changedet::learned {
 
-/// A patch is sought within each of these reaches of where the shift puts it, to allow for
+/// In patches, to either side.
+struct Reach {
+  int x = 0, y = 0;
+};
+
+/// A patch is sought within each of these reaches of where the alignment puts it, to allow for
 /// parallax.
-inline constexpr std::array<PatchShift, 4> kReaches{{{0, 0}, {1, 1}, {2, 1}, {4, 2}}};
+inline constexpr std::array<Reach, 4> kReaches{{{0, 0}, {1, 1}, {2, 1}, {4, 2}}};
 
 /// Distances are 1 less the cosine. Where four cues share a name, they are for the four reaches.
 enum Cue : int {
@@ -49,32 +54,9 @@ namespace detail {
 
 using PatchCues = std::array<float, kPatchCues>;
 
-/// The distances from one patch to all those of a view.
-template <class Kernels>
-class Distances {
- public:
-  explicit Distances(const Description& view)
-      : vectors_(stack(view.vectors)), values_(view.thing), scratch_(values_.size()) {}
-
-  FloatImage& from(const Description& view, int x, int y) {
-    std::array<float, kDimensions> negated{};
-    for (int d = 0; d < kDimensions; ++d) negated[d] = -view.vectors[d].at(x, y);
-    std::fill(values_.values.begin(), values_.values.end(), 1.0F);
-    Kernels::correlate(vectors_.row(0), vectors_.width, negated, values_.values);
-    return values_;
-  }
-
-  float least() { return Kernels::lower(values_.row(0), scratch_, 1); }
-
- private:
-  FloatImage vectors_, values_;
-  std::vector<float> scratch_;
-};
-
 /// Calls `visit(x, y)` for each patch of `image` within `reach` of a patch.
 template <class Visit>
-void for_each_near(const FloatImage& image, int x, int y, const PatchShift& reach,
-                   const Visit& visit) {
+void for_each_near(const FloatImage& image, int x, int y, const Reach& reach, const Visit& visit) {
   for (int j = std::max(y - reach.y, 0); j <= std::min(y + reach.y, image.height - 1); ++j) {
     for (int i = std::max(x - reach.x, 0); i <= std::min(x + reach.x, image.width - 1); ++i)
       visit(i, j);
@@ -103,13 +85,38 @@ inline void add_nearby_cues(const FloatImage& distances, const FloatImage& odds,
   cues[kThingOfMatches] = sum / weights;
 }
 
-inline float steps_to_border(const FloatImage& shared, int x, int y) {
-  constexpr int kFar = 4;
-  int steps = std::min({x + 1, shared.width - x, kFar});
-  for_each_near(shared, x, y, {kFar, kFar}, [&](int i, int j) {
-    if (shared.at(i, j) == 0) steps = std::min(steps, std::max(std::abs(i - x), std::abs(j - y)));
+/// Calls `visit(x, y, i, j)` for each patch, and the one where the other view should show it.
+template <class Visit>
+void for_each_counterpart(const FloatImage& grid, const Homography& other_from_view,
+                          const Visit& visit) {
+  for_each_mapped(grid, grid, other_from_view, [&](int x, int y, const Vec3f& at) {
+    visit(x, y, static_cast<int>(std::lround(at.x)), static_cast<int>(std::lround(at.y)));
   });
-  return static_cast<float>(steps);
+}
+
+/// Each patch's distance to the view's own patches, other than those close by.
+template <class Kernels>
+FloatImage patch_rarity(const Channels& vectors) {
+  constexpr Reach kCloseBy{3, 3};
+  CosineDistances<Kernels> own(vectors);
+  FloatImage rarity = vectors[0];
+  for (int y = 0; y < rarity.height; ++y) {
+    for (int x = 0; x < rarity.width; ++x) {
+      FloatImage& within = own.from(vectors, x, y);
+      for_each_near(within, x, y, kCloseBy, [&](int i, int j) { within.at(i, j) = 1; });
+      rarity.at(x, y) = own.least();
+    }
+  }
+  return rarity;
+}
+
+/// The median in the common view, or 1 if there is none.
+inline float usual_distance(const FloatImage& distances, const FloatImage& shared) {
+  std::vector<float> seen;
+  for (std::size_t i = 0; i < shared.size(); ++i) {
+    if (shared.values[i] != 0) seen.push_back(distances.values[i]);
+  }
+  return seen.empty() ? 1 : quantile(seen, 0.5F);
 }
 
 template <class Kernels>
@@ -119,11 +126,7 @@ FloatImage box_mean(const FloatImage& image, int width, int height) {
 
 template <class Kernels>
 void add_area_cues(const FloatImage& shared, Channels& cues) {
-  std::vector<float> distances;
-  for (std::size_t i = 0; i < shared.size(); ++i) {
-    if (shared.values[i] != 0) distances.push_back(cues[kDistance + 1].values[i]);
-  }
-  const float usual = quantile(distances, 0.5F);
+  const float usual = usual_distance(cues[kDistance + 1], shared);
   const FloatImage distance =
       combine([=](float value, float seen) { return seen != 0 ? value : usual; },
               cues[kDistance + 1], shared);
@@ -136,32 +139,28 @@ void add_area_cues(const FloatImage& shared, Channels& cues) {
 
 }  // namespace detail
 
-/// For the patches of `view`. The `other`, on the same grid, lies `shift` farther on.
+/// For the patches of `view`. The `other` is on the same grid.
 template <class Kernels>
-Channels object_cues(const Description& view, const Description& other, const PatchShift& shift) {
-  constexpr PatchShift kCloseBy{3, 3};
-  const FloatImage shared = shared_patches(view.grid(), shift);
+Channels object_cues(const Description& view, const Description& other,
+                     const Homography& other_from_view) {
+  constexpr int kFarFromBorder = 4;
+  const FloatImage shared = common_view(view.thing, other_from_view);
   const FloatImage probability = combine(cells::logistic, other.thing);
-  detail::Distances<Kernels> own(view), others(other);
+  CosineDistances<Kernels> others(other.vectors);
   Channels channels(kPatchCues, shared);
-  for (int y = 0; y < shared.height; ++y) {
-    for (int x = 0; x < shared.width; ++x) {
-      detail::PatchCues cues{};
-      FloatImage& distances = others.from(view, x, y);
-      detail::add_nearby_cues(distances, other.thing, probability, x + shift.x, y + shift.y, cues);
-      cues[kDistanceAnywhere] = others.least();
-      update([](float& value, float weight) { value = (value - 1) * weight; }, distances,
-             probability);
-      cues[kMatchedThingAnywhere] = -others.least();
-
-      FloatImage& within = own.from(view, x, y);
-      detail::for_each_near(within, x, y, kCloseBy, [&](int i, int j) { within.at(i, j) = 1; });
-      cues[kRarity] = own.least();
-      cues[kBorder] = detail::steps_to_border(shared, x, y);
-      cues[kThing] = view.thing.at(x, y);
-      for (int cue = 0; cue < kPatchCues; ++cue) channels[cue].at(x, y) = cues[cue];
-    }
-  }
+  detail::for_each_counterpart(shared, other_from_view, [&](int x, int y, int i, int j) {
+    detail::PatchCues cues{};
+    FloatImage& distances = others.from(view.vectors, x, y);
+    detail::add_nearby_cues(distances, other.thing, probability, i, j, cues);
+    cues[kDistanceAnywhere] = others.least();
+    update([](float& value, float weight) { value = (value - 1) * weight; }, distances,
+           probability);
+    cues[kMatchedThingAnywhere] = -others.least();
+    for (int cue = 0; cue < kRarity; ++cue) channels[cue].at(x, y) = cues[cue];
+  });
+  channels[kRarity] = detail::patch_rarity<Kernels>(view.vectors);
+  channels[kBorder] = steps_to_border(shared, kFarFromBorder);
+  channels[kThing] = view.thing;
   detail::add_area_cues<Kernels>(shared, channels);
   return channels;
 }
@@ -169,14 +168,17 @@ Channels object_cues(const Description& view, const Description& other, const Pa
 /// The object cues come first.
 template <class Kernels>
 Channels structure_cues(const Description& view, const Description& other,
-                        const PatchShift& shift) {
-  Channels cues = object_cues<Kernels>(view, other, shift);
-  for (const FloatImage& cue : object_cues<Kernels>(other, view, -shift)) {
-    cues.push_back(shifted(cue, shift.x, shift.y));
+                        const Homography& other_from_view) {
+  const auto laid = [&](const FloatImage& plane) {
+    return warp(plane, view.thing, other_from_view);
+  };
+  Channels cues = object_cues<Kernels>(view, other, other_from_view);
+  for (const FloatImage& cue : object_cues<Kernels>(other, view, other_from_view.inverse())) {
+    cues.push_back(laid(cue));
   }
   for (int d = 0; d < kDimensions; ++d) {
     cues.push_back(detail::box_mean<Kernels>(view.vectors[d], 5, 3));
-    cues.push_back(detail::box_mean<Kernels>(shifted(other.vectors[d], shift.x, shift.y), 5, 3));
+    cues.push_back(detail::box_mean<Kernels>(laid(other.vectors[d]), 5, 3));
   }
   return cues;
 }

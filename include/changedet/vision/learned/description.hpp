@@ -3,6 +3,8 @@
 //
 // A patch keeps a unit vector, along axes on which places differ much and seasons little, and a
 // thing score: the log odds that it shows a thing that could be carried or driven away.
+// Both are fitted to labels. Beside them it keeps a general vector, which is not: the token's
+// principal components, without those that tell its position.
 #pragma once
 
 #include <algorithm>
@@ -11,19 +13,20 @@
 #include <cstddef>
 #include <utility>
 
+#include "changedet/vision/align/correspondences.hpp"
 #include "changedet/vision/learned/patches.hpp"
 #include "changedet/vision/words/bit_stream.hpp"
 
 namespace changedet::learned {
 
-inline constexpr int kDimensions = 32;
+inline constexpr int kDimensions = 32, kGeneralDimensions = 80;
 inline constexpr float kSurestThing = 8;  ///< Thing scores are clipped to this, either way.
 
 /// Product quantisation (Jegou et al. 2011): a vector is cut into parts, and each part is a word.
-inline constexpr int kDimensionsInWord = 8, kVocabularySize = 256;
+inline constexpr int kDimensionsInWord = 8, kDimensionsInGeneralWord = 16, kVocabularySize = 256;
 
 struct Encoder {
-  /// A row for each dimension and one for the thing score: a token's weights, then an offset.
+  /// A row for each dimension: a token's weights, then an offset. The thing score has one more.
   FloatImage axes;
   /// A row for each dimension, and a column for each word of the part that it belongs to.
   FloatImage vocabulary;
@@ -32,31 +35,34 @@ struct Encoder {
 struct Description {
   Channels vectors;
   FloatImage thing;
+  Channels general{};  ///< Empty if the weights or the stored visit have no general words.
 
   PatchGrid grid() const { return {thing.width, thing.height}; }
 };
 
-inline Channels unit_vectors(Channels vectors) {
-  const FloatImage lengths = square_root(squared_lengths(vectors));
-  for (FloatImage& channel : vectors) {
-    update([](float& value, float length) { value /= length + 1e-9F; }, channel, lengths);
-  }
-  return vectors;
-}
-
 template <class Kernels>
-Description describe(const Tokens& tokens, const FloatImage& axes) {
+Channels project(const Tokens& tokens, const FloatImage& axes) {
   const auto token_size = static_cast<std::size_t>(tokens.matrix.height);
-  const auto along = [&](int axis) {
-    FloatImage values(tokens.grid.columns, tokens.grid.rows, axes.row(axis)[token_size]);
+  Channels channels;
+  for (int axis = 0; axis < axes.height; ++axis) {
+    FloatImage& values =
+        channels.emplace_back(tokens.grid.columns, tokens.grid.rows, axes.row(axis)[token_size]);
     Kernels::correlate(tokens.matrix.row(0), tokens.matrix.width, {axes.row(axis), token_size},
                        values.values);
-    return values;
-  };
-  Channels vectors(kDimensions);
-  for (int axis = 0; axis < kDimensions; ++axis) vectors[axis] = along(axis);
+  }
+  return channels;
+}
+
+/// `general_axes` may be empty.
+template <class Kernels>
+Description describe(const Tokens& tokens, const FloatImage& axes,
+                     const FloatImage& general_axes = {}) {
+  Channels vectors = project<Kernels>(tokens, axes);
   const auto clipped = [](float score) { return std::clamp(score, -kSurestThing, kSurestThing); };
-  return {unit_vectors(std::move(vectors)), combine(clipped, along(kDimensions))};
+  FloatImage thing = combine(clipped, vectors.back());
+  vectors.pop_back();
+  return {unit_vectors(std::move(vectors)), std::move(thing),
+          unit_vectors(project<Kernels>(tokens, general_axes))};
 }
 
 /// Photos of nearly one shape can differ by a row or a column of patches.
@@ -64,7 +70,17 @@ inline Description on_grid(const Description& description, const PatchGrid& grid
   const auto resized = [&](const FloatImage& image) {
     return resample(image, grid.columns, grid.rows);
   };
-  return {unit_vectors(for_each_channel(description.vectors, resized)), resized(description.thing)};
+  return {unit_vectors(for_each_channel(description.vectors, resized)), resized(description.thing),
+          unit_vectors(for_each_channel(description.general, resized))};
+}
+
+/// From the patches to the left and above. General words code only what this leaves, which
+/// makes five bytes go farther (differential pulse-code modulation).
+inline float predicted(const FloatImage& channel, std::size_t patch) {
+  constexpr float kShare = 0.45F;
+  const auto width = static_cast<std::size_t>(channel.width);
+  return kShare * ((patch % width > 0 ? channel.values[patch - 1] : 0) +
+                   (patch >= width ? channel.values[patch - width] : 0));
 }
 
 namespace detail {
@@ -72,45 +88,80 @@ namespace detail {
 inline constexpr int kGridSides = 512, kMostPatches = 5000, kThingLevels = 16;
 inline constexpr float kThingStep = 2 * kSurestThing / (kThingLevels - 1);
 
-inline std::size_t nearest_word(const Channels& vectors, int first, std::size_t patch,
-                                const FloatImage& vocabulary) {
+/// For `count` dimensions from `first` on, whose values are `value(dimension)`.
+template <class Value>
+int nearest_word(const Value& value, int first, int count, const FloatImage& vocabulary) {
   std::array<float, kVocabularySize> distances{};
-  for (int d = first; d < first + kDimensionsInWord; ++d) {
-    const float value = vectors[d].values[patch];
+  for (int d = first; d < first + count; ++d) {
+    const float wanted = value(d);
     const float* words = vocabulary.row(d);
     for (int word = 0; word < kVocabularySize; ++word)
-      distances[word] += square(words[word] - value);
+      distances[word] += square(words[word] - wanted);
   }
-  return std::min_element(distances.begin(), distances.end()) - distances.begin();
+  return static_cast<int>(std::min_element(distances.begin(), distances.end()) - distances.begin());
+}
+
+/// The general vectors that words decode to. `word_for(patch, first dimension, decoded so far)`
+/// gives each, so the encoder predicts from just what the decoder will have.
+template <class WordFor>
+Channels rebuild_general(const FloatImage& grid, const FloatImage& vocabulary,
+                         const WordFor& word_for) {
+  Channels decoded(kGeneralDimensions, grid);
+  for (std::size_t patch = 0; patch < grid.size(); ++patch) {
+    for (int first = 0; first < kGeneralDimensions; first += kDimensionsInGeneralWord) {
+      const int word = word_for(patch, first, decoded);
+      for (int d = first; d < first + kDimensionsInGeneralWord; ++d) {
+        decoded[d].values[patch] = predicted(decoded[d], patch) + vocabulary.at(word, d);
+      }
+    }
+  }
+  return decoded;
+}
+
+inline void put_general_words(const Channels& general, const FloatImage& vocabulary,
+                              words::BitWriter& out) {
+  rebuild_general(
+      general[0], vocabulary, [&](std::size_t patch, int first, const Channels& decoded) {
+        const auto rest = [&](int d) {
+          return general[d].values[patch] - predicted(decoded[d], patch);
+        };
+        const int word = nearest_word(rest, first, kDimensionsInGeneralWord, vocabulary);
+        out.put(word, kVocabularySize);
+        return word;
+      });
 }
 
 }  // namespace detail
 
-/// 36 bits a patch. This is Tanaka's code with no bits for a word's position, which its order
-/// gives.
-inline Bytes encode_words(const Description& description, const FloatImage& vocabulary) {
+/// 36 bits a patch, and then 40 of general words if it has those. This is Tanaka's code with no
+/// bits for a word's position, which its order gives.
+inline Bytes encode_words(const Description& description, const FloatImage& vocabulary,
+                          const FloatImage& general_vocabulary = {}) {
   using namespace detail;
   words::BitWriter out;
   out.put(description.thing.width, kGridSides);
   out.put(description.thing.height, kGridSides);
   for (std::size_t patch = 0; patch < description.thing.size(); ++patch) {
+    const auto value = [&](int d) { return description.vectors[d].values[patch]; };
     for (int first = 0; first < kDimensions; first += kDimensionsInWord) {
-      out.put(nearest_word(description.vectors, first, patch, vocabulary), kVocabularySize);
+      out.put(nearest_word(value, first, kDimensionsInWord, vocabulary), kVocabularySize);
     }
     out.put(std::lround((description.thing.values[patch] + kSurestThing) / kThingStep),
             kThingLevels);
   }
+  if (!description.general.empty()) put_general_words(description.general, general_vocabulary, out);
   return out.take();
 }
 
 /// Damaged bytes throw `damaged_map`.
-inline Description decode_words(ByteView code, const FloatImage& vocabulary) {
+inline Description decode_words(ByteView code, const FloatImage& vocabulary,
+                                const FloatImage& general_vocabulary = {}) {
   using namespace detail;
   words::BitReader in(code, "words of a camera place");
   const PatchGrid grid{in.get(kGridSides), in.get(kGridSides)};
   in.require(grid.size() > 0 && grid.size() <= kMostPatches);
   FloatImage thing(grid.columns, grid.rows);
-  Channels vectors(kDimensions, thing);
+  Channels vectors(kDimensions, thing), general;
   for (std::size_t patch = 0; patch < thing.size(); ++patch) {
     for (int first = 0; first < kDimensions; first += kDimensionsInWord) {
       const int word = in.get(kVocabularySize);
@@ -120,8 +171,12 @@ inline Description decode_words(ByteView code, const FloatImage& vocabulary) {
     }
     thing.values[patch] = static_cast<float>(in.get(kThingLevels)) * kThingStep - kSurestThing;
   }
+  if (!in.done() && general_vocabulary.size() > 0) {
+    general = rebuild_general(thing, general_vocabulary,
+                              [&](auto&&...) { return in.get(kVocabularySize); });
+  }
   in.require(in.done());
-  return {unit_vectors(std::move(vectors)), std::move(thing)};
+  return {unit_vectors(std::move(vectors)), std::move(thing), unit_vectors(std::move(general))};
 }
 
 }  // namespace changedet::learned

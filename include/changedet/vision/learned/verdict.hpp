@@ -2,73 +2,88 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <functional>
 #include <utility>
 
 #include "changedet/vision/cells/verdict.hpp"
-#include "changedet/vision/image/components.hpp"
-#include "changedet/vision/learned/cues.hpp"
+#include "changedet/vision/learned/novelty.hpp"
 
 namespace changedet::learned {
 
 namespace detail {
 
-/// Hysteresis: the threshold draws a blob's outline, and its peak decides whether it is reported.
-inline FloatImage without_faint_blobs(FloatImage margin, float least_peak) {
-  for (const auto& blob : mask_components(margin.values, margin.width)) {
-    const auto is_clear = [&](std::uint32_t patch) { return margin.values[patch] >= least_peak; };
-    if (std::any_of(blob.begin(), blob.end(), is_clear)) continue;
-    for (const std::uint32_t patch : blob) margin.values[patch] *= -1;
-  }
-  return margin;
-}
-
-inline cells::Verdict make_verdict(FloatImage logit, FloatImage lead, float threshold,
-                                   float least_peak, const FloatImage& shared) {
+inline cells::Verdict make_verdict(FloatImage logit, FloatImage sure, const FloatImage& lead,
+                                   float threshold, const FloatImage& shared) {
   constexpr float kFloor = 6;  // Under the threshold. Surer neighbours would eat into a blob.
   const auto over = [=](float value, float seen) {
     return seen != 0 ? std::max(value - threshold, -kFloor) : -kFloor;
   };
-  FloatImage margin = resample(without_faint_blobs(combine(over, logit, shared), least_peak),
-                               cells::kCellSide * logit.width, cells::kCellSide * logit.height);
-  cells::hide_unseen(logit, shared);
-  cells::hide_unseen(margin, shared);
-  return {std::move(logit), std::move(margin), std::move(lead)};
+  FloatImage margin = resample(combine(over, logit, shared), cells::kCellSide * logit.width,
+                               cells::kCellSide * logit.height);
+  for (FloatImage* plane : {&logit, &sure, &margin}) cells::hide_unseen(*plane, shared);
+  FloatImage pixel_lead = resample(lead, margin);
+  return {std::move(logit), std::move(margin), FloatImage(shared.width, shared.height),
+          std::move(pixel_lead), std::move(sure)};
+}
+
+/// The log odds that `view` holds a thing which `other` lacks.
+struct OneWay {
+  FloatImage head;
+  FloatImage joint;  ///< Of the head and `novelty`.
+};
+
+/// Where either lacks general vectors, the fitted ones stand in.
+template <class Kernels>
+OneWay judge_one_way(const Description& view, const Description& other,
+                     const Homography& other_from_view, const cells::Network& head) {
+  // The head knows only the kinds of thing that it was shown, so its doubt is bounded.
+  constexpr float kWeightOfHead = 0.65F, kMostDoubt = 7, kBias = -2.75F;
+  const FloatImage cues = stack(object_cues<Kernels>(view, other, other_from_view));
+  FloatImage logit = head.logits<Kernels>(cues, view.thing.width, view.thing.height);
+  const auto vectors =
+      view.general.empty() || other.general.empty() ? &Description::vectors : &Description::general;
+  FloatImage joint = combine(
+      [=](float trained, float novel) {
+        return kWeightOfHead * std::max(trained, -kMostDoubt) + novel + kBias;
+      },
+      logit, novelty<Kernels>(view.*vectors, other.*vectors, other_from_view));
+  return {std::move(logit), std::move(joint)};
 }
 
 }  // namespace detail
 
-/// One head finds what came and, with the two views swapped, what left.
+/// What came and, with the two views swapped, what left. It flags generously, so that a thing
+/// comes out whole, and leaves it to cells/confidence.hpp to say which areas are reported.
 template <class Kernels>
 cells::Verdict judge_objects(const Description& photo, const Description& place,
-                             const PatchShift& photo_from_place, const cells::Network& head) {
-  // A place holds only words, and a second direction would double the false alarms.
-  constexpr float kDoubtOfLeaving = 2.5F;
-  // Over the threshold, which is low so that a thing comes out whole and in one piece.
-  constexpr float kLeastPeak = 2;
-  const PatchGrid grid = photo.grid();
-  const PatchShift back = -photo_from_place;
-  const auto logits = [&](const Channels& cues) {
-    return head.logits<Kernels>(stack(cues), grid.columns, grid.rows);
+                             const Homography& photo_from_place, const cells::Network& head) {
+  constexpr float kOutlineUnderHead = 2.3F;  // How far the joint threshold lies under the head's.
+  // What stands out this much is reported however small it is, and even at the border.
+  constexpr float kDoubtOfHead = 1.4F, kDoubtOfJoint = 2;
+  const Homography back = photo_from_place.inverse();
+  const detail::OneWay came = detail::judge_one_way<Kernels>(photo, place, back, head);
+  detail::OneWay left = detail::judge_one_way<Kernels>(place, photo, photo_from_place, head);
+  left = {warp(left.head, photo.thing, back), warp(left.joint, photo.thing, back)};
+  const auto greater = [](float a, float b) { return std::max(a, b); };
+  const FloatImage logit = combine(greater, came.joint, left.joint);
+  const auto sure = [=](float joint, float head_came, float head_left) {
+    return std::max(joint - kDoubtOfJoint, std::max(head_came, head_left) - kDoubtOfHead);
   };
-  const FloatImage came = logits(object_cues<Kernels>(photo, place, back));
-  const FloatImage left =
-      shifted(logits(object_cues<Kernels>(place, photo, photo_from_place)), back.x, back.y);
-  return detail::make_verdict(
-      combine([](float a, float b) { return std::max(a, b - kDoubtOfLeaving); }, came, left),
-      combine(std::minus<>(), came, left), head.threshold, kLeastPeak, shared_patches(grid, back));
+  return detail::make_verdict(logit, combine(sure, logit, came.head, left.head),
+                              combine(std::minus<>(), came.joint, left.joint),
+                              head.threshold - kOutlineUnderHead, common_view(photo.thing, back));
 }
 
 template <class Kernels>
 cells::Verdict judge_structure(const Description& photo, const Description& place,
-                               const PatchShift& photo_from_place, const cells::Network& head) {
+                               const Homography& photo_from_place, const cells::Network& head) {
   const PatchGrid grid = photo.grid();
-  const FloatImage cues = stack(structure_cues<Kernels>(photo, place, -photo_from_place));
-  return detail::make_verdict(
-      cells::blur<Kernels>(head.logits<Kernels>(cues, grid.columns, grid.rows), 0.7F),
-      FloatImage(grid.columns, grid.rows), head.threshold, 0,
-      shared_patches(grid, -photo_from_place));
+  const Homography back = photo_from_place.inverse();
+  const FloatImage cues = stack(structure_cues<Kernels>(photo, place, back));
+  const FloatImage logit =
+      cells::blur<Kernels>(head.logits<Kernels>(cues, grid.columns, grid.rows), 0.7F);
+  return detail::make_verdict(logit, logit, FloatImage(grid.columns, grid.rows), head.threshold,
+                              common_view(photo.thing, back));
 }
 
 }  // namespace changedet::learned

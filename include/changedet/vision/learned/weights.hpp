@@ -2,6 +2,7 @@
 //
 // After the title come the backbone's fingerprint, the axes and the vocabulary (each as its name,
 // width and height, then its rows), and the two heads as cells/weights_text.hpp writes a network.
+// The general axes and vocabulary, and then the calibration, may follow.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +21,8 @@ struct Weights {
   std::uint64_t backbone = 0;  ///< The fingerprint of the file whose tokens they were fitted to.
   Encoder encoder;
   cells::Network objects, structure;
+  Encoder general{};                                ///< It may be empty.
+  std::optional<cells::Calibration> calibration{};  ///< For objects.
 };
 
 inline constexpr std::string_view kWeightsTitle = "changedet learned weights 1";
@@ -41,7 +44,14 @@ inline bool read_matrix(std::istream& in, std::string_view name, int height, Flo
   if (title != name || stated_height != height || width < 1 || width > kWidest) return false;
   matrix = FloatImage(width, height);
   return std::all_of(matrix.values.begin(), matrix.values.end(),
-                     [&](float& value) { return (in >> value) && std::abs(value) < 1e6F; });
+                     [&](float& value) { return cells::read_weight(in, value); });
+}
+
+inline bool read_general(std::istream& in, int token_weights, Encoder& general) {
+  if ((in >> std::ws).peek() != 'g') return true;
+  return read_matrix(in, "general_axes", kGeneralDimensions, general.axes) &&
+         read_matrix(in, "general_vocabulary", kGeneralDimensions, general.vocabulary) &&
+         general.axes.width == token_weights && general.vocabulary.width == kVocabularySize;
 }
 
 }  // namespace detail
@@ -55,7 +65,11 @@ inline std::string to_text(const Weights& weights) {
   detail::write_matrix(out, "vocabulary", weights.encoder.vocabulary);
   cells::write_network(out, "objects", weights.objects);
   cells::write_network(out, "structure", weights.structure);
-  out << "end\n";
+  if (weights.general.axes.size() > 0) {
+    detail::write_matrix(out, "general_axes", weights.general.axes);
+    detail::write_matrix(out, "general_vocabulary", weights.general.vocabulary);
+  }
+  cells::write_calibration(out, weights.calibration);
   return out.str();
 }
 
@@ -67,14 +81,16 @@ inline std::optional<Weights> from_text(const std::string& text) {
   std::getline(in, title);
   Weights weights;
   auto& [axes, vocabulary] = weights.encoder;
-  const bool whole =
-      title.find(kWeightsTitle) != std::string::npos && in >> word >> weights.backbone &&
-      detail::read_matrix(in, "axes", kDimensions + 1, axes) &&
-      detail::read_matrix(in, "vocabulary", kDimensions, vocabulary) &&
-      vocabulary.width == kVocabularySize &&
-      cells::read_network(in, "objects", kObjectCues, weights.objects) &&
-      cells::read_network(in, "structure", kStructureCues, weights.structure) && in >> word;
-  return whole && word == "end" ? std::optional(weights) : std::nullopt;
+  const bool whole = title.find(kWeightsTitle) != std::string::npos &&
+                     in >> word >> weights.backbone &&
+                     detail::read_matrix(in, "axes", kDimensions + 1, axes) &&
+                     detail::read_matrix(in, "vocabulary", kDimensions, vocabulary) &&
+                     vocabulary.width == kVocabularySize &&
+                     cells::read_network(in, "objects", kObjectCues, weights.objects) &&
+                     cells::read_network(in, "structure", kStructureCues, weights.structure) &&
+                     detail::read_general(in, axes.width, weights.general) &&
+                     cells::read_calibration(in, weights.calibration);
+  return whole ? std::optional(weights) : std::nullopt;
 }
 
 }  // namespace changedet::learned
