@@ -385,6 +385,10 @@ changedet_status changedet_map_ignore_geojson(changedet_map* map, const char* pa
 /* `name` and `edit_id` may be NULL. */
 changedet_status changedet_map_ignore(changedet_map* map, const changedet_box* region,
                                       const char* name, int64_t* edit_id);
+/* The same for a rectangle of a camera place's picture. Its z is not used. */
+changedet_status changedet_map_ignore_in_picture(changedet_map* map, int64_t place,
+                                                 const changedet_box* pixels, const char* name,
+                                                 int64_t* edit_id);
 changedet_status changedet_map_undo(changedet_map* map, int64_t edit_id);
 changedet_status changedet_map_forget_visit(changedet_map* map, int64_t place, int32_t visit);
 
@@ -422,6 +426,8 @@ typedef struct changedet_info {
   size_t ignored_count;
   const int32_t* accepted_either; /* For each accepted change, nonzero if both states hold. */
   const size_t* ignored_polygons; /* For each region, how many; its box then only bounds them. */
+  const int64_t*
+      ignored_places; /* For each region, the camera place whose pixels it is in, or -1. */
 } changedet_info;
 
 changedet_status changedet_map_info(changedet_map* map, const changedet_info** info);

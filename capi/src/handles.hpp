@@ -31,6 +31,7 @@ struct LentInfo {
   std::vector<changedet_ignored> ignored{};
   std::vector<std::int32_t> either{};
   std::vector<std::size_t> polygons{};
+  std::vector<std::int64_t> places{};
 };
 
 }  // namespace changedet::capi

@@ -39,6 +39,7 @@ const changedet_info* lend_info(LentInfo& lent) {
   for (const IgnoredRegion& edit : info.ignored) {
     lent.ignored.push_back({edit.edit_id, edit.time.c_str(), edit.name.c_str(), to_c(edit.box)});
     lent.polygons.push_back(edit.polygons.size());
+    lent.places.push_back(edit.place.value_or(-1));
   }
   lent.view = {info.id.c_str(),
                info.format,
@@ -55,7 +56,8 @@ const changedet_info* lend_info(LentInfo& lent) {
                lent.ignored.data(),
                lent.ignored.size(),
                lent.either.data(),
-               lent.polygons.data()};
+               lent.polygons.data(),
+               lent.places.data()};
   return &lent.view;
 }
 
@@ -114,6 +116,16 @@ changedet_status changedet_map_ignore(changedet_map* map, const changedet_box* r
   return guarded([&] {
     const Box box = from_c(*required(region, "region"));
     const std::int64_t id = required(map, "map")->map.ignore(box, or_empty(name));
+    if (edit_id != nullptr) *edit_id = id;
+  });
+}
+
+changedet_status changedet_map_ignore_in_picture(changedet_map* map, int64_t place,
+                                                 const changedet_box* pixels, const char* name,
+                                                 int64_t* edit_id) {
+  return guarded([&] {
+    const Box box = from_c(*required(pixels, "pixels"));
+    const std::int64_t id = required(map, "map")->map.ignore_in_picture(place, box, or_empty(name));
     if (edit_id != nullptr) *edit_id = id;
   });
 }

@@ -59,6 +59,10 @@ class CHANGEDET_EXPORT Map {
   /// The same for polygons. Returns an edit id for each zone.
   std::vector<std::int64_t> ignore_zones(const std::vector<Zone>& zones);
 
+  /// The same for a rectangle of a camera place's picture, in pixels. Its z is not used.
+  std::int64_t ignore_in_picture(std::int64_t place, const Box& pixels,
+                                 const std::string& name = {});
+
   /// Takes back an `accept` or an `ignore`.
   void undo(std::int64_t edit_id);
 

@@ -9,12 +9,28 @@
 namespace changedet {
 namespace {
 
+/// A region of a place that was forgotten is left out.
+std::vector<store::Edit> with_places_renumbered(std::vector<store::Edit> edits,
+                                                const camera::NewPlaceIds& new_ids) {
+  std::vector<store::Edit> kept;
+  for (store::Edit& edit : edits) {
+    auto* region = std::get_if<store::NamedRegion>(&edit.body);
+    if (region != nullptr && region->in_picture) {
+      const auto found = new_ids.find(region->in_picture->place);
+      if (found == new_ids.end()) continue;
+      region->in_picture->place = found->second;
+    }
+    kept.push_back(std::move(edit));
+  }
+  return kept;
+}
+
 void merge_into(store::Draft& target, const store::Snapshot& source) {
   auto accepted = store::edits_for(source.edits(), Sensor::camera).accepted;
   // Edits and camera places are stored in the source's frame, and would be left behind in it.
   const bool may_move = source.edits().empty() && !has_part(source.blobs(), Sensor::camera);
   lidar::merge(source.blobs(), target.blobs(), may_move);
-  camera::merge(source.blobs(), target.blobs(), accepted);
+  const auto new_ids = camera::merge(source.blobs(), target.blobs(), accepted);
 
   std::vector<store::Edit> edits = source.edits();
   auto rewritten = accepted.begin();
@@ -22,7 +38,7 @@ void merge_into(store::Draft& target, const store::Snapshot& source) {
     auto* old = std::get_if<AcceptedEvidence>(&edit.body);
     if (old != nullptr && old->change.sensor == Sensor::camera) *old = std::move(*rewritten++);
   }
-  store::add_edits(target.database(), edits);
+  store::add_edits(target.database(), with_places_renumbered(std::move(edits), new_ids));
 }
 
 }  // namespace
@@ -77,6 +93,7 @@ MapInfo Map::info() const {
   for (const store::Edit& edit : snapshot->edits()) {
     if (const auto* region = std::get_if<store::NamedRegion>(&edit.body)) {
       info.ignored.push_back({edit.id, edit.time, region->name, region->box, region->polygons});
+      if (region->in_picture) info.ignored.back().place = region->in_picture->place;
     } else {
       const auto& accepted = std::get<AcceptedEvidence>(edit.body);
       info.accepted.push_back({edit.id, edit.time, accepted.change, accepted.either});
@@ -116,6 +133,18 @@ std::vector<std::int64_t> Map::ignore_zones(const std::vector<Zone>& zones) {
   }
   const store::EditTransaction transaction(impl_->file());
   return impl_->commit(transaction, edits);
+}
+
+std::int64_t Map::ignore_in_picture(std::int64_t place, const Box& pixels,
+                                    const std::string& name) {
+  const Box flat{{pixels.min.x, pixels.min.y, 0}, {pixels.max.x, pixels.max.y, 0}};
+  check_argument(flat);
+  const auto snapshot = impl_->refresh();
+  require_part(snapshot->blobs(), Sensor::camera, path());
+  const store::NamedRegion region{
+      name, flat, {}, camera::picture_region(snapshot->blobs(), place, flat)};
+  const store::EditTransaction transaction(impl_->file());
+  return impl_->commit(transaction, {{0, {}, region}}).front();
 }
 
 void Map::undo(std::int64_t edit_id) {

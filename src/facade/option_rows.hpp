@@ -26,7 +26,7 @@ void for_each_option(AnyOptions& options, Row&& row) {
   row("seed_candidates", lidar.seed_candidates, 1, 1000, "Candidates for each seed of a segment (k)");
   row("smoothness", lidar.smoothness, 0, 100, "Weight of the graph cut's pair term (lambda)");
   row("vote_share", lidar.vote_share, 0, 1, "Share of novel voxels that makes a segment a change (eta)");
-  row("min_confidence", lidar.min_confidence, 0, 1, "Less certain lidar changes are not reported");
+  row("min_confidence", lidar.min_confidence, 0, 1, "Less certain changes are not reported");
   row("alignment", lidar.alignment, "Correct each scan's pose against the map");
   row("visibility", lidar.visibility, "Reason about what each visit could see");
   row("novelty", lidar.novelty, "Use kernel novelty");

@@ -1,4 +1,6 @@
 // The camera through the facade and the command: map files, result folders and training.
+#include <sstream>
+
 #include "camera/mural.hpp"
 #include "changedet/recorder.hpp"
 #include "cli/shell.hpp"
@@ -17,6 +19,18 @@ Map map_of_photo(const std::filesystem::path& path, const Image& image,
 }
 
 Image black_photo() { return painted(mural(0), {0, 0, 384, 192}, {}); }
+
+/// Shaded, and in the middle of `kLeftSpot`.
+Image with_ball(Image image) {
+  for (int y = -30; y <= 30; ++y) {
+    for (int x = -30; x <= 30; ++x) {
+      if (x * x + y * y > 30 * 30) continue;
+      const auto light = static_cast<std::uint8_t>(250 - (square(x + 10) + square(y + 10)) / 12);
+      image = painted(std::move(image), {80 + x, 95 + y, 81 + x, 96 + y}, {20, 40, light});
+    }
+  }
+  return image;
+}
 
 void save_png(const std::filesystem::path& path, const Image& image) {
   Image rgba{image.width, image.height, PixelFormat::rgba8, {}};
@@ -75,6 +89,83 @@ TEST_CASE("a recorder refuses a bad frame, and outlasts an edit of its map") {
   map.forget_visit(0, 0);
   recorder.finish(detector);
   CHECK(has(load(folder / "result/report.html"), R"("before":"/9j/)"));  // A JPEG in base64.
+}
+
+TEST_CASE_METHOD(Shell, "`ignore --place` silences a part of one picture, also after a merge") {
+  save_png(folder / "a/images/0.png", mural(0));
+  save_png(folder / "other/images/0.png", mural(1));
+  save_png(folder / "b/images/0.png", painted(mural(0), kLeftSpot, kRed));
+  CHECK_FALSE(has(succeed("map a -o site.cdmap"), "curl"));
+  succeed("map other -o other.cdmap");
+  check_refusal("ignore site.cdmap 50 50 110 140 --place 1", "no camera place 1");
+  check_refusal("ignore site.cdmap 400 50 500 140 --place 0", "384x192");
+  check_refusal("ignore site.cdmap 0 0 0 9 9 9 --place 0", "X0 Y0 X1 Y1");
+  succeed("ignore site.cdmap 50 50 110 140 --place 0");
+  succeed("merge other.cdmap site.cdmap -o both.cdmap");
+  const IgnoredRegion region = Map::open(folder / "both.cdmap").info().ignored.at(0);
+  CHECK((region.place == 1 && region.box.max.x == 110));
+  CHECK_FALSE(has(succeed("detect both.cdmap b -o quiet"), "appeared"));
+  succeed("undo both.cdmap " + std::to_string(region.edit_id));
+  CHECK(has(succeed("detect both.cdmap b -o loud"), "appeared"));
+}
+
+TEST_CASE_METHOD(Shell, "`map` tells how to get the backbone for a camera that moves") {
+  for (const int i : {0, 1}) save_png(folder / "a/images" / (std::to_string(i) + ".png"), mural(i));
+  CHECK(has(succeed("map a -o site.cdmap"), "curl -LO"));
+  CHECK_FALSE(has(succeed("map a -o named.cdmap --camera-model cells"), "curl"));
+}
+
+// Version 0.2.0 made it from `gallery(2)` at 520 patches, with the ball accepted at the
+// second place. Never write it again.
+TEST_CASE("a learned map without general words detects, and can be extended", "[.backbone]") {
+  const TempDir folder;
+  const std::filesystem::path path = folder / "map";
+  std::filesystem::copy_file(CHANGEDET_FIXTURES "/format2-learned.cdmap", path);
+  const char* backbone = std::getenv("CHANGEDET_BACKBONE");
+  REQUIRE(backbone != nullptr);
+  Options options;
+  options.camera.backbone = backbone;
+  const auto flagged = [&](int place) {
+    const Image photo = with_ball(mural(place));
+    Detector detector(Map::open(path), options);
+    const PhotoResult& result = detector.detect(Photo{photo.view(), at(10 * place)});
+    CHECK(result.place == place);
+    CHECK(share_flagged(result, {140, 0, 384, 192}) == 0);
+    return share_flagged(result, kLeftSpot);
+  };
+  CHECK(flagged(1) == 0);
+  Map::open(path).undo(1);
+  CHECK(flagged(1) > 0.5);
+
+  Mapper mapper(path, options, WriteMode::extend);
+  for (const int place : {1, 2}) {
+    const Image photo = mural(place, 2);
+    mapper.add(Photo{photo.view(), at(10 * place)});
+  }
+  CHECK(mapper.finish().info().camera.visits == 4);
+  CHECK(flagged(1) > 0.5);
+  CHECK(flagged(2) > 0.5);
+}
+
+TEST_CASE_METHOD(Shell, "`train --part confidence` learns which flagged areas are real") {
+  Image after = mural(0), truth = black_photo();
+  for (int i = 0; i < 24; ++i) {
+    const int left = 14 + 46 * (i % 8), top = 16 + 60 * (i / 8), side = i % 2 == 0 ? 26 : 10;
+    const Rectangle spot{left, top, left + side, top + side};
+    after = painted(std::move(after), spot, kRed);
+    if (i % 2 == 0) truth = painted(std::move(truth), spot, {255, 255, 255});
+  }
+  save_png(folder / "case/before/images/0.png", mural(0));
+  save_png(folder / "case/after/images/0.png", after);
+  save_png(folder / "case/truth/0.png", truth);
+  CHECK(has(succeed("train cells case --part confidence -o own.weights"), "24 examples"));
+  const std::string text = load(folder / "own.weights");
+  std::istringstream line(text.substr(text.find("calibration")));
+  std::string title;
+  double of_peak = 0, of_area = 0;
+  line >> title >> of_peak >> of_area;
+  CHECK(of_area > 1);  // Only the large ones were marked.
+  check_refusal("train cells case --part confidence --profile structure -o other", "objects only");
 }
 
 TEST_CASE_METHOD(Shell, "`train cells` fits weights that find a change, and needs changes") {

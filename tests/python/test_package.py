@@ -241,6 +241,9 @@ def test_the_camera(tmp_path: Path) -> None:
     assert not result.mask[:, 200:].any()
     assert 50 < result.features["x"][0] < 150
     assert result.changes[0].sensor == "camera"
+    site.ignore_in_picture(0, (40, 80), (160, 200))
+    assert site.info().ignored[0].place == 0
+    assert not Detector(site).detect(Photo(today, np.eye(4))).changes
     site.forget_visit(0, 0)
     assert site.info().visits == 0
 

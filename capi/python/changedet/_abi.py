@@ -207,6 +207,7 @@ class Info(Structure):
         ("ignored_count", c_size_t),
         ("accepted_either", Pointer(c_int32)),
         ("ignored_polygons", Pointer(c_size_t)),
+        ("ignored_places", Pointer(c_int64)),
     )
 
 

@@ -46,7 +46,9 @@ def _accepted_from(raw: _abi.Info, index: int) -> AcceptedChange:
 def _ignored_from(raw: _abi.Info, index: int) -> IgnoredRegion:
     edit, polygons = raw.ignored[index], raw.ignored_polygons[index]
     name = os.fsdecode(edit.name)
-    return IgnoredRegion(edit.edit_id, edit.time.decode(), name, *corners(edit.box), polygons)
+    place = raw.ignored_places[index] if raw.ignored_places[index] >= 0 else None
+    time = edit.time.decode()
+    return IgnoredRegion(edit.edit_id, time, name, *corners(edit.box), polygons, place)
 
 
 def _info_from(raw: _abi.Info) -> MapInfo:
@@ -121,6 +123,15 @@ class Map(Handle):
     def ignore_geojson(self, path: AnyPath, name: str = "") -> list[int]:
         """The same for polygons in the map's coordinates. Returns an edit id for each feature."""
         return self._list("ignore_geojson", c_int64, int, _abi.text(path), _abi.text(name))
+
+    def ignore_in_picture(
+        self, place: int, low: Sequence[float], high: Sequence[float], name: str = ""
+    ) -> int:
+        """The same between two pixels, each an x and a y, of a camera place's picture."""
+        edit_id, box = c_int64(), _box((*low, 0), (*high, 0))
+        number = c_int64(_abi.in_range("place", place, 63))
+        self._call("ignore_in_picture", number, byref(box), _abi.text(name), byref(edit_id))
+        return edit_id.value
 
     def undo(self, edit_id: int) -> None:
         self._call("undo", c_int64(_abi.in_range("edit_id", edit_id, 63)))

@@ -133,6 +133,7 @@ class IgnoredRegion:
     min: Vector
     max: Vector
     polygons: int = 0  # If there are any, `min` and `max` only bound them.
+    place: int | None = None  # If set, they are pixels of that camera place's picture.
 
 
 @dataclass(frozen=True)

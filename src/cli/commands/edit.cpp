@@ -1,6 +1,7 @@
 // The commands that edit a map: `accept`, `ignore`, `undo` and `forget`.
 #include <algorithm>
 #include <iostream>
+#include <limits>
 
 #include "changedet/recorder.hpp"
 #include "cli/command.hpp"
@@ -8,12 +9,15 @@
 namespace changedet::cli {
 namespace {
 
+constexpr std::int64_t kNoPlace = std::numeric_limits<std::int64_t>::min();
+
 struct EditArguments {
   Path map, results;
   std::vector<std::uint64_t> change_ids;
   bool either = false;
   std::vector<std::string> region;
   std::string name;
+  std::int64_t picture_of = kNoPlace;
   std::int64_t edit_id = 0, place = 0;
   int visit = 0;
 };
@@ -54,11 +58,19 @@ Box region_between(const std::vector<std::string>& words) {
   return region;
 }
 
+std::vector<std::int64_t> add_ignored(Map map, const EditArguments& a) {
+  if (a.picture_of != kNoPlace) {
+    if (a.region.size() != 4) {
+      throw Error(ErrorCode::invalid_argument, "with --place, a region is X0 Y0 X1 Y1, in pixels");
+    }
+    return {map.ignore_in_picture(a.picture_of, region_between(a.region), a.name)};
+  }
+  if (a.region.size() == 1) return map.ignore_zones(read_zones(a.region[0], a.name));
+  return {map.ignore(region_between(a.region), a.name)};
+}
+
 void ignore_region(const EditArguments& a) {
-  Map map = Map::open(a.map);
-  const std::vector<std::int64_t> edits =
-      a.region.size() == 1 ? map.ignore_zones(read_zones(a.region[0], a.name))
-                           : std::vector{map.ignore(region_between(a.region), a.name)};
+  const std::vector<std::int64_t> edits = add_ignored(Map::open(a.map), a);
   for (const std::int64_t edit : edits) std::cout << "Ignoring the region as edit " << edit << '\n';
 }
 
@@ -80,6 +92,7 @@ void add_edits(Command root) {
                   "X0 Y0 X1 Y1 at any height, X0 Y0 Z0 X1 Y1 Z1, or a GeoJSON file of polygons; "
                   "in metres in the map's frame");
   ignore.option("--name", &a.name, "What `info` calls the region");
+  ignore.option("--place", &a.picture_of, "REGION is in pixels of this camera place's picture");
   ignore.run([&a] { ignore_region(a); });
 
   Command undo = edit_command(root, "undo", "Take back an accept or an ignore", a);

@@ -90,6 +90,7 @@ void add_edit_facts(const MapInfo& info, Facts& facts) {
     edit["edit"] = region.edit_id;
     edit["time"] = region.time;
     edit["name"] = region.name;
+    if (region.place) edit["place"] = *region.place;
     if (region.polygons.empty()) {
       add_corners(region.box, edit);
     } else {

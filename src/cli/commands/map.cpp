@@ -7,6 +7,11 @@
 namespace changedet::cli {
 namespace {
 
+constexpr const char* kWithoutBackbone =
+    "Without a backbone, a moving camera misses about twice as many real changes. Get it (88 MB),\n"
+    "and map again with --backbone model.safetensors:\n"
+    "  curl -LO https://huggingface.co/facebook/dinov2-small/resolve/main/model.safetensors\n";
+
 struct MapArguments {
   std::vector<Path> sources;
   Path output;
@@ -60,6 +65,9 @@ void run_map(const MapArguments& a) {
   MappingSummary summary;
   const Map map = make_map(a.sources, a.output, a.options, a.mode(), a.log, &summary);
   std::cout << summary_text(map, summary);
+  const CameraInfo camera = map.info().camera;
+  const bool unchosen = a.options.camera.model == CameraModel::automatic && !a.extend;
+  if (unchosen && camera.model == "cells" && camera.places > 1) std::cout << kWithoutBackbone;
 }
 
 }  // namespace
