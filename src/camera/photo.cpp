@@ -156,8 +156,10 @@ bool PlainPhoto::washed_out() const {
   std::vector<float> levels;
   for (int j = 0; j < kSamples; ++j) {
     const std::uint8_t* green = photo.row(j * photo.height / kSamples) + channels / 3;
-    for (int i = 0; i < kSamples; ++i)
-      levels.push_back(green[i * photo.width / kSamples * channels]);
+    for (int i = 0; i < kSamples; ++i) {
+      const int column = i * photo.width / kSamples;
+      levels.push_back(green[column * channels]);
+    }
   }
   return quantile(levels, kTail) > (1 - kLeastContrast) * quantile(levels, 1 - kTail) ||
          quantile(levels, kLeastExposed) >= kBurntOut;

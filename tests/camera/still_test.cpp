@@ -107,8 +107,8 @@ TEST_CASE("a burnt-in clock and its date are not judged, and coverage says so") 
 }
 
 TEST_CASE("a shaking camera makes no pixel unsteady") {
-  std::vector<Frame> frames;
-  for (int i = 0; i < 12; ++i) frames.push_back({mural(0, i % 2), at(0)});
+  std::vector<Frame> frames(12);
+  for (int i = 0; i < 12; ++i) frames[i] = {mural(0, i % 2), at(0)};
   MemoryStore store;
   map_drive(store, frames);
   Patrol patrol(store);
