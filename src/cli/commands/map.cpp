@@ -8,7 +8,7 @@ namespace changedet::cli {
 namespace {
 
 constexpr const char* kWithoutBackbone =
-    "Without a backbone, a moving camera misses about twice as many real changes. Get it (88 MB),\n"
+    "Without a backbone, it finds less and raises three times the false alarms. Get one (88 MB),\n"
     "and map again with --backbone model.safetensors:\n"
     "  curl -LO https://huggingface.co/facebook/dinov2-small/resolve/main/model.safetensors\n";
 
