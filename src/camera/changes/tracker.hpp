@@ -58,6 +58,7 @@ class ChangeTracker {
     Boxf first_box, last_box;  ///< In the place.
     Boxf standing_box{};       ///< Where it has stood since it, or the camera, last moved.
     PhotoCount last_photo = 0;
+    std::vector<std::uint32_t> pixels{};  ///< Of the last sighting, while the track is held back.
   };
 
   struct Track {
@@ -82,10 +83,11 @@ class ChangeTracker {
   using TrackKey = std::uint64_t;
 
   std::set<TrackKey> tracks_near(const Observation& observation) const;
-  TrackKey claim_track(const Detection& detection, const Observation& observation,
-                       std::set<TrackKey>& unmatched);
-  float affinity(const Track& track, const Detection& detection,
-                 const Observation& observation) const;
+  std::vector<TrackKey> claim_tracks(const std::vector<Detection>& detections,
+                                     const Observation& observation, const Stay& stay,
+                                     std::set<TrackKey>& unmatched);
+  float affinity(const Track& track, const Detection& detection, const Observation& observation,
+                 const Stay& stay) const;
   void follow(Track& track, const Detection& detection, const Observation& observation) const;
   bool time_standing(Track& track, Seen& seen, const Stay& stay) const;
   Change report(Track& track, const Detection& detection, const Observation& observation,
