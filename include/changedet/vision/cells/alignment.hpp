@@ -170,8 +170,8 @@ Alignment align(const Channels& photo, const Channels& place) {
   const MotionFit fit = fit_motion<Kernels>(detail::neighbourhoods(photo),
                                             detail::neighbourhoods(resized), kTolerance);
   best.support = fit.support;
-  best.likeness = std::max(best.likeness, fit.likeness);
   if (!fit.is_beyond_chance()) return best;
+  best.likeness = std::max(best.likeness, fit.likeness);
   const float correlation = detail::correlation_under(fit.photo_from_place, photo, resized);
   if (correlation > detail::kWarpPenalty * best.correlation) {
     best.photo_from_place = fit.photo_from_place;
