@@ -1,5 +1,8 @@
 #include "lidar/migration.hpp"
 
+#include <algorithm>
+
+#include "changedet/evidence/rays/placed_view.hpp"
 #include "changedet/map/cloud.hpp"
 #include "changedet/voxel/surfel_grid.hpp"
 

@@ -163,6 +163,7 @@ void add_frames(JsonRows& rows, const Findings& findings, Fits fits) {
       row["name"] = frame.name;
       row["sensor"] = name_of(sensor);
       row["status"] = name_of(frame.status);
+      if (frame.place >= 0) row["place"] = frame.place;
       row["milliseconds"] = rounded(frame.milliseconds);
       if (frame.position) row["position"] = corner(*frame.position, Sensor::lidar);
       if (frame.time_s) row["time"] = rounded(*frame.time_s);

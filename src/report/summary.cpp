@@ -145,8 +145,7 @@ std::string describe_map(const std::filesystem::path& path, const MapInfo& info,
   std::string text = "Map: " + printable(path) + " (" + join(parts, ", ") + ")\n";
   if (info.camera.model == "cells" && info.camera.places > 1) {
     text +=
-        "This camera moves. The cells model suits a still one: in other light or seasons, "
-        "--camera-model learned finds more, with fewer false alarms\n";
+        "This camera moves. The cells model suits a still one, and the learned model finds more\n";
   }
   if (summary.scans > 0) {
     const std::string sharpness =

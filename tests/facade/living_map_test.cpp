@@ -117,7 +117,9 @@ TEST_CASE("A further drive extends a map and keeps its edits, unseen by a runnin
   const Sweeps far_before = moved(patrol().before, {512, 0, 0});
   Map map = map_of(patrol().before, dir / "map");
   map.ignore(patrol().car.grown(1));
-  Detector running(map);
+  Options as_posed;  // Or the search would find the far site's twin.
+  as_posed.set("poses_in_map_frame", "true");
+  Detector running(map, as_posed);
   map_of(far_before, dir / "map", WriteMode::extend);
 
   CHECK(running.detect(far_before[0].scan()).status == FrameStatus::unmapped);

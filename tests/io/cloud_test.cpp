@@ -176,7 +176,7 @@ TEST_CASE("each maker's times give a point's place in the sweep") {
   }
   CHECK_FALSE(sweep("time", "F4", 0.F, 0.F, 0.F, 0.F).view().has_time());
   const io::Cloud unset = sweep("timestamp", "F8", 0.0, s, s + 0.05, s + 0.1);
-  CHECK(std::abs(unset.view().time(0)) < 0.1);
+  CHECK(std::abs(unset.view().time(0) - (s + 0.05)) < 0.1);
 }
 
 TEST_CASE("a LAS file says when it is in feet") {

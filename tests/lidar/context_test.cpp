@@ -31,12 +31,18 @@ void add_first_returns(sim::Sweep& sweep, const Box& box, double chance_per_step
 
 }  // namespace
 
-TEST_CASE("Leaves that come out or fall are no change, and the things among them are", "[.long]") {
+TEST_CASE("Crowns whose leaves come out or fall are no change, and the things under them are",
+          "[.long]") {
   sim::ScenarioOptions options;
   options.seed = 31;
   options.replaced = 0;
   (GENERATE(true, false) ? options.leaves_before : options.leaves_after) = 0.15;
-  check_scenario(sim::make_scenario(options));
+  const sim::Scenario scenario = sim::make_scenario(options);
+  const Outcome outcome = patrol(RecordedMap(record(scenario.before)).map, record(scenario.after));
+  INFO(listed(outcome.changes));
+  for (const Change& change : outcome.changes) CHECK(change.box.centre().z < 2);
+  for (const sim::TrueChange& truth : scenario.changes)
+    CHECK_FALSE(outcome.kinds_in(truth.box).empty());
 }
 
 TEST_CASE("A person is found where a crowd walked during mapping") {

@@ -3,7 +3,6 @@
 //   CHANGEDET_DRAWS=500 test_lidar_drives [people]
 #include <cstdlib>
 #include <map>
-#include <set>
 
 #include "changedet/core/random.hpp"
 #include "lidar/patrols.hpp"
@@ -153,7 +152,7 @@ std::size_t check_draw(std::uint64_t seed) {
 
   Detector detector(site.map, draw.options, history);
   std::map<std::uint64_t, Change> by_events;
-  std::set<std::size_t> dropped;
+  std::string dropped;
   for (const sim::Sweep& sweep : today) {
     const std::vector<Event>& events = detector.detect(sweep.scan()).events;
     const std::vector<Change> changes = detector.changes();
@@ -167,11 +166,10 @@ std::size_t check_draw(std::uint64_t seed) {
           return is_own_entry(change, people[i], draw.map_from_scene);
         };
         if (is_theirs(event.change) && std::none_of(changes.begin(), changes.end(), is_theirs)) {
-          dropped.insert(i);
-          UNSCOPED_INFO(
-              "person " << i << " ended as " << name_of(event.reason.value()) << " from "
-                        << norm(event.change.box.centre() - sweep.world_from_sensor.translation)
-                        << " m");
+          const double range_m =
+              norm(event.change.box.centre() - sweep.world_from_sensor.translation);
+          dropped += std::string(name_of(event.reason.value())) + " from " +
+                     std::to_string(range_m) + " m: " + listed({event.change});
         }
       }
     }
@@ -180,7 +178,7 @@ std::size_t check_draw(std::uint64_t seed) {
   }
   INFO("draw " << seed << ", voxel " << draw.options.lidar.voxel_size_m << ", history "
                << draw.history);
-  CHECK(dropped.empty());
+  CHECK(dropped == "");
   const std::vector<MarkedChange> marks = detector.marks();
   for (const Box& person : people) {
     std::vector<Change> around;

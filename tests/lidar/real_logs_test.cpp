@@ -30,7 +30,9 @@ TEST_CASE("In the workshop a door shuts and a car comes, and nothing behind the 
   const Outcome outcome = compare_logs("workshop");
   INFO(listed(outcome.changes));
   CHECK(outcome.kinds_in({{4.7, -1, -1}, {5.1, 1, 1}}) == just(ChangeKind::appeared));
-  CHECK(outcome.kinds_in({{-1, -10, -3}, {3, -8, 0}}) == just(ChangeKind::appeared));
+  // The car's roof is seen only as a strip, out of reach of its side.
+  const std::vector<ChangeKind> car = outcome.kinds_in({{-1, -10, -3}, {3, -8, 0}});
+  CHECK((car == just(ChangeKind::appeared) || car == std::vector(2, ChangeKind::appeared)));
   CHECK(outcome.kinds_in({{5.8, -2, -5}, {50, 2, 5}}).empty());
 }
 

@@ -68,9 +68,13 @@ TEST_CASE("a lidar drive is written as the contract says") {
                      [500000.623, 5400000.956], [499999.623, 5400000.956]]}],
     "frames": [
       {"name": "a \"b\"\n", "sensor": "lidar", "status": "ok", "milliseconds": 1.5,
-       "position": [0, 0, 0]},
+       "position": [0, 0, 0],
+       "fit": {"inliers": 0, "conflict": 0,
+               "information": [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]}},
       {"name": "caf\ufffd", "sensor": "lidar", "status": "lost", "milliseconds": 1.5,
-       "position": [1, 0, 0], "reason": "it could not be placed on the map"}]})"));
+       "position": [1, 0, 0], "reason": "it could not be placed on the map",
+       "fit": {"inliers": 0, "conflict": 0,
+               "information": [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]}}]})"));
 
   const std::vector<Patch> patches = read_patches(folder.path(), {7, 1});
   REQUIRE(patches.size() == 2);

@@ -141,6 +141,17 @@ TEST_CASE("Two halves that turn out to be one thing merge, and a person in its b
   CHECK(log.events == decltype(log.events){{1, "began "}, {2, "began merged "}, {3, "began "}});
 }
 
+TEST_CASE("A person who has stood against a lorry keeps their entry when one cut joins the two") {
+  TrackerLog log;
+  const Candidate lorry = thing_in({{0, 0, 0}, {40, 0, 15}});
+  log.show({lorry, person_at(20, 1)}, 4);
+  Candidate both = lorry;
+  both.absorb(person_at(20, 1));
+  log.show({both}, 2);
+  CHECK(log.events == decltype(log.events){{1, "began "}, {2, "began "}});
+  CHECK(log.standing().at(1).box.size().y == Approx(0.2));
+}
+
 TEST_CASE("An escort is a passer, and a change again once they stand in the world") {
   TrackerLog log;
   for (int step = 0; step < 20; ++step) {

@@ -73,8 +73,8 @@ class ChangeTracker {
     for (std::size_t t = 0; t < near.size(); ++t) {
       if (pairs.candidate_of(t) || !near[t]->standing) continue;
       if (const auto into = pairs.absorbing_track(t)) {
-        candidates[*pairs.candidate_of(*into)].voxels.insert(kept_voxels(*near[t], visits));
-        end(*near[t], EndReason::merged);
+        if (const auto whole = pairs.candidate_of(*into))
+          merge_or_part(*near[t], *near[*into], candidates[*whole], visits, now);
       } else if (!params_.keep_all) {
         review(*near[t], visits, now);
       }
@@ -150,6 +150,31 @@ class ChangeTracker {
                    [&](const TileKey& near) { is_surrounded &= visits.tiles.count(near) != 0; });
       return !is_surrounded;
     });
+  }
+
+  /// For a track whose voxels are in the candidate of another. One that has stood right beside the
+  /// other was told from it by earlier cuts, and a single cut does not overrule those.
+  void merge_or_part(Track& track, const Track& other, Candidate& whole, const Visits& visits,
+                     const Moment& now) {
+    constexpr double kBesideM = 0.4;
+    constexpr std::uint32_t kLeastSightings = 3;
+    const VoxelSet& own = track.latest.voxels.present;
+    const auto is_own = [&](const VoxelSet::Member& member) { return own.contains(member.key); };
+    Candidate part{{ChangeKind::appeared, whole.voxels.present.where(is_own)},
+                   track.change.confidence};
+    const auto beside = static_cast<float>(kBesideM / visits.voxel_size_m);
+    if (params_.keep_all || track.sightings < kLeastSightings || track.dwell.seconds() == 0 ||
+        2 * part.voxels.size() <= track.latest.voxels.size() ||
+        own.count_near(other.latest.voxels.present, beside) == 0) {
+      whole.voxels.insert(kept_voxels(track, visits));
+      return end(track, EndReason::merged);
+    }
+    for (const VoxelSet::Member& member : part.voxels.present) {
+      const Surfel* surfel = visits.drive.find(member.key);
+      part.shown += static_cast<std::size_t>(surfel != nullptr && surfel->last_scan == visits.scan);
+    }
+    whole.voxels.present = whole.voxels.present.where(std::not_fn(is_own));
+    renew(track, std::move(part), visits, now);
   }
 
   /// An unsure candidate keeps a change going only if it is in view, or has been confirmed.

@@ -26,6 +26,18 @@ inline const Surfel* touched_surfel(const SurfelGrid& map, const Lattice& lattic
   return best;
 }
 
+/// Whether the cloud's surfels near a spot all lie to one side of it.
+inline bool lies_past_rim(const SurfelGrid& cloud, const Lattice& lattice, const Vec3f& spot) {
+  constexpr int kRadius = 3;
+  const KeyBox near = keys_around(lattice.key_of(spot), kRadius);
+  Vec3f towards;
+  cloud.for_each_in(near, [&](const Surfel& one) { towards += position_in(lattice, one) - spot; });
+  const float slack = norm(towards) * lattice.voxel_size_m() / 2;
+  return !cloud.any_of_in(near, [&](const Surfel& one) {
+    return dot(position_in(lattice, one) - spot, towards) <= -slack;
+  });
+}
+
 /// A merged cloud has no rays. But if it has a surface behind a spot, and nothing at the spot, then
 /// whoever made it would have seen a thing that stood there. `sight` is a unit vector.
 inline bool has_surface_behind(const SurfelGrid& cloud, const Lattice& lattice,
@@ -36,8 +48,15 @@ inline bool has_surface_behind(const SurfelGrid& cloud, const Lattice& lattice,
     const Vec3f probe = position + sight * (static_cast<float>(step) * lattice.voxel_size_m());
     const Surfel* met = nearest_surfel(
         cloud, lattice, probe, 1, [](const Surfel& surfel) { return surfel.form == Form::flat; });
-    if (met != nullptr)
-      return std::abs(dot(met->axis.get(), position - position_in(lattice, *met))) > depth_m;
+    if (met == nullptr) continue;
+    const Vec3f normal = met->axis.get();
+    const float height_m = dot(normal, position - position_in(lattice, *met));
+    if (std::abs(height_m) <= depth_m) return false;
+    // A line that only passes the foot of a wall may have met a floor that the cloud lacks.
+    constexpr float kHeadOn = 0.7F;
+    const float along = -dot(normal, sight);
+    return std::abs(along) < kHeadOn ||
+           !lies_past_rim(cloud, lattice, position + sight * (height_m / along));
   }
   return false;
 }

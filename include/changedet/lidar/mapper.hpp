@@ -168,7 +168,11 @@ class LidarMapper {
       pose = held_to(found.alignment, held.scan, anchor_ * held.given);
       to_own_.correct(held.given, pose);
     }
-    fits_ += static_cast<std::uint64_t>(!extending_);
+    // A scan that had to be moved far from where odometry put it does not speak for the poses.
+    constexpr double kMostJumpM = 1;
+    const Pose predicted = std::exchange(correction_, pose * held.given.inverse()) * held.given;
+    if (!extending_)
+      ++(norm(pose.translation - predicted.translation) > kMostJumpM ? misfits_ : fits_);
     write(held, found, pose);
   }
 
@@ -268,7 +272,8 @@ class LidarMapper {
   bool extending_;
   FrameClock clock_;
   IcpLocalizer to_own_, to_base_;
-  Pose anchor_;  // From the drive's frame to the map's, as the old map last told it.
+  Pose correction_;  // Of the last scan that was placed.
+  Pose anchor_;      // From the drive's frame to the map's, as the old map last told it.
   std::vector<Held> held_;
   std::size_t held_points_ = 0;
   std::optional<std::size_t> last_fit_;  // Of those that are held.
