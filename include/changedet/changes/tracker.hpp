@@ -153,17 +153,17 @@ class ChangeTracker {
   }
 
   /// For a track whose voxels are in the candidate of another. One that has stood right beside the
-  /// other was told from it by earlier cuts, and a single cut does not overrule those.
+  /// other was told from it by an earlier cut, and a later one does not overrule that.
   void merge_or_part(Track& track, const Track& other, Candidate& whole, const Visits& visits,
                      const Moment& now) {
     constexpr double kBesideM = 0.4;
-    constexpr std::uint32_t kLeastSightings = 3;
+    constexpr std::size_t kLeastVoxels = 20;
     const VoxelSet& own = track.latest.voxels.present;
     const auto is_own = [&](const VoxelSet::Member& member) { return own.contains(member.key); };
     Candidate part{{ChangeKind::appeared, whole.voxels.present.where(is_own)},
                    track.change.confidence};
     const auto beside = static_cast<float>(kBesideM / visits.voxel_size_m);
-    if (params_.keep_all || track.sightings < kLeastSightings || track.dwell.seconds() == 0 ||
+    if (params_.keep_all || part.voxels.size() < kLeastVoxels ||
         2 * part.voxels.size() <= track.latest.voxels.size() ||
         own.count_near(other.latest.voxels.present, beside) == 0) {
       whole.voxels.insert(kept_voxels(track, visits));

@@ -141,8 +141,8 @@ class FittedScorer {
   }
 
   /// One thing in the place of another is one alteration, however unsure the old one's remains are.
-  static void join_replaced(Candidate& candidate, std::vector<Candidate>& all,
-                            const Visits& visits) {
+  void join_replaced(Candidate& candidate, std::vector<Candidate>& all,
+                     const Visits& visits) const {
     std::vector<Candidate*> remains;
     VoxelSet gone = gone_around(candidate.voxels.present, visits);
     if (gone.empty()) return;
@@ -157,7 +157,13 @@ class FittedScorer {
         gone = gone.where([&](const auto& member) { return !theirs.contains(member.key); });
       }
     }
-    if (!has_replaced(candidate.voxels.present, gone, visits)) return;
+    // Remains that are a sure change by themselves may be of a thing that was only moved aside.
+    const bool may_stand_alone =
+        std::any_of(remains.begin(), remains.end(), [&](const Candidate* part) {
+          return is_kept(*part) &&
+                 !overlap_in_space(part->voxels.gone, candidate.voxels.present, visits);
+        });
+    if (may_stand_alone || !has_replaced(candidate.voxels.present, gone, visits)) return;
     candidate.voxels.kind = ChangeKind::altered;
     candidate.voxels.gone = std::move(gone);
     for (Candidate* other : remains) candidate.absorb(std::exchange(*other, {}));

@@ -148,6 +148,13 @@ inline VoxelSet gone_around(const VoxelSet& present, const Visits& visits) {
   return VoxelSet::of(gone);
 }
 
+/// Whether either of two things has voxels in the other's space.
+inline bool overlap_in_space(const VoxelSet& gone, const VoxelSet& present, const Visits& visits) {
+  constexpr float kMarginVoxels = 0.5F;
+  return detail::count_within(present, detail::surfels_at(gone, visits.map), kMarginVoxels) > 0 ||
+         detail::count_within(gone, detail::surfels_at(present, visits.drive), kMarginVoxels) > 0;
+}
+
 /// Whether `present` has taken the place of `gone`: it is of like size, and stands in its space.
 inline bool has_replaced(const VoxelSet& present, const VoxelSet& gone, const Visits& visits) {
   if (gone.size() < kLeastGoneSurfels ||
