@@ -178,7 +178,7 @@ std::size_t check_draw(std::uint64_t seed) {
   }
   INFO("draw " << seed << ", voxel " << draw.options.lidar.voxel_size_m << ", history "
                << draw.history);
-  CHECK(dropped == "");
+  CHECK_THAT(dropped, Catch::Matchers::Equals(""));
   const std::vector<MarkedChange> marks = detector.marks();
   for (const Box& person : people) {
     std::vector<Change> around;

@@ -153,7 +153,8 @@ class ChangeTracker {
   }
 
   /// For a track whose voxels are in the candidate of another. One that has stood right beside the
-  /// other was told from it by an earlier cut, and a later one does not overrule that.
+  /// other, or is too large to be a fragment of it, was told from it by an earlier cut, and a later
+  /// one does not overrule that.
   void merge_or_part(Track& track, const Track& other, Candidate& whole, const Visits& visits,
                      const Moment& now) {
     constexpr double kBesideM = 0.4;
@@ -163,9 +164,10 @@ class ChangeTracker {
     Candidate part{{ChangeKind::appeared, whole.voxels.present.where(is_own)},
                    track.change.confidence};
     const auto beside = static_cast<float>(kBesideM / visits.voxel_size_m);
-    if (params_.keep_all || part.voxels.size() < kLeastVoxels ||
-        2 * part.voxels.size() <= track.latest.voxels.size() ||
-        own.count_near(other.latest.voxels.present, beside) == 0) {
+    const VoxelSet& theirs = other.latest.voxels.present;
+    const bool is_fragment = 2 * own.size() < theirs.size() && own.count_near(theirs, beside) == 0;
+    if (params_.keep_all || is_fragment || part.voxels.size() < kLeastVoxels ||
+        2 * part.voxels.size() <= track.latest.voxels.size()) {
       whole.voxels.insert(kept_voxels(track, visits));
       return end(track, EndReason::merged);
     }
