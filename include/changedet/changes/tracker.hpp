@@ -152,12 +152,12 @@ class ChangeTracker {
     });
   }
 
-  /// For a track whose voxels are in the candidate of another. One that has stood right beside the
-  /// other, or is too large to be a fragment of it, was told from it by an earlier cut, and a later
-  /// one does not overrule that.
+  /// For a track whose voxels are in the candidate of another. An earlier cut told the two apart,
+  /// and a later one does not overrule that if they stood right beside each other, or if this one
+  /// could be a person and is no mere fragment of the other.
   void merge_or_part(Track& track, const Track& other, Candidate& whole, const Visits& visits,
                      const Moment& now) {
-    constexpr double kBesideM = 0.4;
+    constexpr double kBesideM = 0.4, kPersonDiagonalM = 2.5;
     constexpr std::size_t kLeastVoxels = 20;
     const VoxelSet& own = track.latest.voxels.present;
     const auto is_own = [&](const VoxelSet::Member& member) { return own.contains(member.key); };
@@ -165,8 +165,10 @@ class ChangeTracker {
                    track.change.confidence};
     const auto beside = static_cast<float>(kBesideM / visits.voxel_size_m);
     const VoxelSet& theirs = other.latest.voxels.present;
-    const bool is_fragment = 2 * own.size() < theirs.size() && own.count_near(theirs, beside) == 0;
-    if (params_.keep_all || is_fragment || part.voxels.size() < kLeastVoxels ||
+    const bool is_distinct =
+        (norm(track.change.box.size()) < kPersonDiagonalM && 2 * own.size() >= theirs.size()) ||
+        own.count_near(theirs, beside) > 0;
+    if (params_.keep_all || !is_distinct || part.voxels.size() < kLeastVoxels ||
         2 * part.voxels.size() <= track.latest.voxels.size()) {
       whole.voxels.insert(kept_voxels(track, visits));
       return end(track, EndReason::merged);
