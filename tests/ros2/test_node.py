@@ -207,7 +207,8 @@ def test_a_new_map_is_saved_on_ctrl_c(robot: Robot, tmp_path: Path) -> None:
     path = tmp_path / "ring.cdmap"
     robot.launch({"map": str(path), "mode": "map"}, cloud_topics="", laser_scan_topics="/scan")
     ring = LaserScan(header=header(1, "laser"), angle_increment=np.pi / 360, range_max=20.0)
-    ring.ranges = [4.0] * 720
+    # Without noise, the ring would be a driver's placeholders for rays that met nothing.
+    ring.ranges = np.random.default_rng(0).normal(4, 0.01, 720).tolist()
     robot.sense("/scan", ring, "/tf", tf(1, "map", "laser", pose(2)))
     assert robot.interrupt() == 0
     surface = Map(path).points([-50] * 3, [50] * 3)
