@@ -6,6 +6,7 @@
 
 #include "changedet/core/change_footprint.hpp"
 #include "report/prism.hpp"
+#include "units/epsg.hpp"
 
 namespace changedet::report {
 namespace {
@@ -72,9 +73,9 @@ Json corner(const Vec3d& point, Sensor sensor) {
 
 Json xy(double x, double y) { return Json::array({rounded(x), rounded(y)}); }
 
-Json footprint_json(const Change& change) {
+Json footprint_json(const Change& change, double unit_m = 1) {
   Json ring = Json::array();
-  for (const auto& [x, y] : footprint_or_box(change)) ring.push_back(xy(x, y));
+  for (const auto& [x, y] : footprint_or_box(change)) ring.push_back(xy(x / unit_m, y / unit_m));
   return ring;
 }
 
@@ -255,13 +256,14 @@ Json document_head(const Findings& findings) {
 }
 
 /// A lidar change's footprint, anticlockwise, or where the camera stood.
-Json geometry_of(const Change& change, const Findings& findings) {
+Json geometry_of(const Change& change, const Findings& findings, double unit_m) {
   if (change.sensor == Sensor::camera) {
     if (!findings.marks.at(change.id).stands()) return {};  // Its photo is another patrol's.
     const std::optional<Vec3d>& at = findings.frame_of(change).position;
-    return at ? Json{{"type", "Point"}, {"coordinates", xy(at->x, at->y)}} : Json();
+    return at ? Json{{"type", "Point"}, {"coordinates", xy(at->x / unit_m, at->y / unit_m)}}
+              : Json();
   }
-  Json ring = footprint_json(change);
+  Json ring = footprint_json(change, unit_m);
   ring.push_back(Json(ring.front()));
   return {{"type", "Polygon"}, {"coordinates", Json::array({ring})}};
 }
@@ -313,7 +315,7 @@ void write_geojson(const std::filesystem::path& path, const Findings& findings,
   for (const Change& change : findings.open_changes()) {
     rows.add({{"type", "Feature"},
               {"id", change.id},
-              {"geometry", geometry_of(change, findings)},
+              {"geometry", geometry_of(change, findings, epsg::metres_in_named_system(crs))},
               {"properties", properties_of(change, findings)}});
   }
   rows.end();

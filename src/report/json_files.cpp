@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "output/files.hpp"
+#include "units/epsg.hpp"
 
 namespace changedet::report {
 namespace {
@@ -29,6 +30,8 @@ class ZoneReader {
   explicit ZoneReader(std::filesystem::path path) : path_(std::move(path)) {}
 
   std::vector<Zone> read(const json& root, const std::string& name) {
+    if (const json::json_pointer crs("/crs/properties/name"); root.contains(crs))
+      unit_m_ = epsg::metres_in_named_system(root.at(crs).get<std::string>());
     if (root.at("type") == "FeatureCollection") {
       for (const json& feature : root.at("features")) add_feature(feature, name);
     } else if (root.at("type") == "Feature") {
@@ -71,7 +74,7 @@ class ZoneReader {
     for (const json& corners : rings) {
       Polygon::Ring& ring = polygon.rings.emplace_back();
       for (const json& at : corners)
-        ring.push_back({at.at(0).get<double>(), at.at(1).get<double>()});
+        ring.push_back({at.at(0).get<double>() * unit_m_, at.at(1).get<double>() * unit_m_});
       if (ring.size() < 3) refuse_file(path_, "a polygon has fewer than three corners");
     }
     if (polygon.rings.empty()) refuse_file(path_, "a polygon has no corners");
@@ -84,6 +87,7 @@ class ZoneReader {
   }
 
   std::filesystem::path path_;
+  double unit_m_ = 1;
   std::vector<Zone> zones_;
 };
 
