@@ -42,35 +42,82 @@ std::vector<DriveFrame> interleave(const std::vector<io::Log>& logs,
   return frames;
 }
 
-// Calls `take(name, scan)` for each scan, and then `take(name, photo)` for each photo.
+// Frames of one log that cannot be read. A few are left out; more mean that the log is misread.
+class DamagedFrames {
+ public:
+  explicit DamagedFrames(std::size_t frames) : frames_(frames) {}
+
+  // The frame, or nothing if it is damaged.
+  template <class Read>
+  auto attempt(const Read& read) -> std::optional<decltype(read())> {
+    constexpr std::size_t kFramesForEachDamaged = 4;
+    try {
+      return read();
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::bad_input) throw;
+      causes_.emplace_back(error.what());
+    }
+    if (causes_.size() * kFramesForEachDamaged <= frames_) return std::nullopt;
+    io::fail(causes_.front() + (causes_.size() > 1 ? "; more frames cannot be read either" : ""));
+  }
+
+  const std::string& last_cause() const { return causes_.back(); }
+
+  void warn() const {
+    if (causes_.empty()) return;
+    say("warning: damaged frames are left out: " + std::to_string(causes_.size()) + " of " +
+        std::to_string(frames_) + " (the first is " + causes_.front() + ")");
+  }
+
+ private:
+  std::size_t frames_;
+  std::vector<std::string> causes_;
+};
+
+// Calls `take(name, frame, fault)` for each scan, and then for each photo. A frame that has a
+// `fault` cannot be used, and may be blank.
 template <class Take>
 void play(const std::vector<io::Log>& logs, const char* label, const Take& take) {
   const std::vector<DriveFrame> scans = interleave(logs, &io::Log::all_scans);
   const std::vector<DriveFrame> photos = interleave(logs, &io::Log::photos);
-  Progress progress(label, scans.size() + photos.size());
-  const auto hand_over = [&](const DriveFrame& at, const io::FrameFile& file, const auto& frame) {
+  std::vector<DamagedFrames> bad_scans, bad_photos;
+  for (const io::Log& log : logs) {
+    bad_scans.emplace_back(log.all_scans().size());
+    bad_photos.emplace_back(log.photos().size());
+  }
+  std::optional<Progress> progress(std::in_place, label, scans.size() + photos.size());
+  const auto hand_over = [&](const DriveFrame& at, const io::FrameFile& file, const auto& frame,
+                             const std::string& fault) {
     const std::string prefix = logs.size() > 1 ? "log" + std::to_string(at.log) + '-' : "";
     // The library does not know which file a frame came from.
-    io::blaming(file.path, [&] { take(prefix + file.name, frame); });
-    progress.step();
+    io::blaming(file.path, [&] { take(prefix + file.name, frame, fault); });
+    progress->step();
     throw_if_interrupted();
   };
   for (const DriveFrame& at : scans) {
     const io::FrameFile& file = logs[at.log].all_scans()[at.index];
-    const io::ScanFrame frame = logs[at.log].read_scan(file);
-    Scan scan = frame.scan();
+    const auto frame = bad_scans[at.log].attempt([&] { return logs[at.log].read_scan(file); });
+    if (!frame) {
+      hand_over(at, file, Scan{{}, {}, {}, at.log, file.time_s}, bad_scans[at.log].last_cause());
+      continue;
+    }
+    for (const std::string& note : frame->notes) tell(file.path.string() + ": " + note);
+    Scan scan = frame->scan();
     scan.lidar = scan.merged ? 0 : at.log;
-    hand_over(at, file, scan);
+    hand_over(at, file, scan, file.pose ? "" : "the log has no pose for it");
   }
   for (const DriveFrame& at : photos) {
-    const io::PhotoFrame frame = logs[at.log].read_photo(at.index);
-    hand_over(at, logs[at.log].photos()[at.index], frame.photo());
+    const io::FrameFile& file = logs[at.log].photos()[at.index];
+    const auto frame =
+        bad_photos[at.log].attempt([&] { return logs[at.log].read_photo(at.index); });
+    const Image blank{1, 1, PixelFormat::grey8, {0}};
+    hand_over(at, file, frame ? frame->photo() : Photo{blank.view(), file.pose, file.time_s},
+              frame ? "" : bad_photos[at.log].last_cause());
   }
+  progress.reset();
+  for (const DamagedFrames& damaged : bad_scans) damaged.warn();
+  for (const DamagedFrames& damaged : bad_photos) damaged.warn();
 }
-
-// A photo without a pose is recognised by sight.
-bool can_be_placed(const Photo&) { return true; }
-bool can_be_placed(const Scan& scan) { return is_finite(scan.world_from_sensor.translation); }
 
 constexpr Sensor frame_sensor(const Scan&) { return Sensor::lidar; }
 constexpr Sensor frame_sensor(const Photo&) { return Sensor::camera; }
@@ -107,26 +154,20 @@ void skip_frame(const std::string& name, const Photo& photo, FrameStatus status,
 template <class Frame>
 void compare_and_record(const std::string& name, const Frame& frame, Detector& detector,
                         Recorder& recorder) {
-  if (!can_be_placed(frame)) {
-    return skip_frame(name, frame, FrameStatus::lost, "the log has no pose for it", recorder);
-  }
   const auto start = std::chrono::steady_clock::now();
   const auto& result = detector.detect(frame);
   const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
   recorder.add(name, frame, result, taken.count());
 }
 
-void add_to_map(const Photo& photo, Mapper& mapper) { mapper.add(photo); }
-
-void add_to_map(const Scan& scan, Mapper& mapper) {
-  if (scan.merged) {
-    mapper.add_cloud(scan.points, scan.world_from_sensor);
-  } else if (can_be_placed(scan)) {
-    mapper.add(scan);
-  }
+void introduce(const io::Log& log) {
+  const std::string folder = log.folder().string() + ": ";
+  for (const std::string& note : log.notes()) tell(folder + note);
+  for (const std::string& warning : log.warnings()) say(("warning: " + folder).append(warning));
 }
 
-// Single files go last, so that a log's place in the list is its lidar's number.
+// Single files go last, so that a log's place in the list is its lidar's number. Several
+// clouds are the tiles of one.
 std::vector<io::Log> open_logs(std::vector<std::filesystem::path> sources,
                                const io::LogOptions& options) {
   const auto files = std::stable_partition(sources.begin(), sources.end(), [](auto& source) {
@@ -135,9 +176,15 @@ std::vector<io::Log> open_logs(std::vector<std::filesystem::path> sources,
   if (!options.still && std::count_if(files, sources.end(), io::is_image_file) > 1) {
     io::fail("several photos: give their folder, or --still if the camera did not move");
   }
+  const auto tiles = std::stable_partition(files, sources.end(), [&](auto& source) {
+    return options.still || !io::is_cloud_file(source);
+  });
+  const auto logs_end = sources.end() - tiles > 1 ? tiles : sources.end();
   std::vector<io::Log> logs;
-  logs.reserve(sources.size());
-  for (const std::filesystem::path& source : sources) logs.push_back(open_log(source, options));
+  for (auto source = sources.begin(); source != logs_end; ++source)
+    logs.push_back(open_log(*source, options));
+  if (logs_end != sources.end())
+    introduce(logs.emplace_back(std::vector(tiles, sources.end()), options));
   return logs;
 }
 
@@ -155,6 +202,8 @@ void declare_log_options(Command& command, io::LogOptions* options) {
   command.choice("--quaternion", &options->quaternion, {"auto", "xyzw", "wxyz"},
                  "The order in pose rows that have no header");
   command.choice("--units", &options->units, units, "The unit of points and poses");
+  command.choice("--height-units", &options->height_units, units,
+                 "The unit of the points' z, if it differs");
   command.choice("--pose-units", &options->pose_units, units, "The poses' unit, if it differs");
   command.choice("--bin-layout", &options->bin_layout, {"auto", "kitti", "nuscenes", "nclt", "xyz"},
                  "The layout of .bin files");
@@ -164,9 +213,7 @@ void declare_log_options(Command& command, io::LogOptions* options) {
 
 io::Log open_log(const std::filesystem::path& folder, const io::LogOptions& options) {
   io::Log log(folder, options);
-  for (const std::string& note : log.notes()) tell(folder.string() + ": " + note);
-  for (const std::string& warning : log.warnings())
-    say("warning: " + folder.string() + ": " + warning);
+  introduce(log);
   return log;
 }
 
@@ -176,7 +223,9 @@ Map make_map(const std::vector<std::filesystem::path>& sources, const std::files
   const InterruptGuard guard;
   Mapper mapper(path, options, mode);
   play(open_logs(sources, log_options), "mapping",
-       [&](const std::string&, const auto& frame) { add_to_map(frame, mapper); });
+       [&](const std::string&, const auto& frame, const std::string& fault) {
+         if (fault.empty()) mapper.add(frame);
+       });
   throw_if_interrupted();
   Map map = mapper.finish();
   if (summary != nullptr) *summary = mapper.summary();
@@ -192,12 +241,17 @@ Summary detect_changes(const Map& map, const std::vector<std::filesystem::path>&
   const std::optional<Sensor> unmapped = find_unmapped_sensor(map, opened);
   Detector detector(map, options, since);
   Recorder recorder(folder, map, exports);
-  play(opened, "detecting", [&](const std::string& name, const auto& frame) {
-    const Sensor sensor = frame_sensor(frame);
-    if (sensor != unmapped) return compare_and_record(name, frame, detector, recorder);
-    skip_frame(name, frame, FrameStatus::unmapped,
-               std::string("the map has no ") + name_of(sensor) + " part", recorder);
-  });
+  play(opened, "detecting",
+       [&](const std::string& name, const auto& frame, const std::string& fault) {
+         if (const Sensor sensor = frame_sensor(frame); sensor == unmapped) {
+           skip_frame(name, frame, FrameStatus::unmapped,
+                      std::string("the map has no ") + name_of(sensor) + " part", recorder);
+         } else if (!fault.empty()) {
+           skip_frame(name, frame, FrameStatus::lost, fault, recorder);
+         } else {
+           compare_and_record(name, frame, detector, recorder);
+         }
+       });
   return recorder.finish(detector);
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "camera/camera.hpp"
 #include "facade/arguments.hpp"
@@ -39,6 +40,25 @@ void merge_into(store::Draft& target, const store::Snapshot& source, Placement p
     if (old != nullptr && old->change.sensor == Sensor::camera) *old = std::move(*rewritten++);
   }
   store::add_edits(target.database(), with_places_renumbered(std::move(edits), new_ids));
+}
+
+std::string plan_of(const Box& box) {
+  const auto whole = [](double value) { return std::to_string(std::llround(value)); };
+  return "x " + whole(box.min.x) + " to " + whole(box.max.x) + ", y " + whole(box.min.y) + " to " +
+         whole(box.max.y);
+}
+
+/// One that is far off is in other coordinates, and would silently ignore nothing.
+void require_near_map(const Box& region, const BlobStore& blobs,
+                      const std::filesystem::path& path) {
+  constexpr double kNearM = 100;
+  if (!has_part(blobs, Sensor::lidar)) return;
+  const Box plan = lidar::describe(blobs).bounds;
+  const Box flat{{region.min.x, region.min.y, 0}, {region.max.x, region.max.y, 0}};
+  if (plan.empty() || plan.grown(kNearM).overlaps(flat)) return;
+  throw store::file_error(ErrorCode::invalid_argument, path,
+                          "the region (" + plan_of(region) + ") is nowhere near the map (" +
+                              plan_of(plan) + "); give it in metres, in the map's frame");
 }
 
 }  // namespace
@@ -114,11 +134,13 @@ std::vector<std::int64_t> Map::accept(const std::vector<Patch>& patches, Accept 
 
 std::int64_t Map::ignore(const Box& region, const std::string& name) {
   check_argument(region);
+  require_near_map(region, impl_->refresh()->blobs(), path());
   const store::EditTransaction transaction(impl_->file());
   return impl_->commit(transaction, {{0, {}, store::NamedRegion{name, region}}}).front();
 }
 
 std::vector<std::int64_t> Map::ignore_zones(const std::vector<Zone>& zones) {
+  const auto snapshot = impl_->refresh();
   std::vector<store::Edit> edits;
   for (const Zone& zone : zones) {
     if (zone.polygons.empty()) throw Error(ErrorCode::invalid_argument, "a zone has no polygon");
@@ -129,6 +151,7 @@ std::vector<std::int64_t> Map::ignore_zones(const std::vector<Zone>& zones) {
       bounds.extend(box.min);
       bounds.extend(box.max);
     }
+    require_near_map(bounds, snapshot->blobs(), path());
     edits.push_back({0, {}, store::NamedRegion{zone.name, bounds, zone.polygons}});
   }
   const store::EditTransaction transaction(impl_->file());

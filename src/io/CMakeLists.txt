@@ -1,9 +1,10 @@
 changedet_add_part(io
-  SOURCES file.cpp folder.cpp frames.cpp layouts.cpp log.cpp text.cpp
+  SOURCES file.cpp folder.cpp frames.cpp layouts.cpp log.cpp named_table.cpp text.cpp
+          tiles.cpp units.cpp
           check/agreement.cpp check/coordinates.cpp check/reading.cpp check/alternatives.cpp
           check/sampled_log.cpp
-          clouds/bin.cpp clouds/cloud.cpp clouds/las.cpp clouds/pcd.cpp clouds/ply.cpp
-          clouds/points.cpp clouds/table.cpp clouds/xyz.cpp
+          clouds/bin.cpp clouds/cloud.cpp clouds/crs.cpp clouds/las.cpp clouds/pcd.cpp
+          clouds/ply.cpp clouds/points.cpp clouds/table.cpp clouds/xyz.cpp
           images/image.cpp
           poses/calibration.cpp poses/pose_columns.cpp poses/poses.cpp poses/slam_poses.cpp
   LINK changedet_dep::lzf)

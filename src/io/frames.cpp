@@ -31,6 +31,21 @@ std::vector<std::size_t> frame_numbers(const std::vector<FrameFile>& frames) {
   return numbers;
 }
 
+// The frames' numbers, if those may pick among so many rows. A file at another rate than the
+// frames does not end where their numbers do.
+std::vector<std::size_t> row_numbers(const std::vector<FrameFile>& frames, std::size_t rows,
+                                     Matching matching) {
+  std::vector<std::size_t> numbers = frame_numbers(frames);
+  if (matching == Matching::numbered || numbers.empty()) return numbers;
+  std::size_t widest_step = 1;
+  for (std::size_t i = 1; i < numbers.size(); ++i) {
+    if (numbers[i] <= numbers[i - 1]) return {};
+    widest_step = std::max(widest_step, numbers[i] - numbers[i - 1]);
+  }
+  const bool end_together = numbers.back() < rows && rows <= numbers.back() + widest_step;
+  return matching == Matching::thinned && end_together ? numbers : std::vector<std::size_t>{};
+}
+
 // The row of the trajectory that has this number, or one past the last.
 std::size_t row_of(const Trajectory& trajectory, std::size_t number) {
   const std::vector<std::size_t>& ids = trajectory.ids;
@@ -68,6 +83,12 @@ void interpolate_poses(const Trajectory& trajectory, std::vector<FrameFile>& fra
 
 }  // namespace
 
+FrameFile merged_cloud(const std::vector<std::filesystem::path>& files) {
+  if (files.size() == 1) return {frame_name(files[0]), files[0], std::nullopt, Pose{}, {}, true};
+  const std::filesystem::path folder = files.at(0).parent_path();
+  return {"tiles", folder.empty() ? "." : folder, std::nullopt, Pose{}, {}, true, files};
+}
+
 std::vector<FrameFile> list_frames(const std::filesystem::path& folder,
                                    bool (*wanted)(const std::filesystem::path&)) {
   std::vector<FrameFile> frames;
@@ -87,7 +108,7 @@ std::optional<std::filesystem::path> find_times(const std::filesystem::path& log
   return own ? own : find_entry(log, {"times.txt"});
 }
 
-void assign_times(const std::optional<std::filesystem::path>& times_file, bool by_number,
+void assign_times(const std::optional<std::filesystem::path>& times_file, Matching matching,
                   std::vector<FrameFile>& frames) {
   if (!times_file) {
     if (!std::all_of(frames.begin(), frames.end(), [](auto& f) { return time_in_name(f.name); }))
@@ -100,8 +121,8 @@ void assign_times(const std::optional<std::filesystem::path>& times_file, bool b
     for (std::size_t i = 0; i < frames.size(); ++i) frames[i].time_s = times_s[i];
     return;
   }
-  const std::vector<std::size_t> numbers = frame_numbers(frames);
-  if (!by_number || numbers.empty()) {
+  const std::vector<std::size_t> numbers = row_numbers(frames, times_s.size(), matching);
+  if (numbers.empty()) {
     fail(*times_file, std::to_string(times_s.size()) + " times" + for_frames(frames));
   }
   for (std::size_t i = 0; i < frames.size(); ++i) {
@@ -109,7 +130,7 @@ void assign_times(const std::optional<std::filesystem::path>& times_file, bool b
   }
 }
 
-std::string match_poses(const Trajectory& trajectory, bool by_number,
+std::string match_poses(const Trajectory& trajectory, Matching matching,
                         std::vector<FrameFile>& frames) {
   const bool timed = !trajectory.times_s.empty();
   if (timed && frames.front().time_s) {
@@ -120,18 +141,19 @@ std::string match_poses(const Trajectory& trajectory, bool by_number,
     for (std::size_t i = 0; i < frames.size(); ++i) take_row(trajectory, i, frames[i]);
     return "one a frame";
   }
-  const std::vector<std::size_t> numbers = frame_numbers(frames);
-  for (std::size_t i = 0; by_number && i < numbers.size(); ++i) {
+  const std::vector<std::size_t> numbers = row_numbers(frames, trajectory.poses.size(), matching);
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
     take_row(trajectory, row_of(trajectory, numbers[i]), frames[i]);
   }
   if (std::any_of(frames.begin(), frames.end(), [](const FrameFile& f) { return f.pose; })) {
     return "matched by the frames' numbers";
   }
+  const bool may_be_thinned =
+      !row_numbers(frames, trajectory.poses.size(), Matching::thinned).empty();
   fail(std::to_string(trajectory.poses.size()) + " poses" + for_frames(frames) +
-       (timed ? "; to interpolate them, give the frames' times in times.txt"
-        : by_number || numbers.empty()
-            ? ""
-            : "; if frame N has row N, name this file with --pose-file"));
+       (timed            ? "; to interpolate them, give the frames' times in times.txt"
+        : may_be_thinned ? "; if frame N has row N, name this file with --pose-file"
+                         : "; rows without times must be one for each frame"));
 }
 
 }  // namespace changedet::io

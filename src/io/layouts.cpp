@@ -16,6 +16,13 @@ const std::initializer_list<std::string_view> kScanFolders = {"scans", "velodyne
 const std::initializer_list<std::string_view> kOtherScanFolders = {
     "clouds", "pcds", "lidar", "points", "pointclouds", "keyframes"};
 
+// The merged clouds of LIO-SAM, its forks, FAST-LIVO2 and FAST-LIO, with the denser ones first.
+constexpr std::string_view kWholeMaps[] = {"globalmap.pcd", "cloudglobal.pcd", "all_raw_points.pcd",
+                                           "all_downsampled_points.pcd", "scans.pcd"};
+constexpr std::string_view kByProducts[] = {"transformations.pcd", "trajectory.pcd",
+                                            "cornermap.pcd",       "surfmap.pcd",
+                                            "cloudcorner.pcd",     "cloudsurf.pcd"};
+
 // Where a tool saves several of these, the optimised poses come first.
 constexpr Layout kLayouts[] = {
     {"poses.txt", "", Matching::strict},
@@ -27,6 +34,8 @@ constexpr Layout kLayouts[] = {
     {"optimized_poses.txt", "", Matching::numbered},
     {"pose.json", "rows of x y z qw qx qy qz", Matching::numbered, parse_hba_poses},
     {"transformations.pcd", "LIO-SAM's keyframes", Matching::numbered, parse_lio_sam_poses},
+    {"alidarpose.csv", "BALM's matrices", Matching::numbered, parse_balm_poses},
+    {kFastLivoPoses, "", Matching::thinned},
     {"*.g2o", "g2o vertices", Matching::numbered, parse_g2o},
     {"groundtruth_*.csv", "NCLT's ground truth", Matching::strict, parse_nclt_poses},
     {"poses/%.txt", "a file for each frame", Matching::own_file, nullptr, parse_single_pose},
@@ -36,7 +45,7 @@ constexpr Layout kLayouts[] = {
 };
 
 // What --pose-file names is, if its name is in no layout.
-constexpr Layout kNamedFile{"*", "", Matching::numbered};
+constexpr Layout kNamedFile{"*", "", Matching::thinned};
 constexpr Layout kNamedPcd{"*.pcd", "LIO-SAM's keyframes", Matching::numbered, parse_lio_sam_poses};
 constexpr Layout kNamedFolder{"%.txt", "a file for each frame", Matching::own_file, nullptr,
                               parse_single_pose};
@@ -95,7 +104,8 @@ PoseFiles find_named_poses(const fs::path& log, const fs::path& name) {
   if (!fs::exists(path)) fail(log / name, "no such --pose-file");
   if (fs::is_directory(path)) return {&kNamedFolder, path};
   for (const Layout& layout : kLayouts) {
-    if (layout.parse_all != nullptr && name_matches(layout.poses, path)) return {&layout, path};
+    const bool special = layout.parse_all != nullptr || layout.matching != Matching::strict;
+    if (special && name_matches(layout.poses, path)) return {&layout, path};
   }
   return {name_matches(kNamedPcd.poses, path) ? &kNamedPcd : &kNamedFile, path};
 }
@@ -128,8 +138,25 @@ std::vector<FrameFile> list_keyframe_folders(const fs::path& folder) {
   return frames;
 }
 
+template <class Names>
+bool has_name_among(const Names& names, const fs::path& path) {
+  return std::any_of(std::begin(names), std::end(names),
+                     [&](std::string_view name) { return name_matches(name, path); });
+}
+
 bool is_scan_file(const fs::path& path) {
-  return is_cloud_file(path) && !name_matches("transformations.pcd", path);
+  return is_cloud_file(path) && !has_name_among(kWholeMaps, path) &&
+         !has_name_among(kByProducts, path);
+}
+
+// The scans in a folder, or else the map that a SLAM system saved in their place.
+std::vector<FrameFile> list_clouds(const fs::path& folder) {
+  std::vector<FrameFile> frames = list_frames(folder, is_scan_file);
+  for (const std::string_view name : kWholeMaps) {
+    if (!frames.empty()) break;
+    if (const auto map = find_entry(folder, {name})) frames = {merged_cloud({*map})};
+  }
+  return frames;
 }
 
 void assign_own_poses(const PoseFiles& files, const LogOptions& options,
@@ -164,7 +191,7 @@ void assign_trajectory(const PoseFiles& files, const LogOptions& options,
     if (notes.description.empty())
       notes.description = trajectory.times_s.empty() ? "KITTI rows" : "TUM rows";
     notes.description += " in " + files.path.filename().string() + ", " +
-                         match_poses(trajectory, layout.matching == Matching::numbered, frames);
+                         match_poses(trajectory, layout.matching, frames);
   });
 }
 
@@ -172,7 +199,7 @@ void assign_trajectory(const PoseFiles& files, const LogOptions& options,
 
 ScanFiles find_scans(const fs::path& log) {
   if (const auto folder = find_entry(log, kScanFolders)) {
-    ScanFiles scans{*folder, list_frames(*folder, is_scan_file)};
+    ScanFiles scans{*folder, list_clouds(*folder)};
     if (scans.frames.empty()) fail(*folder, "holds no " + std::string(kCloudExtensions) + " file");
     return scans;
   }
@@ -184,7 +211,7 @@ ScanFiles find_scans(const fs::path& log) {
   if (!find_entry(log, {"images"})) places.push_back(log);
   for (const fs::path& folder : places) {
     std::vector<FrameFile> frames = list_keyframe_folders(folder);
-    if (frames.empty()) frames = list_frames(folder, is_scan_file);
+    if (frames.empty()) frames = list_clouds(folder);
     if (!frames.empty()) return {folder, std::move(frames)};
   }
   return {};
@@ -193,6 +220,12 @@ ScanFiles find_scans(const fs::path& log) {
 std::optional<PoseFiles> find_poses(const fs::path& log, const fs::path& frames_folder,
                                     const std::vector<FrameFile>& frames,
                                     const LogOptions& options) {
+  if (!options.pose_file.empty() && frames.front().path.filename() == kGlimPoints) {
+    fail(
+        log,
+        "GLIM's submaps have poses of their own, and a trajectory's rows are not theirs; leave out "
+        "--pose-file");
+  }
   std::optional<PoseFiles> found = options.pose_file.empty()
                                        ? search_layouts(log, frames_folder, frames)
                                        : find_named_poses(log, options.pose_file);
@@ -203,7 +236,7 @@ std::optional<PoseFiles> find_poses(const fs::path& log, const fs::path& frames_
 PoseNotes assign_poses(const PoseFiles& files, const LogOptions& options,
                        std::vector<FrameFile>& frames) {
   PoseNotes notes{std::string(files.layout->description), false, {}};
-  assign_times(files.times, files.layout->matching == Matching::numbered, frames);
+  assign_times(files.times, files.layout->matching, frames);
   if (files.layout->matching == Matching::own_file) {
     assign_own_poses(files, options, frames, notes);
   } else {

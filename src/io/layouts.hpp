@@ -13,12 +13,8 @@
 
 namespace changedet::io {
 
-/// How the rows of a pose file belong to frames.
-enum class Matching {
-  strict,    ///< By time if both have times, or else one row for each frame.
-  numbered,  ///< As `strict`, but where the counts differ, by the number in each frame's name.
-  own_file,  ///< Each frame has a pose file of its own.
-};
+/// FAST-LIVO2's. It has a row for each scan, but a cloud may hold several scans.
+inline constexpr std::string_view kFastLivoPoses = "lidar_poses.txt";
 
 struct Layout {
   /// The pose file's path. `*` is any text, and `%` is the frame's name.
@@ -39,7 +35,7 @@ struct PoseFiles {
 
 struct ScanFiles {
   std::filesystem::path folder;
-  std::vector<FrameFile> frames;  ///< Empty if the log has no scans.
+  std::vector<FrameFile> frames;  ///< Empty if the log has no scans. Or one merged cloud.
 };
 
 ScanFiles find_scans(const std::filesystem::path& log);

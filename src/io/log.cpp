@@ -4,13 +4,17 @@
 #include <cmath>
 #include <iterator>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "io/check/alternatives.hpp"
 #include "io/check/coordinates.hpp"
+#include "io/clouds/table.hpp"
 #include "io/file.hpp"
 #include "io/folder.hpp"
 #include "io/images/image.hpp"
+#include "io/tiles.hpp"
+#include "io/units.hpp"
 
 namespace changedet::io {
 namespace {
@@ -30,6 +34,13 @@ std::string share_of(const std::vector<FrameFile>& frames, const Predicate& hold
   if (first == frames.end()) return {};
   return std::to_string(std::count_if(first, frames.end(), holds)) + " of " +
          std::to_string(frames.size()) + " (the first is " + first->name + ")";
+}
+
+FrameFile as_tiles(const std::vector<FrameFile>& clouds) {
+  std::vector<std::filesystem::path> files;
+  files.reserve(clouds.size());
+  for (const FrameFile& cloud : clouds) files.push_back(cloud.path);
+  return merged_cloud(files);
 }
 
 bool lacks_pose(const FrameFile& frame) { return !frame.pose; }
@@ -63,6 +74,12 @@ Log::Log(const std::filesystem::path& path, LogOptions options)
   }
 }
 
+Log::Log(const std::vector<std::filesystem::path>& tiles, LogOptions options)
+    : options_(std::move(options)) {
+  open_merged(merged_cloud(tiles));
+  folder_ = scans_[0].path;
+}
+
 void Log::open_file() {
   FrameFile frame{frame_name(folder_), folder_, std::nullopt, Pose{}};
   if (is_image_file(folder_)) {
@@ -72,16 +89,35 @@ void Log::open_file() {
   if (!is_cloud_file(folder_)) {
     fail(folder_, "not a log folder, a photo or a cloud (" + std::string(kCloudExtensions) + ")");
   }
-  frame.merged = !options_.still;
+  if (!options_.still) return open_merged(merged_cloud({folder_}));
   all_scans_ = scans_ = {frame};
-  notes_.emplace_back(frame.merged ? "read as a merged cloud in the world frame"
-                                   : "read as one scan, from the origin");
+  notes_.emplace_back("read as one scan, from the origin");
+}
+
+void Log::open_merged(const FrameFile& cloud) {
+  all_scans_ = scans_ = {cloud};
+  const std::string files = !cloud.tiles.empty()    ? std::to_string(cloud.tiles.size()) + " files "
+                            : cloud.path != folder_ ? cloud.path.filename().string() + ' '
+                                                    : "";
+  notes_.push_back(files + "read as a merged cloud in the world frame");
 }
 
 void Log::open_scans(const ScanFiles& files) {
-  const ReadingChoice choice = list_readings(folder_, files, calibration_, options_);
+  if (files.frames[0].merged) return open_merged(files.frames[0]);
+  const std::optional<ReadingChoice> readings =
+      list_readings(folder_, files, calibration_, options_);
+  if (!readings) {
+    if (are_tiles(files.frames, options_)) return open_merged(as_tiles(files.frames));
+    fail(folder_,
+         "the scans have no poses: there is no poses.txt, and no PCD VIEWPOINT is set; name their "
+         "file with --pose-file, give --still if the sensor did not move, or --points world if "
+         "they make up one merged cloud");
+  }
+  const ReadingChoice& choice = *readings;
   const Reading reading =
       options_.unchecked ? choice.usual : blaming(folder_, [&] { return choose_reading(choice); });
+  if (choice.may_hold_several_scans && reading.options.points == PointFrame::world)
+    return open_merged(as_tiles(files.frames));
   options_ = reading.options;
   all_scans_ = choice.place(options_);
   for (FrameFile& scan : all_scans_) {
@@ -110,7 +146,8 @@ void Log::open_photos(const std::filesystem::path& frames) {
       options_.pose_file.empty())
     poses.reset();
   if (!poses) {
-    assign_times(scans_.empty() ? find_times(folder_, frames) : std::nullopt, true, photos_);
+    assign_times(scans_.empty() ? find_times(folder_, frames) : std::nullopt, Matching::numbered,
+                 photos_);
     if (options_.still) {
       for (FrameFile& photo : photos_) photo.pose = Pose{};
     } else {
@@ -173,22 +210,44 @@ void Log::pair_colour_images() {
     warnings_.push_back("scans with no image of their name get no colour: " + share);
 }
 
+void Log::read_merged(const FrameFile& file, ScanFrame& frame) const {
+  std::vector<Cloud> tiles;
+  std::set<std::string> conversions;
+  std::size_t points = 0, withheld = 0;
+  for (const auto& path : file.tiles.empty() ? std::vector{file.path} : file.tiles) {
+    Cloud& tile = tiles.emplace_back(read_cloud(path, options_.bin_layout));
+    points += tile.points.size();
+    withheld += tile.withheld;
+    blaming(path, [&] {
+      require_point_limit(points, limits::kPointsPerCloud);
+      conversions.insert(convert_to_metres(options_, tile));
+      if (!options_.unchecked) require_precise(tile);
+    });
+  }
+  if (points == withheld)
+    fail(file.path, points == 0 ? "the cloud has no points" : "all points are withheld or noise");
+  conversions.erase("");
+  frame.notes.assign(conversions.begin(), conversions.end());
+  if (withheld > 0)
+    frame.notes.push_back(std::to_string(withheld) + " withheld or noise points are left out");
+  Cloud& cloud = frame.cloud = join_tiles(std::move(tiles));
+  if (!options_.unchecked && options_.units == LengthUnit::automatic)
+    blaming(file.path, [&] { require_metres(cloud); });
+  frame.world_from_sensor = frame.world_from_sensor * Pose::from_translation(cloud.origin);
+  cloud.origin = {};
+  cloud.has_time = false;  // They are those of many sweeps.
+}
+
 void Log::bring_to_sensor(const FrameFile& file, ScanFrame& frame) const {
   constexpr double kFarthestMiddleM = 500;
   Cloud& cloud = frame.cloud;
   const bool unit_known = options_.unchecked || options_.units != LengthUnit::automatic;
-  if (cloud.declares_feet && !unit_known) {
-    fail("its coordinate system is in feet; give --units ft or us-ft, or --units m if it is not");
+  // The scan's own unit says nothing of the poses'.
+  if (const std::string note = convert_to_metres(options_, cloud); !note.empty() && !unit_known) {
+    fail("its coordinate system is not in metres; give --units, and --pose-units if those differ");
   }
-  if (metres_in(options_.units) != 1) cloud.scale(metres_in(options_.units));
   if (!options_.unchecked) require_precise(cloud);
-  if (file.merged) {
-    if (cloud.points.empty()) fail("the cloud has no points");
-    if (!unit_known) require_metres(cloud);
-    frame.world_from_sensor = frame.world_from_sensor * Pose::from_translation(cloud.origin);
-    cloud.origin = {};
-    cloud.has_time = false;  // They are those of many sweeps.
-  } else if (options_.points == PointFrame::world) {
+  if (options_.points == PointFrame::world) {
     cloud.transform(frame.world_from_sensor.inverse());
   } else if (norm(cloud.origin) > kFarthestMiddleM) {
     fail(
@@ -207,8 +266,11 @@ ScanFrame Log::read_scan(const FrameFile& file) const {
   frame.time_s = file.time_s;
   frame.merged = file.merged;
   frame.world_from_sensor = file.pose.value_or(Pose::from_translation({NAN, NAN, NAN}));
-  frame.cloud = read_cloud(file.path, options_.bin_layout,
-                           file.merged ? limits::kPointsPerCloud : limits::kPointsPerScan);
+  if (file.merged) {
+    read_merged(file, frame);
+    return frame;
+  }
+  frame.cloud = read_cloud(file.path, options_.bin_layout, limits::kPointsPerScan);
   if (!file.pose) return frame;
   blaming(file.path, [&] { bring_to_sensor(file, frame); });
   for (const std::filesystem::path& path : file.colour_images) {

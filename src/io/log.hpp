@@ -26,6 +26,7 @@ struct ScanFrame {
   std::vector<CalibratedImage> calibrated;  ///< Views of `images`.
   std::optional<double> time_s;
   bool merged = false;
+  std::vector<std::string> notes;  ///< For the user: how a merged cloud was read.
 
   ScanFrame() = default;
   ScanFrame(ScanFrame&&) = default;  // A copy's views would point into the original.
@@ -53,6 +54,9 @@ class Log {
  public:
   explicit Log(const std::filesystem::path& path, LogOptions options = {});
 
+  /// One merged cloud, from its tiles.
+  Log(const std::vector<std::filesystem::path>& tiles, LogOptions options);
+
   const std::filesystem::path& folder() const { return folder_; }
   const std::vector<FrameFile>& photos() const { return photos_; }
 
@@ -77,9 +81,11 @@ class Log {
 
  private:
   void open_file();
+  void open_merged(const FrameFile& cloud);
   void open_scans(const ScanFiles& files);
   void open_photos(const std::filesystem::path& frames);
   void select_posed_scans();
+  void read_merged(const FrameFile& file, ScanFrame& frame) const;
   void bring_to_sensor(const FrameFile& file, ScanFrame& frame) const;
   void warn_of_vertical_route();
   void pair_colour_images();

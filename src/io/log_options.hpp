@@ -35,6 +35,7 @@ struct LogOptions {
   std::filesystem::path pose_file{};              ///< Looked for in the log's folder first.
   bool still = false;      ///< The sensor did not move, so it needs no poses.
   bool unchecked = false;  ///< Take the log as it is, even if it contradicts itself.
+  LengthUnit height_units = LengthUnit::automatic;  ///< If it is not `units`.
 
   double metres_in_pose_unit() const {
     return metres_in(pose_units == LengthUnit::automatic ? units : pose_units);

@@ -36,14 +36,6 @@ bool has_decimal_commas(std::string_view line) {
   return true;
 }
 
-// What a spreadsheet leaves in a cell that has no value, in any language: #N/A, #REF!, #NAME?.
-bool is_error_cell(std::string_view cell) {
-  if (cell.size() < 3 || cell.front() != '#') return false;
-  if (cell == "#N/A" || cell == "#N/D" || cell == "#N/B" || cell == "#NV") return true;
-  const std::size_t end = cell.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
-  return end == cell.size() - 1 && (cell.back() == '!' || cell.back() == '?');
-}
-
 std::string_view without_comment(std::string_view line) {
   for (std::size_t at = line.find('#'); at != line.npos; at = line.find('#', at + 1)) {
     const std::string_view rest = line.substr(at);
@@ -53,6 +45,13 @@ std::string_view without_comment(std::string_view line) {
     if (in_a_sentence || !is_error_cell(cell)) return line.substr(0, at);
   }
   return line;
+}
+
+bool is_blank(std::string_view text) { return text.find_first_not_of(" \t") == text.npos; }
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
 std::optional<double> parse_double(std::string_view field) {
@@ -65,6 +64,13 @@ std::optional<double> parse_double(std::string_view field) {
 }
 
 }  // namespace
+
+bool is_error_cell(std::string_view cell) {
+  if (cell.size() < 3 || cell.front() != '#') return false;
+  if (cell == "#N/A" || cell == "#N/D" || cell == "#N/B" || cell == "#NV") return true;
+  const std::size_t end = cell.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
+  return end == cell.size() - 1 && (cell.back() == '!' || cell.back() == '?');
+}
 
 std::optional<double> to_number(std::string_view field) {
   const std::size_t comma = field.find(',');
@@ -104,22 +110,46 @@ Rows::Rows(std::string_view text) : rest_(text) {
 }
 
 bool Rows::next() {
-  fields_.clear();
-  while (fields_.empty() && !rest_.empty()) {
-    const std::string_view line = take_line();
-    if (line.find('\0') != line.npos) fail("this is not UTF-8 text");
-    current_ = without_comment(line);
-    split(current_);
+  while (next_line()) {
+    if (!fields_.empty()) return true;
   }
-  return !fields_.empty();
+  return false;
 }
 
-Rows Rows::with_empty_cells() const {
-  Rows cells = *this;
-  cells.empty_cells_ = true;
-  cells.fields_.clear();
-  cells.split(current_);
-  return cells;
+bool Rows::next_line() {
+  fields_.clear();
+  if (rest_.empty()) return false;
+  from_line_ = rest_;
+  const std::string_view line = take_line();
+  if (delimiter_ == 0) {
+    split(without_comment(line));
+  } else if (!is_blank(without_comment(line))) {
+    split_cells(line);
+    fit_width();
+  }
+  return true;
+}
+
+Rows Rows::as_table(char delimiter) const {
+  Rows table(from_line_);
+  table.delimiter_ = delimiter;
+  table.line_ = line_ - 1;
+  table.next_line();
+  return table;
+}
+
+void Rows::set_width(std::size_t width) {
+  // Between blanks an empty cell leaves no trace, so only a last column of text may be missing.
+  const bool ends_in_text = size() >= width && !to_number(fields_[width - 1]);
+  fewest_cells_ = delimiter_ != ' ' ? 1 : ends_in_text ? width - 1 : width;
+  width_ = width;
+  fit_width();
+}
+
+void Rows::fit_width() {
+  if (width_ == 0 || size() < fewest_cells_) return;
+  if (size() < width_ || (!fields_[width_ - 1].empty() && !to_number(fields_[width_ - 1])))
+    fields_.resize(width_);
 }
 
 std::string_view Rows::take_line() {
@@ -131,6 +161,7 @@ std::string_view Rows::take_line() {
     fail("longer than the limit of " + std::to_string(limits::kLineBytes) + " bytes");
   }
   const std::string_view line = rest_.substr(0, length);
+  if (line.find('\0') != line.npos) fail("this is not UTF-8 text");
   const std::size_t ending = rest_.substr(length, 2) == "\r\n" ? 2 : 1;
   rest_.remove_prefix(std::min(rest_.size(), length + ending));
   return line;
@@ -141,17 +172,55 @@ void Rows::split(std::string_view line) {
   const auto separates = [&](std::size_t i) {
     return line[i] == ',' ? !(decimal_commas && between_digits(line, i)) : is_gap(line[i]);
   };
-  std::size_t start = 0, before_cell = 0;
+  std::size_t start = 0;
   for (std::size_t i = 0; i <= line.size(); ++i) {
     if (i < line.size() && !separates(i)) continue;
     if (i > start) fields_.push_back(line.substr(start, i - start));
     start = i + 1;
-    if (!empty_cells_ || (i < line.size() && line[i] != ',' && line[i] != ';')) continue;
-    if (fields_.size() == before_cell) fields_.push_back(line.substr(i, 0));
-    before_cell = fields_.size();
   }
-  if (std::all_of(fields_.begin(), fields_.end(), [](auto field) { return field.empty(); }))
-    fields_.clear();
+}
+
+void Rows::split_cells(std::string_view line) {
+  const std::string_view ends = delimiter_ == ' ' ? " \t" : std::string_view(&delimiter_, 1);
+  const auto skip_padding = [&] {
+    const char* padding = delimiter_ == '\t' ? " " : " \t";
+    line.remove_prefix(std::min(line.find_first_not_of(padding), line.size()));
+  };
+  for (skip_padding(); !line.empty(); skip_padding()) {
+    const bool quoted = line.front() == '"';
+    const std::string_view text = quoted ? take_quoted(line) : std::string_view();
+    const std::string_view bare = line.substr(0, line.find_first_of(ends));
+    line.remove_prefix(std::min(line.size(), bare.size() + 1));
+    if (quoted && !is_blank(bare)) fail("text follows a closing quote; is a quote missing?");
+    // In a text, # is a character. After a number, it begins a comment.
+    const std::string_view cell = trimmed(bare), value = trimmed(without_comment(bare));
+    const bool commented = value != cell && to_number(value);
+    fields_.push_back(quoted ? trimmed(text) : commented ? value : cell);
+    if (commented) break;
+  }
+  while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
+}
+
+// What stands between the quotes, which may span lines. `line` becomes what follows them.
+std::string_view Rows::take_quoted(std::string_view& line) {
+  const char* first = line.data() + 1;
+  const std::size_t opened_on = line_;
+  line.remove_prefix(1);
+  for (;;) {
+    const std::size_t quote = line.find('"');
+    if (quote == line.npos && rest_.empty()) {
+      line_ = opened_on;
+      fail("a quote is not closed");
+    }
+    if (quote == line.npos) {
+      line = take_line();
+      continue;
+    }
+    const bool doubled = line.substr(quote, 2) == "\"\"";
+    const char* last = line.data() + quote;
+    line.remove_prefix(quote + (doubled ? 2 : 1));
+    if (!doubled) return {first, static_cast<std::size_t>(last - first)};
+  }
 }
 
 std::string_view Rows::operator[](std::size_t column) const {

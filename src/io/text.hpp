@@ -21,6 +21,9 @@ std::string in_short(double value);
 /// Lines of column names in lower case, without comment marks, and without units such as "[m]".
 std::string bare_names(std::string_view headings);
 
+/// What a spreadsheet leaves in a cell that has no value, in any language: #N/A, #REF!, #NAME?.
+bool is_error_cell(std::string_view cell);
+
 class Rows {
  public:
   explicit Rows(std::string_view text);
@@ -28,9 +31,19 @@ class Rows {
   /// Moves to the next line that has a field. False at the end.
   bool next();
 
-  /// From this line on, nothing between two commas or semicolons is a field, as in a table.
-  Rows with_empty_cells() const;
+  /// Moves to the next line, even a blank one or a comment.
+  bool next_line();
 
+  /// Reads the current line again, and all later ones, as cells that only `delimiter` separates. A
+  /// cell may be empty, or quoted as in RFC 4180. A space stands for any run of blanks. Empty cells
+  /// at the end of a row do not count.
+  Rows as_table(char delimiter) const;
+
+  /// From this row of a table on, fills in the empty cells at the end, and lets a text in the last
+  /// column hold the delimiter.
+  void set_width(std::size_t width);
+
+  std::string_view line() const { return from_line_.substr(0, from_line_.size() - rest_.size()); }
   std::size_t size() const { return fields_.size(); }
   std::string_view operator[](std::size_t column) const;
 
@@ -50,9 +63,13 @@ class Rows {
  private:
   std::string_view take_line();
   void split(std::string_view line);
+  void split_cells(std::string_view line);
+  void fit_width();
+  std::string_view take_quoted(std::string_view& line);
 
-  std::string_view rest_, current_;
-  bool empty_cells_ = false;
+  std::string_view rest_, from_line_;
+  char delimiter_ = 0;  // Of a table.
+  std::size_t width_ = 0, fewest_cells_ = 0;
   std::size_t line_ = 0;
   std::vector<std::string_view> fields_;
 };

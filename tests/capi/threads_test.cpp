@@ -58,10 +58,10 @@ TEST_CASE("Threads share const handles, pass others on, and keep results while a
 
   changedet_map* editor = nullptr;
   REQUIRE(changedet_map_open((dir / "map").c_str(), &editor) == CHANGEDET_OK);
-  const changedet_box far_away{{900, 900, 0}, {910, 910, 5}};
+  const changedet_box overhead{{0, 0, 900}, {10, 10, 905}};
   for (int i = 0; i < 5; ++i) {
     std::int64_t edit = 0;
-    CHECK(changedet_map_ignore(editor, &far_away, nullptr, &edit) == CHANGEDET_OK);
+    CHECK(changedet_map_ignore(editor, &overhead, nullptr, &edit) == CHANGEDET_OK);
     CHECK(changedet_map_undo(editor, edit) == CHANGEDET_OK);
   }
   changedet_map_free(editor);

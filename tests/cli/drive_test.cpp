@@ -159,10 +159,20 @@ TEST_CASE_METHOD(Site, "scans without a pose are lost, and keep their place in t
   succeed("map late -o late.cdmap");
 }
 
-TEST_CASE_METHOD(Site, "a bad frame late in a log leaves nothing half written") {
+TEST_CASE_METHOD(Site, "one damaged scan is left out, and many leave nothing half written") {
   succeed("map before -o site.cdmap");
   const std::string map = load(folder / "site.cdmap");
   std::filesystem::resize_file(folder / "after/scans/000003.bin", 1001);
+  const json result = detect("site.cdmap after --crs EPSG:2222");
+  CHECK((id_of(0, result) > 0 && result["frames"][3]["status"] == "lost"));
+  CHECK(has(result["frames"][3]["reason"], "000003.bin: truncated"));
+  const json in_feet = json::parse(load(folder / "out/changes.geojson"))["features"][0];
+  CHECK(in_feet["geometry"]["coordinates"][0][0][0].get<double>() * 0.3048 ==
+        Approx(result["changes"][0]["footprint"][0][0].get<double>()).margin(0.002));
+
+  for (const auto& scan : std::filesystem::directory_iterator(folder / "after/scans")) {
+    if (scan.path().stem() > "000003") std::filesystem::resize_file(scan, 0);
+  }
   check_refusal("map after -o new.cdmap", "000003.bin: truncated");
   check_refusal("map after -o site.cdmap --force", "000003.bin: truncated");
   check_refusal("map after -o site.cdmap --extend", "000003.bin: truncated");

@@ -100,6 +100,15 @@ TEST_CASE_METHOD(MappedYard, "ignore takes GeoJSON, and its names reach the term
   CHECK(has(succeed("info --json site.cdmap"), R"(\u009b2J)"));
   check_refusal("ignore site.cdmap missing.geojson", "cannot be read");
   check_refusal("ignore site.cdmap 1 2 3 x", "not a valid number");
+  check_refusal("ignore site.cdmap 500000 5000000 500010 5000010", "nowhere near the map");
+}
+
+TEST_CASE_METHOD(MappedYard, "GeoJSON that names a grid in feet is in feet") {
+  save(folder / "zones.geojson", R"({"type": "Polygon",
+    "crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::2222"}},
+    "coordinates": [[[-10, -10], [-20, -10], [-20, -20], [-10, -10]]]})");
+  succeed("ignore site.cdmap zones.geojson");
+  CHECK(has(succeed("info site.cdmap"), "min_xy -6.096 -6.096"));
 }
 
 TEST_CASE_METHOD(MappedYard, "--force never replaces an input") {

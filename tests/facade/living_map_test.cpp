@@ -132,7 +132,12 @@ TEST_CASE("Merging joins maps with their edits, and refuses those that do not fi
   const Sweeps far_before = moved(patrol().before, {512, 0, 0});
   Map near = map_of(patrol().before, dir / "near");
   near.accept({patch_at(after_drive(Detector(near)), patrol().crate)});
-  map_of(far_before, dir / "far").ignore(patrol().car.grown(1));
+  Map far = map_of(far_before, dir / "far");
+  CHECK(failure_of([&] { far.ignore(patrol().car); }).says("nowhere near the map"));
+  // A strip that runs from the far site over the car.
+  Box strip = patrol().car.grown(1);
+  strip.max.x += 512;
+  far.ignore(strip);
 
   const Map both = Map::merge({dir / "far", dir / "near", dir / "near"}, dir / "both");
   CHECK(reported_on(both) == "person");

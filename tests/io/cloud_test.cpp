@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <random>
+#include <tuple>
 
+#include "io/log.hpp"
 #include "io/refusal.hpp"
 #include "support/files.hpp"
 #include "support/temp_dir.hpp"
@@ -108,6 +110,8 @@ TEST_CASE("every format and spelling gives the same two points") {
       {"survey.xyz",
        "Site 4\r\nId;Northing [m];Easting [m];Elevation;I\r\nP1;2;1,5;3;7\r\nP2;5;-4;6,25;8\r\n"},
       {"pandas.xyz", ",x,y,z,note,intensity\n7,1.5,2,3,,7\n3,-4,5,6.25,,8\n"},
+      {"notes.xyz",
+       "note,x,y,z,i\npost #1 by the old north gate,1.5,2,3,7\n\"a, b\",-4,5,6.25,8\n"},
       {"remark.xyz", "# columns: x y z intensity\n1.5 2 3 7\n-4 5 6.25 8\n"},
       {"two blocks.pts", "1\n1.5 2 3 7\n1\n-4 5 6.25 8\n"},
       {"lists.ply", listed("ascii") + "1 9\n1.5 2 3 2 0 0 7\n-4 5 6.25 0 8\n"},
@@ -179,15 +183,72 @@ TEST_CASE("each maker's times give a point's place in the sweep") {
   CHECK(std::abs(unset.view().time(0) - (s + 0.05)) < 0.1);
 }
 
-TEST_CASE("a LAS file says when it is in feet") {
-  const auto with_record = [](std::uint16_t id, const std::string& body) {
-    const std::string head =
-        zeros(18) + bytes_of({id, static_cast<std::uint16_t>(body.size())}) + zeros(32);
-    return cloud_from("a.las", las(2, 0, zeros(6), head + body)).declares_feet;
+TEST_CASE("a LAS file is read in the units that it states, in any way") {
+  using Short = std::uint16_t;
+  constexpr double kFoot = 0.3048, kUsFoot = 1200.0 / 3937;
+  const auto head = [](Short id) {
+    return zeros(2) + "LASF_Projection" + zeros(1) + bytes_of({id});
   };
-  CHECK(with_record(34735, bytes_of<std::uint16_t>({1, 1, 0, 1, 3076, 0, 1, 9003})));
-  CHECK_FALSE(with_record(34735, bytes_of<std::uint16_t>({1, 1, 0, 1, 3076, 0, 1, 9001})));
-  CHECK(with_record(2112, "UNIT[\"US survey foot\",0.3048006]"));
+  const auto with_record = [&](Short id, const std::string& body) {
+    return las(2, 0, zeros(6),
+               head(id) + bytes_of({static_cast<Short>(body.size())}) + zeros(32) + body);
+  };
+  const auto keys = [&](std::initializer_list<std::pair<Short, Short>> entries) {
+    std::string body = bytes_of<Short>({1, 1, 0, static_cast<Short>(entries.size())});
+    for (const auto& [key, value] : entries) body += bytes_of<Short>({key, 0, 1, value});
+    return with_record(34735, body);
+  };
+  const auto after_points = [&](const std::string& wkt) {
+    std::string file = las(4, 6, zeros(16));
+    file.replace(235, 12, bytes_of<std::uint64_t>({file.size()}) + bytes_of({1}));
+    return file + head(2112) + bytes_of<std::uint64_t>({wkt.size()}) + zeros(32) + wkt;
+  };
+  const std::string geographic = R"(GEOGCS["a [foot]",UNIT["degree",0.01745]])";
+  const std::tuple<std::string, double, double> files[] = {
+      {keys({{3072, 32618}}), 1, 1},
+      {keys({{3072, 2263}}), kUsFoot, kUsFoot},            // New York Long Island (ftUS)
+      {keys({{3072, 2222}, {4096, 5103}}), kFoot, kFoot},  // Arizona East (ft), and a datum
+      {keys({{3072, 26918}, {3076, 9002}}), kFoot, kFoot},
+      {keys({{3072, 2263}, {4096, 5703}}), kUsFoot, 1},   // NAVD88 height
+      {keys({{3072, 32618}, {4096, 6360}}), 1, kUsFoot},  // NAVD88 height (ftUS)
+      {keys({{3076, 9001}, {4096, 5703}, {4099, 9002}}), 1, kFoot},
+      {with_record(2112, R"(PROJCS["Foothills",)" + geographic + R"(,UNIT["metre",1]])"), 1, 1},
+      {with_record(2112, R"(COMPD_CS["",PROJCS["",UNIT["m",1]],VERT_CS["",UNIT["ft",0.3048]]])"), 1,
+       kFoot},
+      {after_points(R"(PROJCS["",)" + geographic + R"(,UNIT["Foot", 0.3048]])"), kFoot, kFoot},
+      {after_points(R"(PROJCRS["",CONVERSION["",PARAMETER["False easting",5,LENGTHUNIT["metre",1]]],
+          CS[Cartesian,3],AXIS["X",east,LENGTHUNIT["foot",0.3048]],AXIS["h",up,LENGTHUNIT["metre",1]]])"),
+       kFoot, 1}};
+  const TempDir folder;
+  const auto second_point = [&](const std::string& content, const io::LogOptions& options = {}) {
+    const io::ScanFrame frame = io::Log(save(folder / "a.las", content), options).read_scan(0);
+    return frame.world_from_sensor * frame.cloud.points.at(1).position.cast<double>();
+  };
+  for (const auto& [content, flat_m, up_m] : files) {
+    INFO(content.substr(227));
+    CHECK(norm(second_point(content) - Vec3d{-4 * flat_m, 5 * flat_m, 6.25 * up_m}) < 1e-6);
+  }
+
+  check_refused([&] { second_point(keys({{3072, 19999}})); }, "give --units");
+  io::LogOptions options;
+  options.units = io::LengthUnit::m;
+  CHECK(second_point(keys({{3072, 2263}, {4099, 9003}}), options) == Vec3d{-4, 5, 6.25});
+  CHECK(second_point(keys({{3076, 9001}, {4099, 9002}}), options).z == Approx(6.25 * kFoot));
+  options.height_units = io::LengthUnit::cm;
+  CHECK(second_point(keys({}), options).z == Approx(0.0625));
+}
+
+TEST_CASE("a LAS file's withheld and noise points are left out, and keep their place") {
+  const auto is_left_out = [](char minor, char format, int byte_15, int byte_16) {
+    const std::string rest{0, static_cast<char>(byte_15), static_cast<char>(byte_16)};
+    const io::Cloud cloud = cloud_from("a.las", las(minor, format, rest + zeros(13)));
+    CHECK(cloud.withheld == (is_finite(cloud.points.at(1).position) ? 0 : 2));
+    return cloud.withheld > 0;
+  };
+  CHECK((is_left_out(2, 0, 0x82, 0) && is_left_out(2, 0, 0x27, 0) && is_left_out(4, 1, 18, 0)));
+  CHECK((is_left_out(4, 6, 0x04, 2) && is_left_out(4, 6, 0, 7) && is_left_out(4, 6, 0, 18)));
+  CHECK_FALSE(
+      (is_left_out(2, 0, 0x64, 7) || is_left_out(0, 0, 0x82, 0) || is_left_out(4, 6, 0xFB, 39)));
 }
 
 #if CHANGEDET_WITH_LASZIP

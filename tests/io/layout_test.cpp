@@ -61,6 +61,23 @@ TEST_CASE_METHOD(SavedFolder, "a SLAM system's folder is read as it stands") {
     add_scans("pcd/");
     save(folder / "pose.json", for_each_of(11, [](int n) { return at(n) + "0.5 0.5 0.5 0.5\n"; }));
   }
+  SECTION("BALM") {
+    add_scans("full");
+    save(folder / "alidarPose.csv", for_each_of(11, [](int n) {
+           return "0,0,1," + std::to_string(n) + ",\n1,0,0,2,\n0,1,0,3,\n0,0,0," +
+                  std::to_string(1700000000.5 + n) + ",\n";
+         }));
+    timed = true;
+  }
+  SECTION("FAST-LIVO2") {
+    for (const int n : {0, 1, 10})
+      save(folder / "pcd" / (std::to_string(1700000000.5 + n) + ".pcd"), cloud);
+    save(folder / "pcd/all_raw_points.pcd", cloud);
+    save(folder / "pcd/lidar_poses.txt", for_each_of(11, [](int n) {
+           return std::to_string(1700000000.5 + n) + ' ' + at(n) + "0.5 0.5 0.5 0.5\n";
+         }));
+    timed = true;
+  }
   SECTION("g2o, with GTSAM's keys and in any order") {
     add_scans("scans/");
     save(folder / "Graph.G2O", "FIX 0\nVERTEX_XYZ 5 1 1 1\n" + for_each_of(12, [](int n) {
@@ -126,6 +143,67 @@ TEST_CASE_METHOD(SavedFolder, "a scan that the optimiser had not reached has no 
   CHECK((log.scans().size() == 2 && log.all_scans().size() == 3 && log.warnings().size() == 1));
 }
 
+TEST_CASE_METHOD(SavedFolder, "a trajectory at another rate is matched by time, or refused") {
+  for (const char* name : {"0", "1", "2"})
+    save(folder / "scans" / (name + std::string(".pcd")), cloud);
+  io::LogOptions options;
+  for (const int rows : {2, 5}) {
+    options.pose_file = save(folder / "kitti.txt", kitti_rows(Route(rows)));
+    check_fails("poses for the 3 frames", options);
+    options.pose_file = save(folder / "tum.txt", for_each_of(rows, [](int n) {
+                               return std::to_string(n) + ' ' + at(n) + "0 0 0 1\n";
+                             }));
+    check_fails("times.txt", options);
+  }
+  save(folder / "times.txt", "0\n2\n4\n");
+  CHECK(io::Log(folder, options).scans().at(2).pose->translation.x == 4);
+}
+
+TEST_CASE_METHOD(SavedFolder, "a SLAM folder that has no scans gives its whole map") {
+  const auto [whole, part] =
+      GENERATE(std::pair("GlobalMap.pcd", "SurfMap.pcd"),
+               std::pair("pcd/all_raw_points.pcd", "pcd/all_downsampled_points.pcd"));
+  save(folder / whole, pcd_of({{1, 2, 3}, {4, 5, 6}}));
+  for (const char* other : {part, "trajectory.pcd", "transformations.pcd"})
+    save(folder / other, cloud);
+  const io::Log log(folder);
+  CHECK((log.all_scans().size() == 1 && log.read_scan(0).merged));
+  CHECK(log.read_scan(0).cloud.points.size() == 2);
+}
+
+TEST_CASE_METHOD(SavedFolder, "clouds that lie side by side are the tiles of one") {
+  const Vec3d corner = GENERATE(Vec3d{}, Vec3d{500'200, 5'000'000, 0});
+  const Points points{corner + Vec3d{1, 1, 1}, corner + Vec3d{19, 19, 2},
+                      corner + Vec3d{2021.001, 1, 3}, corner + Vec3d{2039, 19, 4}};
+  const auto first = save(folder / "a.pcd", pcd_of({points[0], points[1]}));
+  const auto second = save(folder / "b.pcd", pcd_of({points[2], points[3]}));
+  save(folder / "empty.pcd", pcd_of({}));
+  for (const io::Log& log : {io::Log(folder), io::Log(std::vector{first, second}, {})}) {
+    const io::ScanFrame frame = log.read_scan(0);
+    REQUIRE((log.scans().size() == 1 && frame.merged && frame.cloud.points.size() == 4));
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const Vec3d read = frame.world_from_sensor * frame.cloud.points[i].position.cast<double>();
+      CHECK(norm(read - points[i]) < 3e-4);
+    }
+  }
+}
+
+TEST_CASE_METHOD(SavedFolder, "FAST-LIVO2's clouds of several scans each have no rays") {
+  drive();
+  std::string poses;
+  for (std::size_t i = 0; i < route.size(); ++i) {
+    const Vec3d p = route[i].translation + Vec3d{100, 0, 0};
+    poses += row_of({1700000000.5 + static_cast<double>(i), p.x, p.y, p.z, 0, 0, 0, 1});
+    for (Vec3d& point : scans[i]) point = route[i] * point + Vec3d{100, 0, 0};
+    if (i % 2 == 0) continue;
+    scans[i].insert(scans[i].end(), scans[i - 1].begin(), scans[i - 1].end());
+    save(folder / "pcd" / ("170000000" + std::to_string(i) + ".5.pcd"), pcd_of(scans[i]));
+  }
+  save(folder / "pcd/lidar_poses.txt", poses);
+  const io::ScanFrame frame = io::Log(folder).read_scan(0);
+  CHECK((frame.merged && frame.cloud.points.size() == 8 * scans[0].size()));
+}
+
 TEST_CASE_METHOD(SavedFolder, "a GLIM submap that was seen from several places has no rays") {
   save(folder / "000000/points_compact.bin", bytes_of<float>({1, 2, 3}));
   save(folder / "000000/intensities_compact.bin", bytes_of<float>({9}));
@@ -134,6 +212,9 @@ TEST_CASE_METHOD(SavedFolder, "a GLIM submap that was seen from several places h
   const io::ScanFrame frame = io::Log(folder).read_scan(0);
   CHECK((frame.scan().merged && is_near(frame.world_from_sensor, true_pose(4))));
   CHECK(frame.scan().points.intensity(0) == 9);
+  io::LogOptions options;
+  options.pose_file = save(folder / "traj_lidar.txt", "1 0 0 0 0 0 0 1\n");
+  check_fails("leave out --pose-file", options);
 }
 
 TEST_CASE_METHOD(SavedFolder, "NCLT's rays start at the lidar, above the body's origin") {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "io/poses/calibration.hpp"
 #include "io/poses/poses.hpp"
 #include "io/refusal.hpp"
@@ -43,6 +45,33 @@ TEST_CASE("a pose reads the same however it was saved") {
     REQUIRE(poses.size() == 1);
     CHECK(same_pose(poses[0], Pose::from_yaw(radians(90), {5.5, 6, 7})));
   }
+}
+
+TEST_CASE("a pose table's text columns are ignored, whatever they hold") {
+  const std::string notes[] = {
+      "",           "north gate",  R"("gate 2, north; ""B""")",      "gate #2", "\"two\r\nlines\"",
+      "a 6\" pipe", "caf\xE9 1.5", "a b c d e f g h i j k l m n o p"};
+  for (const std::string& note : notes) {
+    for (const char delimiter : {',', ';', '\t'}) {
+      const auto cells = [&](std::string row) {
+        std::replace(row.begin(), row.end(), '|', delimiter);
+        return row + '\n';
+      };
+      std::string text = cells("Row|time of day|time|fix|x|y|z|qx|qy|qz|qw|last note");
+      for (const char* time : {"1", "2"})
+        text += cells((note + "|noon|").append(time).append("|RTK|5|6|7|0|0|0|1|").append(note));
+      INFO(text);
+      const io::Trajectory read = io::parse_poses(text);
+      CHECK(read.times_s == std::vector<double>{1, 2});
+      CHECK(same_pose(read.poses.back(), Pose::from_translation({5, 6, 7})));
+    }
+  }
+  const std::string header = "t x y z qx qy qz qw note\n", pose = " 5 6 7 0 0 0 1";
+  CHECK(io::parse_poses(header + "1" + pose + " north gate\n2" + pose).poses.size() == 2);
+  check_poses_refused(header + "1" + pose + " a\n2" + pose + " \"b\n3" + pose + " c\n",
+                      "line 3: a quote is not closed");
+  check_poses_refused(header + "1" + pose + " a\n2" + pose + " \"b\n3" + pose + " \"c\n",
+                      "is a quote missing");
 }
 
 TEST_CASE("a time may be split into seconds and their parts") {

@@ -43,6 +43,9 @@ Facts cloud_facts(const io::Cloud& cloud) {
   add_corners(bounds, facts);
   facts["intensity"] = cloud.has_intensity;
   facts["colour"] = cloud.has_colour;
+  if (cloud.withheld > 0) facts["withheld_or_noise"] = cloud.withheld;
+  if (cloud.units.horizontal_m) facts["unit_m"] = *cloud.units.horizontal_m;
+  if (cloud.units.vertical_m) facts["height_unit_m"] = *cloud.units.vertical_m;
   return facts;
 }
 

@@ -7,8 +7,11 @@
 namespace changedet::io {
 namespace {
 
-Pose viewpoint_of(const FrameFile& frame) {
+// A damaged scan has none. Its fault is reported when it is read.
+std::optional<Pose> viewpoint_of(const FrameFile& frame) try {
   return extension_of(frame.path) == ".pcd" ? parse_file(frame.path, parse_pcd_viewpoint) : Pose{};
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 template <class Value>
@@ -55,7 +58,8 @@ ReadingChoice readings_of_pose_files(const std::filesystem::path& log,
                                      const std::optional<Calibration>& calibration,
                                      const LogOptions& options) {
   const bool open = options.poses == PoseSource::automatic;
-  if (open && options.pose_file.empty() && viewpoint_of(scans.back()).translation != Vec3d{}) {
+  if (open && options.pose_file.empty() &&
+      viewpoint_of(scans.back()).value_or(Pose{}).translation != Vec3d{}) {
     fail(scans.back().path, "both its VIEWPOINT and " + poses.path.filename().string() +
                                 " give a pose; choose with --poses viewpoint or --poses sensor");
   }
@@ -64,6 +68,8 @@ ReadingChoice readings_of_pose_files(const std::filesystem::path& log,
   const bool camera = follows_camera(log, poses, calibration.has_value(), options);
 
   ReadingChoice choice{notes.description, {options}, {}, std::move(notes.positions), {}};
+  choice.may_hold_several_scans =
+      poses.layout->poses == kFastLivoPoses && choice.written_route.size() >= 2 * scans.size();
   choice.usual.note = camera
                           ? ", read as the camera's because of calib.txt (--poses sensor overrides)"
                           : ", read as the lidar's";
@@ -84,23 +90,20 @@ ReadingChoice readings_of_pose_files(const std::filesystem::path& log,
   return choice;
 }
 
-ReadingChoice readings_of_viewpoints(const std::filesystem::path& log, const ScanFiles& scans,
-                                     const LogOptions& options) {
+std::optional<ReadingChoice> readings_of_viewpoints(const std::filesystem::path& log,
+                                                    const ScanFiles& scans,
+                                                    const LogOptions& options) {
   ReadingChoice choice{"the PCDs' VIEWPOINT", {options}, {}, {}, {}};
   std::vector<FrameFile> frames = scans.frames;
-  assign_times(find_times(log, scans.folder), false, frames);
+  assign_times(find_times(log, scans.folder), Matching::strict, frames);
   bool any = options.poses == PoseSource::viewpoint;
   for (FrameFile& scan : frames) {
     scan.pose = viewpoint_of(scan);
+    if (!scan.pose) continue;
     choice.written_route.push_back(scan.pose->translation);
     any = any || scan.pose->translation != Vec3d{};
   }
-  if (!any && !options.still) {
-    fail(log,
-         "the scans have no poses: there is no poses.txt, and no PCD VIEWPOINT is set; name "
-         "their file with --pose-file, give --still if the sensor did not move, or give a merged "
-         "cloud's own file");
-  }
+  if (!any && !options.still) return std::nullopt;
   if (!any) choice.description = "all the origin, because of --still";
   assume_point_frame(any ? PointFrame::world : PointFrame::sensor, choice);
   if (choice.usual.options.points == PointFrame::world) {
@@ -108,8 +111,10 @@ ReadingChoice readings_of_viewpoints(const std::filesystem::path& log, const Sca
   }
   choice.place = [frames = std::move(frames)](const LogOptions& reading) {
     std::vector<FrameFile> placed = frames;
-    for (FrameFile& scan : placed)
-      scan.pose->translation = scan.pose->translation * reading.metres_in_pose_unit();
+    for (FrameFile& scan : placed) {
+      if (scan.pose)
+        scan.pose->translation = scan.pose->translation * reading.metres_in_pose_unit();
+    }
     return placed;
   };
   return choice;
@@ -124,14 +129,14 @@ bool follows_camera(const std::filesystem::path& log, const PoseFiles& poses, bo
          poses.path == log / poses.path.filename();
 }
 
-ReadingChoice list_readings(const std::filesystem::path& log, const ScanFiles& scans,
-                            const std::optional<Calibration>& calibration,
-                            const LogOptions& options) {
+std::optional<ReadingChoice> list_readings(const std::filesystem::path& log, const ScanFiles& scans,
+                                           const std::optional<Calibration>& calibration,
+                                           const LogOptions& options) {
   const auto poses = options.poses == PoseSource::viewpoint
                          ? std::nullopt
                          : find_poses(log, scans.folder, scans.frames, options);
-  return poses ? readings_of_pose_files(log, scans.frames, *poses, calibration, options)
-               : readings_of_viewpoints(log, scans, options);
+  if (!poses) return readings_of_viewpoints(log, scans, options);
+  return readings_of_pose_files(log, scans.frames, *poses, calibration, options);
 }
 
 }  // namespace changedet::io

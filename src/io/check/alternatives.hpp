@@ -15,9 +15,9 @@ namespace changedet::io {
 bool follows_camera(const std::filesystem::path& log, const PoseFiles& poses, bool calibrated,
                     const LogOptions& options);
 
-/// From the log's pose files, or else from its PCDs' VIEWPOINT.
-ReadingChoice list_readings(const std::filesystem::path& log, const ScanFiles& scans,
-                            const std::optional<Calibration>& calibration,
-                            const LogOptions& options);
+/// From the log's pose files, or else from its PCDs' VIEWPOINT. Empty if it has neither.
+std::optional<ReadingChoice> list_readings(const std::filesystem::path& log, const ScanFiles& scans,
+                                           const std::optional<Calibration>& calibration,
+                                           const LogOptions& options);
 
 }  // namespace changedet::io

@@ -24,6 +24,7 @@ struct ReadingChoice {
   std::vector<Vec3d> written_route;
   /// The scans, with their poses under a reading.
   std::function<std::vector<FrameFile>(const LogOptions&)> place;
+  bool may_hold_several_scans = false;  ///< Each cloud, if its points are in the world frame.
 };
 
 /// The usual reading, unless a sample of the scans contradicts it and bears out an alternative.

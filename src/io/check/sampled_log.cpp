@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "changedet/core/error.hpp"
 #include "io/statistics.hpp"
 
 namespace changedet::io {
@@ -32,7 +33,12 @@ SampledLog::SampledLog(const Frames& frames, const LogOptions& options)
 const ScanSample& SampledLog::sample(std::size_t k) {
   constexpr std::size_t kPoints = 30'000;
   if (const auto known = samples_.find(k); known != samples_.end()) return known->second;
-  Cloud cloud = read_cloud(frames_[posed_[k]].path, options_.bin_layout, limits::kPointsPerScan);
+  Cloud cloud;
+  try {
+    cloud = read_cloud(frames_[posed_[k]].path, options_.bin_layout, limits::kPointsPerScan);
+  } catch (const Error&) {
+    cloud = {};  // A damaged scan is no evidence. Its fault is reported when it is played.
+  }
   cloud.scale(metres_in(options_.units));
   return samples_.emplace(k, cloud.sample(kPoints)).first->second;
 }

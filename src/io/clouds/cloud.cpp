@@ -58,11 +58,14 @@ std::vector<Vec3d> Cloud::sample(std::size_t most) const {
   return returns;
 }
 
-void Cloud::scale(double factor) {
-  for (CloudPoint& point : points) {
-    point.position = (point.position.cast<double>() * factor).cast<float>();
-  }
-  origin = origin * factor;
+void Cloud::scale(double horizontal, double vertical) {
+  if (horizontal == 1 && vertical == 1) return;
+  const auto scaled = [&](const Vec3d& p) {
+    return Vec3d{p.x * horizontal, p.y * horizontal, p.z * vertical};
+  };
+  for (CloudPoint& point : points)
+    point.position = scaled(point.position.cast<double>()).cast<float>();
+  origin = scaled(origin);
 }
 
 void Cloud::transform(const Pose& new_from_file) {

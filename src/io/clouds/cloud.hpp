@@ -10,6 +10,7 @@
 #include "changedet/core/limits.hpp"
 #include "changedet/core/point_view.hpp"
 #include "changedet/core/pose.hpp"
+#include "io/clouds/crs.hpp"
 
 namespace changedet::io {
 
@@ -32,7 +33,8 @@ struct Cloud {
   bool has_colour = false;
   bool has_time = false;
   double time_origin = 0;
-  bool declares_feet = false;  ///< Its coordinate system says so. The points are as in the file.
+  StatedUnits units;         ///< By its coordinate system. The points are as in the file.
+  std::size_t withheld = 0;  ///< Points that the file marks as deleted or as noise. They are NaN.
 
   PointView view() const;
 
@@ -40,7 +42,8 @@ struct Cloud {
   std::vector<Vec3d> sample(std::size_t most) const;
 
   /// Multiplies every coordinate, as a change of unit does.
-  void scale(double factor);
+  void scale(double factor) { scale(factor, factor); }
+  void scale(double horizontal, double vertical);
 
   /// Moves the points into another frame, in double precision, and zeroes `origin`.
   void transform(const Pose& new_from_file);

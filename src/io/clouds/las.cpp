@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <map>
 
 #include "io/clouds/points.hpp"
 #include "io/file.hpp"
@@ -28,7 +29,11 @@ constexpr LasFormat kLasFormats[] = {{20, 0, 0},   {28, 20, 0},  {26, 0, 20}, {3
 struct LasHeader {
   std::size_t size = 0, points_at = 0, records = 0, points = 0, point_bytes = 0;
   LasFormat format{};
+  std::size_t extended_records_at = 0, extended_records = 0;
   bool compressed = false;
+  bool has_flags = false;  // LAS 1.0 has none.
+  bool legacy = false;     // Formats 0 to 5, which keep the class and its flags in one byte.
+  bool prefers_wkt = false;
   std::array<double, 3> scale{}, offset{};
 };
 
@@ -55,6 +60,11 @@ LasHeader read_las_header(std::string_view bytes) {
   header.point_bytes = las_count(bytes, 105, Scalar::u16);
   header.points = las_count(bytes, 107, Scalar::u32);
   if (header.points == 0 && minor == 4) header.points = las_count(bytes, 247, Scalar::u64);
+  if (minor == 4) {
+    header.extended_records_at = las_count(bytes, 235, Scalar::u64);
+    header.extended_records = las_count(bytes, 243, Scalar::u32);
+    header.prefers_wkt = (las_count(bytes, 6, Scalar::u16) & 0x10) != 0;
+  }
   for (std::size_t axis = 0; axis < 3; ++axis) {
     header.scale[axis] = las_number(bytes, 131 + 8 * axis, Scalar::f64);
     header.offset[axis] = las_number(bytes, 155 + 8 * axis, Scalar::f64);
@@ -67,34 +77,56 @@ LasHeader read_las_header(std::string_view bytes) {
   if (format >= std::size(kLasFormats)) fail("unknown point format " + std::to_string(format));
   header.format = kLasFormats[format];
   header.compressed = code != format;
+  header.has_flags = minor > 0;
+  header.legacy = format < 6;
   if (header.point_bytes < header.format.bytes) fail("the points are too short for their format");
   if (header.points_at < header.size) fail("the points begin inside the header");
   if (header.points_at > bytes.size()) fail("truncated before the points");
   return header;
 }
 
-// GeoTIFF's keys: ProjLinearUnitsGeoKey is the foot or the US survey foot.
-bool geo_keys_give_feet(std::string_view keys) {
-  for (std::size_t at = 8; at + 8 <= keys.size(); at += 8) {
-    const double unit = las_number(keys, at + 6, Scalar::u16);
-    if (las_number(keys, at, Scalar::u16) == 3076) return unit == 9002 || unit == 9003;
+using ProjectionRecords = std::map<std::size_t, std::string_view>;  // Bodies, by record id.
+
+// An extended record differs only in the size of its length field.
+void find_projection_records(std::string_view rest, std::size_t count, Scalar length,
+                             ProjectionRecords& found) {
+  const std::size_t head_bytes = 52 + size_of(length);
+  for (std::size_t i = 0; i < count && rest.size() >= head_bytes; ++i) {
+    const std::string_view body = rest.substr(head_bytes, las_count(rest, 20, length));
+    if (rest.substr(2, 15) == "LASF_Projection" || rest.substr(2, 6) == "liblas")
+      found[las_count(rest, 18, Scalar::u16)] = body;
+    rest.remove_prefix(head_bytes + body.size());
   }
-  return false;
 }
 
-// By the coordinate system in the records that follow the header.
-bool is_in_feet(std::string_view bytes, const LasHeader& header) {
-  constexpr std::size_t kRecordHeader = 54, kGeoKeys = 34735, kWkt = 2112;
-  std::string_view rest = bytes.substr(header.size, header.points_at - header.size);
-  for (std::size_t i = 0; i < header.records && rest.size() >= kRecordHeader; ++i) {
-    const std::size_t id = las_count(rest, 18, Scalar::u16);
-    const std::string_view body = rest.substr(kRecordHeader, las_count(rest, 20, Scalar::u16));
-    if (id == kGeoKeys && geo_keys_give_feet(body)) return true;
-    if (id == kWkt && lower_case(body).find("foot") != body.npos) return true;
-    rest.remove_prefix(kRecordHeader + body.size());
+StatedUnits read_las_units(std::string_view bytes, const LasHeader& header) {
+  constexpr std::size_t kGeoKeys = 34735, kGeoDoubles = 34736, kWkt = 2112;
+  ProjectionRecords records;
+  find_projection_records(bytes.substr(header.size, header.points_at - header.size), header.records,
+                          Scalar::u16, records);
+  if (header.extended_records > 0) {
+    if (header.extended_records_at >= bytes.size())
+      fail("truncated before the records that follow the points");
+    find_projection_records(bytes.substr(header.extended_records_at), header.extended_records,
+                            Scalar::u64, records);
   }
-  return false;
+  StatedUnits first = units_in_geo_keys(records[kGeoKeys], records[kGeoDoubles]);
+  StatedUnits second = units_in_wkt(records[kWkt]);
+  if (header.prefers_wkt) std::swap(first, second);
+  return {first.horizontal_m ? first.horizontal_m : second.horizontal_m,
+          first.vertical_m ? first.vertical_m : second.vertical_m};
 }
+
+bool is_noise(unsigned point_class) {
+  constexpr unsigned kLowNoise = 7, kHighNoise = 18;
+  return point_class == kLowNoise || point_class == kHighNoise;
+}
+
+// The points, and for each whether it is withheld or noise.
+struct LasPoints {
+  Table table;
+  std::vector<bool> withheld;
+};
 
 Fields las_fields(const LasFormat& format, std::size_t point_bytes) {
   Fields fields{{"x", Scalar::i32}, {"y", Scalar::i32}, {"z", Scalar::i32}};
@@ -112,6 +144,21 @@ Fields las_fields(const LasFormat& format, std::size_t point_bytes) {
   }
   pad_to(point_bytes);
   return fields;
+}
+
+LasPoints view_las_points(std::string_view bytes, const LasHeader& header) {
+  const std::string_view records = bytes.substr(header.points_at);
+  LasPoints points{
+      binary_table(las_fields(header.format, header.point_bytes), header.points, records), {}};
+  points.withheld.resize(header.points);
+  for (std::size_t i = 0; header.has_flags && i < header.points; ++i) {
+    const auto byte = [&](std::size_t at) -> unsigned {
+      return static_cast<unsigned char>(records[i * header.point_bytes + at]);
+    };
+    points.withheld[i] = header.legacy ? (byte(15) & 0x80) != 0 || is_noise(byte(15) & 0x1F)
+                                       : (byte(15) & 0x04) != 0 || is_noise(byte(16));
+  }
+  return points;
 }
 
 #if CHANGEDET_WITH_LASZIP
@@ -137,7 +184,7 @@ void close_laszip(laszip_POINTER reader) {
   laszip_destroy(reader);
 }
 
-Table decompress_laz(std::string_view bytes, const LasHeader& header) {
+LasPoints decompress_laz(std::string_view bytes, const LasHeader& header) {
   ViewBuffer buffer(bytes);
   std::istream stream(&buffer);
   laszip_POINTER reader = nullptr;
@@ -156,6 +203,7 @@ Table decompress_laz(std::string_view bytes, const LasHeader& header) {
 
   // Grown as points arrive, since the header's count is only a claim.
   std::vector<char> rows;
+  std::vector<bool> withheld;
   const auto append = [&](const auto&... values) {
     (rows.insert(rows.end(), reinterpret_cast<const char*>(&values),
                  reinterpret_cast<const char*>(&values + 1)),
@@ -163,16 +211,19 @@ Table decompress_laz(std::string_view bytes, const LasHeader& header) {
   };
   for (std::size_t i = 0; i < header.points; ++i) {
     check(laszip_read_point(reader));
+    const unsigned point_class =
+        header.legacy ? point->classification : point->extended_classification;
+    withheld.push_back(header.has_flags && (point->withheld_flag != 0 || is_noise(point_class)));
     append(point->X, point->Y, point->Z, point->intensity);
     if (header.format.time_at > 0) append(point->gps_time);
     if (header.format.colour_at > 0) append(point->rgb[0], point->rgb[1], point->rgb[2]);
   }
   Fields fields = las_fields(header.format, header.point_bytes);
   for (Field& field : fields) field.count = field.name.empty() ? 0 : 1;
-  return binary_table(fields, header.points, std::move(rows));
+  return {binary_table(fields, header.points, std::move(rows)), std::move(withheld)};
 }
 #else
-Table decompress_laz(std::string_view, const LasHeader&) {
+LasPoints decompress_laz(std::string_view, const LasHeader&) {
   fail(
       "this build has no LASzip, and reads no LAZ; convert it with `laszip -i FILE.laz -o "
       "FILE.las` or `pdal translate FILE.laz FILE.las`");
@@ -205,16 +256,20 @@ void settle_optional_columns(Table& table) {
 Cloud parse_las(std::string_view bytes, std::size_t max_points) {
   const LasHeader header = read_las_header(bytes);
   require_point_limit(header.points, max_points);
-  Table table = header.compressed ? decompress_laz(bytes, header)
-                                  : binary_table(las_fields(header.format, header.point_bytes),
-                                                 header.points, bytes.substr(header.points_at));
+  auto [table, withheld] =
+      header.compressed ? decompress_laz(bytes, header) : view_las_points(bytes, header);
   for (const Role axis : {kX, kY, kZ}) {
     table.columns[axis].scale = header.scale[axis];
     table.columns[axis].offset = header.offset[axis];
   }
   settle_optional_columns(table);
   Cloud cloud = to_cloud(table);
-  cloud.declares_feet = is_in_feet(bytes, header);
+  cloud.units = read_las_units(bytes, header);
+  for (std::size_t i = 0; i < withheld.size(); ++i) {
+    if (!withheld[i]) continue;
+    cloud.points[i].position = {NAN, NAN, NAN};  // It keeps its place among the labels.
+    ++cloud.withheld;
+  }
   return cloud;
 }
 

@@ -4,6 +4,7 @@
 
 #include "io/clouds/points.hpp"
 #include "io/file.hpp"
+#include "io/named_table.hpp"
 
 namespace changedet::io {
 namespace {
@@ -35,16 +36,12 @@ bool names_axes(const Fields& fields) {
          fields.size();
 }
 
-// From the line of `headings` that names the axes. Where empty cells count, `rows` then keeps them.
-std::optional<Fields> find_named_fields(std::string_view headings, Rows& rows) {
+// From a line of `headings` that names the axes, but is not laid out as the rows are.
+std::optional<Fields> find_named_fields(std::string_view headings, const Rows& rows) {
   const std::string text = bare_names(headings);
   for (Rows names(text); names.next();) {
-    const Fields fields = named_fields(names), cells = named_fields(names.with_empty_cells());
+    const Fields fields = named_fields(names);
     if (!names_axes(fields)) continue;
-    if (cells.size() == rows.with_empty_cells().size()) {
-      rows = rows.with_empty_cells();
-      return cells;
-    }
     if (fields.size() == rows.size()) return fields;
     // A remark such as "format: x y z", or a later name with a space in it, leaves the usual order.
     const std::size_t x = column_of(kX, fields);
@@ -104,11 +101,19 @@ Cloud parse_xyz(std::string_view text, std::size_t max_points) {
   while (rows.next() && (is_count(rows) || rows.is_heading())) {
     if (is_count(rows)) take_count();
   }
-  if (rows.size() == 0) fail("the file holds no points");
-
-  require_ungrouped_digits(rows);
+  std::optional<Fields> named;
+  const auto cells = find_named_table(text, [&](const Rows& names, const Rows&) {
+    if (Fields fields = named_fields(names); names_axes(fields)) named = std::move(fields);
+    return named.has_value();
+  });
+  if (cells) {
+    rows = *cells;
+  } else {
+    if (rows.size() == 0) fail("the file holds no points");
+    require_ungrouped_digits(rows);
+    named = find_named_fields(text.substr(0, rows[0].data() - text.data()), rows);
+  }
   const std::size_t width = rows.size();
-  const auto named = find_named_fields(text.substr(0, rows[0].data() - text.data()), rows);
   TextTable gathered(named ? *named : unnamed_fields(width, claimed.has_value()));
   std::size_t count = 0;
   do {

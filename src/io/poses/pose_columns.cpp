@@ -4,7 +4,6 @@
 #include <string>
 
 #include "io/file.hpp"
-#include "io/text.hpp"
 
 namespace changedet::io {
 namespace {
@@ -19,11 +18,11 @@ std::optional<std::size_t> find_column(const Rows& names, const Predicate& match
 
 std::string_view stem_of(std::string_view name) { return name.substr(0, name.size() - 1); }
 
-// The columns whose names differ from column `like`'s only in ending with x, y and z.
-std::optional<std::array<std::size_t, 3>> find_axes(const Rows& names, std::size_t like) {
+// The columns whose names differ from `like` only in ending with x, y and z.
+std::optional<std::array<std::size_t, 3>> find_axes(const Rows& names, std::string_view like) {
   std::array<std::size_t, 3> axes{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const std::string wanted = std::string(stem_of(names[like])) + "xyz"[axis];
+    const std::string wanted = std::string(stem_of(like)) + "xyz"[axis];
     const auto column = find_column(names, [&](std::string_view name) { return name == wanted; });
     if (!column) return std::nullopt;
     axes[axis] = *column;
@@ -31,12 +30,19 @@ std::optional<std::array<std::size_t, 3>> find_axes(const Rows& names, std::size
   return axes;
 }
 
-std::optional<std::size_t> find_time(const Rows& names) {
-  for (const char* word : {"stamp", "time", "sec"}) {
-    const auto column = find_column(names, [&](auto name) { return name.find(word) != name.npos; });
-    if (column) return column;
+// A column of text, such as "section" or "time_of_day", is passed over if `first` shows it.
+std::optional<std::size_t> find_time(const Rows& names, const Rows* first = nullptr) {
+  const auto is_text = [&](std::size_t i) {
+    return first != nullptr && !to_number((*first)[i]) && !is_error_cell((*first)[i]);
+  };
+  for (const std::string_view word : {"stamp", "time", "sec", "t"}) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const bool named =
+          word == "t" ? names[i] == "t" || names[i] == "ts" : names[i].find(word) != word.npos;
+      if (named && !is_text(i)) return i;
+    }
   }
-  return find_column(names, [](std::string_view name) { return name == "t" || name == "ts"; });
+  return first != nullptr ? find_time(names) : std::nullopt;
 }
 
 // What is left of a name such as "stamp.nanosec" without one of these endings: "stamp.".
@@ -72,39 +78,27 @@ void find_split_time(const Rows& names, PoseColumns& columns) {
   }
 }
 
-std::optional<PoseColumns> columns_named(const Rows& names) {
-  const auto w = find_column(names, [](std::string_view name) {
-    return name.back() == 'w' && name.find("yaw") == name.npos;
-  });
-  const auto vector = w ? find_axes(names, *w) : std::nullopt;
-  if (!vector) return std::nullopt;
-  const auto x = find_column(names, [&](std::string_view name) {
-    return name.back() == 'x' && name != "index" && name != "idx" &&
-           stem_of(name) != stem_of(names[*w]);
-  });
-  const auto position = x ? find_axes(names, *x) : std::nullopt;
-  const auto time = find_time(names);
-  if (!position || !time) names.fail("name the columns: time x y z qx qy qz qw, in any order");
-  PoseColumns columns{*time, *position, {(*vector)[0], (*vector)[1], (*vector)[2], *w}};
-  find_split_time(names, columns);
-  return columns;
-}
-
 }  // namespace
 
-std::optional<PoseColumns> find_pose_cells(std::string_view headings, std::size_t width) {
-  const std::string text = bare_names(headings);
-  for (Rows names = Rows(text).with_empty_cells(); names.next();) {
-    if (names.size() != width) continue;
-    if (const auto columns = columns_named(names)) return columns;
-  }
-  return std::nullopt;
+std::optional<PoseColumns> pose_columns_named(const Rows& names, const Rows* first) {
+  const auto w = find_column(
+      names, [&](std::string_view name) { return name.back() == 'w' && find_axes(names, name); });
+  if (!w) return std::nullopt;
+  const auto x = find_column(names, [&](std::string_view name) {
+    return name.back() == 'x' && stem_of(name) != stem_of(names[*w]) && find_axes(names, name);
+  });
+  const auto time = find_time(names, first);
+  if (!x || !time) names.fail("name the columns: time x y z qx qy qz qw, in any order");
+  const auto vector = *find_axes(names, names[*w]);
+  PoseColumns columns{*time, *find_axes(names, names[*x]), {vector[0], vector[1], vector[2], *w}};
+  find_split_time(names, columns);
+  return columns;
 }
 
 std::optional<PoseColumns> find_pose_columns(std::string_view headings, std::size_t width) {
   const std::string text = bare_names(headings);
   for (Rows names(text); names.next();) {
-    const auto columns = columns_named(names);
+    const auto columns = pose_columns_named(names);
     if (!columns) continue;
     if (names.size() == width) return columns;
     // A remark such as "format: t x y z qx qy qz qw" is harmless only if it gives TUM's order.

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string_view>
 
+#include "io/text.hpp"
+
 namespace changedet::io {
 
 /// The column that completes a time in whole seconds, as in a ROS stamp.
@@ -26,7 +28,7 @@ struct PoseColumns {
 /// them.
 std::optional<PoseColumns> find_pose_columns(std::string_view headings, std::size_t width);
 
-/// The same for a table in which empty cells count, such as pandas' unnamed index.
-std::optional<PoseColumns> find_pose_cells(std::string_view headings, std::size_t width);
+/// Empty unless `names` has a quaternion. `first` is the row below, if it has as many cells.
+std::optional<PoseColumns> pose_columns_named(const Rows& names, const Rows* first = nullptr);
 
 }  // namespace changedet::io

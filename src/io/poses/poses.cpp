@@ -6,6 +6,7 @@
 
 #include "changedet/core/limits.hpp"
 #include "io/file.hpp"
+#include "io/named_table.hpp"
 #include "io/poses/slerp.hpp"
 #include "io/statistics.hpp"
 
@@ -140,11 +141,14 @@ Trajectory parse_poses(std::string_view text) {
 }
 
 Trajectory parse_ordered_poses(std::string_view text, QuaternionOrder order) {
+  std::optional<PoseColumns> columns;
+  auto table = find_named_table(text, [&](const Rows& names, const Rows& first) {
+    columns = pose_columns_named(names, &first);
+    return columns.has_value();
+  });
+  if (table && columns) return read_timed_poses(*table, *columns);
   Rows rows(text);
   const std::string_view headings = skip_headings(text, rows, "poses");
-  Rows cells = rows.with_empty_cells();
-  if (const auto table = find_pose_cells(headings, cells.size()))
-    return read_timed_poses(cells, *table);
   const std::optional<PoseColumns> named = find_pose_columns(headings, rows.size());
   if (named) return read_timed_poses(rows, *named);
   if (rows.size() == 8 || (rows.size() == 7 && order != QuaternionOrder::automatic)) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "io/clouds/table.hpp"
 #include "io/file.hpp"
@@ -51,16 +53,23 @@ std::optional<Pose> read_vertex(const Rows& rows) {
   return Pose::from_yaw(flat.z, {flat.x, flat.y, 0});
 }
 
+// From the current line on.
+std::vector<double> read_4x4(Rows& rows) {
+  std::vector<double> matrix;
+  for (int line = 0; line < 4; ++line) {
+    if (line > 0 ? !rows.next() : rows.size() == 0) rows.fail("the last matrix is incomplete");
+    require_values(rows, 4, "one of a 4x4 matrix");
+    for (std::size_t i = 0; i < 4; ++i) matrix.push_back(rows.finite(i));
+  }
+  return matrix;
+}
+
 // The 4x4 matrix on the lines below `key`, which is in lower case.
 std::optional<Pose> find_matrix(std::string_view text, std::string_view key) {
   for (Rows rows(text); rows.next();) {
     if (lower_case(rows[0]) != key) continue;
-    std::vector<double> matrix;
-    while (matrix.size() < 16 && rows.next()) {
-      require_values(rows, 4, "one of a 4x4 matrix");
-      for (std::size_t i = 0; i < 4; ++i) matrix.push_back(rows.finite(i));
-    }
-    if (matrix.size() < 16) rows.fail("the last matrix is incomplete");
+    rows.next();
+    const std::vector<double> matrix = read_4x4(rows);
     return to_pose(matrix, rows);
   }
   return std::nullopt;
@@ -82,6 +91,21 @@ Trajectory parse_g2o(std::string_view text) {
     trajectory.ids.push_back(id);
     trajectory.poses.push_back(pose);
   }
+  return trajectory;
+}
+
+Trajectory parse_balm_poses(std::string_view text) {
+  Trajectory trajectory;
+  Rows rows(text);
+  skip_headings(text, rows, "poses");
+  do {
+    std::vector<double> matrix = read_4x4(rows);
+    trajectory.times_s.push_back(to_seconds(std::exchange(matrix.back(), 1)));
+    trajectory.poses.push_back(to_pose(matrix, rows));
+  } while (rows.next());
+  std::vector<double>& times_s = trajectory.times_s;  // Converters leave them all 0 or 1.
+  if (std::adjacent_find(times_s.begin(), times_s.end(), std::greater_equal()) != times_s.end())
+    times_s.clear();
   return trajectory;
 }
 

@@ -11,7 +11,10 @@ namespace changedet::io {
 /// The vertices of a g2o graph, in three dimensions or two.
 Trajectory parse_g2o(std::string_view text);
 
-/// HBA's and BALM's pose.json, which is no JSON: rows of `x y z qw qx qy qz`.
+/// BALM's alidarPose.csv: 4x4 matrices, each with its time in place of the last 1.
+Trajectory parse_balm_poses(std::string_view text);
+
+/// HBA's pose.json, which is no JSON: rows of `x y z qw qx qy qz`.
 Trajectory parse_hba_poses(std::string_view text);
 
 /// LIO-SAM's transformations.pcd: a point for each keyframe, with roll, pitch, yaw and time.
