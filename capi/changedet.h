@@ -156,6 +156,7 @@ typedef struct changedet_change {
   int32_t sensor;    /* A changedet_sensor. */
   changedet_box box; /* Lidar: metres in the map's frame. Camera: pixels of `frame`. */
   float confidence;  /* The probability that the change is real. */
+  int32_t routine;   /* Nonzero if things like it came and went on this spot in earlier patrols. */
   uint64_t frame;    /* The scan or photo that showed it best, counted from 0 by sensor. */
 } changedet_change;
 
@@ -244,7 +245,8 @@ typedef struct changedet_result {
   const changedet_footprint* event_footprints; /* One for each of `events`. */
 
   changedet_fit fit; /* Zero for a photo. */
-  double moved_m; /* How far an ok scan lies from its given pose, if over pose_error_m; else 0. */
+  double moved_m;  /* How far an ok scan lies from its given pose, if over pose_error_m; else 0. */
+  int32_t ignored; /* Nonzero if an ok photo was not compared, since its place is ignored. */
 } changedet_result;
 
 /* Options, by the keys of docs/command.md. Wherever options are taken, NULL means the defaults. */
@@ -384,6 +386,12 @@ typedef struct changedet_marked {
 changedet_status changedet_detector_create_since(const changedet_map* map,
                                                  const changedet_options* options,
                                                  const char* folder, changedet_detector** detector);
+/* What the next patrol needs, with what is routine, as bytes that can be saved. */
+changedet_status changedet_detector_history(changedet_detector* detector, const void** data,
+                                            size_t* size);
+/* A detector that changedet_detector_create makes with these options follows that patrol. */
+changedet_status changedet_options_set_history(changedet_options* options, const void* data,
+                                               size_t size);
 /* This drive's changes, and the earlier patrol's that are not among them, by id. */
 changedet_status changedet_detector_marks(changedet_detector* detector,
                                           const changedet_marked** marks, size_t* count);

@@ -100,6 +100,7 @@ changedet_change to_c(const Change& change) {
           static_cast<int>(change.sensor),
           to_c(change.box),
           change.confidence,
+          static_cast<std::int32_t>(change.routine),
           change.frame};
 }
 

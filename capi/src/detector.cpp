@@ -34,6 +34,7 @@ void lend(const PhotoResult& result, changedet_result& view) {
   view.features = same_layout<changedet_feature>(result.features);
   view.feature_count = result.features.size();
   view.mask = to_c(result.mask);
+  view.ignored = static_cast<std::int32_t>(result.ignored);
 }
 
 template <class Result, class Frame>
@@ -94,7 +95,8 @@ changedet_status changedet_detector_create(const changedet_map* map,
                                            changedet_detector** detector) {
   return guarded([&] {
     auto& made = cleared(detector, "detector");
-    made = new changedet_detector{Detector(required(map, "map")->map, options_from(options))};
+    made = new changedet_detector{Detector(required(map, "map")->map, options_from(options),
+                                           options != nullptr ? options->since : History{})};
   });
 }
 
@@ -226,6 +228,18 @@ changedet_status changedet_detector_patch(changedet_detector* detector, uint64_t
     auto& self = *required(detector, "detector");
     self.patch = self.detector.patch(change_id);
     lent = {self.patch.bytes.data(), self.patch.bytes.size()};
+  });
+}
+
+changedet_status changedet_detector_history(changedet_detector* detector, const void** data,
+                                            size_t* size) {
+  return guarded([&] {
+    auto& lent = cleared(data, "data");
+    auto& count = cleared(size, "size");
+    auto& self = *required(detector, "detector");
+    self.history = encode_history(self.detector.history());
+    lent = self.history.data();
+    count = self.history.size();
   });
 }
 

@@ -67,6 +67,7 @@ struct LentInfo {
 struct changedet_options {
   changedet::Options options;
   std::string value;
+  changedet::History since;
 };
 
 struct changedet_map {
@@ -88,6 +89,7 @@ struct changedet_detector {
       nullptr, changedet_result_release};
   std::vector<changedet_change> changes{};
   changedet::Patch patch{};
+  changedet::Bytes history{};
   std::vector<changedet::Passer> passers{};
   std::vector<changedet_track> tracks{};
   std::vector<changedet_marked> marks{};

@@ -26,4 +26,12 @@ changedet_status changedet_options_get(changedet_options* options, const char* k
   });
 }
 
+changedet_status changedet_options_set_history(changedet_options* options, const void* data,
+                                               size_t size) {
+  return guarded([&] {
+    required(options, "options")->since = changedet::decode_history(
+        span_from(static_cast<const std::uint8_t*>(data), size, "bytes of history"));
+  });
+}
+
 void changedet_options_free(changedet_options* options) { delete options; }

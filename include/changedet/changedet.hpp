@@ -117,7 +117,8 @@ CHANGEDET_EXPORT std::string summary_text(const Map& map, const MappingSummary& 
 /// move from it to keep it.
 class CHANGEDET_EXPORT Detector {
  public:
-  /// Changes that are open in `since`, an earlier patrol of the same map, keep their ids.
+  /// Changes that are open in `since`, an earlier patrol of the same map, keep their ids, and
+  /// those like the ones that came and went in it are `routine`.
   explicit Detector(const Map& map, const Options& options = {}, const History& since = {});
   Detector(Detector&&) noexcept;
   Detector& operator=(Detector&&) noexcept;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "changedet/core/bytes.hpp"
+#include "changedet/core/export.hpp"
 #include "changedet/core/results.hpp"
 
 namespace changedet {
@@ -18,7 +19,14 @@ struct Patch {
 struct History {
   std::vector<Patch> open;    ///< Every change that is not resolved, by id.
   std::uint64_t last_id = 0;  ///< New ids follow this, so that none is ever used twice.
+  Bytes routine{};            ///< What has come and gone at each spot. Clear it to start anew.
 };
+
+/// One run of bytes, to keep or send without a result folder.
+CHANGEDET_EXPORT Bytes encode_history(const History& history);
+
+/// Throws `bad_input` unless the bytes are as `encode_history` gave them.
+CHANGEDET_EXPORT History decode_history(ByteView bytes);
 
 enum class Mark {
   is_new,

@@ -16,6 +16,7 @@ struct CHANGEDET_EXPORT Options {
   LidarOptions lidar;
   CameraOptions camera;
   double confirm_after_s = 1;  ///< How long a change must stand in view to be confirmed.
+  int routine_patrols = 60;    ///< For how many patrols a spot remembers what came and went.
 
   /// By the key in `option_table()`. An unknown key or a value out of range throws.
   void set(std::string_view key, std::string_view value);

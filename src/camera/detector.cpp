@@ -67,7 +67,7 @@ class PhotoDetector final : public Detector {
   bool has_compared(const AcceptedEvidence& earlier) const override {
     const std::vector<EvidencePhoto> photos = decode_evidence(earlier.evidence);
     const auto is_judged = [&](const EvidencePhoto& photo) {
-      return coverage_.has_compared(photo.place, photo.spot());
+      return coverage_.is_settled(photo.place, photo.spot());
     };
     const auto is_taken = [&](const EvidencePhoto& photo) { return tracker_.is_taken(photo); };
     return std::any_of(photos.begin(), photos.end(), is_judged) &&
@@ -96,7 +96,7 @@ class PhotoDetector final : public Detector {
       return not_compared(location.status, why_not_found(location.status, pose.has_value()));
     }
     const PlaceRecord& place = location.record;
-    if (is_ignored(place, pose)) return {FrameStatus::ok, place.id, {}, {}, {}};
+    if (is_ignored(place, pose)) return pass_over(place.id);
 
     std::optional<Comparison> comparison = query->compare(*location.place, workers_);
     if (!comparison) {
@@ -120,6 +120,13 @@ class PhotoDetector final : public Detector {
     unflag_under(min_confidence_, *comparison);
     coverage_.add_compared(place.id, *comparison, blind);
     return track(observation, std::move(*comparison));
+  }
+
+  PhotoResult pass_over(PlaceId ignored) {
+    coverage_.add_missed(ignored);
+    PhotoResult result{FrameStatus::ok, ignored, {}, {}, {}};
+    result.ignored = true;
+    return result;
   }
 
   BlindSpots blind_spots_of(PlaceId place) const {
@@ -157,7 +164,7 @@ class PhotoDetector final : public Detector {
   void note_missed(const PhotoSize& size, const std::optional<Pose>& pose) {
     const auto places = pose ? places_at(index_, *pose, size) : std::vector<PlaceRecord>{};
     if (!places.empty()) {
-      if (!is_ignored(places[0], pose)) coverage_.add_missed(places[0].id);
+      coverage_.add_missed(places[0].id);
     } else if (!pose || !map_has_poses_) {
       coverage_.add_unplaced();
     }

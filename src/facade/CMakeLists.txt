@@ -1,5 +1,6 @@
 target_sources(changedet PRIVATE
-  arguments.cpp detector.cpp earlier_changes.cpp map.cpp mapper.cpp options.cpp version.cpp)
+  arguments.cpp detector.cpp earlier_changes.cpp history.cpp map.cpp mapper.cpp options.cpp
+  routine_format.cpp version.cpp)
 target_link_libraries(changedet PRIVATE changedet_lidar changedet_store changedet_workers)
 if(CHANGEDET_WITH_OPENCV)
   target_link_libraries(changedet PRIVATE changedet_camera)

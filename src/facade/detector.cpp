@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "camera/camera.hpp"
 #include "facade/arguments.hpp"
 #include "facade/earlier_changes.hpp"
 #include "facade/map_impl.hpp"
+#include "facade/routine_format.hpp"
 #include "lidar/lidar.hpp"
 
 namespace changedet {
@@ -38,6 +40,11 @@ EarlierChanges earlier_changes(const History& history, const store::Snapshot& ma
   return EarlierChanges(std::move(open), std::move(closed));
 }
 
+Routine routine_since(const History& history, const store::Snapshot& map, int patrols) {
+  return {patrols > 0 ? decode_routine(history.routine, map.database()) : RoutineHistory{},
+          static_cast<std::uint32_t>(patrols)};
+}
+
 std::uint64_t id_of(const Change& change) { return change.id; }
 std::uint64_t id_of(const Passer& passer) { return passer.change.id; }
 
@@ -58,7 +65,8 @@ struct Detector::Impl {
         ids(std::max(since.last_id, earlier.last_id()),
             [this](const Change& change, const ChangeIds::IsSame& likeness) {
               return earlier.claim(change, likeness);
-            }) {}
+            }),
+        routine(routine_since(since, *snapshot, options.routine_patrols)) {}
 
   // Each half is made on first use, so that a map with both costs only what is asked of it.
   lidar::Detector& lidar() {
@@ -88,6 +96,29 @@ struct Detector::Impl {
     result.passers = half.drain_passers();
     ended_passers.insert(ended_passers.end(), result.passers.begin(), result.passers.end());
     return result;
+  }
+
+  void flag_routine(ScanResult& result) {
+    routine.update(lidar_half->tracker(), lidar_half->visits());
+    for (Change& change : result.changes) change.routine = routine.is_routine(change.id);
+    for (Event& event : result.events) {
+      event.change.routine = routine.is_routine(event.change.id);
+      if (event.kind == EventKind::ended) routine.forget(event.change.id);
+    }
+  }
+
+  /// Only what rays have shown to be gone teaches; what was accepted or ignored does not.
+  Bytes routine_after(const std::vector<MarkedChange>& marks) const {
+    std::set<std::uint64_t> continued;
+    std::vector<std::uint64_t> left, not_seen;
+    for (const MarkedChange& marked : marks) {
+      if (marked.mark == Mark::still_there) continued.insert(marked.earlier_id);
+      if (marked.mark == Mark::not_seen) not_seen.push_back(marked.change.id);
+    }
+    for (const AcceptedEvidence& old : earlier.open()) {
+      if (continued.count(old.change.id) == 0 && is_resolved(old)) left.push_back(old.change.id);
+    }
+    return encode_routine(routine.history(left, not_seen), snapshot->id());
   }
 
   /// Adds to `all` the list that `ask` gets from each half.
@@ -130,6 +161,7 @@ struct Detector::Impl {
   Workers workers{options.threads};
   EarlierChanges earlier;
   ChangeIds ids;
+  Routine routine;
   const DetectionContext lidar_context{snapshot->blobs(), lidar_edits, options, workers, ids};
   const DetectionContext camera_context{snapshot->blobs(), camera_edits, options, workers, ids};
   std::unique_ptr<lidar::Detector> lidar_half;
@@ -148,7 +180,9 @@ Detector::~Detector() = default;
 
 ScanResult& Detector::detect(const Scan& scan) {
   check_argument(scan);
-  return impl_->detect(impl_->lidar(), scan);
+  ScanResult& result = impl_->detect(impl_->lidar(), scan);
+  impl_->flag_routine(result);
+  return result;
 }
 
 PhotoResult& Detector::detect(const Photo& photo) {
@@ -157,7 +191,9 @@ PhotoResult& Detector::detect(const Photo& photo) {
 }
 
 std::vector<Change> Detector::changes() const {
-  return impl_->gather<Change>({}, [](const auto& half) { return half.changes(); });
+  auto all = impl_->gather<Change>({}, [](const auto& half) { return half.changes(); });
+  for (Change& change : all) change.routine = impl_->routine.is_routine(change.id);
+  return all;
 }
 
 std::vector<Passer> Detector::passers() const {
@@ -187,14 +223,19 @@ std::optional<Pose> Detector::map_from_drive() const {
 }
 
 std::vector<MarkedChange> Detector::marks() const {
-  return impl_->earlier.mark(
+  std::vector<MarkedChange> all = impl_->earlier.mark(
       changes(), [&](const Change& change) { return impl_->succession_of(change); },
       [&](const AcceptedEvidence& old) { return impl_->is_resolved(old); });
+  for (MarkedChange& marked : all) {
+    if (!marked.stands()) marked.change.routine = impl_->routine.was_routine(marked.change.id);
+  }
+  return all;
 }
 
 History Detector::history() const {
-  History history{{}, impl_->ids.last()};
-  for (const MarkedChange& marked : marks()) {
+  const std::vector<MarkedChange> all = marks();
+  History history{{}, impl_->ids.last(), impl_->routine_after(all)};
+  for (const MarkedChange& marked : all) {
     if (marked.mark != Mark::resolved) history.open.push_back(impl_->patch_of(marked));
   }
   return history;

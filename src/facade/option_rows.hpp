@@ -14,6 +14,7 @@ void for_each_option(AnyOptions& options, Row&& row) {
   // clang-format off
   row("threads", options.threads, 1, 256, "Most threads to use");
   row("confirm_after_s", options.confirm_after_s, 0, 3600, "How long a change must stand in view to be confirmed");
+  row("routine_patrols", options.routine_patrols, 0, 10000, "For how many patrols a spot remembers what came and went; 0 clears what is routine");
 
   row("voxel_size_m", lidar.voxel_size_m, 0.01, 2, "Side of a voxel; fixed when a map is made");
   row("model", lidar.model, "Model file from `changedet train`; fixed when a map is made");

@@ -44,6 +44,8 @@ class FileDetector : public Detector {
   std::vector<Passer> drain_passers() override { return detector_.tracker().drain_passers(); }
   Coverage coverage() const override { return detector_.counts().coverage(); }
   std::optional<Pose> map_from_drive() const override { return detector_.map_from_drive(); }
+  const ChangeTracker& tracker() const override { return detector_.tracker(); }
+  Visits visits() const override { return detector_.counts().visits(); }
 
   Bytes evidence(std::uint64_t change_id) const override {
     return encode(edit_for(voxels_by_id(change_id), detector_.counts(), detector_.tracker()));

@@ -10,6 +10,11 @@
 #include "changedet/map_info.hpp"
 #include "facade/sensor_pipeline.hpp"
 
+namespace changedet {
+class ChangeTracker;
+struct Visits;
+}  // namespace changedet
+
 namespace changedet::lidar {
 
 class MapBuilder {
@@ -29,6 +34,9 @@ class Detector : public SensorDetector<Scan, ScanResult> {
   virtual void watch(const AcceptedEvidence& earlier) = 0;
   /// For one of `changes()`. It is valid until the next scan.
   virtual Succession succession_of(std::uint64_t change_id) const = 0;
+  /// These two are valid until the next scan.
+  virtual const ChangeTracker& tracker() const = 0;
+  virtual Visits visits() const = 0;
 };
 
 /// What the map says of an earlier patrol's change.

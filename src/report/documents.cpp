@@ -114,6 +114,7 @@ Json marked_row(const MarkedChange& marked, const Findings& findings) {
   const Change& change = marked.change;
   Json row = marked.stands() ? seen_row(change, findings) : entry_row(change);
   row["mark"] = name_of(marked.mark);
+  row["routine"] = change.routine;
   if (marked.earlier_id != 0 && marked.earlier_id != change.id) {
     row["earlier_id"] = marked.earlier_id;
   }
@@ -169,6 +170,7 @@ void add_frames(JsonRows& rows, const Findings& findings, Fits fits) {
       if (frame.position) row["position"] = corner(*frame.position, Sensor::lidar);
       if (frame.time_s) row["time"] = rounded(*frame.time_s);
       if (frame.status != FrameStatus::ok) row["reason"] = frame.reason;
+      if (frame.ignored) row["ignored"] = true;
       if (frame.fit && fits == Fits::given) row["fit"] = fit_json(*frame.fit);
       if (frame.moved_m > 0) row["moved_m"] = rounded(frame.moved_m);
       rows.add(row);
@@ -299,6 +301,7 @@ void write_changes_json(const std::filesystem::path& path, const Findings& findi
 std::string event_line(const Event& event, const FrameRecord& frame) {
   Json row = box_row(event.change);
   row["event"] = name_of(event.kind);
+  row["routine"] = event.change.routine;
   row["frame"] = frame.name;
   if (frame.time_s) row["time"] = rounded(*frame.time_s);
   if (event.reason) row["reason"] = name_of(*event.reason);

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "changedet/history.hpp"
@@ -32,6 +33,7 @@ struct FrameRecord {
   int width = 0, height = 0;
   std::optional<PoseFit> fit{};  ///< Of a scan that the detector was given.
   double moved_m = 0;
+  bool ignored = false;  ///< A photo that is `ok`, but in an ignored region.
 };
 
 /// What a `Detector` says at the end of its drive.
@@ -46,7 +48,7 @@ struct DriveResult {
 struct Findings {
   MapAccess map;
   std::vector<FrameRecord> scans{}, photos{};
-  std::vector<Change> changes{};                  ///< Those that stand, the most confident first.
+  std::vector<Change> changes{};                  ///< Those that stand, as `sort_changes` has it.
   std::map<std::uint64_t, MarkedChange> marks{};  ///< By id, with the last patrol's changes too.
   std::vector<Passer> passers{};
   std::map<Sensor, Coverage> coverage{};  ///< Of each sensor that the detector was given.
@@ -54,6 +56,15 @@ struct Findings {
   std::uint64_t last_id = 0;
   std::vector<Vec3d> visited{};  ///< Where scans were taken, and a sample of any merged cloud.
   Vec3d sensor_up{};             ///< The sum of the aligned scans' z axes.
+
+  /// What is new, then what is still there, then what is routine; each by confidence.
+  void sort_changes() {
+    const auto rank = [&](const Change& change) {
+      return std::tuple(change.routine, marks.at(change.id).mark, -change.confidence);
+    };
+    std::stable_sort(changes.begin(), changes.end(),
+                     [&](const Change& a, const Change& b) { return rank(a) < rank(b); });
+  }
 
   bool follows_earlier() const {
     return std::any_of(marks.begin(), marks.end(),

@@ -91,7 +91,11 @@ std::string summary_text(const Map& map, const MappingSummary& summary) {
 
 History read_history(const std::filesystem::path& folder) {
   const report::OpenIds open = report::read_open_ids(changes_file_of(folder));
-  return {read_patches(folder, open.ids), open.last_id};
+  History history{read_patches(folder, open.ids), open.last_id};
+  std::error_code ignored;
+  if (std::filesystem::exists(folder / report::kRoutineName, ignored))
+    history.routine = output::read_file(folder / report::kRoutineName);
+  return history;
 }
 
 std::vector<Zone> read_zones(const std::filesystem::path& geojson, const std::string& name) {

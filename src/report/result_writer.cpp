@@ -167,6 +167,7 @@ void ResultWriter::record_photo(const std::string& name, const Photo& photo,
   findings_.photos.push_back({name, result.status, milliseconds, position,
                               reason_for(result.status, result.reason), photo.time_s, result.place,
                               width, height});
+  findings_.photos.back().ignored = result.ignored;
 }
 
 void ResultWriter::write_report() const {
@@ -208,8 +209,9 @@ void ResultWriter::take(DriveResult drive_result) {
     }
     findings_.marks[id] = marked;
   }
-  std::stable_sort(findings_.changes.begin(), findings_.changes.end(),
-                   [](const Change& a, const Change& b) { return a.confidence > b.confidence; });
+  if (!drive_result.history.routine.empty())
+    output::write_file(draft_.stage(kRoutineName), drive_result.history.routine);
+  findings_.sort_changes();
   keep(drive_result.passers);
   for (auto& [id, passer] : passers_) {
     renumber_frames(passer.change);

@@ -55,5 +55,6 @@ class ResultWriter {
 std::filesystem::path patch_name(std::uint64_t change_id);
 
 inline constexpr const char* kChangesName = "changes.json";
+inline constexpr const char* kRoutineName = "patches/routine";
 
 }  // namespace changedet::report

@@ -21,6 +21,11 @@ std::size_t count_frames(const Findings& findings, FrameStatus status) {
   return count_frames(findings.scans, status) + count_frames(findings.photos, status);
 }
 
+std::size_t count_routine(const Findings& findings) {
+  return std::count_if(findings.changes.begin(), findings.changes.end(),
+                       [](const Change& change) { return change.routine; });
+}
+
 std::vector<std::string> table_row(const Change& change, const Findings& findings) {
   const Vec3d centre = change.box.centre(), size = Prism(change).size();
   const bool lidar = change.sensor == Sensor::lidar;
@@ -37,12 +42,11 @@ std::vector<std::string> table_row(const Change& change, const Findings& finding
   return row;
 }
 
+/// Without the routine changes, which come last.
 std::string change_table(const Findings& findings) {
-  std::vector<Change> changes = findings.changes;
+  const Span<const Change> changes{findings.changes.data(),
+                                   findings.changes.size() - count_routine(findings)};
   if (changes.empty()) return {};
-  std::stable_partition(changes.begin(), changes.end(), [&](const Change& change) {
-    return findings.marks.at(change.id).mark == Mark::is_new;
-  });
   output::Table table{{"id", "kind", "confidence", "size", "at"}};
   if (findings.follows_earlier()) table[0].insert(table[0].begin() + 1, "mark");
   for (std::size_t i = 0; i < std::min(kRowsShown, changes.size()); ++i) {
@@ -62,6 +66,14 @@ std::string mark_line(const Findings& findings) {
   return "Since the last patrol: " + count(Mark::is_new) + " new, " + count(Mark::still_there) +
          " still there, " + count(Mark::resolved) + " resolved, " + count(Mark::not_seen) +
          " not seen this time\n";
+}
+
+std::string routine_line(const Findings& findings) {
+  const std::size_t routine = count_routine(findings);
+  if (routine == 0) return {};
+  return "Routine: " + std::to_string(routine) + " of " +
+         counted(findings.changes.size(), "change") +
+         ", like what has come and gone there before; not listed above\n";
 }
 
 std::string coverage_lines(const Findings& findings) {
@@ -116,7 +128,10 @@ std::string reason_lines(const std::vector<FrameRecord>& frames, const std::stri
 
 Summary summarise(const Findings& findings, const std::filesystem::path& report) {
   const std::size_t frames = findings.scans.size() + findings.photos.size();
-  const std::size_t compared = count_frames(findings, FrameStatus::ok);
+  const std::size_t placed = count_frames(findings, FrameStatus::ok);
+  const std::size_t ignored = std::count_if(findings.photos.begin(), findings.photos.end(),
+                                            [](const FrameRecord& photo) { return photo.ignored; });
+  const std::size_t compared = placed - ignored;
   std::string text = change_table(findings);
   if (compared > 0) {
     text += counted(findings.changes.size(), "change") + " in " + counted(compared, "frame");
@@ -125,11 +140,13 @@ Summary summarise(const Findings& findings, const std::filesystem::path& report)
     }
     text += '\n';
   }
-  text += mark_line(findings) + coverage_lines(findings) + moved_line(findings.scans);
-  if (compared < frames || frames == 0) {
-    text += "NOT COMPARED: " + std::to_string(frames - compared) + " of " +
-            counted(frames, "frame") + " (" +
-            std::to_string(count_frames(findings, FrameStatus::lost)) + " lost, " +
+  text += mark_line(findings) + routine_line(findings) + coverage_lines(findings) +
+          moved_line(findings.scans);
+  if (ignored > 0)
+    text += "IGNORED: " + counted(ignored, "photo") + " in an ignored region, not compared\n";
+  if (placed < frames || frames == 0) {
+    text += "NOT COMPARED: " + std::to_string(frames - placed) + " of " + counted(frames, "frame") +
+            " (" + std::to_string(count_frames(findings, FrameStatus::lost)) + " lost, " +
             std::to_string(count_frames(findings, FrameStatus::unmapped)) + " unmapped)\n" +
             reason_lines(findings.scans, "scan") + reason_lines(findings.photos, "image");
   }

@@ -45,7 +45,7 @@ TEST_CASE("a later patrol's result and summary say what was compared, and what i
      "first_seen": {"frame": "a", "time": 1700000000},
      "last_seen": {"frame": "b", "time": 1700000061.5}}])"));
   CHECK(result["map_from_drive"][1] == nlohmann::json::parse("[0, 1, 0, 7]"));
-  CHECK(result["changes"][0]["since"] == 12);
+  CHECK(result["changes"][1]["since"] == 12);
   CHECK(result["frames"][0]["time"] == 9.5);
 
   const History history = read_history(folder.path());

@@ -58,11 +58,13 @@ TEST_CASE("a lidar drive is written as the contract says") {
     "coverage": {"compared": 0, "blocked": []}, "last_id": 0, "earlier": [], "passers": [],
     "changes": [
       {"id": 7, "kind": "disappeared", "sensor": "lidar", "confidence": 0.9, "frame": "a \"b\"\n",
-       "mark": "new", "first_seen": {"frame": "a \"b\"\n"}, "last_seen": {"frame": "a \"b\"\n"},
+       "mark": "new", "routine": false,
+       "first_seen": {"frame": "a \"b\"\n"}, "last_seen": {"frame": "a \"b\"\n"},
        "min": [-0.5, -0.5, -0.5], "max": [0.5, 0.5, 0.5],
        "footprint": [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]]},
       {"id": 1, "kind": "appeared", "sensor": "lidar", "confidence": 0.75, "frame": "a \"b\"\n",
-       "mark": "new", "first_seen": {"frame": "a \"b\"\n"}, "last_seen": {"frame": "a \"b\"\n"},
+       "mark": "new", "routine": false,
+       "first_seen": {"frame": "a \"b\"\n"}, "last_seen": {"frame": "a \"b\"\n"},
        "min": [499999.623, 5399999.956, 0.5], "max": [500000.623, 5400000.956, 1.5],
        "footprint": [[499999.623, 5399999.956], [500000.623, 5399999.956],
                      [500000.623, 5400000.956], [499999.623, 5400000.956]]}],
@@ -104,7 +106,8 @@ TEST_CASE("a camera drive is written as the contract says") {
   CHECK(nlohmann::json::parse(load(folder / "changes.json"))["changes"] ==
         nlohmann::json::parse(R"([
     {"id": 4, "kind": "altered", "sensor": "camera", "confidence": 0.5, "frame": "lit",
-     "mark": "new", "first_seen": {"frame": "dark"}, "last_seen": {"frame": "dark"},
+     "mark": "new", "routine": false,
+       "first_seen": {"frame": "dark"}, "last_seen": {"frame": "dark"},
      "min": [1, 0], "max": [3, 1]}])"));
 }
 
@@ -131,11 +134,11 @@ TEST_CASE("events are written a line each, in the order in which both sensors ga
   for (std::string line; std::getline(file, line);) lines.push_back(nlohmann::json::parse(line));
   CHECK(lines == nlohmann::json::parse(R"([
     {"event": "began", "frame": "a\n", "id": 1, "kind": "appeared", "sensor": "lidar",
-     "min": [-0.5, -0.5, -0.5], "max": [0.5, 0.5, 0.5]},
+     "min": [-0.5, -0.5, -0.5], "max": [0.5, 0.5, 0.5], "routine": false},
     {"event": "confirmed", "frame": "b", "time": 7.5, "id": 2, "kind": "altered",
-     "sensor": "camera", "min": [0, 0], "max": [3, 1]},
+     "sensor": "camera", "min": [0, 0], "max": [3, 1], "routine": false},
     {"event": "ended", "reason": "merged", "frame": "c", "id": 1, "kind": "appeared",
-     "sensor": "lidar", "min": [0.5, -0.5, -0.5], "max": [1.5, 0.5, 0.5]}])"));
+     "sensor": "lidar", "min": [0.5, -0.5, -0.5], "max": [1.5, 0.5, 0.5], "routine": false}])"));
 }
 
 TEST_CASE("a name that is no file's, or is used twice, is refused and the writer goes on") {

@@ -90,6 +90,7 @@ class Change(Structure):
         ("sensor", c_int32),
         ("box", Box),
         ("confidence", c_float),
+        ("routine", c_int32),
         ("frame", c_uint64),
     )
 
@@ -186,6 +187,7 @@ class Result(Structure):
         ("event_footprints", Pointer(Footprint)),
         ("fit", Fit),
         ("moved_m", c_double),
+        ("ignored", c_int32),
     )
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from ctypes import POINTER, byref, c_double, c_size_t, c_uint64, string_at
+from ctypes import POINTER, byref, c_double, c_size_t, c_uint64, c_void_p, string_at
 from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
@@ -38,12 +38,19 @@ _Entry = TypeVar("_Entry")
 class Detector(Handle):
     """Compares one drive with a map, frame by frame. Results stay valid for as long as needed.
 
-    `since` is the result folder of an earlier patrol, whose open changes keep their ids.
+    `since` is the last patrol's result folder, or the bytes of its `history()`. Its open changes
+    keep their ids, and it says what is routine.
     """
 
-    def __init__(self, site: Map, since: AnyPath | None = None, **options: OptionValue) -> None:
-        verb, folder = ("create", []) if since is None else ("create_since", [_abi.text(since)])
+    def __init__(
+        self, site: Map, since: AnyPath | bytes | None = None, **options: OptionValue
+    ) -> None:
         with Options(options) as chosen, site._lock:
+            verb, folder = "create", []
+            if isinstance(since, bytes):
+                chosen._call("set_history", since, c_size_t(len(since)))
+            elif since is not None:
+                verb, folder = "create_since", [_abi.text(since)]
             super().__init__("detector", verb, site._pointer, chosen._pointer, *folder)
 
     @overload
@@ -81,6 +88,13 @@ class Detector(Handle):
     def marks(self) -> list[MarkedChange]:
         """`changes()`, and the earlier patrol's changes that are not among them, by id."""
         return self._entries("marks", _abi.Marked, marked_from)
+
+    def history(self) -> bytes:
+        """What the next patrol's detector takes as `since`."""
+        data, size = c_void_p(), c_size_t()
+        with self._lock:
+            self._call("history", byref(data), byref(size))
+            return string_at(data, size.value)
 
     def coverage(self) -> Coverage:
         raw = _abi.Coverage()

@@ -49,7 +49,8 @@ class Sighting:
 class Change:
     """Its box is in metres in the map's frame, or for the camera in pixels of `frame`.
 
-    A lidar change's `footprint` is its outline in the map's x and y, anticlockwise.
+    A lidar change's `footprint` is its outline in the map's x and y, anticlockwise. It is
+    `routine` if things like it have come and gone on its spot in earlier patrols.
     """
 
     id: int
@@ -62,6 +63,7 @@ class Change:
     first_seen: Sighting = field(default=Sighting(), compare=False)
     last_seen: Sighting = field(default=Sighting(), compare=False)
     footprint: Footprint = field(default=(), compare=False)
+    routine: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -175,7 +177,9 @@ def corners(box: _abi.Box) -> tuple[Vector, Vector]:
 
 def change_from(raw: _abi.Change) -> Change:
     kind, sensor = _KINDS[raw.kind], _SENSORS[raw.sensor]
-    return Change(raw.id, kind, sensor, *corners(raw.box), raw.confidence, raw.frame)
+    low, high = corners(raw.box)
+    routine = bool(raw.routine)
+    return Change(raw.id, kind, sensor, low, high, raw.confidence, raw.frame, routine=routine)
 
 
 def _time_from(time_s: float) -> float | None:
@@ -264,11 +268,15 @@ class ScanResult(FrameResult):
 
 
 class PhotoResult(FrameResult):
-    """`features` has the fields x, y, probability and score, best first."""
+    """`features` has the fields x, y, probability and score, best first.
+
+    An `ignored` photo is "ok", but was not compared: its place is in an ignored region.
+    """
 
     def __init__(self, raw: _abi.Result) -> None:
         super().__init__(raw)
         self.place: int | None = raw.place if raw.place >= 0 else None
+        self.ignored = bool(raw.ignored)
         self.features = array_at(raw.features, raw.feature_count, _FEATURE, self._kept)
         height, width = raw.mask.height, raw.mask.width
         mask = array_at(raw.mask.data, height * width, np.uint8, self._kept)

@@ -62,6 +62,8 @@ struct Change {
   Sighting first_seen{}, last_seen{};
   /// Lidar: its outline in the map's x and y, anticlockwise. Empty for a camera change.
   Polygon::Ring footprint{};
+  /// Things like it have come and gone on this spot in earlier patrols.
+  bool routine = false;
 };
 
 /// Something that came and went during the drive.
@@ -163,6 +165,7 @@ struct PhotoResult {
   std::string reason{};                 ///< Why the status is not `ok`, as a short phrase.
   std::vector<Event> events{};          ///< What this photo began, confirmed or ended.
   std::vector<Passer> passers{};        ///< Those whose passing ended with this frame.
+  bool ignored = false;  ///< Its place is in an ignored region, so it is `ok` but was not compared.
 };
 
 }  // namespace changedet

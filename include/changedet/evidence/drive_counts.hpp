@@ -30,7 +30,8 @@ class DriveCounts {
   DriveCounts(const MapSource& map, CountParams params, Parallel parallel = {})
       : params_(std::move(params)),
         parallel_(std::move(parallel)),
-        map_(map, params_.max_range_m) {}
+        map_(map, params_.max_range_m),
+        surface_(params_.is_ignored, map.voxel_size_m()) {}
 
   /// For the localizer, which loads tiles and changes no count.
   LocalMap& map() { return map_; }
@@ -70,8 +71,8 @@ class DriveCounts {
         });
     if (!params_.visibility) forget_absences();
     drive_.remember(scan);
-    sectors_.add(lidar, {scan.map_from_sensor, field_of(*scan.view), {}}, map_counts.keyframes(),
-                 map_.voxel_size_m());
+    sectors_.add(lidar, {scan.map_from_sensor, field_of(*scan.view), scan.view},
+                 map_counts.keyframes(), map_.voxel_size_m());
   }
 
   /// The same for a merged cloud. A change at its edge may reach into the tiles beside it.
@@ -92,12 +93,21 @@ class DriveCounts {
     if (!params_.visibility) forget_absences();
   }
 
-  /// For a scan that was not compared. What a robot passes once it has been on the map was in
-  /// reach.
+  /// For a scan that was not compared, whose surroundings were in reach all the same. Until the
+  /// drive has been on the map, `here` is in the frame of its poses.
   void skip(const Vec3d& here, bool was_on_map) {
-    if (was_on_map)
+    if (was_on_map) {
+      map_.load_around(here, parallel_);
       mark_reach(map_.surfels(), Lattice::near(map_.voxel_size_m(), here), params_.max_range_m);
+    } else {
+      unplaced_.extend(here);
+    }
     surface_.add(map_.unload(map_.left_behind(here, false)));
+  }
+
+  /// Counts the reach of the scans that were skipped before the drive was on the map.
+  void place_skipped(const Pose& map_from_drive) {
+    for (const Vec3d& position : unplaced_.take()) skip(map_from_drive * position, true);
   }
 
   TileSet tiles_left_behind(const Vec3d& here) const { return map_.left_behind(here, true); }
@@ -166,6 +176,7 @@ class DriveCounts {
   Turns turns_;
   SurfaceCoverage surface_;
   SectorCoverage sectors_;
+  UnplacedRoute unplaced_;
   std::uint32_t scans_ = 0;
   std::optional<Pose> sensor_;  // Of the latest.
 };

@@ -62,6 +62,7 @@ class LidarDetector {
     ScanResult result = found.status == FrameStatus::ok ? compare_at(found, filtered, now, watch)
                                                         : not_compared(scan, found, watch);
     result.events.insert(result.events.begin(), withdrawn.begin(), withdrawn.end());
+    if (const std::optional<Pose> placed = map_from_drive()) counts_.place_skipped(*placed);
     describe_pose(found, filtered, given, params_.align, result);
     return result;
   }

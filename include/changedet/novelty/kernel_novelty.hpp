@@ -27,9 +27,16 @@ struct GaussianKernel {
 template <class Sample, class Kernel = GaussianKernel>
 class OnlineNovelty {
  public:
-  OnlineNovelty(float threshold, std::size_t capacity, Kernel kernel = {})
-      : threshold_(threshold), capacity_(capacity), kernel_(std::move(kernel)) {
+  /// It resumes from `memory`, as an earlier one's `memory()` gave it.
+  OnlineNovelty(float threshold, std::size_t capacity, Kernel kernel = {},
+                std::vector<Sample> memory = {})
+      : threshold_(threshold),
+        capacity_(capacity),
+        kernel_(std::move(kernel)),
+        memory_(std::move(memory)) {
     if (capacity == 0) throw Error(ErrorCode::invalid_argument, "novelty needs some memory");
+    if (memory_.size() > capacity)
+      memory_.erase(memory_.begin() + static_cast<std::ptrdiff_t>(capacity), memory_.end());
   }
 
   bool is_novel(const Sample& sample) const { return decisive(sample) == memory_.size(); }
