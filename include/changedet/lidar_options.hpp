@@ -10,8 +10,8 @@ enum class Method { occupancy, voxel, segment, full };
 
 struct LidarOptions {
   // Fixed when a map is made.
-  double voxel_size_m = 0.2;
-  std::string model;  ///< A file from `changedet train`; empty for the built-in model.
+  double voxel_size_m = 0.2;  ///< The default is widened for a merged cloud that is too sparse.
+  std::string model;          ///< A file from `changedet train`; empty for the built-in model.
 
   double min_range_m = 0.5;
   double max_range_m = 40;
@@ -39,6 +39,8 @@ struct LidarOptions {
 
   /// The poses are in the map's frame, so the map is not searched for the drive.
   bool poses_in_map_frame = false;
+
+  bool is_voxel_size_chosen = false;  ///< Even if it is the default. `Options::set` notes this.
 };
 
 }  // namespace changedet

@@ -170,6 +170,9 @@ int Command::execute(int argc, char** argv, void (*declare)(Command root)) {
   } catch (const Error& error) {
     const bool machine = error.code() == ErrorCode::io || error.code() == ErrorCode::busy;
     return report_failure(error.what(), machine ? kFailed : kBadInput);
+  } catch (const std::bad_alloc&) {
+    return report_failure("out of memory; a large cloud can be thinned, or compared in parts",
+                          kFailed);
   } catch (const std::exception& error) {
     return report_failure(error.what(), kFailed);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <iostream>
 
 #include "cli/interrupt.hpp"
@@ -104,6 +105,10 @@ void play(const std::vector<io::Log>& logs, const char* label, const Take& take)
     for (const std::string& note : frame->notes) tell(file.path.string() + ": " + note);
     Scan scan = frame->scan();
     scan.lidar = scan.merged ? 0 : at.log;
+    scan.on_progress = [&](double share) {
+      progress->show_part(share);
+      throw_if_interrupted();
+    };
     hand_over(at, file, scan, file.pose ? "" : "the log has no pose for it");
   }
   for (const DriveFrame& at : photos) {
@@ -228,6 +233,11 @@ Map make_map(const std::vector<std::filesystem::path>& sources, const std::files
        });
   throw_if_interrupted();
   Map map = mapper.finish();
+  if (const double voxel_size_m = map.info().lidar.voxel_size_m;
+      mode != WriteMode::extend && voxel_size_m > options.lidar.voxel_size_m) {
+    tell("the cloud's points are far apart, so the voxels are " +
+         std::to_string(std::lround(100 * voxel_size_m)) + " cm; --voxel-size-m sets another size");
+  }
   if (summary != nullptr) *summary = mapper.summary();
   return map;
 }

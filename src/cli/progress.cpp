@@ -21,13 +21,19 @@ Progress::~Progress() {
 
 void Progress::step() {
   done_ = std::min(done_ + 1, total_);
+  show_part(0);
+}
+
+void Progress::show_part(double share) {
+  part_ = share;
   draw();
 }
 
 void Progress::draw() const {
   if (!visible_) return;
   constexpr std::size_t kWidth = 30;
-  std::string bar(kWidth * done_ / total_, '#');
+  const double share = (static_cast<double>(done_) + part_) / static_cast<double>(total_);
+  std::string bar(static_cast<std::size_t>(kWidth * share), '#');
   bar.resize(kWidth, '-');
   std::cerr << kWipeLine + label_ + " [" + bar + "] " + std::to_string(done_) + '/' +
                    std::to_string(total_);

@@ -14,12 +14,14 @@ class Progress {
   ~Progress();  ///< Wipes the bar.
 
   void step();
+  void show_part(double share);  ///< Of the step in hand.
 
  private:
   void draw() const;
 
   std::string label_;
   std::size_t total_, done_ = 0;
+  double part_ = 0;
   bool visible_;
 };
 

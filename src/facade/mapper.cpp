@@ -15,11 +15,12 @@ struct Mapper::Impl {
     return *mapper.impl_;
   }
 
-  lidar::MapBuilder& lidar() {
+  void add(const Scan& scan) {
+    if (scan.points.count == 0) return;
     if (!lidar_builder)
       lidar_builder = lidar::make_builder(
-          context, store::edits_for(store::read_edits(draft.database()), Sensor::lidar));
-    return *lidar_builder;
+          context, store::edits_for(store::read_edits(draft.database()), Sensor::lidar), scan);
+    lidar_builder->add(scan);
   }
 
   camera::MapBuilder& camera() {
@@ -47,9 +48,7 @@ Mapper::~Mapper() = default;
 
 void Mapper::add(const Scan& scan) {
   check_argument(scan);
-  if (scan.merged) return add_cloud(scan.points, scan.world_from_sensor);
-  Impl& self = Impl::of(*this);
-  if (scan.points.count > 0) self.lidar().add(scan);
+  Impl::of(*this).add(scan);
 }
 
 void Mapper::add(const Photo& photo) {
@@ -59,8 +58,9 @@ void Mapper::add(const Photo& photo) {
 
 void Mapper::add_cloud(const PointView& points, const Pose& world_from_cloud) {
   check_cloud(points, world_from_cloud);
-  Impl& self = Impl::of(*this);
-  if (points.count > 0) self.lidar().add_cloud(points, world_from_cloud);
+  Scan cloud{points, world_from_cloud};
+  cloud.merged = true;
+  Impl::of(*this).add(cloud);
 }
 
 Map Mapper::finish() {

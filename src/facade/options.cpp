@@ -139,6 +139,7 @@ void Options::set(std::string_view key, std::string_view value) {
     if (!parsed || !in_range(info, *parsed)) throw bad_value(info, value);
     field = *parsed;
   });
+  lidar.is_voxel_size_chosen |= key == "voxel_size_m";
 }
 
 std::string Options::get(std::string_view key) const {

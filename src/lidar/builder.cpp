@@ -1,5 +1,6 @@
 // `LidarMapper` over a map file.
 #include "changedet/lidar/mapper.hpp"
+#include "changedet/map/spacing.hpp"
 #include "lidar/edited_map.hpp"
 #include "lidar/lidar.hpp"
 #include "lidar/model_params.hpp"
@@ -7,11 +8,21 @@
 namespace changedet::lidar {
 namespace {
 
+double voxel_size_of_new_map(const LidarOptions& options, const Scan& first) {
+  const bool is_chosen =
+      options.is_voxel_size_chosen || options.voxel_size_m != LidarOptions{}.voxel_size_m;
+  return first.merged && !is_chosen
+             ? voxel_size_for(point_spacing_m(first.points), options.voxel_size_m)
+             : options.voxel_size_m;
+}
+
 class FileBuilder : public MapBuilder {
  public:
-  FileBuilder(const MappingContext& context, MapEdits edits, const std::optional<Header>& existing)
+  FileBuilder(const MappingContext& context, MapEdits edits, const std::optional<Header>& existing,
+              const Scan& first)
       : store_(context.store),
-        map_(store_, existing ? existing->voxel_size_m : context.options.lidar.voxel_size_m),
+        map_(store_, existing ? existing->voxel_size_m
+                              : voxel_size_of_new_map(context.options.lidar, first)),
         is_new_(!existing),
         model_(is_new_ ? LidarModel::load_or_built_in(context.options.lidar.model)
                        : LidarModel::decode(read_blob(store_, {Layer::lidar_model}))),
@@ -22,12 +33,8 @@ class FileBuilder : public MapBuilder {
                 }) {}
 
   void add(const Scan& scan) override {
-    require_within_grid(scan.world_from_sensor.translation, map_.voxel_size_m());
+    if (!scan.merged) require_within_grid(scan.world_from_sensor.translation, map_.voxel_size_m());
     mapper_.add(scan);
-  }
-
-  void add_cloud(const PointView& points, const Pose& world_from_cloud) override {
-    mapper_.add_cloud(points, world_from_cloud);
   }
 
   void finish() override {
@@ -49,8 +56,10 @@ class FileBuilder : public MapBuilder {
 
 }  // namespace
 
-std::unique_ptr<MapBuilder> make_builder(const MappingContext& context, MapEdits edits) {
-  return std::make_unique<FileBuilder>(context, std::move(edits), read_header(context.store));
+std::unique_ptr<MapBuilder> make_builder(const MappingContext& context, MapEdits edits,
+                                         const Scan& first) {
+  return std::make_unique<FileBuilder>(context, std::move(edits), read_header(context.store),
+                                       first);
 }
 
 }  // namespace changedet::lidar

@@ -21,7 +21,6 @@ class MapBuilder {
  public:
   virtual ~MapBuilder() = default;
   virtual void add(const Scan& scan) = 0;
-  virtual void add_cloud(const PointView& points, const Pose& world_from_cloud) = 0;
   virtual void finish() = 0;
   virtual MappingSummary summary() const = 0;
 };
@@ -48,8 +47,9 @@ struct EarlierState {
 EarlierState state_of(const AcceptedEvidence& earlier, const BlobStore& store,
                       const MapEdits& edits);
 
-/// `edits` are those of the map that is being extended.
-std::unique_ptr<MapBuilder> make_builder(const MappingContext& context, MapEdits edits);
+/// `edits` are those of the map that is being extended. `first` is what will be added first.
+std::unique_ptr<MapBuilder> make_builder(const MappingContext& context, MapEdits edits,
+                                         const Scan& first);
 
 /// The store must have a lidar part.
 std::unique_ptr<Detector> make_detector(const DetectionContext& context);

@@ -50,8 +50,7 @@ std::vector<Keyframe> StoredMap::keyframes_around(const TileKey& key) const {
   constexpr std::size_t kKeptTiles = 128;
   const std::lock_guard lock(mutex_);
   std::vector<Keyframe> all;
-  for (const TileKey& near : tiles_near(key * kTileSide + VoxelKey{kTileSide / 2, kTileSide / 2, 0},
-                                        kReachTiles * kTileSide)) {
+  for (const TileKey& near : tiles_near(centre_of(key), kReachTiles * kTileSide)) {
     auto kept = std::find_if(recent_.begin(), recent_.end(),
                              [&](const auto& entry) { return entry.first == near; });
     if (kept == recent_.end()) kept = recent_.emplace(recent_.end(), near, keyframes(near));

@@ -7,7 +7,7 @@
 namespace changedet::report {
 namespace {
 
-constexpr std::size_t kRecentCubes = 1 << 22;
+constexpr std::size_t kRecentCubes = 1 << 22, kBatch = 1 << 16;
 constexpr float kFarthestM = 200, kWidestCloudM = 1e7;
 
 }  // namespace
@@ -39,16 +39,18 @@ void PointSpool::add(const Scan& scan, const ScanResult& result) {
     const bool valid = squared_norm(point) > 0 && squared_norm(point) < square(farthest_m);
     const Record record{pose * point, result.labels[i]};
     if (valid && is_new(record)) records.push_back(record);
+    if (records.size() < kBatch && i + 1 < points.count) continue;
+    file_.append(records);
+    size_ += records.size();
+    records.clear();
   }
-  file_.append(records);
-  size_ += records.size();
 }
 
 void PointSpool::for_each(const std::function<void(const Vec3d&, PointLabel)>& visit) const {
   std::ifstream file(path_, std::ios::binary);
   std::vector<Record> batch;
   for (std::size_t left = size_; left > 0; left -= batch.size()) {
-    batch.resize(std::min<std::size_t>(left, 1 << 16));
+    batch.resize(std::min(left, kBatch));
     file.read(reinterpret_cast<char*>(batch.data()),
               static_cast<std::streamsize>(batch.size() * sizeof(Record)));
     if (!file) throw Error(ErrorCode::io, path_.string() + ": cannot be read back");

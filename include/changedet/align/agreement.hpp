@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "changedet/align/one_object.hpp"
+#include "changedet/evidence/cloud_view.hpp"
 #include "changedet/evidence/rays/keyframe_rays.hpp"
 #include "changedet/map/local_map.hpp"
 
@@ -134,6 +135,7 @@ inline Tolerance tolerance_of(const IcpResult& fit) {
 struct Comparison {
   AxisTally tally;
   std::vector<Vec3f> conflicts;
+  float beyond = 0;  ///< Of a merged cloud: the points with nothing of the map above or below.
 
   void add_conflict(int axis, const Vec3f& position) {
     tally.conflicting[axis] += 1;
@@ -145,6 +147,37 @@ struct Comparison {
 inline int axis_of(const PlaneMatch& match, const std::array<Vec3f, 3>& axes) {
   const int axis = match.weight == 0 ? 0 : axis_of(match.normal, axes);
   return match.weight == 1 || axis == 0 ? axis : AxisTally::kOther;
+}
+
+inline Surfel spot_at(const Lattice& lattice, const Vec3f& position) {
+  const Lattice::Place place = lattice.place_of(position);
+  Surfel spot;
+  spot.key = place.key;
+  spot.voxel.offset = place.offset;
+  return spot;
+}
+
+/// Whether a merged cloud would have had a spot that it is well clear of. Its sensor may not have
+/// looked high.
+inline bool lacks(const SurfelGrid& cloud, const Surfel& spot) {
+  constexpr int kClearVoxels = 2, kHighestVoxels = 12;
+  return !cloud.any_in(keys_around(spot.key, kClearVoxels)) &&
+         floor_below(cloud, spot, {0, 0, 1}, kHighestVoxels);
+}
+
+/// A cloud's piece is cut out without regard to where the map ends.
+inline void judge_by_cloud(const std::vector<Vec3f>& off_map, const Lattice& lattice,
+                           const LocalMap& map, Comparison& found) {
+  const CloudView view(map.surfels(), {});
+  for (const Vec3f& point : off_map) {
+    const Surfel spot = spot_at(lattice, point);
+    const LocalMap::LoadedTile* tile = map.tile(tile_of(spot.key));
+    if (!view.spans(spot.key)) {
+      ++found.beyond;
+    } else if (tile != nullptr && tile->from_cloud && lacks(map.surfels(), spot)) {
+      found.add_conflict(AxisTally::kOther, point);
+    }
+  }
 }
 
 inline Comparison scan_against_map(const AlignmentSample& sample, const IcpResult& fit,
@@ -167,6 +200,7 @@ inline Comparison scan_against_map(const AlignmentSample& sample, const IcpResul
   }
   rays.for_each_empty(off_map, tolerance_of(fit),
                       [&](std::size_t i) { found.add_conflict(AxisTally::kOther, off_map[i]); });
+  if (sample.cloud) judge_by_cloud(off_map, fit.lattice, map, found);
   return found;
 }
 
@@ -188,6 +222,24 @@ inline Comparison map_against_scan(const RangeView& view, const IcpResult& fit, 
   return found;
 }
 
+inline Comparison map_against_cloud(const AlignmentSample& sample, const IcpResult& fit,
+                                    const LocalMap& map, const std::array<Vec3f, 3>& axes) {
+  const Posef piece_from_local = fit.local_pose().inverse();
+  Comparison found;
+  for (const Surfel* surfel : sample_map(map.surfels(), fit.lattice, sample.reach_m)) {
+    if (surfel->form != Form::flat) continue;
+    const Vec3f position = position_in(fit.lattice, *surfel);
+    const Surfel spot = spot_at(fit.lattice.anchored_at({}), piece_from_local * position);
+    const int axis = axis_of(surfel->axis.get(), axes);
+    if (sample.cloud->any_in(keys_around(spot.key, 1))) {
+      found.tally.agreeing[axis] += 1;
+    } else if (lacks(*sample.cloud, spot)) {
+      found.add_conflict(axis, position);
+    }
+  }
+  return found;
+}
+
 }  // namespace detail
 
 /// `view` holds the scan's rays.
@@ -197,14 +249,18 @@ inline Agreement measure_agreement(const AlignmentSample& sample, const RangeVie
   const std::array<Vec3f, 3> axes = detail::normal_axes(sample, fit);
   detail::Comparison of_scan, of_map;
   parallel.all([&] { of_scan = detail::scan_against_map(sample, fit, map, axes); },
-               [&] { of_map = detail::map_against_scan(view, fit, map, axes); });
+               [&] {
+                 of_map = sample.cloud ? detail::map_against_cloud(sample, fit, map, axes)
+                                       : detail::map_against_scan(view, fit, map, axes);
+               });
   Agreement agreement{0, of_scan.tally, of_map.tally};
   std::vector<Vec3f>& conflicts = of_scan.conflicts;
   conflicts.insert(conflicts.end(), of_map.conflicts.begin(), of_map.conflicts.end());
   agreement.is_one_object = detail::is_one_object(conflicts, sample, fit);
   const auto& agreeing = agreement.scan.agreeing;
+  const auto points = static_cast<float>(std::max<std::size_t>(fit.matches.size(), 1));
   agreement.inliers = std::accumulate(agreeing.begin(), agreeing.end(), 0.0F) /
-                      static_cast<float>(std::max<std::size_t>(fit.matches.size(), 1));
+                      std::max(points - of_scan.beyond, points / 2);
   return agreement;
 }
 

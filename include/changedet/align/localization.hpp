@@ -63,6 +63,7 @@ struct Localization {
   PoseFit fit{};
   std::optional<Refusal> refusal{};
   Trust trust = Trust::settled;
+  bool is_fitted = false;  ///< To the map. The rest of a merged cloud is then fitted too.
 
   static Localization refused(Refusal refusal, const Pose& predicted) {
     Localization refused{refusal == Refusal::off_map ? FrameStatus::unmapped : FrameStatus::lost,

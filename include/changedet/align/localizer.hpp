@@ -26,7 +26,8 @@ class IcpLocalizer {
     const Frame frame = prepare(scan, drive_from_sensor, map, parallel);
     Localization found = frame.sample.points.size() < kLeastSamplePoints
                              ? Localization::refused(Refusal::few_points, frame.predicted)
-                             : place(frame, search_in(map, frame));
+                         : scan.merged ? place_cloud(frame, search_in(map, frame))
+                                       : place(frame, search_in(map, frame));
     found.trust = provisional_.take_trust();
     return found;
   }
@@ -78,6 +79,33 @@ class IcpLocalizer {
     return tested.refusal ? refuse(frame, tested) : accept(frame, nearby, std::move(tested.best));
   }
 
+  /// No later frame will tell more of a merged cloud, so a search for it runs to its end. The given
+  /// pose stands unless it is refused, or the search finds a clearly better one.
+  Localization place_cloud(const Frame& frame, const NearbySearch& nearby) {
+    constexpr float kSureInliers = 0.9F;
+    TestedPose tested = choose_near_either(frame, nearby);
+    const Agreement& agreement = tested.best.agreement;
+    const bool is_doubted = !map_from_drive_ && (agreement.inliers < kSureInliers ||
+                                                 expected(frame).suggests_other_place(agreement));
+    const bool has_left_map = map_from_drive_ && tested.refusal == Refusal::off_map;
+    if (params_.search != SearchScope::never && !has_left_map && (tested.refusal || is_doubted))
+      tested = search_for_cloud(frame, nearby, std::move(tested));
+    return tested.refusal ? refuse(frame, tested) : accept(frame, nearby, std::move(tested.best));
+  }
+
+  static TestedPose search_for_cloud(const Frame& frame, const NearbySearch& nearby,
+                                     TestedPose here) {
+    PlaceSearch search(frame.source, query_of_cloud(frame.scan, frame.given),
+                       frame.scan.max_range_m);
+    search.finish(frame.parallel);
+    const std::optional<Pose> found = search.best_map_from_drive();
+    if (!found) return here;
+    TestedPose there(nearby.fit_from(*found * frame.given), Prior::given);
+    if (there.refusal || (!here.refusal && !is_clearly_better(there.best, here.best))) return here;
+    if (search.is_ambiguous()) there.refusal = Refusal::ambiguous;
+    return there;
+  }
+
   ExpectedFit& expected(const Frame& frame) { return lidars_[frame.scan.lidar].expected; }
 
   /// One lidar's fit places the others too.
@@ -99,6 +127,11 @@ class IcpLocalizer {
                 const Parallel& parallel) const {
     const auto voxel_m = static_cast<float>(map.voxel_size_m());
     Frame frame{scan, map.source(), parallel, given, correction_ * given};
+    if (scan.merged) {
+      frame.sample = sample_scan(scan, voxel_m, AlignmentSample::kMappingPoints);
+      frame.view = std::make_shared<RangeView>();
+      return frame;
+    }
     parallel.all([&] { frame.sample = sample_scan(scan, voxel_m, sample_size()); },
                  [&] { frame.view = std::make_shared<RangeView>(view_of(scan, voxel_m)); });
     mark_porous(frame.sample, *frame.view, voxel_m);
@@ -267,8 +300,11 @@ class IcpLocalizer {
     correct(frame.given, best.pose());
     map_from_drive_ =
         (alignment.pose_at(frame.scan.stamp_phase) * frame.given.inverse()).orthonormalised();
-    return {FrameStatus::ok, "", alignment, best.fit.noise_m, was_moving_ ? nullptr : frame.view,
-            best.numbers()};
+    Localization found{
+        FrameStatus::ok, "", alignment, best.fit.noise_m, was_moving_ ? nullptr : frame.view,
+        best.numbers()};
+    found.is_fitted = true;
+    return found;
   }
 
   AlignParams params_;

@@ -22,7 +22,15 @@ struct PlaceQuery {
   std::vector<Vec3f> points;
   RangeView view{};     ///< Of that last scan, with the same axes; empty if there was none.
   bool planar = false;  ///< From a 2D scanner, which is taken to be level.
+  bool merged = false;  ///< A piece of a merged cloud.
 };
+
+inline PlaceQuery query_of_cloud(const FilteredScan& piece, const Pose& drive_from_piece) {
+  PlaceQuery query{drive_from_piece.translation, piece.points};
+  detail::rotate_all(query.points, drive_from_piece);
+  query.merged = true;
+  return query;
+}
 
 namespace detail {
 
@@ -51,7 +59,8 @@ inline std::vector<double> likely_heights(const AlignmentSample& sample, const P
       const auto column = columns.find({surfel.key.x, surfel.key.y, 0});
       if (column == columns.kNone || !surfel.own.solid()) continue;
       for (const Vec3f& point : columns[column]) {
-        if (!sample.planar && !surfel.faces(pose.translation - point)) continue;
+        if (!sample.planar && sample.has_viewpoint && !surfel.faces(pose.translation - point))
+          continue;
         Votes& bin = votes[surfel.key.z - lattice.key_of(point).z];
         bin = {bin.count + 1, bin.sum_m + position_in(lattice, surfel).z - point.z};
       }
@@ -88,6 +97,7 @@ class PlaceSearch {
     joined.points = query_.points;
     joined.returns = joined.points.size();
     joined.max_range_m = range_m;
+    joined.merged = query_.merged;
     sample_ = sample_scan(joined, static_cast<float>(map.voxel_size_m()));
     sample_.planar = query_.planar;
   }
@@ -104,6 +114,10 @@ class PlaceSearch {
     if (!correlation_.done()) return correlation_.advance(parallel);
     for (int i = 0; i < kPeaksEachCall && !done(); ++i)
       verify(correlation_.peaks()[next_++], parallel);
+  }
+
+  void finish(const Parallel& parallel) {
+    while (!done()) advance(parallel);
   }
 
   /// Once it is done: whether more than one place fits.

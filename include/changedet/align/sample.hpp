@@ -7,11 +7,13 @@
 #include <bitset>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <vector>
 
 #include "changedet/align/deskew.hpp"
 #include "changedet/core/bits.hpp"
 #include "changedet/core/random.hpp"
+#include "changedet/voxel/surfel_grid.hpp"
 
 namespace changedet {
 
@@ -31,11 +33,14 @@ struct AlignmentSample {
   bool timed = false;         ///< The phases are times, not azimuths.
   bool planar = false;        ///< From a 2D scanner.
   bool has_viewpoint = true;  ///< False for a merged cloud, which may show any side of a surface.
+  std::shared_ptr<const SurfelGrid> cloud{};  ///< Its voxels, which stand in for a scan's rays.
+  float reach_m = 0;                          ///< Of those.
 
   /// Whether the phases tell when the points were taken. Azimuths do if they go most of the way
   /// round.
   bool has_sweep() const {
     constexpr int kSectors = 8;
+    if (!has_viewpoint) return false;
     std::bitset<kSectors> filled;
     for (const SamplePoint& point : points)
       filled[static_cast<int>(point.phase * kSectors) % kSectors] = true;
@@ -70,14 +75,15 @@ inline float lot_of(Vec3f point) {
 }
 
 /// Calls `take(i)` for about `wanted` of the points in range. Returns thin out with the square of
-/// the range, so far ones are drawn more readily.
+/// the range, so far ones are drawn more readily, unless they are of a merged cloud.
 template <class Take>
 void draw_points(const FilteredScan& scan, float wanted, const Take& take) {
   // Whole weights add up alike in any order. A point at the edge of the range has the greatest.
   constexpr float kGreatest = 1 << 16;
-  const auto weight_of = [scale = kGreatest / square(scan.max_range_m)](Vec3f point) {
+  const auto weight_of = [scale = kGreatest / square(scan.max_range_m),
+                          heaviest = scan.merged ? 0 : kGreatest](Vec3f point) {
     const float scaled = squared_norm(point) * scale;
-    return (1 + static_cast<int>(smaller(scaled, kGreatest))) &
+    return (1 + static_cast<int>(smaller(scaled, heaviest))) &
            -static_cast<int>(all_true(scaled > 0, scaled <= kGreatest));
   };
   std::int64_t total = 1;
@@ -135,6 +141,15 @@ inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m,
   AlignmentSample sample{{}, !scan.phases.empty(), planar};
   for (const Drawn& one : drawn)
     sample.points.push_back({scan.points[one.index], phase_of(scan, one.index)});
+  if (!scan.merged) return sample;
+  const auto cloud = std::make_shared<SurfelGrid>();
+  for (const Vec3f& point : scan.points) {
+    const Lattice::Place place = Lattice(voxel_m, {}).place_of(point);
+    cloud->at(place.key).voxel.offset = place.offset;
+  }
+  sample.has_viewpoint = false;
+  sample.cloud = cloud;
+  sample.reach_m = scan.max_range_m;
   return sample;
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "changedet/evidence/cloud_counts.hpp"
 #include "changedet/evidence/rays/placed_scan.hpp"
 #include "changedet/score/candidate.hpp"
 
@@ -50,6 +51,17 @@ class ChangeWatches {
         for (Surfel& spot : *spots) {
           if (norm(position_in(scan.lattice, spot)) <= scan.view->reach_m())
             spot.other.add(scan.outcome(spot));
+        }
+      }
+    }
+  }
+
+  /// For the tiles of a merged cloud that have just been counted.
+  void count(const TileSet& tiles, const CloudCounter& cloud) {
+    for (auto& [id, watch] : watches_) {
+      for (std::vector<Surfel>* spots : {&watch.present, &watch.gone}) {
+        for (Surfel& spot : *spots) {
+          if (tiles.count(tile_of(spot.key)) != 0) spot.other.add(cloud.outcome(spot));
         }
       }
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "changedet/core/image_view.hpp"
@@ -10,6 +11,9 @@
 #include "changedet/core/span.hpp"
 
 namespace changedet {
+
+/// Is told the share of some long work that is done, from 0 to 1.
+using OnProgress = std::function<void(double)>;
 
 struct Scan {
   PointView points;        ///< In the sensor's frame, in metres.
@@ -20,6 +24,7 @@ struct Scan {
   /// The points are a merged cloud, as a survey gives it, and the pose says only where its frame
   /// lies. It has no rays, so less can be told from it.
   bool merged = false;
+  OnProgress on_progress{};  ///< For a merged cloud. It is called on the caller's thread.
 };
 
 struct Photo {

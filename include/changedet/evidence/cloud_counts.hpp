@@ -1,66 +1,149 @@
-// Counts a merged cloud against a map. It has no rays, so only what touches a surface or stands
-// over one can be told; the rest stays unobserved.
+// Counts a merged cloud against a map, and the map against it, in a few tiles at a time.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
+#include "changedet/evidence/cloud_view.hpp"
 #include "changedet/evidence/drive.hpp"
-#include "changedet/map/cloud.hpp"
 
 namespace changedet {
 
-namespace detail {
+class CloudCounter {
+ public:
+  /// It borrows both visits. `number` is the cloud's among the drive's frames.
+  CloudCounter(LocalMap& map, SurfelGrid& drive, std::uint32_t number, const Tolerance& tolerance,
+               const Vertical& vertical)
+      : map_(map),
+        drive_(drive),
+        number_(number),
+        tolerance_(tolerance),
+        depth_voxels_(tolerance.depth_m(kTypicalRangeVoxels * tolerance.voxel_m) /
+                      tolerance.voxel_m),
+        mapped_(map.surfels(), vertical),
+        driven_(drive, vertical) {}
 
-/// Marks all of a block as compared by scan `number`, and lists its surfels.
-inline std::vector<Surfel*> open_block(SurfelBlock& block, std::uint32_t number) {
-  block.in_reach = true;
-  block.suspects = block.mask;
-  for (Surfel& surfel : block.surfels) surfel.last_scan = number;
-  const BlockSlots all{&block, block.mask};
-  return surfels_of({&all, 1});
-}
-
-inline RayCounts counts_in_cloud(const SurfelGrid& cloud, const Lattice& lattice,
-                                 const Vec3f& position, const Tolerance& tolerance) {
-  const float range_m = kTypicalRangeVoxels * tolerance.voxel_m;
-  if (const Surfel* touched = touched_surfel(cloud, lattice, position, range_m, tolerance))
-    return touched->own;
-  const bool is_empty = stands_over_surface(cloud, lattice, position, tolerance.depth_m(range_m));
-  return RayCounts::of(0, is_empty ? kInferredPasses : 0);
-}
-
-}  // namespace detail
-
-/// Adds the cloud's surfels to `drive`, and sets the counts of both visits.
-inline void count_cloud(const CloudTiles& cloud, std::uint32_t number, const Tolerance& tolerance,
-                        LocalMap& map, SurfelGrid& drive, const Parallel& parallel) {
-  for (const auto& [key, voxels] : cloud) {
-    for (std::size_t i = 0; i < voxels.size(); ++i)
-      drive.at(voxels.key(i)) = surfel_without_rays(voxels.key(i), voxels[i].mean());
-  }
-  parallel.for_each(drive.blocks().size(), 64, [&](std::size_t i) {
-    for (Surfel& surfel : drive.blocks()[i].surfels) fit_shape(surfel, drive);
-  });
-
-  for (const auto& [key, voxels] : cloud) {
-    if (voxels.empty()) continue;
-    const MapCounts by_map(map, Lattice(map.voxel_size_m(), voxels.key(0)), tolerance);
-    parallel.for_each(drive.blocks().size(), 256, [&, &key = key](std::size_t i) {
-      SurfelBlock& block = drive.blocks()[i];
-      if (tile_of(block.keys().min) != key) return;
-      by_map.count(detail::open_block(block, number));
-      block.unshared = slots_where(block, block.mask, may_be_new);
+  /// Both visits must have the tiles around these too.
+  void count(const TileSet& tiles, const Parallel& parallel) {
+    const auto drive = blocks_by_tile(drive_, tiles), map = blocks_by_tile(map_.surfels(), tiles);
+    parallel.for_each(drive.size(), 1, [&](std::size_t i) { count_driven(drive[i]); });
+    parallel.for_each(map.size(), 1, [&](std::size_t i) {
+      for (SurfelBlock* block : map[i]) count_mapped(*block);
     });
   }
-  std::vector<SurfelBlock>& mapped = map.surfels().blocks();
-  parallel.for_each(mapped.size(), 64, [&](std::size_t i) {
-    if (cloud.count(tile_of(mapped[i].keys().min)) == 0) return;
-    const Lattice lattice(map.voxel_size_m(), mapped[i].keys().min);
-    for (Surfel* surfel : detail::open_block(mapped[i], number))
-      surfel->other =
-          detail::counts_in_cloud(drive, lattice, position_in(lattice, *surfel), tolerance);
-  });
-}
+
+  /// What the cloud says of any spot in those tiles.
+  RayOutcome outcome(const Surfel& spot) const {
+    if (touched_by_cloud(spot) != nullptr) return RayOutcome::hit;
+    return driven_.infer(spot, map_.surfels()).any() ? RayOutcome::pass : RayOutcome::none;
+  }
+
+ private:
+  using Blocks = std::vector<SurfelBlock*>;
+
+  static std::vector<Blocks> blocks_by_tile(SurfelGrid& visit, const TileSet& tiles) {
+    tsl::robin_map<TileKey, std::size_t, KeyHash> indices;
+    for (const TileKey& key : tiles) indices.try_emplace(key, indices.size());
+    std::vector<Blocks> blocks(tiles.size());
+    for (SurfelBlock& block : visit.blocks()) {
+      if (const auto found = indices.find(tile_of(block.keys().min)); found != indices.end())
+        blocks[found->second].push_back(&block);
+    }
+    return blocks;
+  }
+
+  /// Points that lie further apart would make no segment, so a change among them would be missed.
+  static bool is_sampled(const SurfelGrid& visit, const VoxelKey& key) {
+    constexpr int kLeastSurfels = 3;
+    int count = 0;
+    const auto is_enough = [&](const VoxelKey& block_key, std::uint64_t inside) {
+      if (const SurfelBlock* block = visit.find_block(block_key))
+        count += static_cast<int>(count_bits(block->mask & inside));
+      return count >= kLeastSurfels;
+    };
+    return any_block_in(keys_around(key, 2), is_enough);
+  }
+
+  /// `offset` is in voxels. Two clouds sample a surface at different spots, with no ray to say
+  /// what lies between, so the limits are wider than a scan's.
+  bool touches(const Surfel& mapped, const Vec3f& offset) const {
+    constexpr float kBallVoxels = 1.25F;
+    return mapped.form == Form::flat ? std::abs(dot(mapped.axis.get(), offset)) < depth_voxels_
+                                     : squared_norm(offset) < square(kBallVoxels);
+  }
+
+  /// Of the surfels beside a spot for which `holds(surfel, offset)`, a solid one if there is any.
+  template <class Holds>
+  static const Surfel* find_touching(const SurfelGrid& visit, const Surfel& spot,
+                                     const Holds& holds) {
+    const Lattice in_voxels(1, spot.key);
+    const Vec3f position = position_in(in_voxels, spot);
+    return most_solid_around(visit, spot.key, [&](const Surfel& surfel) {
+      return holds(surfel, position_in(in_voxels, surfel) - position);
+    });
+  }
+
+  const Surfel* touched_by_cloud(const Surfel& spot) const {
+    return find_touching(drive_, spot,
+                         [&](const Surfel&, const Vec3f& offset) { return touches(spot, offset); });
+  }
+
+  RayCounts counts_at(const Surfel& mapped) const {
+    const Surfel* touched = touched_by_cloud(mapped);
+    if (touched == nullptr) return driven_.infer(mapped, map_.surfels());
+    return is_sampled(drive_, mapped.key) ? touched->own : RayCounts{};
+  }
+
+  void count_mapped(SurfelBlock& block) const {
+    for (Surfel& surfel : block.surfels) {
+      surfel.last_scan = number_;
+      if (surfel.other.hits == 0) surfel.other = counts_at(surfel);
+    }
+    block.suspects = slots_where(block, block.mask, [](const Surfel& surfel) {
+      return surfel.other.hits == 0 && weigh_mapped(surfel).verdict == Verdict::evidence;
+    });
+  }
+
+  /// The blocks are those of one tile.
+  void count_driven(const Blocks& blocks) const {
+    if (blocks.empty()) return;
+    std::vector<Surfel*> untouched;
+    for (SurfelBlock* block : blocks) {
+      for (Surfel& surfel : block->surfels) {
+        surfel.last_scan = number_;
+        const Surfel* touched = find_touching(
+            map_.surfels(), surfel,
+            [&](const Surfel& mapped, const Vec3f& offset) { return touches(mapped, offset); });
+        surfel.other = touched != nullptr ? touched->own : RayCounts{};
+        if (may_be_new(surfel)) fit_shape(surfel, drive_);
+        if (touched == nullptr) untouched.push_back(&surfel);
+      }
+    }
+    count_untouched(untouched, tile_of(blocks[0]->keys().min));
+    for (SurfelBlock* block : blocks) {
+      block->unshared = slots_where(*block, block->mask, may_be_new);
+      block->suspects =
+          slots_where(*block, block->unshared, [](const Surfel& one) { return one.other.any(); });
+    }
+  }
+
+  /// By the map's rays, or else by what it implies as a cloud.
+  void count_untouched(const std::vector<Surfel*>& surfels, const TileKey& tile) const {
+    if (surfels.empty()) return;
+    const Lattice lattice(map_.voxel_size_m(), centre_of(tile) + VoxelKey{0, 0, surfels[0]->key.z});
+    MapCounts(map_, lattice, tolerance_).count_by_rays(surfels);
+    if (!map_.is_from_cloud_around(tile)) return;
+    for (Surfel* surfel : surfels) {
+      if (!surfel->other.any()) surfel->other = mapped_.infer(*surfel, drive_);
+    }
+  }
+
+  LocalMap& map_;
+  SurfelGrid& drive_;
+  std::uint32_t number_;
+  Tolerance tolerance_;
+  float depth_voxels_;
+  CloudView mapped_, driven_;
+};
 
 }  // namespace changedet

@@ -12,12 +12,15 @@
 #include "changedet/evidence/coverage.hpp"
 #include "changedet/evidence/drive.hpp"
 #include "changedet/evidence/visits.hpp"
+#include "changedet/map/cloud.hpp"
 
 namespace changedet {
 
 struct CountParams {
   float max_range_m = 40;
   float body_radius_m = 1;
+  /// While a merged cloud is counted, past this many only those around evidence stay in memory.
+  std::size_t most_blocks = 150'000;
   bool visibility = true;  ///< Without it, whatever the map lacks is new, and nothing has gone.
   bool accumulate = true;  ///< Without it, each scan is counted alone.
   /// Nothing is reported where it holds. It may be empty.
@@ -36,8 +39,8 @@ class DriveCounts {
   /// For the localizer, which loads tiles and changes no count.
   LocalMap& map() { return map_; }
   Visits visits() const {
-    return {map_.surfels(), drive_.surfels(),   in_use_, map_.voxel_size_m(), scans_,
-            sensor_,        &params_.is_ignored};
+    return {map_.surfels(), drive_.surfels(),    in_use_,     map_.voxel_size_m(), scans_,
+            sensor_,        &params_.is_ignored, vertical_.up};
   }
   Coverage coverage() const { return {surface_.share(map_.surfels()), sectors_.blocked()}; }
 
@@ -75,23 +78,44 @@ class DriveCounts {
                  map_counts.keyframes(), map_.voxel_size_m());
   }
 
-  /// The same for a merged cloud. A change at its edge may reach into the tiles beside it.
-  void add(const CloudTiles& cloud, float noise_m) {
+  /// The same for a merged cloud, a strip of tiles at a time. The tiles around where it was placed
+  /// must be loaded. `kept` is as for `unload`. `on_counted(tiles, counter, share)` follows each
+  /// strip, with the share of the cloud that is done.
+  template <class OnCounted>
+  void add(const TiledCloud& cloud, float noise_m, std::vector<VoxelKey> kept,
+           const OnCounted& on_counted) {
     ++scans_;
     sensor_.reset();
-    TileSet around, fresh;
-    for (const auto& [key, voxels] : cloud) {
-      for (int i = 0; i < 9; ++i) around.insert(key + TileKey{i % 3 - 1, i / 3 - 1, 0});
+    vertical_ = find_vertical(map_.surfels());
+    // A thing that has gone from the cloud's edge may reach into the tiles beside it.
+    const TileSet covered = with_neighbours(cloud.tiles());
+    const std::vector<TileSet> strips = strips_of(covered);
+    unload(without(map_.all_tiles(), covered), kept);
+    TileSet behind;
+    for (std::size_t i = 0; i < strips.size(); ++i) {
+      if (i == 0) open_strip(cloud, strips[0]);
+      if (i + 1 < strips.size()) open_strip(cloud, strips[i + 1]);
+      load_keyframes_for(strips[i], cloud);
+      CloudCounter counter(map_, drive_.surfels(), scans_,
+                           {static_cast<float>(map_.voxel_size_m()), noise_m}, vertical_);
+      counter.count(strips[i], parallel_);
+      on_counted(strips[i], counter,
+                 static_cast<double>(i + 1) / static_cast<double>(strips.size()));
+      finish_strip(strips[i], cloud, kept);
+      if (!thinned_.empty() ||
+          map_.surfels().blocks().size() + drive_.surfels().blocks().size() > params_.most_blocks) {
+        unload(behind, kept);
+        thinned_.merge(behind);
+      }
+      behind.insert(strips[i].begin(), strips[i].end());
     }
-    map_.load({around.begin(), around.end()}, parallel_);
-    for (const TileKey& key : around) {
-      if (!std::exchange(map_.loaded(key).in_use, true)) fresh.insert(key);
-    }
-    use(fresh);
-    count_cloud(cloud, scans_, {static_cast<float>(map_.voxel_size_m()), noise_m}, map_,
-                drive_.surfels(), parallel_);
+    use(thinned_);
     if (!params_.visibility) forget_absences();
   }
+
+  /// The tiles of which the last cloud left only the blocks around evidence. They must be unloaded
+  /// before the map is used again.
+  TileSet take_thinned() { return std::exchange(thinned_, {}); }
 
   /// For a scan that was not compared, whose surroundings were in reach all the same. Until the
   /// drive has been on the map, `here` is in the frame of its poses.
@@ -114,7 +138,6 @@ class DriveCounts {
 
   /// Drops the counts of some tiles, but for those around `kept`, which return with their tile.
   void unload(const TileSet& tiles, const std::vector<VoxelKey>& kept) {
-    constexpr int kContextBlocks = 2;
     if (tiles.empty()) return;
     VoxelGrid<std::uint8_t> kept_blocks;
     for (const VoxelKey& key : kept) kept_blocks.insert(block_of(key));
@@ -146,12 +169,49 @@ class DriveCounts {
   }
 
  private:
+  static constexpr int kContextBlocks = 2;
+
   void use(const TileSet& tiles) {
     in_use_.insert(tiles.begin(), tiles.end());
     for (SurfelBlock& block : extract_tiles(parked_map_, tiles))
       map_.surfels().put(std::move(block));
     for (SurfelBlock& block : extract_tiles(parked_drive_, tiles))
       drive_.surfels().put(std::move(block));
+  }
+
+  void open_strip(const TiledCloud& cloud, const TileSet& strip) {
+    const std::vector<TileKey> keys(strip.begin(), strip.end());
+    map_.load(keys, parallel_);
+    use(map_.use(keys));
+    cloud.add_to(
+        drive_.surfels(), strip, [](const Surfel&) { return false; }, parallel_);
+  }
+
+  /// Where the map was made from scans, they were taken from up to their range away.
+  void load_keyframes_for(const TileSet& strip, const TiledCloud& cloud) {
+    TileSet wanted;
+    for (const TileKey& key : strip) {
+      if (cloud.tiles().count(key) == 0 || map_.is_from_cloud_around(key)) continue;
+      for (const TileKey& near :
+           map_.tiles_around(centre_of(key).cast<double>() * map_.voxel_size_m()))
+        wanted.insert(near);
+    }
+    map_.unload(without(without(map_.all_tiles(), in_use_), wanted));
+    map_.load({wanted.begin(), wanted.end()}, parallel_);
+  }
+
+  /// Marks what was in reach, and adds to `kept` the evidence and the floor below it.
+  void finish_strip(const TileSet& strip, const TiledCloud& cloud, std::vector<VoxelKey>& kept) {
+    for (SurfelGrid* visit : {&map_.surfels(), &drive_.surfels()}) {
+      for (SurfelBlock& block : visit->blocks()) {
+        const VoxelKey corner = block.keys().min;
+        if (strip.count(tile_of(corner)) == 0) continue;
+        block.in_reach |= cloud.tiles().count(tile_of(corner)) != 0;
+        for (int depth = 0; block.suspects != 0 && depth <= kHighestOverFloor;
+             depth += 2 * kContextBlocks * kBlockSide)
+          kept.push_back(corner - vertical_.up * depth);
+      }
+    }
   }
 
   void forget_absences() {
@@ -169,7 +229,7 @@ class DriveCounts {
   CountParams params_;
   Parallel parallel_;
   LocalMap map_;
-  TileSet in_use_;
+  TileSet in_use_, thinned_;
   Drive drive_;
   SurfelGrid parked_map_, parked_drive_;
   std::map<std::uint32_t, CarriedSpace> carried_;  // By lidar.
@@ -179,6 +239,7 @@ class DriveCounts {
   UnplacedRoute unplaced_;
   std::uint32_t scans_ = 0;
   std::optional<Pose> sensor_;  // Of the latest.
+  Vertical vertical_;           // Of the latest merged cloud.
 };
 
 }  // namespace changedet

@@ -10,20 +10,27 @@
 
 namespace changedet {
 
-/// Of the map's surfels that a point would have hit, a solid one, or else the most nearly so.
+/// Of the surfels at and beside `key` for which `holds`, a solid one, or else the most nearly so.
+template <class Holds>
+const Surfel* most_solid_around(const SurfelGrid& visit, const VoxelKey& key, const Holds& holds) {
+  const Surfel* best = nullptr;
+  const auto offer = [&](const Surfel& surfel) {
+    if (!holds(surfel)) return false;
+    if (best == nullptr || surfel.own.hit_rate() > best->own.hit_rate()) best = &surfel;
+    return best->own.solid();
+  };
+  const Surfel* same = visit.find(key);
+  if (same == nullptr || !offer(*same)) visit.any_of_in(keys_around(key, 1), offer);
+  return best;
+}
+
+/// The one of the map's surfels that a point would have hit, or null.
 inline const Surfel* touched_surfel(const SurfelGrid& map, const Lattice& lattice,
                                     const Vec3f& position, float range_m,
                                     const Tolerance& tolerance) {
-  const Surfel* best = nullptr;
-  const auto offer = [&](const Surfel& mapped) {
-    if (!tolerance.touches(mapped, position - position_in(lattice, mapped), range_m)) return false;
-    if (best == nullptr || mapped.own.hit_rate() > best->own.hit_rate()) best = &mapped;
-    return best->own.solid();
-  };
-  const VoxelKey key = lattice.key_of(position);
-  const Surfel* same = map.find(key);
-  if (same == nullptr || !offer(*same)) map.any_of_in(keys_around(key, 1), offer);
-  return best;
+  return most_solid_around(map, lattice.key_of(position), [&](const Surfel& mapped) {
+    return tolerance.touches(mapped, position - position_in(lattice, mapped), range_m);
+  });
 }
 
 /// Whether the cloud's surfels near a spot all lie to one side of it.
@@ -59,28 +66,6 @@ inline bool has_surface_behind(const SurfelGrid& cloud, const Lattice& lattice,
            !lies_past_rim(cloud, lattice, position + sight * (height_m / along));
   }
   return false;
-}
-
-/// The same for a spot that has no line of sight either: the surface must lie all around its foot.
-inline bool stands_over_surface(const SurfelGrid& cloud, const Lattice& lattice,
-                                const Vec3f& position, float depth_m) {
-  constexpr int kHighestVoxels = 16;
-  constexpr float kClearance = 1.5F, kAroundVoxels = 3;
-  const auto is_flat = [](const Surfel& surfel) { return surfel.form == Form::flat; };
-  const Surfel* below = nearest_surfel(cloud, lattice, position, kHighestVoxels, is_flat);
-  if (below == nullptr) return false;
-  const Vec3f normal = below->axis.get();
-  const float height_m = dot(normal, position - position_in(lattice, *below));
-  if (std::abs(height_m) < kClearance * depth_m) return false;
-  const Vec3f foot = position - normal * height_m,
-              side = cross(normal, std::abs(normal.x) < 0.5F ? Vec3f{1, 0, 0} : Vec3f{0, 1, 0});
-  const Vec3f u = side * (kAroundVoxels * lattice.voxel_size_m() / norm(side)),
-              v = cross(normal, u);
-  int sides = 0;
-  for (const Vec3f& step : {u, -u, v, -v})
-    sides += static_cast<int>(nearest_surfel(cloud, lattice, foot + step, 2,
-                                             [](const Surfel&) { return true; }) != nullptr);
-  return sides == 4;
 }
 
 /// Whether a spot lies in the plane of a surface near it, as in a gap between a floor's samples.
@@ -186,21 +171,19 @@ class MapCounts {
     // A ray that returned nothing is weak evidence, like one that only bracketed the spot.
     if (!tile->from_cloud)
       return {0, 0, static_cast<std::uint8_t>(rays_.count_open_sky(position, kInferredPasses)), 0};
+    if (surfel.nearest == Surfel::kAnyRange) return {};  // It has no line of sight.
     const SurfelGrid& cloud = map_.surfels();
     const float depth_m = tolerance_.depth_m(nearest_range_m(surfel, tolerance_.voxel_m));
     // A lidar's ring, or a surface that it grazes, may lie between the rings that made the cloud.
     constexpr float kGrazing = 0.1F;
     const bool may_be_ring =
-        surfel.nearest != Surfel::kAnyRange &&
-        (surfel.form == Form::thin
-             ? surfel.samples < 3
-             : surfel.form == Form::flat &&
-                   std::abs(dot(surfel.axis.get(), surfel.to_sensor.get())) < kGrazing);
+        surfel.form == Form::thin
+            ? surfel.samples < 3
+            : surfel.form == Form::flat &&
+                  std::abs(dot(surfel.axis.get(), surfel.to_sensor.get())) < kGrazing;
     if (may_be_ring || continues_a_plane(cloud, lattice_, position, depth_m)) return {};
     const bool was_empty =
-        surfel.nearest == Surfel::kAnyRange
-            ? stands_over_surface(cloud, lattice_, position, depth_m)
-            : has_surface_behind(cloud, lattice_, position, -surfel.to_sensor.get(), depth_m);
+        has_surface_behind(cloud, lattice_, position, -surfel.to_sensor.get(), depth_m);
     return RayCounts::of(0, was_empty ? std::min<int>(surfel.samples, kInferredPasses) : 0);
   }
 

@@ -21,6 +21,7 @@ struct Visits {
   std::optional<Pose> sensor{};  ///< Where that was taken, unless it is a merged cloud.
   /// Nothing is reported where it holds. It may be empty.
   const std::function<bool(const Vec3d&)>* is_ignored = nullptr;
+  Vec3i cloud_up{0, 0, 1};  ///< If the latest is a merged cloud.
 
   /// The visit that has the surfels of a change of this kind, and the one that lacks them.
   const SurfelGrid& own(ChangeKind kind) const {

@@ -4,12 +4,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "changedet/align/cloud_alignment.hpp"
 #include "changedet/align/localizer.hpp"
+#include "changedet/align/piecewise_fit.hpp"
 #include "changedet/changes/watch.hpp"
 #include "changedet/core/frame_clock.hpp"
 #include "changedet/core/stopwatch.hpp"
@@ -44,26 +43,21 @@ class LidarDetector {
 
   /// A scan that is not `ok` adds nothing to the counts and the changes.
   ScanResult detect(const Scan& scan) {
-    if (scan.merged) return detect_in_cloud(scan);
     Stopwatch watch;
     const Moment now = next_moment(scan.time_s);
-    FilteredScan filtered =
-        filter_points(scan, params_.min_range_m, params_.max_range_m, parallel_);
-    turn_optical_frame(filtered);
-    watch.lap("read");
-
-    Localization found;
-    const Pose given = filtered.pose_of_points(scan.world_from_sensor);
-    parallel_.all([&] { found = localizer_.localize(filtered, given, counts_.map(), parallel_); },
-                  [&] { filtered.colours = colours_of(scan, filtered); });
+    unload(counts_.take_thinned());
+    Located located = scan.merged ? locate_cloud(scan) : locate_scan(scan, watch);
+    const Localization& found = located.found;
     watch.lap("align");
 
     const std::vector<Event> withdrawn = act_on(found, now);
-    ScanResult result = found.status == FrameStatus::ok ? compare_at(found, filtered, now, watch)
-                                                        : not_compared(scan, found, watch);
+    ScanResult result = found.status != FrameStatus::ok ? not_compared(scan, found, watch)
+                        : located.cloud ? compare_cloud(scan, *located.cloud, found, now, watch)
+                                        : compare_at(found, located.points, now, watch);
     result.events.insert(result.events.begin(), withdrawn.begin(), withdrawn.end());
     if (const std::optional<Pose> placed = map_from_drive()) counts_.place_skipped(*placed);
-    describe_pose(found, filtered, given, params_.align, result);
+    describe_pose(found, located.points, located.given, params_.align, result);
+    result.map_from_sensor = result.map_from_sensor * located.points_from_frame;
     return result;
   }
 
@@ -99,6 +93,58 @@ class LidarDetector {
     ChangeWatches watches;
     std::uint64_t frame = 0;
   };
+
+  /// What the localizer was given, and its answer. Of a merged cloud it is given a piece.
+  struct Located {
+    FilteredScan points{};
+    Pose given{}, points_from_frame{};
+    Localization found{};
+    std::optional<TiledCloud> cloud{};  ///< All of a merged cloud, if it is `ok`.
+  };
+
+  Located locate_scan(const Scan& scan, Stopwatch& watch) {
+    Located located{filter_points(scan, params_.min_range_m, params_.max_range_m, parallel_)};
+    turn_optical_frame(located.points);
+    watch.lap("read");
+    located.given = located.points.pose_of_points(scan.world_from_sensor);
+    parallel_.all([&] { localize(located); },
+                  [&] { located.points.colours = colours_of(scan, located.points); });
+    return located;
+  }
+
+  /// Any one piece that is `ok` places a cloud, since the others may lie off the map.
+  Located locate_cloud(const Scan& scan) {
+    const CloudPieces pieces(scan.points, voxel_size_m_);
+    const MapSource& map = counts_.map().source();
+    std::optional<Located> refused;
+    for (const Vec3f& anchor : pieces.anchors(scan.world_from_sensor, map, params_.max_range_m)) {
+      auto [points, cloud_from_piece] = pieces.around_anchor(anchor, params_.max_range_m);
+      Located located{std::move(points), scan.world_from_sensor * cloud_from_piece,
+                      cloud_from_piece.inverse()};
+      localize(located);
+      Localization& found = located.found;
+      if (found.status != FrameStatus::ok) {
+        if (!refused) refused = std::move(located);
+        continue;
+      }
+      const Pose map_from_cloud = found.alignment.map_from_sensor * located.points_from_frame;
+      Deformation deformation(map_from_cloud);
+      if (found.is_fitted) {
+        const PiecewiseFit fit(pieces, anchor, map_from_cloud, map, parallel_);
+        deformation = fit.deformation();
+        found.noise_m = fit.noise_m().value_or(found.noise_m);
+      }
+      counts_.map().load_around(found.alignment.map_from_sensor.translation, parallel_);
+      located.cloud.emplace(scan.points, std::move(deformation), voxel_size_m_);
+      return located;
+    }
+    if (refused) return std::move(*refused);
+    return {{}, {}, scan.world_from_sensor, Localization::refused(Refusal::few_points, {})};
+  }
+
+  void localize(Located& located) {
+    located.found = localizer_.localize(located.points, located.given, counts_.map(), parallel_);
+  }
 
   static LidarParams for_segmenter(LidarParams params) {
     if constexpr (!Segmenter::kAccumulates) {
@@ -154,6 +200,27 @@ class LidarDetector {
     return result;
   }
 
+  ScanResult compare_cloud(const Scan& scan, const TiledCloud& cloud, const Localization& found,
+                           const Moment& now, Stopwatch& watch) {
+    std::vector<PointLabel> labels(scan.points.count);
+    TileSet touched = with_neighbours(cloud.tiles());
+    touched.merge(counts_.map().all_tiles());
+    counts_.add(cloud, found.noise_m, tracker_.voxels_in(touched),
+                [&](const TileSet& tiles, const CloudCounter& counter, double share) {
+                  watches_.count(tiles, counter);
+                  label_unchanged(cloud, tiles, counts_.visits().drive, labels, parallel_);
+                  if (scan.on_progress) scan.on_progress(share);
+                });
+    watch.lap("count");
+
+    ScanResult result = find_changes({}, now, watch);
+    label_changed(cloud, tracker_, labels, parallel_);
+    result.labels = std::move(labels);
+    watch.lap("label");
+    result.times = watch.take();
+    return result;
+  }
+
   ScanResult not_compared(const Scan& scan, const Localization& found, Stopwatch& watch) {
     counts_.skip(found.alignment.map_from_sensor.translation, map_from_drive().has_value());
     return {found.status,
@@ -167,9 +234,10 @@ class LidarDetector {
             found.fit};
   }
 
+  void unload(const TileSet& tiles) { counts_.unload(tiles, tracker_.voxels_in(tiles)); }
+
   void count(const PlacedScan& scan, std::uint32_t lidar, const Moment& now) {
-    const TileSet behind = counts_.tiles_left_behind(scan.map_from_sensor.translation);
-    counts_.unload(behind, tracker_.voxels_in(behind));
+    unload(counts_.tiles_left_behind(scan.map_from_sensor.translation));
     counts_.add(scan, lidar, now.time_s);
     watches_.count(scan);
   }
@@ -187,28 +255,6 @@ class LidarDetector {
       if (track.latest.shown > 0) result.changes.push_back(track.change);
     });
     watch.lap("track");
-    return result;
-  }
-
-  ScanResult detect_in_cloud(const Scan& scan) {
-    Stopwatch watch;
-    const Moment now = next_moment(scan.time_s);
-    constexpr CloudPose kPose =
-        std::is_same_v<Localizer, GivenPoseLocalizer> ? CloudPose::as_given : CloudPose::fitted;
-    const Localization found = localize_cloud(scan.points, scan.world_from_sensor,
-                                              params_.max_range_m, kPose, counts_.map(), parallel_);
-    watch.lap("align");
-    if (found.status != FrameStatus::ok) return not_compared(scan, found, watch);
-
-    const Pose& map_from_cloud = found.alignment.map_from_sensor;
-    counts_.add(voxelize_cloud(scan.points, map_from_cloud, voxel_size_m_), found.noise_m);
-    watch.lap("count");
-
-    ScanResult result = find_changes(map_from_cloud, now, watch);
-    result.fit = found.fit;
-    result.labels = label_cloud(scan.points, map_from_cloud, counts_.visits(), tracker_, parallel_);
-    watch.lap("label");
-    result.times = watch.take();
     return result;
   }
 

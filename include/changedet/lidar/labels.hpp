@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "changedet/changes/tracker.hpp"
@@ -117,25 +118,42 @@ inline std::vector<PointLabel> label_points(const FilteredScan& points, const Pl
   return labels;
 }
 
-/// The points of a merged cloud take their voxels' states.
-inline std::vector<PointLabel> label_cloud(const PointView& points, const Pose& map_from_cloud,
-                                           const Visits& visits, const ChangeTracker& tracker,
-                                           const Parallel& parallel = {}) {
+/// Labels a merged cloud's points in some tiles, by `label_of(key)` for their voxels.
+template <class LabelOf>
+void label_tiles(const TiledCloud& cloud, const TileSet& tiles, std::vector<PointLabel>& labels,
+                 const Parallel& parallel, const LabelOf& label_of) {
+  const std::vector<TileKey> keys(tiles.begin(), tiles.end());
+  parallel.for_each(keys.size(), 1, [&](std::size_t i) {
+    cloud.for_each_point(keys[i], [&](std::size_t point, const Lattice::Place& place) {
+      if (const std::optional<PointLabel> label = label_of(place.key)) labels[point] = *label;
+    });
+  });
+}
+
+/// For the tiles that have just been counted.
+inline void label_unchanged(const TiledCloud& cloud, const TileSet& tiles, const SurfelGrid& drive,
+                            std::vector<PointLabel>& labels, const Parallel& parallel) {
+  label_tiles(cloud, tiles, labels, parallel, [&](const VoxelKey& key) {
+    const SurfelBlock* block = drive.find_block(block_of(key));
+    return block != nullptr && (block->unshared >> slot_of(key) & 1) == 0
+               ? std::optional(PointLabel{PointState::unchanged, 0})
+               : std::nullopt;
+  });
+}
+
+inline void label_changed(const TiledCloud& cloud, const ChangeTracker& tracker,
+                          std::vector<PointLabel>& labels, const Parallel& parallel) {
   VoxelGrid<PointLabel> changed;
+  TileSet tiles;
   tracker.for_each_standing([&](const Track& track) {
+    tiles.insert(track.tiles.begin(), track.tiles.end());
     for (const VoxelSet::Member& member : track.latest.voxels.present)
       changed.at(member.key) = detail::label_of(track.change);
   });
-  std::vector<PointLabel> labels(points.count);
-  parallel.for_each(labels.size(), 8192, [&](std::size_t i) {
-    const auto place = place_in_cloud(points.position(i), map_from_cloud, visits.voxel_size_m);
-    const Surfel* surfel = place ? visits.drive.find(place->key) : nullptr;
-    if (surfel == nullptr) return;
-    if (!may_be_new(*surfel)) labels[i].state = PointState::unchanged;
-    if (const auto found = changed.find(surfel->key); found != changed.kNone)
-      labels[i] = changed[found];
+  label_tiles(cloud, tiles, labels, parallel, [&](const VoxelKey& key) {
+    const auto found = changed.find(key);
+    return found != changed.kNone ? std::optional(changed[found]) : std::nullopt;
   });
-  return labels;
 }
 
 }  // namespace changedet

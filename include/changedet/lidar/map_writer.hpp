@@ -55,17 +55,19 @@ class MapWriter {
     keep_if_keyframe(scan, keyframes);
   }
 
-  /// `voxels` are those of a merged cloud within one tile.
-  void add_cloud(const TileKey& key, const VoxelGrid<VoxelMean>& voxels) {
-    const VoxelKey centre = key * kTileSide + VoxelKey{kTileSide / 2, kTileSide / 2, 0};
-    close(map_.left_behind(centre.cast<double>() * map_.voxel_size_m(), true));
-    map_.load(tiles_near(centre, kTileSide));
-    LocalMap::LoadedTile& tile = map_.loaded(key);
-    tile.from_cloud = tile.in_use = true;
-    for (std::size_t i = 0; i < voxels.size(); ++i) {
-      Surfel& surfel = map_.surfels().at(voxels.key(i));
-      if (!surfel.frozen && !surfel.own.solid())
-        surfel = surfel_without_rays(voxels.key(i), voxels[i].mean());
+  /// A strip is stored once the next is there to give its surfels their neighbours.
+  void add(const TiledCloud& cloud, const OnProgress& on_progress) {
+    const std::vector<TileSet> strips = strips_of(cloud.tiles());
+    for (std::size_t i = 0; i < strips.size(); ++i) {
+      const std::vector<TileKey> keys(strips[i].begin(), strips[i].end());
+      map_.load(keys, parallel_);
+      map_.use(keys);
+      for (const TileKey& key : keys) map_.loaded(key).from_cloud = true;
+      cloud.add_to(
+          map_.surfels(), strips[i],
+          [](const Surfel& held) { return held.frozen || held.own.solid(); }, parallel_);
+      close(without(map_.all_tiles(), strips[i]));
+      if (on_progress) on_progress(static_cast<double>(i + 1) / static_cast<double>(strips.size()));
     }
   }
 

@@ -61,7 +61,7 @@ class LidarMapper {
         to_base_(aligning(params_.align, AlignPurpose::extension, SearchScope::over_map)) {}
 
   void add(const Scan& scan) {
-    if (scan.merged) return add_cloud(scan.points, scan.world_from_sensor);
+    if (scan.merged) return add_cloud(scan.points, scan.world_from_sensor, scan.on_progress);
     Held held{filter_scan(scan, params_.min_range_m, params_.max_range_m, parallel_),
               scan.world_from_sensor, scan.lidar, clock_.advance(scan.time_s)};
     turn_optical_frame(held.scan);
@@ -71,12 +71,11 @@ class LidarMapper {
   }
 
   /// A merged cloud, in any order.
-  void add_cloud(const PointView& points, const Pose& world_from_cloud) {
-    for (const auto& [key, voxels] :
-         voxelize_cloud(points, world_from_cloud, store_.voxel_size_m())) {
-      writer_.add_cloud(key, voxels);
-      has_points_ = true;
-    }
+  void add_cloud(const PointView& points, const Pose& world_from_cloud,
+                 const OnProgress& on_progress = {}) {
+    const TiledCloud cloud(points, Deformation(world_from_cloud), store_.voxel_size_m());
+    writer_.add(cloud, on_progress);
+    has_points_ |= !cloud.tiles().empty();
   }
 
   /// Throws `bad_input` or `mismatch`, with the likely cause, if the drive would make a bad map.

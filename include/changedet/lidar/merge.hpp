@@ -77,7 +77,7 @@ inline std::optional<Pose> search_from(const Keyframe& keyframe, const MapSource
     }
   }
   PlaceSearch search(target, std::move(query), range_m);
-  while (!search.done()) search.advance(parallel);
+  search.finish(parallel);
   return search.map_from_drive();
 }
 
@@ -172,9 +172,7 @@ inline void merge_maps(const MapSource& source, MapStore& target,
       detail::merge_tile(at, part, target);
     }
     // The sensor may have stood over a tile in which it saw nothing.
-    for (const TileKey& near :
-         tiles_near(key * kTileSide + VoxelKey{kTileSide / 2, kTileSide / 2, 0}, kTileSide))
-      around.insert(near);
+    for (const TileKey& near : tiles_near(centre_of(key), kTileSide)) around.insert(near);
   }
   for (const TileKey& key : around) {
     std::map<TileKey, std::vector<Keyframe>, KeyOrder> held;

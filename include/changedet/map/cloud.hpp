@@ -1,69 +1,151 @@
-// A merged cloud's voxels, by tile. Its points may come in any order.
+// A merged cloud, sorted into the tiles of a map so that it can be worked through a strip at a
+// time. Its points may come in any order.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <map>
-#include <optional>
+#include <utility>
 #include <vector>
 
-#include "changedet/core/limits.hpp"
+#include "changedet/map/deformation.hpp"
 #include "changedet/map/tile.hpp"
 #include "changedet/voxel/filtered_scan.hpp"
+#include "changedet/voxel/surfel_grid.hpp"
 
 namespace changedet {
 
-using CloudTiles = std::map<TileKey, VoxelGrid<VoxelMean>, KeyOrder>;
-
-/// A voxel that came without sensor positions. Its maker is trusted to have left out what moved.
-inline Surfel surfel_without_rays(const VoxelKey& key, const Voxel& voxel) {
-  constexpr int kTrustedHits = 4;
+/// A voxel that came without sensor positions. Its maker is trusted to have left out what moved, so
+/// even one point makes it solid.
+inline Surfel surfel_without_rays(const VoxelKey& key, const Voxel& voxel,
+                                  std::uint32_t points = 1) {
+  constexpr std::uint32_t kTrustedHits = 3, kMostHits = 15;
   Surfel surfel;
   surfel.key = key;
   surfel.voxel = voxel;
-  surfel.own = RayCounts::of(kTrustedHits, 0);
-  surfel.samples = kTrustedHits;
+  surfel.samples = static_cast<std::uint8_t>(std::min(kTrustedHits + points, kMostHits));
+  surfel.own = RayCounts::of(surfel.samples, 0);
   surfel.two_sided = true;
   surfel.nearest = surfel.farthest = Surfel::kAnyRange;
   return surfel;
 }
 
-/// Nothing for a point that is invalid, or past the largest coordinate.
-inline std::optional<Lattice::Place> place_in_cloud(const Vec3f& point,
-                                                    const Pose& world_from_cloud,
-                                                    double voxel_size_m) {
-  const Vec3d world = world_from_cloud * point.cast<double>();
-  const double limit_m = std::min(limits::kCoordinateM, kFarthestKey * voxel_size_m);
-  if (point == Vec3f{} || !Box{{}, {}}.grown(limit_m).contains(world)) return std::nullopt;
-  const Lattice lattice = Lattice::near(voxel_size_m, world);
-  return lattice.place_of(lattice.to_local(world));
+/// Rows of tiles across the longer side of their bounds, in order along it.
+inline std::vector<TileSet> strips_of(const TileSet& tiles) {
+  if (tiles.empty()) return {};
+  KeyBox bounds;
+  for (const TileKey& key : tiles) bounds.extend(key);
+  const auto along = bounds.size().x >= bounds.size().y ? &TileKey::x : &TileKey::y;
+  std::map<int, TileSet> rows;
+  for (const TileKey& key : tiles) rows[key.*along].insert(key);
+  std::vector<TileSet> strips;
+  strips.reserve(rows.size());
+  for (auto& [position, row] : rows) strips.push_back(std::move(row));
+  return strips;
 }
 
-inline CloudTiles voxelize_cloud(const PointView& points, const Pose& world_from_cloud,
-                                 double voxel_size_m) {
-  // Sorting the points into tiles first keeps each tile's grid in the cache while it is filled.
-  constexpr std::size_t kBatch = 1 << 21;
-  struct Sample {
-    VoxelKey key;
-    Voxel voxel;
-  };
-  const std::vector<std::uint8_t> intensities = rank_intensities(points);
-  CloudTiles tiles;
-  for (std::size_t first = 0; first < points.count; first += kBatch) {
-    VoxelGrid<std::vector<Sample>> batch;
-    for (std::size_t i = first; i < std::min(first + kBatch, points.count); ++i) {
-      const auto place = place_in_cloud(points.position(i), world_from_cloud, voxel_size_m);
-      if (!place) continue;
-      const std::uint8_t intensity = intensities.empty() ? 0 : intensities[i];
-      batch.at(tile_of(place->key))
-          .push_back({place->key,
-                      {place->offset, intensity, points.has_colour() ? points.colour(i) : Rgb{},
-                       points.has_colour()}});
+class TiledCloud {
+ public:
+  /// It borrows the points. Those that are invalid, or past the largest coordinate, are left out.
+  TiledCloud(const PointView& points, Deformation map_from_cloud, double voxel_size_m)
+      : points_(points),
+        map_from_cloud_(std::move(map_from_cloud)),
+        voxel_size_m_(voxel_size_m),
+        intensities_(rank_intensities(points)) {
+    const Box limit =
+        Box{{}, {}}.grown(std::min(limits::kCoordinateM, kFarthestKey * voxel_size_m));
+    for (std::size_t i = 0; i < points.count; ++i) {
+      if (!is_valid_in_cloud(points.position(i))) continue;
+      const Vec3d world = map_from_cloud_ * points.position(i);
+      if (limit.contains(world))
+        members_[tile_of(place_of(world).key)].push_back(static_cast<std::uint32_t>(i));
     }
-    for (std::size_t t = 0; t < batch.size(); ++t) {
-      VoxelGrid<VoxelMean>& voxels = tiles[batch.key(t)];
-      for (const Sample& sample : batch[t]) voxels.at(sample.key).add(sample.voxel);
+    for (auto tile = members_.begin(); tile != members_.end(); ++tile) {
+      tile.value().shrink_to_fit();
+      tiles_.insert(tile->first);
     }
   }
-  return tiles;
-}
+
+  /// Those that it has points in.
+  const TileSet& tiles() const { return tiles_; }
+
+  /// Calls `visit(index, place)` for each point in a tile.
+  template <class Visit>
+  void for_each_point(const TileKey& tile, const Visit& visit) const {
+    const auto found = members_.find(tile);
+    if (found == members_.end()) return;
+    // Points in no order lie far apart, so each would otherwise wait for memory in turn.
+    constexpr std::size_t kAhead = 16;
+    const std::vector<std::uint32_t>& members = found->second;
+    for (std::size_t n = 0; n < members.size(); ++n) {
+      const std::size_t next = members[std::min(n + kAhead, members.size() - 1)];
+      __builtin_prefetch(static_cast<const char*>(points_.data) + next * points_.stride);
+      visit(members[n], place_of(map_from_cloud_ * points_.position(members[n])));
+    }
+  }
+
+  /// A tile's surfels, which have no shapes yet.
+  std::vector<SurfelBlock> blocks_in(const TileKey& tile) const {
+    VoxelGrid<VoxelMean> sums;
+    for_each_point(tile, [&](std::size_t i, const Lattice::Place& place) {
+      sums.at(place.key).add({place.offset, intensities_.empty() ? std::uint8_t{} : intensities_[i],
+                              points_.has_colour() ? points_.colour(i) : Rgb{},
+                              points_.has_colour()});
+    });
+    std::vector<SurfelBlock> blocks;
+    blocks.reserve(sums.blocks().size());
+    for (const auto& filled : sums.blocks()) {
+      SurfelBlock& block = blocks.emplace_back();
+      block.key = filled.key;
+      block.mask = filled.mask;
+      block.surfels.reserve(count_bits(filled.mask));
+      for_each_slot(filled.mask, [&](int slot) {
+        const VoxelMean& sum = sums[filled.index[slot]];
+        block.surfels.push_back(
+            surfel_without_rays(key_at_slot(filled.key, slot), sum.mean(), sum.count()));
+      });
+    }
+    return blocks;
+  }
+
+  /// Adds its surfels in some tiles to a visit, but for where that `keeps(surfel)` its own.
+  template <class Keeps>
+  void add_to(SurfelGrid& visit, const TileSet& some, const Keeps& keeps,
+              const Parallel& parallel) const {
+    const std::vector<TileKey> keys(some.begin(), some.end());
+    std::vector<std::vector<SurfelBlock>> made(keys.size());
+    parallel.for_each(keys.size(), 1, [&](std::size_t i) { made[i] = blocks_in(keys[i]); });
+    for (std::vector<SurfelBlock>& blocks : made) {
+      for (SurfelBlock& block : blocks) {
+        if (visit.find_block(block.key) == nullptr) {
+          visit.put(std::move(block));
+          continue;
+        }
+        for (const Surfel& surfel : block.surfels) {
+          if (Surfel& held = visit.at(surfel.key); !keeps(held)) held = surfel;
+        }
+      }
+    }
+  }
+
+ private:
+  Lattice::Place place_of(const Vec3d& world) const {
+    const auto fine = [per_m = 256 / voxel_size_m_](double metres) {
+      const double steps = metres * per_m;
+      const auto truncated = static_cast<std::int64_t>(steps);
+      return truncated - static_cast<std::int64_t>(steps < static_cast<double>(truncated));
+    };
+    const Vec3<std::int64_t> at{fine(world.x), fine(world.y), fine(world.z)};
+    return {Vec3<std::int64_t>{at.x >> 8, at.y >> 8, at.z >> 8}.cast<int>(),
+            at.cast<std::uint8_t>()};
+  }
+
+  PointView points_;
+  Deformation map_from_cloud_;
+  double voxel_size_m_;
+  std::vector<std::uint8_t> intensities_;
+  tsl::robin_map<TileKey, std::vector<std::uint32_t>, KeyHash> members_;
+  TileSet tiles_;
+};
 
 }  // namespace changedet

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -13,8 +12,6 @@
 #include "changedet/voxel/surfel_grid.hpp"
 
 namespace changedet {
-
-using TileSet = std::set<TileKey, KeyOrder>;
 
 /// Takes the blocks of some tiles out of a grid.
 inline std::vector<SurfelBlock> extract_tiles(SurfelGrid& grid, const TileSet& tiles) {
@@ -50,8 +47,21 @@ class LocalMap {
   }
   LoadedTile& loaded(const TileKey& key) { return tiles_.at(key); }
 
+  /// Whether a tile or one beside it came from a merged cloud.
+  bool is_from_cloud_around(const TileKey& key) const {
+    const TileSet around = with_neighbours({key});
+    return std::any_of(around.begin(), around.end(), [&](const TileKey& near) {
+      return tile(near) != nullptr && tile(near)->from_cloud;
+    });
+  }
+
+  /// Those within range of `position`.
+  std::vector<TileKey> tiles_around(const Vec3d& position) const {
+    return tiles_near(key_at(position), radius_);
+  }
+
   void load_around(const Vec3d& position, const Parallel& parallel = {}) {
-    load(tiles_near(key_at(position), radius_), parallel);
+    load(tiles_around(position), parallel);
   }
 
   void load(std::vector<TileKey> keys, const Parallel& parallel = {}) {
@@ -96,14 +106,15 @@ class LocalMap {
     }
   }
 
-  /// Marks the tiles in range of `position`, and returns those that were not in use before.
-  TileSet use_around(const Vec3d& position) {
+  /// Marks some loaded tiles, and returns those that were not in use before.
+  TileSet use(const std::vector<TileKey>& keys) {
     TileSet fresh;
-    for (const TileKey& key : tiles_near(key_at(position), radius_)) {
+    for (const TileKey& key : keys) {
       if (!std::exchange(loaded(key).in_use, true)) fresh.insert(key);
     }
     return fresh;
   }
+  TileSet use_around(const Vec3d& position) { return use(tiles_around(position)); }
 
   /// The loaded tiles that are out of range, by a margin that spares a weaving robot reloading.
   TileSet left_behind(const Vec3d& position, bool in_use_too) const {

@@ -1,7 +1,10 @@
 // A map is stored and loaded in tiles: columns along z, 64 voxels square, with no top or bottom.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <set>
 #include <vector>
 
 #include "changedet/voxel/surfel.hpp"
@@ -17,6 +20,7 @@ inline constexpr double kFarthestKey = 1e9;
 
 /// z is 0.
 using TileKey = Vec3i;
+using TileSet = std::set<TileKey, KeyOrder>;
 
 inline TileKey tile_of(const VoxelKey& key) {
   return {key.x >> kTileShift, key.y >> kTileShift, 0};
@@ -24,6 +28,27 @@ inline TileKey tile_of(const VoxelKey& key) {
 
 inline TileKey tile_at(const Vec3d& world, double voxel_size_m) {
   return tile_of(Lattice::near(voxel_size_m, world).anchor());
+}
+
+/// At z = 0.
+inline VoxelKey centre_of(const TileKey& tile) {
+  return tile * kTileSide + VoxelKey{kTileSide / 2, kTileSide / 2, 0};
+}
+
+inline TileSet with_neighbours(const TileSet& tiles) {
+  TileSet grown;
+  for (const TileKey& tile : tiles) {
+    for_each_key({tile - TileKey{1, 1, 0}, tile + TileKey{1, 1, 0}},
+                 [&](const TileKey& near) { grown.insert(near); });
+  }
+  return grown;
+}
+
+inline TileSet without(const TileSet& tiles, const TileSet& left_out) {
+  TileSet rest;
+  std::set_difference(tiles.begin(), tiles.end(), left_out.begin(), left_out.end(),
+                      std::inserter(rest, rest.end()), KeyOrder{});
+  return rest;
 }
 
 /// From a tile's nearest edge to `key`, in voxels.

@@ -182,7 +182,7 @@ inline void set_context_cues(const Segment& segment, const SurfelGroup& evidence
   for (std::size_t i = 0; i < samples.size(); ++i) context.add_sample(*samples[i], i % 2 == 0);
   context.write_to(cues);
   cues[cue::vote] = vote_of(segment, visits, model);
-  cues[cue::height] = up ? std::log1p(height_of(segment.surfels, *up, visits)) : 0;
+  cues[cue::height] = up ? std::log1p(height_of(segment, *up, visits)) : 0;
 }
 
 }  // namespace changedet

@@ -31,7 +31,7 @@ class FittedScorer {
   std::vector<Candidate> operator()(const std::vector<Segment>& segments, const Visits& visits,
                                     const Parallel& parallel = {}) {
     constexpr std::uint32_t kScansPerLook = 16;
-    if (scans_++ % kScansPerLook == 0) up_ = find_up(visits);
+    if (scans_++ % kScansPerLook == 0 || !visits.sensor) up_ = find_up(visits);
     std::vector<Candidate> all(segments.size());
     std::vector<std::optional<Cues>> cues(segments.size());
     std::vector<std::vector<Candidate>> within(segments.size());

@@ -6,14 +6,16 @@
 #include <vector>
 
 #include "changedet/core/span.hpp"
+#include "changedet/evidence/cloud_view.hpp"
 #include "changedet/evidence/visits.hpp"
+#include "changedet/segment/segment.hpp"
 
 namespace changedet {
 
 /// Out of doors most planes are ground, and walls face opposite ways. Nothing where no direction
 /// stands out, as under a ceiling.
 inline std::optional<Vec3f> find_up(const Visits& visits) {
-  if (!visits.sensor) return std::nullopt;
+  if (!visits.sensor) return visits.cloud_up.cast<float>();
   const SurfelGrid& map = visits.map;
   constexpr float kAlong = 0.9F, kLeastLead = 0.2F, kUpright = 0.87F;
   constexpr std::size_t kMostBlocks = 2000, kMostTried = 32;
@@ -45,8 +47,12 @@ inline std::optional<Vec3f> find_up(const Visits& visits) {
 
 /// In metres, over the first level surface of the map below it. It is never more than its height
 /// over the lidar, so nothing within the robot's reach counts as high, even if `up` is a ceiling's.
-inline float height_of(const SurfelGroup& thing, const Vec3f& up, const Visits& visits) {
+inline float height_of(const Segment& segment, const Vec3f& up, const Visits& visits) {
+  const SurfelGroup& thing = segment.surfels;
   const auto voxel_m = static_cast<float>(visits.voxel_size_m);
+  if (!visits.sensor)
+    return voxel_m *
+           static_cast<float>(height_in_cloud(thing, visits.own(segment.kind), visits.cloud_up));
   constexpr float kAroundM = 1, kLevel = 0.8F;
   constexpr int kLeastSurfels = 4;
   const Lattice lattice(voxel_m, thing[0]->key);
@@ -55,7 +61,7 @@ inline float height_of(const SurfelGroup& thing, const Vec3f& up, const Visits& 
     if (dot(position_in(lattice, *surfel) - foot, up) < 0) foot = position_in(lattice, *surfel);
   }
   const float over_lidar_m =
-      std::max(dot(foot - lattice.to_local(visits.sensor.value_or(Pose{}).translation), up), 0.0F);
+      std::max(dot(foot - lattice.to_local(visits.sensor->translation), up), 0.0F);
   const float around_m = std::min(kAroundM, 2 * kBlockSide * voxel_m);
   for (int step = 0; static_cast<float>(step) * 2 * around_m < over_lidar_m; ++step) {
     const Vec3f below = foot - up * (static_cast<float>(2 * step) * around_m + around_m / 2);

@@ -13,10 +13,9 @@ namespace changedet {
 namespace detail {
 
 /// Whether its own visit hit a surfel at more than `rate`, and the other lacks more than `missing`
-/// hits. The counts of a merged cloud are assumed, so none of its surfels passes.
+/// hits.
 inline bool is_proven(const Surfel& surfel, float rate, float missing) {
-  return surfel.nearest != Surfel::kAnyRange && surfel.own.hit_rate() > rate &&
-         missing_hits(surfel.own, surfel.other) > missing;
+  return surfel.own.hit_rate() > rate && missing_hits(surfel.own, surfel.other) > missing;
 }
 
 inline bool is_sure(const Surfel& surfel) {

@@ -42,6 +42,7 @@ struct FilteredScan {
   float max_range_m = 0;
   float stamp_phase = 0.5F;  ///< The phase of the frame's stamp, which its pose belongs to.
   std::uint32_t lidar = 0;
+  bool merged = false;  ///< They are a piece of a merged cloud, about its middle, and have no rays.
   std::optional<Pose> sensor_from_points{};  ///< If `turn_optical_frame` has turned them.
 
   Pose pose_of_points(const Pose& world_from_sensor) const {

@@ -129,10 +129,11 @@ std::vector<ScorerExample> scorer_examples(const fs::path& folder, const fs::pat
   if (!fs::exists(map_file)) write_map(folder, map_file);
   const LidarOptions options;
   const store::Snapshot snapshot(map_file);
-  const lidar::StoredMap map(snapshot.blobs(), options.voxel_size_m);
+  const lidar::StoredMap map(snapshot.blobs(),
+                             lidar::read_header(snapshot.blobs()).value().voxel_size_m);
   const LidarModel model = LidarModel::load(model_file);
   LidarDetector<IcpLocalizer, GraphCutSegmenter, CueRecorder> detector(
-      map, model, {options, options.voxel_size_m});
+      map, model, {options, map.voxel_size_m()});
 
   const io::Log after(io::find_entry(folder, {"after", "after.pcd"}).value_or(folder / "after"));
   const std::size_t scans = after.scans().size();
