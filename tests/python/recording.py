@@ -1,6 +1,6 @@
 """Writes small bags of each kind."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -119,16 +119,39 @@ class Recording:
             "/scan", "sensor_msgs/LaserScan", time, "lidar", *angles, 0.01, 0.1, 0.1, 30, *beams
         )
 
-    def image(self, time: float, rgb: NDArray[np.uint8]) -> None:
+    def image(self, time: float, rgb: NDArray[np.uint8], topic: str = "/image") -> None:
         """As bgr8, with padded rows."""
         height, width, _ = rgb.shape
         rows = np.pad(rgb[..., ::-1].reshape(height, -1), [(0, 0), (0, 5)])
         layout = height, width, "bgr8", 0, rows.shape[1], rows.ravel()
-        self.add("/image", "sensor_msgs/Image", time, "camera", *layout)
+        self.add(topic, "sensor_msgs/Image", time, "camera", *layout)
 
-    def compressed_image(self, time: float, form: str, data: bytes) -> None:
+    def depth_image(self, time: float, depths: NDArray[Any], topic: str = "/depth/image") -> None:
+        encoding = "32FC1" if depths.dtype.kind == "f" else "16UC1"
+        data = np.frombuffer(depths.tobytes(), np.uint8)
+        layout = *depths.shape, encoding, depths.dtype.byteorder == ">", depths.strides[0], data
+        self.add(topic, "sensor_msgs/Image", time, "camera", *layout)
+
+    def camera_info(
+        self,
+        topic: str,
+        size: tuple[int, int],
+        k: NDArray[Any],
+        model: str = "",
+        d: Sequence[float] = (),
+    ) -> Any:
+        """`size` is the height and the width. P has half of K's focal lengths."""
+        p = np.c_[k * [[0.5, 1, 1], [1, 0.5, 1], [1, 1, 1]], np.zeros(3)]
+        matrices = np.array(d, float), k.ravel(), np.eye(3).ravel(), p.ravel()
+        whole = self._new("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False)
+        fields = *size, model, *matrices, 0, 0, whole
+        return self.add(topic, "sensor_msgs/CameraInfo", 0, "camera", *fields)
+
+    def compressed_image(
+        self, time: float, form: str, data: bytes, topic: str = "/image/compressed"
+    ) -> None:
         fields = form, np.frombuffer(data, np.uint8)
-        self.add("/image/compressed", "sensor_msgs/CompressedImage", time, "camera", *fields)
+        self.add(topic, "sensor_msgs/CompressedImage", time, "camera", *fields)
 
     def serialized(self) -> list[tuple[str, str, bytes]]:
         """Each message's topic, type and bytes."""

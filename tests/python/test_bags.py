@@ -2,6 +2,7 @@ import json
 import shutil
 import sqlite3
 import subprocess
+import tracemalloc
 from contextlib import closing
 from pathlib import Path
 
@@ -272,6 +273,65 @@ def test_failures_are_one_line_and_write_nothing(
         assert str(path) in line
         assert words in line
         assert not list(tmp_path.glob("site.*"))
+
+
+def test_an_mcap_without_chunks_is_streamed(tmp_path: Path) -> None:
+    bag, wide = turning(), np.ones((10_000, 4), np.float32)
+    for time in np.linspace(1, 2, 50):
+        bag.cloud(time, wide)
+    path = tmp_path / "plain.mcap"
+    with path.open("wb") as file:
+        writer, channels = Writer(file, use_chunking=False), {}
+        writer.start()
+        for topic, name, data in bag.serialized():
+            if topic not in channels:
+                schema = writer.register_schema(name, "", b"")
+                channels[topic] = writer.register_channel(topic, "cdr", schema)
+            writer.add_message(channels[topic], 0, data, 0)
+        writer.finish()  # type: ignore[no-untyped-call]
+    opened = Bag(path)
+    tracemalloc.start()
+    count = sum(1 for _ in opened)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 50
+    assert peak < path.stat().st_size / 4
+
+
+def test_a_db3_that_was_not_closed_gives_all_its_messages_and_stays_as_it_is(
+    tmp_path: Path,
+) -> None:
+    bag = turning("db3")
+    bag.cloud(1, POINTS)
+    path, killed = bag.save(tmp_path / "bag"), tmp_path / "killed"
+    with closing(sqlite3.connect(path, isolation_level=None)) as recorder:
+        recorder.execute("PRAGMA journal_mode = WAL")
+        columns = "topic_id, timestamp, data"
+        recorder.execute(f"INSERT INTO messages ({columns}) SELECT {columns} FROM messages")
+        shutil.copytree(path.parent, killed, ignore=shutil.ignore_patterns("*.yaml", "*-shm"))
+    files = {file: file.read_bytes() for file in killed.iterdir()}
+    with pytest.raises(Error, match=r"no metadata\.yaml.* bag\.db3.*ros2 bag reindex"):
+        Bag(killed)
+    assert len(scans_of(killed / path.name)) == 2
+    assert {file: file.read_bytes() for file in killed.iterdir()} == files
+
+
+def test_a_cut_off_mcap_is_refused_with_the_remedy(tmp_path: Path) -> None:
+    path = turning().save(tmp_path / "bag")
+    path.write_bytes(path.read_bytes()[:-1])
+    for given in (path, path.parent):
+        with pytest.raises(Error, match=r"is cut off.*mcap recover bag\.mcap"):
+            Bag(given)
+
+
+def test_clocks_that_differ_are_named_and_can_be_offset(tmp_path: Path) -> None:
+    bag = turning()
+    bag.cloud(3601.25, POINTS)
+    path = bag.save(tmp_path / "bag")
+    with pytest.raises(Error, match=r"begin at 3601\.250 s.* 1\.000 to 2\.000 s.*clocks.*offset"):
+        scans_of(path)
+    [scan] = scans_of(path, time_offset_s=-3600)
+    assert np.asarray(scan.world_from_sensor) == pytest.approx(pose(1, yaw=0.5) @ MOUNT)
 
 
 @needs_camera

@@ -30,6 +30,10 @@ def _declare_bag(command: argparse.ArgumentParser, output: str) -> None:
     add("bag", type=Path, help="a .bag, .db3 or .mcap file, or a ROS 2 bag's folder")
     add("-o", "--output", type=Path, required=True, help=output)
     add("--topic", action="append", default=[], help="a lidar's or the camera's; repeat for more")
+    colour = command.add_mutually_exclusive_group().add_argument
+    colour("--colour-topic", action="append", help="images that colour the scans; repeat for more")
+    colour("--no-colour", dest="colour_topic", action="store_const", const=[], help="use none")
+    add("--time-offset", type=float, default=0, metavar="SECONDS", help="add to the scans' stamps")
     add("--world-frame", help="the frame of the map")
     add("--tf-topic", action="append", default=[], help="in place of /tf and /tf_static; repeat")
     add("--odometry", metavar="TOPIC", help="take poses from this topic")
@@ -81,9 +85,18 @@ def _open_bag(given: argparse.Namespace) -> "Bag":
     from .bags import Bag
 
     choices = given.topic, given.world_frame, given.odometry, given.sensor_frame, given.mount
-    bag = Bag(given.bag, *choices, tf_topics=given.tf_topic, max_gap_s=given.max_gap)
+    bag = Bag(
+        given.bag,
+        *choices,
+        tf_topics=given.tf_topic,
+        max_gap_s=given.max_gap,
+        colour_topics=given.colour_topic,
+        time_offset_s=given.time_offset,
+    )
     poses = f"poses in '{bag.world_frame}' from {', '.join(bag.pose_topics) or 'standing still'}"
     _say(f"{bag.path}: {', '.join(bag.topics)}, with {poses if bag.world_frame else 'no poses'}")
+    if bag.colour_topics:
+        _say(f"{bag.path}: coloured by {', '.join(bag.colour_topics)}")
     for topic, message_type in bag.left_out.items():
         _say(f"{bag.path}: left out {topic} ({message_type})")
     return bag

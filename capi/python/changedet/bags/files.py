@@ -12,10 +12,12 @@ from typing import Any, Protocol
 
 from mcap.reader import make_reader
 from mcap.summary import Summary
+from mcap.writer import MCAP0_MAGIC
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys.msg import normalize_msgtype
 from ruamel.yaml import YAML
 
+_SUFFIXES = (".db3", ".mcap", ".bag")
 RawMessages = Iterator[tuple[str, bytes, bool]]
 """A topic, a message's bytes, and whether they are ROS 2's CDR."""
 
@@ -52,7 +54,8 @@ class _Mcap:
     """It may mix ROS 1, ROS 2, JSON and Protobuf."""
 
     def __init__(self, path: Path, summary: Summary) -> None:
-        self._path = path
+        # Without chunks to index, the library would sort the whole file in memory.
+        self._path, self._indexed = path, bool(summary.chunk_indexes)
         counts = summary.statistics.channel_message_counts if summary.statistics else None
         self._types = {
             channel.id: normalize_msgtype(summary.schemas[channel.schema_id].name)
@@ -65,14 +68,19 @@ class _Mcap:
 
     def messages(self, topics: Collection[str]) -> RawMessages:
         with self._path.open("rb") as file:
-            for _, channel, message in make_reader(file).iter_messages(topics):
+            records = make_reader(file).iter_messages(topics, log_time_order=self._indexed)
+            for _, channel, message in records:
                 if self._types.get(channel.id) == self.topics[channel.topic]:
                     yield channel.topic, message.data, channel.message_encoding == "cdr"
 
 
 class _Sqlite:
     def __init__(self, path: Path) -> None:
-        self._uri = f"{path.resolve(strict=True).as_uri()}?immutable=1"
+        # A recording that was not closed has its last messages in a write-ahead log, which
+        # `immutable` skips. Without locks, that is read with no index file written beside it.
+        path = path.resolve(strict=True)
+        unclosed = path.with_name(f"{path.name}-wal").exists()
+        self._uri = f"{path.as_uri()}?{'mode=ro&vfs=unix-none' if unclosed else 'immutable=1'}"
         used = "SELECT DISTINCT topic_id FROM messages"
         self._rows = list(
             self._query(
@@ -84,6 +92,7 @@ class _Sqlite:
 
     def _query(self, text: str, *values: int) -> Iterator[Any]:
         with closing(sqlite3.connect(self._uri, uri=True, check_same_thread=False)) as database:
+            database.execute("PRAGMA locking_mode = EXCLUSIVE")
             yield from database.execute(text, values)
 
     def messages(self, topics: Collection[str]) -> RawMessages:
@@ -111,8 +120,33 @@ class _Split:
                 yield from file.messages(held)
 
 
+def _require_metadata(folder: Path) -> None:
+    if (folder / "metadata.yaml").exists():
+        return
+    files = sorted(each.name for each in folder.iterdir() if each.suffix in _SUFFIXES)
+    if not files:
+        raise ValueError("the folder has no metadata.yaml, and no .db3, .mcap or .bag file")
+    raise ValueError(
+        "it has no metadata.yaml, as when the recorder was killed; "
+        f"give one of its files, such as {files[0]}, or run `ros2 bag reindex` on the folder"
+    )
+
+
+def _require_whole_mcap(path: Path) -> None:
+    """A whole one ends with the bytes that it begins with."""
+    with path.open("rb") as file:
+        head = file.read(len(MCAP0_MAGIC))
+        file.seek(max(path.stat().st_size - len(MCAP0_MAGIC), len(head)))
+        if MCAP0_MAGIC.startswith(head) and file.read() != MCAP0_MAGIC:
+            raise ValueError(
+                f"{path.name} is cut off, as when the recorder was killed or a copy is incomplete; "
+                f"save what it holds with `mcap recover {path.name} -o recovered.mcap`"
+            )
+
+
 def open_bag(path: Path) -> BagFile:
     if path.is_dir():
+        _require_metadata(path)
         about = YAML(typ="safe").load(path / "metadata.yaml")["rosbag2_bagfile_information"]
         if not about.get("compression_format"):
             # Early versions put the folder's name before each file's.
@@ -126,6 +160,7 @@ def _open_file(path: Path) -> BagFile:
     if path.suffix.lower() == ".db3":
         return _Sqlite(path)
     if path.suffix.lower() == ".mcap":
+        _require_whole_mcap(path)
         with path.open("rb") as file:
             summary = make_reader(file).get_summary()
         if summary and summary.channels:

@@ -53,9 +53,18 @@ class Storage:
         with _as_bad_input():
             self._file = open_bag(path)
         self.topics: dict[str, str] = self._file.topics
+        self._first: dict[str, Any] = {}
 
     def of_type(self, *types: str) -> list[str]:
         return sorted(topic for topic, type_ in self.topics.items() if type_ in types)
+
+    def first(self, topic: str) -> Any:
+        if topic not in self._first:
+            found = next(self.messages([topic]), None)
+            if found is None:
+                raise Error(f"{topic} has no messages", Status.BAD_INPUT)
+            self._first[topic] = found[1]
+        return self._first[topic]
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, Any]]:
         if topics:  # The libraries take no topics to mean all.

@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 
 from ..errors import Error, Status
+from ..ros import info_topic_of
+from ..ros.depth import is_depth
 from .livox import is_livox
 from .storage import TF_TYPES, Storage
 
 _CLOUD, _LASER_SCAN = "sensor_msgs/msg/PointCloud2", "sensor_msgs/msg/LaserScan"
 _IMAGE, _COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CAMERA_TYPES = (_IMAGE, _COMPRESSED)
+_INFO = "sensor_msgs/msg/CameraInfo"
 # Also raw packets, video streams and vendors' own forms, which are not read.
 _SENSOR_TYPE = re.compile(r"PointCloud|Packet|UdpFrame|(Scan|Image|Video|CustomMsg)$")
 
@@ -42,7 +45,21 @@ def sensor_topics(storage: Storage, given: Sequence[str]) -> list[str]:
     if given:
         return list(dict.fromkeys(choose("topic", topic, readable) for topic in given))
     best = next(filter(None, by_preference))
+    # Beside a cloud or a depth image, a calibrated camera's pictures serve as its colour.
+    calibrated = [t for t in storage.of_type(*CAMERA_TYPES) if info_topic(storage, t)]
+    ranging = storage.of_type(_CLOUD) or [t for t in calibrated if holds_depths(storage, t)]
+    if len(ranging) == 1 and set(best) <= {*ranging, *calibrated}:
+        return ranging
     return [choose("topic", None, best if len(best) == 1 else readable)]
+
+
+def info_topic(storage: Storage, image_topic: str) -> str | None:
+    topic = info_topic_of(image_topic)
+    return topic if storage.topics.get(topic) == _INFO else None
+
+
+def holds_depths(storage: Storage, topic: str) -> bool:
+    return storage.topics[topic] in CAMERA_TYPES and is_depth(storage.first(topic), topic)
 
 
 def sensors_left_out(storage: Storage, chosen: Sequence[str]) -> dict[str, str]:

@@ -1,7 +1,8 @@
 """Scans and photos from ROS messages, as rclpy or rosbags gives them. It imports neither."""
 
+from .cameras import Camera, info_topic_of
 from .clouds import points_of
-from .frames import Placement, blank_of, photo_of, place, scan_of
+from .frames import Placement, blank_of, photo_of, place, scan_of, with_views
 from .images import pixels_of
 from .messages import Unusable, frame_of, name_of
 from .poses import Poses
@@ -9,12 +10,14 @@ from .transforms import NoPose
 from .worlds import refuse_world_frame
 
 __all__ = [
+    "Camera",
     "NoPose",
     "Placement",
     "Poses",
     "Unusable",
     "blank_of",
     "frame_of",
+    "info_topic_of",
     "name_of",
     "photo_of",
     "pixels_of",
@@ -22,4 +25,5 @@ __all__ = [
     "points_of",
     "refuse_world_frame",
     "scan_of",
+    "with_views",
 ]

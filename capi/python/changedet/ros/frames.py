@@ -3,6 +3,7 @@
 Placing is apart from reading, so that a live caller can wait for a pose, and drop a frame unread.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -11,7 +12,10 @@ import numpy as np
 from .._points import moved_points
 from ..errors import Error
 from ..frames import Photo, Scan
+from .calibration import Calibration
+from .cameras import Camera, View
 from .clouds import points_of
+from .depth import points_in_depth
 from .images import pixels_of
 from .messages import Unusable, frame_of, stamp_ns, stamp_s
 from .poses import Poses
@@ -22,6 +26,9 @@ class Placement(NamedTuple):
     world_from_sensor: Matrix
     sensor_from_cloud: Matrix | None = None
     """For a cloud that was published in another frame than its lidar's."""
+    views: Sequence[View] = ()
+    depth: Calibration | None = None
+    """For a depth image."""
 
 
 def place(message: Any, poses: Poses, world: str, sensor: str | None = None) -> Placement:
@@ -34,13 +41,22 @@ def place(message: Any, poses: Poses, world: str, sensor: str | None = None) -> 
     return Placement(world_from_sensor, np.linalg.inv(world_from_sensor) @ world_from_cloud)
 
 
+def with_views(
+    placement: Placement, scan: Any, cameras: Sequence[Camera], poses: Poses, world: str
+) -> Placement:
+    """Adds each camera's image of the scan's moment."""
+    views = [c.view(stamp_ns(scan), placement.world_from_sensor, poses, world) for c in cameras]
+    return placement._replace(views=[view for view in views if view])
+
+
 def scan_of(cloud: Any, placement: Placement, lidar: int = 0) -> Scan:
-    points = points_of(cloud)
+    points = points_in_depth(cloud, placement.depth) if placement.depth else points_of(cloud)
     if len(points) == 0:
         raise Unusable("the scan is empty")
     if placement.sensor_from_cloud is not None:
         points = moved_points(points, placement.sensor_from_cloud)
-    return Scan(points, placement.world_from_sensor, lidar=lidar, time_s=stamp_s(cloud))
+    images = [image for view in placement.views if (image := view.decode())]
+    return Scan(points, placement.world_from_sensor, images, lidar, stamp_s(cloud))
 
 
 def photo_of(image: Any, placement: Placement | None) -> Photo:
@@ -58,6 +74,9 @@ def blank_of(message: Any, camera: bool) -> Scan | Photo:
     if camera:
         return Photo(np.zeros((1, 1), np.uint8), time_s=stamp_s(message))
     count = 0
-    with suppress(Error):
-        count = len(points_of(message))
+    if hasattr(message, "encoding"):
+        count = min(message.height * message.width, len(message.data))
+    elif not hasattr(message, "format"):
+        with suppress(Error):
+            count = len(points_of(message))
     return Scan(np.zeros((count, 3), np.float32), np.eye(4), time_s=stamp_s(message))

@@ -45,9 +45,9 @@ def pixels_of(image: Any) -> tuple[Pixels, ChannelOrder]:
     encoding = image.encoding.lower()
     if encoding in _PLAIN:
         channels, size, order = _PLAIN[encoding]
-        return _samples(image, channels, size), order
+        return samples_of(image, channels, size), order
     if bayer := _BAYER.fullmatch(encoding):
-        return _demosaiced(_samples(image, 1, int(bayer["bits"]) // 8), bayer["pattern"]), "rgb"
+        return _demosaiced(samples_of(image, 1, int(bayer["bits"]) // 8), bayer["pattern"]), "rgb"
     if encoding in _PACKED_YUV:
         return _from_packed_yuv(image, _PACKED_YUV[encoding]), "rgb"
     if encoding in _PLANAR_YUV:
@@ -56,8 +56,8 @@ def pixels_of(image: Any) -> tuple[Pixels, ChannelOrder]:
     raise Error(f"images are in '{image.encoding}', not one of {known}", Status.BAD_INPUT)
 
 
-def _samples(image: Any, channels: int, size: int) -> Pixels:
-    sample = f"{'>' if image.is_bigendian else '<'}u{size}"
+def samples_of(image: Any, channels: int, size: int, kind: str = "u") -> Pixels:
+    sample = f"{'>' if image.is_bigendian else '<'}{kind}{size}"
     strides = (max(image.step, image.width * channels * size), channels * size, size)
     return view(image.data, sample, (image.height, image.width, channels), strides)
 
@@ -81,7 +81,7 @@ def _demosaiced(mosaic: Pixels, pattern: str) -> Pixels:
 def _from_packed_yuv(image: Any, luma: int) -> Pixels:
     if image.width % 2:
         raise Error(f"an image in '{image.encoding}' has an odd width", Status.BAD_INPUT)
-    pairs = _samples(image, 2, 1)
+    pairs = samples_of(image, 2, 1)
     chroma = pairs[..., 1 - luma].reshape(image.height, image.width // 2, 2)
     return _from_yuv(pairs[..., luma], chroma.repeat(2, axis=1))
 
@@ -104,23 +104,26 @@ def _from_yuv(luma: Pixels, chroma: Pixels) -> Pixels:
     return np.asarray(np.clip(yuv @ _RGB_FROM_YUV.T + 0.5, 0, 255), np.uint8)
 
 
-def _decompressed(image: Any) -> tuple[Pixels, ChannelOrder]:
-    """image_transport gives the format as "rgb8; jpeg compressed bgr8"; others as "jpeg"."""
+def decoded(data: Any, form: str) -> Pixels:
+    """A JPEG, PNG or TIFF file's pixels, as grey or RGB."""
     from PIL import Image  # Only cameras that compress need it.
 
+    try:
+        picture = Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "TIFF"))
+        # Older releases of Pillow widen 16-bit grey to the mode "I".
+        grey = {"L": np.uint8, "I": np.uint16, "I;16": np.uint16}.get(picture.mode)
+        return np.asarray(picture, grey)[..., None] if grey else np.asarray(picture.convert("RGB"))
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise Unusable(f"the '{form}' image is no sound JPEG, PNG or TIFF") from error
+
+
+def _decompressed(image: Any) -> tuple[Pixels, ChannelOrder]:
+    """image_transport gives the format as "rgb8; jpeg compressed bgr8"; others as "jpeg"."""
     form = image.format.lower()
     if "compresseddepth" in form:
         raise Error(f"images in '{image.format}' hold depths, not pictures", Status.BAD_INPUT)
-    try:
-        picture = Image.open(io.BytesIO(image.data), formats=("JPEG", "PNG", "TIFF"))
-        # Older releases of Pillow widen 16-bit grey to the mode "I".
-        grey = {"L": np.uint8, "I": np.uint16, "I;16": np.uint16}.get(picture.mode)
-        pixels = (
-            np.asarray(picture, grey)[..., None] if grey else np.asarray(picture.convert("RGB"))
-        )
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise Unusable(f"the '{image.format}' image is no sound JPEG, PNG or TIFF") from error
-    if grey and (bayer := _BAYER.match(form)):
+    pixels = decoded(image.data, image.format)
+    if pixels.shape[2] == 1 and (bayer := _BAYER.match(form)):
         return _demosaiced(pixels, bayer["pattern"]), "rgb"
     # The encoder takes its input for BGR, so red and blue are swapped in a file made from RGB.
     return pixels, "bgr" if "compressed rgb" in form else "rgb"

@@ -25,10 +25,14 @@ _NEIGHBOURS = 8  # The intervals on each side that tell the publisher's period.
 
 
 class NoPose(Unusable):
-    def __init__(self, cause: str, final: bool = False) -> None:
+    def __init__(
+        self, cause: str, final: bool = False, span_s: tuple[float, float] | None = None
+    ) -> None:
         super().__init__(f"no pose: {cause}")
         self.final = final
         """Later messages cannot supply it."""
+        self.span_s = span_s
+        """The times of the first pose and the last, if the time lies outside them."""
 
 
 class Link(NamedTuple):
@@ -94,11 +98,11 @@ class History:
         """Never extrapolated, and never interpolated across a drop-out."""
         after = bisect_left(self._times, time_ns)
         if after == len(self._times):
-            raise NoPose(f"later than the last {self._name}")
+            raise self._outside("later than the last", time_ns - self._times[-1], final=False)
         if self._times[after] == time_ns:
             return self._link(after)
         if after == 0:
-            raise NoPose(f"earlier than the first {self._name}", final=True)
+            raise self._outside("earlier than the first", self._times[0] - time_ns, final=True)
         first, second = self._link(after - 1), self._link(after)
         span = self._times[after] - self._times[after - 1]
         if span > self._longest_span_ns(after, constant=first == second):
@@ -107,6 +111,11 @@ class History:
             return first
         share = (time_ns - self._times[after - 1]) / span
         return Link(first.parent, _between(first.sample, second.sample, share))
+
+    def _outside(self, where: str, by_ns: int, final: bool) -> NoPose:
+        hint = ", by over a minute; do the two use one clock?" if by_ns > 60 * 10**9 else ""
+        span_s = self._times[0] / 1e9, self._times[-1] / 1e9
+        return NoPose(f"{where} {self._name}{hint}", final, span_s)
 
     def _link(self, index: int) -> Link:
         sample = tuple(self._samples[7 * index : 7 * index + 7])
