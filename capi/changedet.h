@@ -420,6 +420,9 @@ changedet_status changedet_map_accept_either(changedet_map* map, const changedet
 changedet_status changedet_map_accept_either_recorded(changedet_map* map, const char* folder,
                                                       const uint64_t* change_ids, size_t count,
                                                       int64_t* edit_ids);
+/* Sets `covered` to 1 if the change has been accepted or ignored, and otherwise to 0. */
+changedet_status changedet_map_covers(changedet_map* map, const changedet_patch* patch,
+                                      int32_t* covered);
 /* An edit for each feature of a GeoJSON file of polygons. `name` may be NULL. */
 changedet_status changedet_map_ignore_geojson(changedet_map* map, const char* path,
                                               const char* name, const int64_t** edit_ids,

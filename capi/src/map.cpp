@@ -130,6 +130,13 @@ changedet_status changedet_map_ignore_in_picture(changedet_map* map, int64_t pla
   });
 }
 
+changedet_status changedet_map_covers(changedet_map* map, const changedet_patch* patch,
+                                      int32_t* covered) {
+  return guarded([&] {
+    *required(covered, "covered") = required(map, "map")->map.covers(given_patches(patch, 1)[0]);
+  });
+}
+
 changedet_status changedet_map_undo(changedet_map* map, int64_t edit_id) {
   return guarded([&] { required(map, "map")->map.undo(edit_id); });
 }

@@ -54,6 +54,10 @@ class CHANGEDET_EXPORT Map {
   std::vector<std::int64_t> accept(const std::vector<Patch>& patches,
                                    Accept what = Accept::new_state);
 
+  /// Whether the edits cover a change, by the voxels that they share. A running detector still
+  /// reports what has been accepted or ignored since it was made.
+  bool covers(const Patch& patch) const;
+
   /// Detectors made after this report nothing inside `region`. Returns the edit's id.
   std::int64_t ignore(const Box& region, const std::string& name = {});
 

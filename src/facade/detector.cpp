@@ -56,6 +56,14 @@ std::vector<Item> sorted_by_id(std::vector<Item> items) {
 
 }  // namespace
 
+bool Map::covers(const Patch& patch) const {
+  const auto map = impl_->last();
+  return earlier_changes({{patch}}, *map, store::edits_for(map->edits(), Sensor::lidar),
+                         store::edits_for(map->edits(), Sensor::camera))
+      .open()
+      .empty();
+}
+
 struct Detector::Impl {
   Impl(Map::Impl& map, Options chosen, const History& since)
       : path(map.path),

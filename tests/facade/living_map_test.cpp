@@ -101,6 +101,16 @@ TEST_CASE("A patch from another map is refused, and with it the whole call") {
   CHECK(Map(diverged).accept({own}).size() == 1);  // It descends from the map that `own` is for.
 }
 
+TEST_CASE("A map says which of a running detector's changes it has accepted") {
+  const TempDir dir;
+  Map map = map_of(patrol().before, dir / "map");
+  const Detector running = after_drive(Detector(map));
+  const Patch crate = patch_at(running, patrol().crate);
+  CHECK_FALSE(map.covers(crate));
+  map.accept({crate});
+  CHECK((map.covers(crate) && !map.covers(patch_at(running, patrol().car))));
+}
+
 TEST_CASE("Nothing is reported in an ignored region") {
   const TempDir dir;
   Map map = map_of(patrol().before, dir / "map");

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from ctypes import POINTER, byref, c_char_p, c_int64, c_size_t, c_uint64, c_void_p, cast
+from ctypes import POINTER, byref, c_char_p, c_int32, c_int64, c_size_t, c_uint64, c_void_p, cast
 from pathlib import Path
 from typing import Any, Literal
 
@@ -117,6 +117,12 @@ class Map(Handle):
         verb = "accept_either_recorded" if either else "accept_recorded"
         self._call(verb, _abi.text(folder), wanted, c_size_t(len(ids)), edit_ids)
         return list(edit_ids)
+
+    def covers(self, patch: bytes) -> bool:
+        """Whether a change has been accepted or ignored, which a running detector does not know."""
+        view, covered = _abi.Patch(cast(c_char_p(patch), c_void_p), len(patch)), c_int32()
+        self._call("covers", byref(view), byref(covered))
+        return bool(covered.value)
 
     def ignore(self, low: Sequence[float], high: Sequence[float], name: str = "") -> int:
         """Reports nothing in the box between two corners. Returns the edit's id."""
