@@ -162,7 +162,7 @@ inline Surfel spot_at(const Lattice& lattice, const Vec3f& position) {
 inline bool lacks(const SurfelGrid& cloud, const Surfel& spot) {
   constexpr int kClearVoxels = 2, kHighestVoxels = 12;
   return !cloud.any_in(keys_around(spot.key, kClearVoxels)) &&
-         floor_below(cloud, spot, {0, 0, 1}, kHighestVoxels);
+         floor_below(cloud, spot, {0, 0, 1}, kHighestVoxels) > 0;
 }
 
 /// A cloud's piece is cut out without regard to where the map ends.

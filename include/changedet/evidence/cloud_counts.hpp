@@ -34,11 +34,14 @@ class CloudCounter {
 
   /// What the cloud says of any spot in those tiles.
   RayOutcome outcome(const Surfel& spot) const {
-    if (touched_by_cloud(spot) != nullptr) return RayOutcome::hit;
-    return driven_.infer(spot, map_.surfels()).any() ? RayOutcome::pass : RayOutcome::none;
+    const RayCounts counts = counts_at(spot);
+    if (counts.hits > 0) return RayOutcome::hit;
+    return counts.any() ? RayOutcome::pass : RayOutcome::none;
   }
 
  private:
+  static constexpr RayCounts kWithinSpacing{1, 0, 0, 0};
+
   using Blocks = std::vector<SurfelBlock*>;
 
   static std::vector<Blocks> blocks_by_tile(SurfelGrid& visit, const TileSet& tiles) {
@@ -83,15 +86,13 @@ class CloudCounter {
     });
   }
 
-  const Surfel* touched_by_cloud(const Surfel& spot) const {
-    return find_touching(drive_, spot,
-                         [&](const Surfel&, const Vec3f& offset) { return touches(spot, offset); });
-  }
-
-  RayCounts counts_at(const Surfel& mapped) const {
-    const Surfel* touched = touched_by_cloud(mapped);
-    if (touched == nullptr) return driven_.infer(mapped, map_.surfels());
-    return is_sampled(drive_, mapped.key) ? touched->own : RayCounts{};
+  RayCounts counts_at(const Surfel& spot) const {
+    const Surfel* touched = find_touching(
+        drive_, spot, [&](const Surfel&, const Vec3f& offset) { return touches(spot, offset); });
+    if (touched == nullptr && !driven_.is_within_spacing(spot, map_.surfels()))
+      return driven_.infer(spot, map_.surfels());
+    if (!is_sampled(drive_, spot.key)) return {};
+    return touched != nullptr ? touched->own : kWithinSpacing;
   }
 
   void count_mapped(SurfelBlock& block) const {
@@ -134,7 +135,9 @@ class CloudCounter {
     MapCounts(map_, lattice, tolerance_).count_by_rays(surfels);
     if (!map_.is_from_cloud_around(tile)) return;
     for (Surfel* surfel : surfels) {
-      if (!surfel->other.any()) surfel->other = mapped_.infer(*surfel, drive_);
+      if (surfel->other.any()) continue;
+      surfel->other = mapped_.is_within_spacing(*surfel, drive_) ? kWithinSpacing
+                                                                 : mapped_.infer(*surfel, drive_);
     }
   }
 

@@ -4,13 +4,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <cstdint>
-#include <optional>
 
 #include "changedet/core/span.hpp"
-#include "changedet/voxel/surfel_grid.hpp"
+#include "changedet/map/cloud.hpp"
 
 namespace changedet {
 
@@ -36,25 +34,27 @@ class ColumnPatch {
     return box;
   }
 
-  /// One quarter of `layers`, from 0 to 3 in turn about the axis.
-  KeyBox quadrant(int index, int low, int high, int radius) const {
+  /// The part of those layers that is `near` to `far` voxels out along both other axes, in one of
+  /// the quadrants, which are numbered from 0 to 3 in turn.
+  KeyBox quadrant(int index, int low, int high, int near, int far) const {
     const Vec3i diagonal = u_ * (index == 0 || index == 3 ? 1 : -1) + v_ * (index < 2 ? 1 : -1);
     KeyBox box;
-    box.extend(centre_ + up_ * low + diagonal);
-    box.extend(centre_ + up_ * high + diagonal * radius);
+    box.extend(centre_ + up_ * low + diagonal * near);
+    box.extend(centre_ + up_ * high + diagonal * far);
     return box;
   }
 
+  /// A side counts from two voxels out, since the noise of one wall may fill two rows.
   void fill(const VoxelKey& key) {
     const int u = dot(key - centre_, u_), v = dot(key - centre_, v_);
     filled_ |= std::uint64_t{1} << ((v + kRadius) * kSide + u + kRadius);
-    sides_ |= static_cast<unsigned>(u > 0 && v >= 0) | static_cast<unsigned>(u <= 0 && v > 0) << 1 |
-              static_cast<unsigned>(u < 0 && v <= 0) << 2 |
-              static_cast<unsigned>(u >= 0 && v < 0) << 3;
+    unsigned side = 0;
+    for (const int out : {u, -u, v, -v, u + v - 1, u - v - 1, v - u - 1, -u - v - 1})
+      sides_ |= static_cast<unsigned>(out >= 2) << side++;
   }
 
   int filled() const { return static_cast<int>(count_bits(filled_)); }
-  bool surrounds_centre() const { return sides_ == 15; }
+  bool surrounds_centre() const { return sides_ == UINT8_MAX; }
 
  private:
   VoxelKey centre_;
@@ -63,61 +63,60 @@ class ColumnPatch {
   unsigned sides_ = 0;
 };
 
-/// A surface that lies all around a spot's foot.
-struct Floor {
-  int depth = 0;    ///< In voxels below the spot.
-  int columns = 0;  ///< Of a `ColumnPatch`, those in which it was sampled.
-};
-
-/// The first of those `usable` surfels that is a voxel or more below a spot, and at most `deepest`.
+/// How many columns of a spot's `ColumnPatch` are filled by the first surface that lies all around
+/// its foot; 0 if there is none. Only `usable` surfels count, from one voxel down to `deepest`.
 template <class Usable>
-std::optional<Floor> floor_below(const SurfelGrid& cloud, const Surfel& spot, const Vec3i& up,
-                                 int deepest, const Usable& usable) {
+int floor_below(const SurfelGrid& cloud, const Surfel& spot, const Vec3i& up, int deepest,
+                const Usable& usable) {
   const Lattice in_voxels(1, spot.key);
   const auto height_of = [&](const Surfel& surfel) {
     return dot(position_in(in_voxels, surfel), up.cast<float>());
   };
   const float highest = height_of(spot) - 1;
   ColumnPatch patch(spot.key, up);
-  int nearest = 0;
   for (int depth = 1; depth <= deepest; depth += kBlockSide) {
     const bool was_found = patch.surrounds_centre();  // It may go on in the next layers.
     cloud.for_each_in(patch.layers(1 - depth - kBlockSide, -depth), [&](const Surfel& surfel) {
-      if (height_of(surfel) > highest || !usable(surfel)) return;
-      patch.fill(surfel.key);
-      if (!was_found) nearest = dot(spot.key - surfel.key, up);
+      if (height_of(surfel) <= highest && usable(surfel)) patch.fill(surfel.key);
     });
     if (was_found) break;
   }
-  return patch.surrounds_centre() ? std::optional(Floor{nearest, patch.filled()}) : std::nullopt;
+  return patch.surrounds_centre() ? patch.filled() : 0;
 }
 
-inline std::optional<Floor> floor_below(const SurfelGrid& cloud, const Surfel& spot,
-                                        const Vec3i& up, int deepest) {
+inline int floor_below(const SurfelGrid& cloud, const Surfel& spot, const Vec3i& up, int deepest) {
   return floor_below(cloud, spot, up, deepest, [](const Surfel&) { return true; });
 }
 
-/// In voxels: how far below a thing its own cloud's floor is looked for.
+inline bool is_level(const Surfel& surfel, const Vec3i& up) {
+  constexpr float kLevel = 0.8F;
+  return surfel.form == Form::flat && std::abs(dot(surfel.axis.get(), up.cast<float>())) > kLevel;
+}
+
+/// In voxels: how far below a thing its floor is looked for.
 inline constexpr int kHighestOverFloor = 64;
 
-/// In voxels, from a thing's foot to its own cloud's floor below its middle. A building or a box
-/// hides its floor, so if there is none the thing is taken to reach down to it.
-inline int height_in_cloud(const SurfelGroup& thing, const SurfelGrid& cloud, const Vec3i& up) {
+/// In voxels: how far a thing's own `cloud` goes on below its foot, down to the first level surface
+/// of the map. It is 0 for a roof, which hides all below it, and large for a crown.
+inline int height_in_cloud(const SurfelGroup& thing, const SurfelGrid& cloud, const SurfelGrid& map,
+                           const Vec3i& up) {
+  constexpr int kLeastLevel = 4;
   Vec3d middle;
   int foot = INT_MAX;
   for (const Surfel* surfel : thing) {
     middle += (surfel->key - thing[0]->key).cast<double>() / static_cast<double>(thing.size());
     foot = std::min(foot, dot(surfel->key, up));
   }
-  Surfel spot;
-  spot.key = thing[0]->key + middle.cast<int>();
-  spot.key += up * (foot - dot(spot.key, up));
-  return floor_below(cloud, spot, up, kHighestOverFloor).value_or(Floor{}).depth;
-}
-
-inline bool is_level(const Surfel& surfel, const Vec3i& up) {
-  constexpr float kLevel = 0.8F;
-  return surfel.form == Form::flat && std::abs(dot(surfel.axis.get(), up.cast<float>())) > kLevel;
+  const VoxelKey centre = thing[0]->key + middle.cast<int>();
+  const ColumnPatch patch(centre + up * (foot - dot(centre, up)), up);
+  int height = 0, level = 0;
+  for (int depth = 0; depth < kHighestOverFloor && level < kLeastLevel; depth += 2) {
+    const KeyBox layers = patch.layers(-depth - 1, -depth);
+    if (cloud.any_in(layers)) height = depth;
+    map.for_each_in(layers,
+                    [&](const Surfel& one) { level += static_cast<int>(is_level(one, up)); });
+  }
+  return height;
 }
 
 /// Up is z, unless far more of the cloud stands over a floor along another axis.
@@ -134,9 +133,8 @@ inline Vertical find_vertical(const SurfelGrid& cloud) {
   }
   const auto count_standing = [&](const Vec3i& up) {
     return std::count_if(sample.begin(), sample.end(), [&](const Surfel* surfel) {
-      const auto floor = floor_below(cloud, *surfel, up, kDeepest,
-                                     [&](const Surfel& below) { return is_level(below, up); });
-      return floor && floor->columns > kSolidFloor;
+      return floor_below(cloud, *surfel, up, kDeepest,
+                         [&](const Surfel& below) { return is_level(below, up); }) > kSolidFloor;
     });
   };
   Vertical vertical;
@@ -173,15 +171,29 @@ class CloudView {
   }
 
   /// For a surfel of another `visit` that the cloud does not touch. The better the cloud sampled
-  /// the floor, the more passes it counts for.
+  /// the floor, the more passes it counts for. Without ground, only many points are surely missed.
   RayCounts infer(const Surfel& spot, const SurfelGrid& visit) const {
-    constexpr int kColumnsPerPass = 6, kPassesWithoutGround = 3;
+    constexpr int kColumnsPerPass = 6, kPointsMissedByChance = 2, kMostPasses = 8;
     const Extent extent = extent_around(spot.key);
-    const std::optional<Floor> floor = floor_below(cloud_, spot, vertical_.up, -extent.low);
-    if (!floor && (vertical_.has_ground || !lies_between_things(spot.key))) return {};
-    if (is_covered(spot, visit, extent.high)) return {};
-    return RayCounts::of(
-        0, floor ? std::max(floor->columns / kColumnsPerPass, 1) : kPassesWithoutGround);
+    const int columns = floor_below(cloud_, spot, vertical_.up, -extent.low);
+    const bool has_looked = columns > 0 || (vertical_.has_ground ? has_sparse_floor(spot)
+                                                                 : lies_between_things(spot.key));
+    if (!has_looked || is_covered(spot, visit, extent.high)) return {};
+    if (vertical_.has_ground && columns > 0)
+      return RayCounts::of(0, std::max(columns / kColumnsPerPass, 1));
+    if (vertical_.has_ground) return {0, 0, 2, 0};
+    const int passes = std::clamp(points_in(spot) - kPointsMissedByChance, 0, kMostPasses);
+    return {0, static_cast<std::uint8_t>(passes), 1, 0};
+  }
+
+  /// Where a spot's own `visit` is sparse, as in a far crown, any point of the cloud that is near
+  /// it and no lower may well be of the same thing.
+  bool is_within_spacing(const Surfel& spot, const SurfelGrid& visit) const {
+    constexpr int kPointsOfSurface = 8, kNear = 2;
+    int points = 0;
+    return !visit.any_of_in(keys_around(spot.key, 1), [&](const Surfel& one) {
+      return (points += points_in(one)) >= kPointsOfSurface;
+    }) && cloud_.any_in(ColumnPatch(spot.key, vertical_.up).layers(0, kNear, kNear));
   }
 
  private:
@@ -206,10 +218,22 @@ class CloudView {
   /// A floor or a shelf is hidden by what stands on it, whatever lies below.
   bool is_covered(const Surfel& spot, const SurfelGrid& visit, int highest) const {
     constexpr int kTallest = 16;
+    const auto is_unshared = [&](const Surfel& above) {
+      return !visit.any_in(keys_around(above.key, 1));
+    };
     return is_level(spot, vertical_.up) &&
-           floor_below(
-               cloud_, spot, -vertical_.up, std::min(highest, kTallest),
-               [&](const Surfel& above) { return !visit.any_in(keys_around(above.key, 1)); });
+           floor_below(cloud_, spot, -vertical_.up, std::min(highest, kTallest), is_unshared) > 0;
+  }
+
+  /// For a spot in the open, between the rings that a far lidar leaves on the ground.
+  bool has_sparse_floor(const Surfel& spot) const {
+    constexpr int kDeepest = 10, kNear = 2, kFar = 8;
+    const ColumnPatch patch(spot.key, vertical_.up);
+    const auto has = [&](int side) {
+      return cloud_.any_in(patch.quadrant(side, -kDeepest, -kNear, kNear, kFar));
+    };
+    return !is_level(spot, vertical_.up) && has(0) && has(2) && has(1) && has(3) &&
+           !cloud_.any_in(patch.layers(0, ColumnPatch::kRadius));
   }
 
   /// Without ground, the cloud shows that it looked at a spot by what it has on opposite sides.
@@ -217,7 +241,7 @@ class CloudView {
     constexpr int kRadius = 24, kLayers = 2;
     const ColumnPatch patch(key, vertical_.up);
     const auto has = [&](int side) {
-      return cloud_.any_in(patch.quadrant(side, -kLayers, kLayers, kRadius));
+      return cloud_.any_in(patch.quadrant(side, -kLayers, kLayers, 1, kRadius));
     };
     return (has(0) && has(2)) || (has(1) && has(3));
   }

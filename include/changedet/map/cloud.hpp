@@ -15,11 +15,13 @@
 
 namespace changedet {
 
-/// A voxel that came without sensor positions. Its maker is trusted to have left out what moved, so
-/// even one point makes it solid.
+/// Whoever made a cloud is trusted to have left out what moved, so even one point is solid.
+inline constexpr int kTrustedHits = 3;
+
+/// A voxel that came without sensor positions. Each of its points is one more hit.
 inline Surfel surfel_without_rays(const VoxelKey& key, const Voxel& voxel,
                                   std::uint32_t points = 1) {
-  constexpr std::uint32_t kTrustedHits = 3, kMostHits = 15;
+  constexpr std::uint32_t kMostHits = 15;
   Surfel surfel;
   surfel.key = key;
   surfel.voxel = voxel;
@@ -29,6 +31,8 @@ inline Surfel surfel_without_rays(const VoxelKey& key, const Voxel& voxel,
   surfel.nearest = surfel.farthest = Surfel::kAnyRange;
   return surfel;
 }
+
+inline int points_in(const Surfel& surfel) { return std::max(surfel.own.hits - kTrustedHits, 1); }
 
 /// Rows of tiles across the longer side of their bounds, in order along it.
 inline std::vector<TileSet> strips_of(const TileSet& tiles) {

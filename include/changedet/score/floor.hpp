@@ -51,8 +51,8 @@ inline float height_of(const Segment& segment, const Vec3f& up, const Visits& vi
   const SurfelGroup& thing = segment.surfels;
   const auto voxel_m = static_cast<float>(visits.voxel_size_m);
   if (!visits.sensor)
-    return voxel_m *
-           static_cast<float>(height_in_cloud(thing, visits.own(segment.kind), visits.cloud_up));
+    return voxel_m * static_cast<float>(height_in_cloud(thing, visits.own(segment.kind), visits.map,
+                                                        visits.cloud_up));
   constexpr float kAroundM = 1, kLevel = 0.8F;
   constexpr int kLeastSurfels = 4;
   const Lattice lattice(voxel_m, thing[0]->key);
