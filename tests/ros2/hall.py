@@ -21,9 +21,12 @@ MOUNT = pose(0.4, 0, 1.2, yaw=0.5)
 ROUTE = [pose(0.8 * step, 0.3 * np.sin(step / 2), yaw=0.05 * step) for step in range(10)]
 
 
-def scan(base: NDArray[Any], *things: NDArray[Any]) -> NDArray[Any]:
+def scan(
+    base: NDArray[Any], *things: NDArray[Any], beams: int = 32, columns: int = 360
+) -> NDArray[Any]:
     sensor, random = base @ MOUNT, np.random.default_rng(round(base[0, 3] * 100))
-    turn, up = np.meshgrid(np.radians(np.arange(360) + random.random()), np.linspace(-0.5, 0.4, 32))
+    turns = (np.arange(columns) + random.random()) * 2 * np.pi / columns
+    turn, up = np.meshgrid(turns, np.linspace(-0.5, 0.4, beams))
     rays = np.dstack([np.cos(up) * np.cos(turn), np.cos(up) * np.sin(turn), np.sin(up)]).reshape(
         -1, 3
     )

@@ -7,7 +7,8 @@ import subprocess
 import time
 from array import array
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -16,7 +17,7 @@ import numpy as np
 import rclpy
 from ament_index_python import get_package_prefix, get_package_share_path
 from builtin_interfaces.msg import Time
-from changedet_msgs.msg import Changes, Event
+from changedet_msgs.msg import Changes, Event, FrameStatus
 from changedet_msgs.srv import Accept
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped
@@ -24,7 +25,7 @@ from nav_msgs.msg import OccupancyGrid, Odometry
 from numpy.typing import NDArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
-from sensor_msgs.msg import Image, PointCloud2, PointField
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2, PointField
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
@@ -34,7 +35,8 @@ SHARE = get_package_share_path("changedet_ros")
 LATCHED = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 OUTPUTS = {
     "/changedet/changes": (Changes, LATCHED),
-    "/changedet/events": (Event, LATCHED),
+    "/changedet/events": (Event, 1000),
+    "/changedet/frames": (FrameStatus, 1000),
     "/changedet/keep_out": (OccupancyGrid, LATCHED),
     "/changedet/markers": (MarkerArray, LATCHED),
     "/changedet/mask": (Image, qos_profile_sensor_data),
@@ -91,10 +93,10 @@ def odometry(seconds: float, pose: NDArray[Any]) -> Any:
     return message
 
 
-def cloud(seconds: float, xyz: NDArray[Any], frame: str = "lidar") -> Any:
+def cloud(seconds: float, xyz: NDArray[Any], frame: str = "lidar", point_step: int = 12) -> Any:
     fields = [PointField(name=n, offset=4 * i, datatype=7, count=1) for i, n in enumerate("xyz")]
-    data = array("B", xyz.astype("<f4").tobytes())
-    layout = {"height": 1, "width": len(xyz), "point_step": 12, "row_step": len(data)}
+    data = array("B", np.pad(xyz.astype("<f4"), [(0, 0), (0, point_step // 4 - 3)]).tobytes())
+    layout = {"height": 1, "width": len(xyz), "point_step": point_step, "row_step": len(data)}
     return PointCloud2(header=header(seconds, frame), fields=fields, data=data, **layout)
 
 
@@ -102,6 +104,17 @@ def image(seconds: float, grey: NDArray[np.uint8]) -> Any:
     layout = {"height": grey.shape[0], "width": grey.shape[1], "step": grey.shape[1]}
     data = array("B", grey.tobytes())
     return Image(header=header(seconds, "camera"), encoding="mono8", data=data, **layout)
+
+
+def depth_image(seconds: float, metres: NDArray[Any]) -> Any:
+    message = image(seconds, np.asarray(metres, "<f4").view(np.uint8))
+    message.encoding, message.width = "32FC1", metres.shape[1]
+    return message
+
+
+def camera_info(height: int, width: int, focal: float) -> Any:
+    k = [focal, 0.0, (width - 1) / 2, 0.0, focal, (height - 1) / 2, 0.0, 0.0, 1.0]
+    return CameraInfo(header=header(0, "camera"), height=height, width=width, k=k)
 
 
 class Robot:
@@ -118,19 +131,19 @@ class Robot:
         self._publishers: dict[str, Any] = {}
         self.heard: dict[str, list[Any]] = defaultdict(list)
         for topic, (kind, qos) in OUTPUTS.items():
-            self._listen(topic, kind, qos)
+            self.listen(topic, kind, qos, self.heard[topic.rpartition("/")[2]])
         services = {"accept": Accept, "save_map": Trigger, "save_report": Trigger}
         self._clients = {
             name: self._node.create_client(kind, f"/changedet/{name}")
             for name, kind in services.items()
         }
 
-    def _listen(self, topic: str, kind: Any, qos: Any) -> None:
-        heard = self.heard[topic.rpartition("/")[2]]
+    def listen(self, topic: str, kind: Any, qos: Any, heard: list[Any]) -> None:
         self._node.create_subscription(kind, topic, lambda message: heard.append(message), qos)
 
     def launch(self, arguments: dict[str, str], **parameters: object) -> None:
-        parameters |= {"status_period_s": 0.05, "pose_timeout_s": _PATIENCE_S, "options.threads": 1}
+        usual = {"status_period_s": 0.05, "pose_timeout_s": _PATIENCE_S, "options.threads": 1}
+        parameters = usual | parameters
         with self.log.open("w") as log:
             self._process = subprocess.Popen(
                 command_line(arguments, parameters),
@@ -140,6 +153,25 @@ class Robot:
             )
         self.until(lambda: self.heard["diagnostics"])
         self.until(lambda: all(client.service_is_ready() for client in self._clients.values()))
+
+    @property
+    def pid(self) -> int:
+        assert self._process
+        return self._process.pid
+
+    @contextmanager
+    def node_stopped(self) -> Iterator[None]:
+        os.kill(self.pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(self.pid, signal.SIGCONT)
+
+    def offered(self, topic: str) -> Any:
+        return self._node.get_publishers_info_by_topic(topic)[0].qos_profile
+
+    def asked(self, topic: str) -> Any:
+        return self._node.get_subscriptions_info_by_topic(topic)[0].qos_profile
 
     def interrupt(self) -> int:
         assert self._process
@@ -165,9 +197,15 @@ class Robot:
                 next_attempt = time.monotonic() + 2
             self._executor.spin_once(timeout_sec=0.05)
 
-    def publish(self, topic: str, message: Any) -> None:
+    def spin_until(self, monotonic_s: float) -> None:
+        """For a benchmark's pace. A test waits with `until`."""
+        while (left_s := monotonic_s - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left_s)
+
+    def publish(self, topic: str, message: Any, qos: Any = qos_profile_sensor_data) -> None:
+        """The first message on a topic sets its QoS."""
         if topic not in self._publishers:
-            qos = LATCHED if topic.startswith("/tf") else qos_profile_sensor_data
+            qos = LATCHED if topic.startswith("/tf") else qos
             publisher = self._publishers[topic] = self._node.create_publisher(
                 type(message), topic, qos
             )

@@ -1,39 +1,47 @@
 """The node in a process of its own, over real rclpy and Fast DDS. .ci/ros2 runs this."""
 
-import itertools
+import ast
 import json
 import shutil
 import subprocess
-from collections.abc import Iterator
+import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import yaml
+from changedet_msgs import msg
 from diagnostic_msgs.msg import DiagnosticStatus
+from nav_msgs.msg import MapMetaData, OccupancyGrid
 from sensor_msgs.msg import LaserScan
 from visualization_msgs.msg import Marker
 
-from changedet import Change, Event, Map, Mapper, MarkedChange, Scan
+from changedet import Change, Event, Map, Mapper, MarkedChange, Scan, results
 from changedet.ros import Poses, points_of
 from changedet_ros import messages
+from changedet_ros.keep_out import Layout, keep_out_grid
+from changedet_ros.patrol import Patrol
 from changedet_ros.settings import Settings
 from hall import CRATE, MOUNT, ROUTE, pose, scan
-from robot import OUTPUTS, SHARE, Robot, cloud, command_line, header, image, odometry, tf
+from robot import (
+    LATCHED,
+    OUTPUTS,
+    SHARE,
+    Robot,
+    camera_info,
+    cloud,
+    command_line,
+    depth_image,
+    header,
+    image,
+    odometry,
+    tf,
+)
 
 LIDAR = "/front/points"
-_DOMAINS = itertools.count(1)
-
-
-@pytest.fixture
-def robot(tmp_path: Path) -> Iterator[Robot]:
-    devices = json.loads(subprocess.check_output(["ip", "-json", "link", "show", "up"]))
-    assert [device["ifname"] for device in devices if device] == ["lo"], "run it with .ci/ros2"
-    robot = Robot(next(_DOMAINS), tmp_path / "node.log")
-    yield robot
-    robot.close()
 
 
 @pytest.fixture(scope="module")
@@ -111,11 +119,22 @@ def test_it_publishes_a_change(robot: Robot, site: str) -> None:
 
     robot.until(lambda: [e.kind for e in robot.heard["events"] if e.change.id == change.id][1:])
     kinds = [event.kind for event in robot.heard["events"] if event.change.id == change.id]
-    assert kinds == ["began", "confirmed"]
+    assert kinds == [msg.Event.BEGAN, msg.Event.CONFIRMED]
+    robot.until(lambda: robot.heard["frames"][-1].header.stamp.sec == 109)
+    assert {(each.topic, each.status) for each in robot.heard["frames"]} == {(LIDAR, "ok")}
+
+    present: list[Any] = []
+    robot.listen("/changedet/changes", msg.Changes, LATCHED, present)
+    robot.until(lambda: present)
+    assert [(each.id, each.confirmed) for each in present[0].changes] == [(change.id, True)]
+    assert robot.offered("/changedet/events").durability.name == "VOLATILE"
 
     centre = CRATE.mean(axis=0)
     robot.until(lambda: keeps_out(robot.heard["keep_out"][-1], *centre[:2]))
     assert not keeps_out(robot.heard["keep_out"][-1], 4.6, 0)
+    robot.publish("/map", OccupancyGrid(info=MapMetaData(width=3000, height=10)), LATCHED)
+    robot.until(lambda: robot.heard["keep_out"][-1].info.width == 3000)
+    assert keeps_out(robot.heard["keep_out"][-1], *centre[:2])
     robot.until(lambda: len(robot.heard["markers"][-1].markers) == 3)
     clear, box, label = robot.heard["markers"][-1].markers
     assert (clear.action, box.header.frame_id) == (Marker.DELETEALL, "changedet_map")
@@ -169,6 +188,79 @@ def test_a_change_stays_open_after_a_report_until_accepted(
     robot.sense(LIDAR, cloud(109, scan(ROUTE[-1], CRATE)))
     assert robot.interrupt() == 0
     assert len(list(tmp_path.glob("reports/*/report.html"))) == 2
+
+
+def test_what_joins_an_accepted_change_is_reported(site: str) -> None:
+    patrol = Patrol(Settings(site, options={"threads": 1}), None)
+
+    def drive(start_s: int, *things: Any) -> list[str]:
+        scans = [
+            Scan(scan(base, *things), base @ MOUNT, time_s=time)
+            for time, base in enumerate([*ROUTE, *ROUTE[::-1]], start_s)
+        ]
+        return [event.kind for each in scans for event in patrol.compare(None, each)[1]]
+
+    drive(0, CRATE)
+    [marked] = patrol.open_changes()
+    patrol.accept(marked.change.id, either=False)
+    assert (drive(20, CRATE), patrol.open_changes()) == ([], [])
+    assert "confirmed" in drive(40, CRATE, np.array([[5.2, 2.4, 0.05], [7.6, 3.6, 1.3]]))
+    assert max(each.change.max[0] for each in patrol.open_changes()) > 7
+
+
+def test_large_clouds_arrive_from_a_reliable_publisher(robot: Robot, site: str) -> None:
+    robot.launch({"map": site, "points": LIDAR})
+    message = cloud(1, scan(ROUTE[0]), "map", point_step=512)  # 6 MB, and refused unread.
+    for _ in range(5):
+        robot.publish(LIDAR, message, 10)
+    robot.until(lambda: robot.status(LIDAR)["received"] == 5)
+    assert robot.status(LIDAR)["missed"] == 0
+    assert robot.asked(LIDAR).reliability.name == "RELIABLE"
+
+
+def test_a_qos_override_wins_over_the_publishers(robot: Robot, site: str) -> None:
+    override = {f"qos_overrides.{LIDAR}.subscription.reliability": "best_effort"}
+    robot.launch({"map": site, "points": LIDAR}, **override)
+    robot.publish(LIDAR, cloud(1, np.ones((1, 3))), 10)
+    assert robot.asked(LIDAR).reliability.name == "BEST_EFFORT"
+
+
+def test_clouds_that_never_arrive_are_counted(robot: Robot, site: str) -> None:
+    robot.launch({"map": site, "points": LIDAR})
+    small, large = (cloud(1, scan(ROUTE[0])[:n], "map", point_step=512) for n in (10, None))
+    robot.deliver(LIDAR, small)
+    with robot.node_stopped():
+        for _ in range(10):  # Far more than the transport's buffers hold.
+            robot.publish(LIDAR, large)
+    robot.until(lambda: robot.status(LIDAR)["missed"] >= 5, lambda: robot.publish(LIDAR, small))
+    robot.until(lambda: "frames on their way" in robot.log.read_text())
+
+
+def test_depth_images_are_scans_and_calibrated_images_colour_them(
+    robot: Robot, tmp_path: Path
+) -> None:
+    path, topics = (
+        tmp_path / "wall.cdmap",
+        {"depth_topics": "/d/image", "colour_topics": "/c/image"},
+    )
+    robot.launch({"map": str(path), "mode": "map"}, cloud_topics="", **topics)
+    robot.publish("/tf_static", tf(0, "map", "camera", pose(2)))
+    robot.publish("/tf", tf(1, "odom", "base", pose()))
+    wall = depth_image(1, np.random.default_rng(0).normal(3, 0.005, (60, 80)))
+
+    def show() -> None:
+        robot.publish("/c/image", image(1, np.full((60, 80), 90, np.uint8)))
+        robot.publish("/d/image", wall)
+
+    robot.until(lambda: robot.heard["frames"], show)
+    assert "no CameraInfo has come on /d/camera_info" in robot.heard["frames"][0].reason
+    for topic in ("/d/camera_info", "/c/camera_info"):
+        robot.publish(topic, camera_info(60, 80, 60.0), LATCHED)
+    robot.until(lambda: robot.status("colour from /c/image")["coloured"], show)
+    assert robot.call("save_map").success
+    surface = Map(path).points([-50] * 3, [50] * 3)
+    corners = [*surface.min(axis=0), *surface.max(axis=0)]
+    assert corners == pytest.approx([0, -1.5, 3, 4, 1.5, 3], abs=0.2)
 
 
 def test_when_it_falls_behind_it_drops_scans_and_says_so(robot: Robot, site: str) -> None:
@@ -235,6 +327,27 @@ def test_the_configurations_fit_the_node() -> None:
         )
 
 
+def test_the_package_names_all_that_it_imports() -> None:
+    package = Path(__file__).parents[2] / "capi/ros2/changedet_ros"
+    named = {each.text for each in ElementTree.parse(package / "package.xml").iter("exec_depend")}
+    nodes = [n for file in package.glob("*/*.py") for n in ast.walk(ast.parse(file.read_text()))]
+    modules = [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
+    modules += [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
+    needed = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
+    assert {name for name in needed if named.isdisjoint([name, f"python3-{name}"])} == {"changedet"}
+
+
+def test_the_constants_are_the_librarys_words() -> None:
+    words = {
+        msg.Change: (results.Kind, results.Sensor),
+        msg.Event: (results.EventKind, results.EndReason),
+        msg.FrameStatus: (results.FrameStatus,),
+    }
+    for kind, literals in words.items():
+        for word in (word for literal in literals for word in get_args(literal)):
+            assert getattr(kind, word.upper()) == word
+
+
 def test_any_turn_survives_as_a_quaternion() -> None:
     for turn in (np.diag([1.0, -1, -1, 1]), pose(1, 2, 3, yaw=np.pi), np.eye(4)[[1, 2, 0, 3]]):
         poses, message = Poses(), tf(0, "a", "b", np.eye(4))
@@ -248,16 +361,32 @@ def test_a_grid_over_kilometres_stays_small() -> None:
         ((-3001, -21), (-2999, -21), (-2999, -19)),
         ((2001, 4001), (2002, 4003), (2001, 4003)),
     ]
-    grid = messages.keep_out_grid(header(0, "map"), footprints)
+    grid = keep_out_grid(header(0, "map"), Layout(footprints))
     assert len(grid.data) <= 4e6
     assert all(keeps_out(grid, *corner) for ring in footprints for corner in ring)
     assert not keeps_out(grid, 0, 0)
 
 
+def test_a_grid_covers_what_nav2_must_redraw() -> None:
+    """Nav2 redraws as many of its costmap's cells as the mask has, from the costmap's corner."""
+    site, crate = ((-100, -50, 0), (200, 50, 0)), ((150, 40), (151, 40), (151, 41))
+    for footprints in ([crate], []):
+        info = keep_out_grid(header(0, "map"), Layout(footprints, site, (7000, 2100))).info
+        assert (info.width, info.height, info.resolution) == (7000, 2100, pytest.approx(0.05))
+        assert xyz(info.origin.position)[:2] == pytest.approx([-100, -50], abs=0.11)
+
+
+def test_a_margin_rounds_a_footprint() -> None:
+    square = ((0, 0), (1, 0), (1, 1), (0, 1))
+    grid = keep_out_grid(header(0, "map"), Layout([square], margin_m=0.5))
+    assert all(keeps_out(grid, *at) for at in ((0.5, 0.5), (-0.499, 0.5), (1.35, 1.35), (1, 1.499)))
+    assert not any(keeps_out(grid, *at) for at in ((-0.6, 0.5), (1.45, 1.45)))
+
+
 def test_a_grid_follows_a_slanted_or_hollow_footprint() -> None:
     strip = ((0, 0), (8, 6), (7.7, 6.4), (-0.3, 0.4))
     hollow = ((10, 0), (13, 0), (13, 3), (12, 3), (12, 1), (11, 1), (11, 3), (10, 3))
-    grid = messages.keep_out_grid(header(0, "map"), [strip, hollow])
+    grid = keep_out_grid(header(0, "map"), Layout([strip, hollow]))
     for along in np.linspace(0.01, 9.99, 41):
         for across, is_kept_out in (
             (-0.08, False),
@@ -275,11 +404,12 @@ def test_a_grid_follows_a_slanted_or_hollow_footprint() -> None:
 def test_messages_and_markers_have_the_footprint_and_the_reason() -> None:
     ring = ((500_000.01, 0.0), (500_008.0, 6.0), (500_007.0, 7.0))
     box = (500_000.01, 0.0, 1.0), (500_008.0, 7.0, 3.0)
-    change = Change(1, "appeared", "lidar", *box, 0.5, 0, footprint=ring)
-    ended = messages.event_message(header(0, "map"), Event("ended", change, "merged"))
-    assert ended.reason == "merged"
+    change = Change(1, "appeared", "lidar", *box, 0.5, 0, footprint=ring, routine=True)
+    ended = messages.event_message(header(0, "map"), Event("ended", change, "merged"), False)
+    assert (ended.kind, ended.reason) == (msg.Event.ENDED, msg.Event.MERGED)
+    assert (ended.change.routine, ended.change.kind) == (True, msg.Change.APPEARED)
     assert [xyz(corner) for corner in ended.change.footprint] == [[x, y, 1] for x, y in ring]
-    assert messages.event_message(header(0, "map"), Event("began", change)).reason == ""
+    assert messages.event_message(header(0, "map"), Event("began", change), False).reason == ""
 
     _, body, _ = messages.markers("map", [MarkedChange(change, "new", 0, None)], {}).markers
     ends = np.add([xyz(end) for end in body.points], xyz(body.pose.position)).round(2)

@@ -7,7 +7,8 @@ find_package(geometry_msgs REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(std_msgs REQUIRED)
 
-rosidl_generate_interfaces(${PROJECT_NAME} msg/Change.msg msg/Changes.msg msg/Event.msg srv/Accept.srv
+rosidl_generate_interfaces(${PROJECT_NAME} msg/Change.msg msg/Changes.msg msg/Event.msg
+                           msg/FrameStatus.msg srv/Accept.srv
                            DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

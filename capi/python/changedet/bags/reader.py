@@ -65,12 +65,12 @@ class Bag:
     """A ROS 1 .bag, or a ROS 2 .db3, .mcap or folder. Iterating gives its frames.
 
     What is left out is found in the bag if there is just one choice; otherwise the error lists
-    them. `topics` may name several lidars or depth cameras, and one camera. `sensor_frame` is for clouds that were
-    published in another frame than their lidar's. `mount` is the sensor's x, y, z, qx, qy, qz, qw
-    in the frame that Odometry follows, for a bag whose tf does not say. `max_gap_s` is the longest
-    pause between two poses to interpolate across. `colour_topics` are the images that colour the
-    scans; by default, those that have a CameraInfo. `time_offset_s` is added to the stamps of the
-    scans, or of the photos if there are no scans, to put them on the poses' clock.
+    them. `topics` may name several lidars or depth cameras, and one camera. `sensor_frame` is for
+    clouds that were published in another frame than their lidar's. `mount` is the sensor's x, y,
+    z, qx, qy, qz, qw in the frame that Odometry follows, for a bag whose tf does not say.
+    `max_gap_s` is the longest pause between two poses to interpolate across. `colour_topics` are
+    the images that colour the scans; by default, those that have a CameraInfo. `time_offset_s` is
+    added to the stamps of the scans, or of the photos if there are none.
     """
 
     def __init__(

@@ -1,7 +1,20 @@
+string APPEARED="appeared"
+string DISAPPEARED="disappeared"
+string ALTERED="altered"
+
+string LIDAR="lidar"
+string CAMERA="camera"
+
+string NEW="new"
+string STILL_THERE="still_there"
+string NOT_SEEN="not_seen"
+
 uint64 id
-string kind    # appeared, disappeared or altered
-string sensor  # lidar or camera
-string mark    # Against the last patrol: new, still_there or not_seen. Empty in an Event.
+string kind     # APPEARED, DISAPPEARED or ALTERED
+string sensor   # LIDAR or CAMERA
+string mark     # Against the last patrol: NEW, STILL_THERE or NOT_SEEN. Empty in an Event.
+bool confirmed  # It has stood long enough to be no passer, or is from an earlier patrol.
+bool routine    # Things like it have come and gone on this spot in earlier patrols.
 
 # The box. Lidar: metres in the header's frame. Camera: pixels of the image that showed it best.
 geometry_msgs/Point min

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from changedet import Coverage
+from changedet.ros import Camera
 
 from .inbox import Inbox
+from .subscription import Subscription
 
 _SILENCE_S = 5
 
@@ -44,7 +46,7 @@ def _status(name: str, level: bytes, message: str, **values: object) -> Any:
 
 @dataclass
 class Sensor:
-    topic: str
+    subscription: Subscription
     lidar: int | None
     """None for the camera."""
     inbox: Inbox
@@ -52,6 +54,7 @@ class Sensor:
     handled: int = 0
     ok: int = 0
     _dropped_before: int = 0
+    _missed_before: int = 0
 
     def note(self, outcome: Outcome) -> None:
         self.last = outcome
@@ -59,9 +62,10 @@ class Sensor:
         self.handled += 1
 
     def diagnose(self, node_name: str) -> Any:
-        """Dropped frames are a warning in the first status that follows them."""
+        """Dropped and missed frames are a warning in the first status that follows them."""
         dropped, before = self.inbox.dropped, self._dropped_before
-        self._dropped_before = dropped
+        missed, missed_before = self.subscription.missed, self._missed_before
+        self._dropped_before, self._missed_before = dropped, missed
         counts = {"received": self.inbox.received, "handled": self.handled, "ok": self.ok}
         last, warnings = self.last, []
         if time.monotonic() - self.inbox.last_received > _SILENCE_S:
@@ -70,9 +74,13 @@ class Sensor:
             warnings.append(f"{last.status}: {last.reason}")
         if dropped > before:
             warnings.append(f"falling behind: dropped {dropped - before} frames")
+        if missed > missed_before:
+            warnings.append(
+                f"missed {missed - missed_before} frames on their way from the publisher"
+            )
         level = DiagnosticStatus.WARN if warnings else DiagnosticStatus.OK
         return _status(
-            f"{node_name}: {self.topic}",
+            f"{node_name}: {self.subscription.topic}",
             DiagnosticStatus.STALE if last.status == "silent" else level,
             "; ".join(warnings) or "ok",
             status=last.status,
@@ -82,8 +90,17 @@ class Sensor:
             conflict=f"{last.conflict:.2f}",
             moved_m=f"{last.moved_m:.1f}",
             dropped=dropped,
+            missed=missed,
             **counts,
         )
+
+
+def diagnose_camera(node_name: str, camera: Camera) -> Any:
+    level = DiagnosticStatus.WARN if camera.fault else DiagnosticStatus.OK
+    message = f"the last scan got no colour: {camera.fault}" if camera.fault else "ok"
+    return _status(
+        f"{node_name}: colour from {camera.topic}", level, message, coloured=camera.coloured
+    )
 
 
 def diagnose_patrol(node_name: str, progress: Progress | None) -> Any:

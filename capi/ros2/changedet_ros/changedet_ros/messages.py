@@ -1,6 +1,5 @@
 """Results as ROS messages."""
 
-import math
 from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,17 +7,13 @@ from typing import Any
 import numpy as np
 from builtin_interfaces.msg import Time
 from changedet_msgs import msg
-from geometry_msgs.msg import Point, Pose, Quaternion, Transform, TransformStamped, Vector3
-from nav_msgs.msg import MapMetaData, OccupancyGrid
+from geometry_msgs.msg import Point, Quaternion, Transform, TransformStamped, Vector3
 from numpy.typing import ArrayLike, NDArray
 from sensor_msgs.msg import Image, PointCloud2, PointField
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from changedet import Change, Event, MarkedChange
-from changedet.results import Footprint
-
-from .raster import runs_of
 
 # As in the report.
 _COLOURS = {
@@ -26,8 +21,6 @@ _COLOURS = {
     "altered": (0.61, 0.21, 0.71),
     "disappeared": (0.09, 0.44, 0.84),
 }
-_CELL_M, _MOST_CELLS = 0.05, 4e6
-_KEEP_OUT, _UNKNOWN = 100, -1  # Nav2 would write a free cell over the unknown space of its costmap.
 _CHANGED_POINT = np.dtype([("x", "<f4"), ("y", "<f4"), ("z", "<f4"), ("change", "<u4")])
 
 
@@ -40,12 +33,14 @@ def _time(seconds: float | None) -> Any:
     return Time(sec=sec, nanosec=microseconds * 1000)
 
 
-def change_message(change: Change, mark: str = "") -> Any:
+def change_message(change: Change, confirmed: bool, mark: str = "") -> Any:
     return msg.Change(
         id=change.id,
         kind=change.kind,
         sensor=change.sensor,
         mark=mark,
+        confirmed=confirmed,
+        routine=change.routine,
         min=_vector(Point, change.min),
         max=_vector(Point, change.max),
         footprint=[_vector(Point, (x, y, change.min[2])) for x, y in change.footprint],
@@ -55,8 +50,8 @@ def change_message(change: Change, mark: str = "") -> Any:
     )
 
 
-def event_message(header: Any, event: Event) -> Any:
-    change = change_message(event.change)
+def event_message(header: Any, event: Event, confirmed: bool) -> Any:
+    change = change_message(event.change, confirmed)
     return msg.Event(header=header, kind=event.kind, reason=event.reason or "", change=change)
 
 
@@ -88,30 +83,13 @@ def markers(frame: str, marks: Sequence[MarkedChange], cameras: Mapping[int, Arr
         body.color = ColorRGBA(**dict(zip("rgb", _COLOURS[change.kind], strict=True)), a=opacity)
         label = Marker(ns="labels", type=Marker.TEXT_VIEW_FACING, scale=Vector3(z=0.4))
         label.text = f"{change.id} {change.kind} {change.confidence:.2f}"
+        label.text += " routine" if change.routine else ""
         label.color = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
         for marker, lift in ((body, 0), (label, height / 2 + 0.3)):
             marker.header.frame_id, marker.frame_locked, marker.id = frame, True, number
             marker.pose.position = _vector(Point, np.add(centre, [0, 0, lift]))
             found.append(marker)
     return MarkerArray(markers=found)
-
-
-def keep_out_grid(header: Any, footprints: Sequence[Footprint]) -> Any:
-    """A wide site gets larger cells."""
-    corners = np.concatenate(footprints) if footprints else np.zeros((1, 2))
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    cell_m = _CELL_M
-    while math.prod((high - low) / cell_m + 4) > _MOST_CELLS:
-        cell_m *= 2
-    origin = (np.floor(low / cell_m) - 1) * cell_m
-    width, height = (((high - origin) / cell_m).astype(int) + 2).tolist()
-    cells = np.full((height, width), _UNKNOWN, np.int8)
-    for footprint in footprints:
-        for row, first, last in runs_of((np.array(footprint) - origin) / cell_m).tolist():
-            cells[row, first : last + 1] = _KEEP_OUT
-    pose = Pose(position=_vector(Point, origin))
-    info = MapMetaData(resolution=cell_m, width=width, height=height, origin=pose)
-    return OccupancyGrid(header=header, info=info, data=array("b", cells.tobytes()))
 
 
 def cloud(header: Any, points: NDArray[Any], change_ids: NDArray[Any]) -> Any:

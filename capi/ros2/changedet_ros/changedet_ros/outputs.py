@@ -1,9 +1,10 @@
 """The topics on which a patrol is published."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from changedet_msgs.msg import Changes, Event
+from changedet_msgs.msg import Changes, Event, FrameStatus
 from nav_msgs.msg import OccupancyGrid
 from numpy.typing import NDArray
 from rclpy.node import Node
@@ -13,10 +14,12 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
+import changedet
 from changedet import Photo, PhotoResult, Scan, ScanResult
-from changedet.results import Footprint
 
 from . import messages
+from .diagnostics import Sensor
+from .keep_out import Layout, keep_out_grid
 from .patrol import Patrol
 from .settings import Settings
 
@@ -31,13 +34,28 @@ class Outputs:
         self._changes = node.create_publisher(Changes, "~/changes", latched(1))
         self._markers = node.create_publisher(MarkerArray, "~/markers", latched(1))
         self._keep_out = node.create_publisher(OccupancyGrid, "~/keep_out", latched(1))
-        self._events = node.create_publisher(Event, "~/events", latched(1000))
+        self._events = node.create_publisher(Event, "~/events", 1000)  # ~/changes has the present.
+        self._frames = node.create_publisher(FrameStatus, "~/frames", 100)
         self._points = node.create_publisher(PointCloud2, "~/points", qos_profile_sensor_data)
         self._mask = node.create_publisher(Image, "~/mask", qos_profile_sensor_data)
         self._tf = node.create_publisher(TFMessage, "/tf", 100)
         self._world_from_map: NDArray[np.float64] = np.eye(4)
-        self._footprints: list[Footprint] | None = None
         self._cameras: dict[int, NDArray[Any]] = {}
+        self._drawn: Layout | None = None
+        self.costmap_cells = 0, 0
+        """The width and height of Nav2's map, once it has come."""
+
+    def publish_status(self, header: Any, sensor: Sensor) -> None:
+        status = FrameStatus(
+            header=header,
+            topic=sensor.subscription.topic,
+            status=sensor.last.status,
+            reason=sensor.last.reason,
+            milliseconds=float(sensor.last.milliseconds),
+            dropped=sensor.inbox.dropped,
+            missed=sensor.subscription.missed,
+        )
+        self._frames.publish(status)
 
     def publish_frame(
         self, patrol: Patrol, header: Any, frame: Scan | Photo, result: ScanResult | PhotoResult
@@ -50,24 +68,36 @@ class Outputs:
             in_world = Header(stamp=header.stamp, frame_id=self._settings.world_frame)
             link = messages.transform(in_world, self._settings.map_frame, self._world_from_map)
             self._tf.publish(TFMessage(transforms=[link]))
-        in_map = Header(stamp=header.stamp, frame_id=self._settings.map_frame)
-        for event in result.events:
-            if not patrol.is_accepted(event.change):
-                self._events.publish(messages.event_message(in_map, event))
+
+    def publish_events(
+        self, patrol: Patrol, header: Any, events: Sequence[changedet.Event]
+    ) -> None:
+        for event in events:
+            in_map = Header(stamp=header.stamp, frame_id=self._settings.map_frame)
+            confirmed = patrol.is_confirmed(event.change.id)
+            self._events.publish(messages.event_message(in_map, event, confirmed))
 
     def publish_changes(self, patrol: Patrol, compared: float) -> int:
         """Returns how many are open."""
         marks = patrol.open_changes()
         header = Header(stamp=self._clock.now().to_msg(), frame_id=self._settings.map_frame)
-        changes = [messages.change_message(marked.change, marked.mark) for marked in marks]
+        changes = [
+            messages.change_message(
+                m.change, m.mark != "new" or patrol.is_confirmed(m.change.id), m.mark
+            )
+            for m in marks
+        ]
         self._changes.publish(Changes(header=header, changes=changes, compared=compared))
         ids = {marked.change.id for marked in marks}
         self._cameras = {id_: at for id_, at in self._cameras.items() if id_ in ids}
         self._markers.publish(messages.markers(header.frame_id, marks, self._cameras))
         footprints = [marked.change.footprint for marked in marks if marked.change.footprint]
-        if footprints != self._footprints:
-            self._keep_out.publish(messages.keep_out_grid(header, footprints))
-            self._footprints = footprints
+        layout = Layout(
+            footprints, patrol.bounds, self.costmap_cells, self._settings.keep_out_margin_m
+        )
+        if layout != self._drawn:
+            self._keep_out.publish(keep_out_grid(header, layout))
+            self._drawn = layout
         return len(marks)
 
     def _publish_scan(self, patrol: Patrol, header: Any, scan: Scan, result: ScanResult) -> None:
@@ -75,11 +105,12 @@ class Outputs:
             return
         sensor_from_map = np.linalg.inv(result.map_from_sensor)
         self._world_from_map = np.asarray(scan.world_from_sensor) @ sensor_from_map
-        ids = result.labels["change"]
-        accepted = [change.id % 2**16 for change in result.changes if patrol.is_accepted(change)]
-        shown = result.changed & ~np.isin(ids, accepted)
+        if not self._points.get_subscription_count():
+            return
+        ids, shown = result.labels["change"], np.flatnonzero(result.changed)
+        shown = shown[~np.isin(ids[shown], [id_ % 2**16 for id_ in patrol.accepted])]
         at = Header(stamp=header.stamp, frame_id=self._settings.sensor_frame or header.frame_id)
-        self._points.publish(messages.cloud(at, scan.points[shown], ids[shown]))
+        self._points.publish(messages.cloud(at, scan.points.take(shown), ids[shown]))
 
     def _publish_photo(self, header: Any, photo: Photo, result: PhotoResult) -> None:
         if result.status != "ok":

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime, timezone
+from operator import le
 from pathlib import Path
 from typing import Any, Literal
-
-import numpy as np
 
 from changedet import (
     Change,
     Detector,
     Error,
+    Event,
     Map,
     MarkedChange,
     Photo,
@@ -25,14 +25,17 @@ from changedet.ros import name_of
 from .settings import Settings
 
 Skipped = Literal["lost", "unmapped"]
-_GROWTH_M = 0.5  # What a better view may add to an accepted thing.
 
 
 class Patrol:
     def __init__(self, settings: Settings, since: str | Path | None) -> None:
         self._site, self._since = Map(settings.map), since
+        self.bounds = self._site.info().bounds
         self.detector = Detector(self._site, since=since, **settings.options)
-        self._accepted: dict[int, Change] = {}
+        self._edited: list[Change] = []
+        self.accepted: set[int] = set()
+        """A detector goes on with the map as it was, so it still reports these changes."""
+        self._confirmed: set[int] = set()
         self._numbers: Counter[type] = Counter()
         start = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H-%M-%S.%fZ")
         self.folder = Path(settings.reports, start)
@@ -44,11 +47,14 @@ class Patrol:
     def has_report(self) -> bool:
         return self._recorder is not None and bool(self._numbers)
 
-    def compare(self, message: Any, frame: Scan | Photo) -> ScanResult | PhotoResult:
+    def compare(
+        self, message: Any, frame: Scan | Photo
+    ) -> tuple[ScanResult | PhotoResult, list[Event]]:
+        """Also gives the events of the changes that have not been accepted."""
         result = self.detector.detect(frame)
         self._record(message, frame, lambda into, name: into.add(name, frame, result))
         self.detector.drain_passers()  # A recorder keeps its own.
-        return result
+        return result, self._events_of(result)
 
     def skip(self, message: Any, blank: Scan | Photo, status: Skipped, reason: str) -> None:
         self._record(message, blank, lambda into, name: into.skip(name, blank, status, reason))
@@ -56,15 +62,10 @@ class Patrol:
     def open_changes(self) -> list[MarkedChange]:
         """Those of earlier patrols stay open until their place has been compared again."""
         marks = self.detector.marks()
-        return [m for m in marks if m.mark != "resolved" and not self.is_accepted(m.change)]
+        return [m for m in marks if m.mark != "resolved" and m.change.id not in self.accepted]
 
-    def is_accepted(self, change: Change) -> bool:
-        """A detector goes on with the map as it was, so it still reports what has been accepted."""
-        accepted = self._accepted.get(change.id)
-        if accepted is None or change.sensor == "camera":
-            return accepted is not None
-        growth = np.subtract([accepted.min, change.max], [change.min, accepted.max])
-        return bool(growth.max() <= _GROWTH_M)
+    def is_confirmed(self, change_id: int) -> bool:
+        return change_id in self._confirmed
 
     def accept(self, change_id: int, either: bool) -> str:
         marked = next((m for m in self.open_changes() if m.change.id == change_id), None)
@@ -74,7 +75,8 @@ class Patrol:
             [edit] = self._site.accept_recorded(self._since, [change_id], either=either)
         else:
             [edit] = self._site.accept([self.detector.patch(change_id)], either=either)
-        self._accepted[change_id] = marked.change
+        self.accepted.add(change_id)
+        self._edited.append(marked.change)
         return f"Accepted change {change_id} as edit {edit}"
 
     def save_report(self) -> str:
@@ -94,6 +96,33 @@ class Patrol:
         if self._recorder:
             self._recorder.close()
         self._recorder = None
+
+    def _events_of(self, result: ScanResult | PhotoResult) -> list[Event]:
+        self._confirmed |= {event.change.id for event in result.events if event.kind == "confirmed"}
+        reopened = [
+            each for each in result.changes if self._is_near_edit(each) and self._reopens(each)
+        ]
+        events = [Event("began", change) for change in reopened]
+        events += [Event("confirmed", each) for each in reopened if each.id in self._confirmed]
+        hidden = self.accepted | {change.id for change in reopened}
+        self._confirmed -= {event.change.id for event in result.events if event.kind == "ended"}
+        return events + [event for event in result.events if event.change.id not in hidden]
+
+    def _is_near_edit(self, change: Change) -> bool:
+        """Only spares the map a question for each change; the boxes decide nothing."""
+        return change.sensor == "lidar" and any(
+            edit.id == change.id or all(map(le, change.min + edit.min, edit.max + change.max))
+            for edit in self._edited
+        )
+
+    def _reopens(self, change: Change) -> bool:
+        """Updates `accepted`. An accepted change is open again once something new has joined it."""
+        was_accepted = change.id in self.accepted
+        if self._site.covers(self.detector.patch(change.id)):
+            self.accepted.add(change.id)
+            return False
+        self.accepted.discard(change.id)
+        return was_accepted
 
     def _record(
         self, message: Any, frame: Scan | Photo, write: Callable[[Recorder, str], None]

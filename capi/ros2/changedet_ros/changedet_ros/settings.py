@@ -17,6 +17,8 @@ class Settings:
     mode: str = "detect"
     cloud_topics: str = "points"
     laser_scan_topics: str = ""
+    depth_topics: str = ""
+    colour_topics: str = ""
     image_topic: str = ""
     odometry_topic: str = ""
     world_frame: str = "map"
@@ -24,13 +26,15 @@ class Settings:
     map_frame: str = "changedet_map"
     reports: str = ""
     since: str = ""
+    nav_map_topic: str = "map"
+    keep_out_margin_m: float = 0.0
     pose_timeout_s: float = 1.0
     max_delay_s: float = 1.0
     status_period_s: float = 1.0
     options: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        lidars = len(self.cloud_topics.split() + self.laser_scan_topics.split())
+        lidars = len(f"{self.cloud_topics} {self.laser_scan_topics} {self.depth_topics}".split())
         rules = {
             "set `map` to the map's file": self.map,
             "`mode` is detect, map or extend": self.mode in ("detect", "map", "extend"),
@@ -39,6 +43,8 @@ class Settings:
             "`sensor_frame` goes with exactly one lidar": lidars == 1 or not self.sensor_frame,
             "`map_frame` must be a new frame": self.map_frame not in ("", self.world_frame),
             "a timeout or delay is 0 or more": self.pose_timeout_s >= 0 and self.max_delay_s >= 0,
+            "`colour_topics` needs a lidar to colour": lidars or not self.colour_topics,
+            "`keep_out_margin_m` is 0 to 10": 0 <= self.keep_out_margin_m <= 10,
             "`status_period_s` is above 0": self.status_period_s > 0,
         }
         for rule, kept in rules.items():

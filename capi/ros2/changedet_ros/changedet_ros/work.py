@@ -38,19 +38,25 @@ class Work:
             return
         self._behind = True
         try:
-            sensor.note(self._use(arrival, _frame_of(arrival, sensor.lidar)))
+            outcome = self._use(arrival, _frame_of(arrival, sensor.lidar))
         except Error as error:
             status: Skipped = "unmapped" if error.status == Status.MISMATCH else "lost"
             if isinstance(self._job, Patrol):
                 blank = blank_of(arrival.message, camera=sensor.lidar is None)
                 self._job.skip(arrival.message, blank, status, str(error))
-            sensor.note(Outcome(status, str(error)))
+            outcome = Outcome(status, str(error))
+        sensor.note(outcome)
+        self._outputs.publish_status(arrival.message.header, sensor)
 
     def refresh(self) -> None:
         if isinstance(self._job, Patrol) and self._behind:
             coverage = self._job.detector.coverage()
             changes = self._outputs.publish_changes(self._job, coverage.compared)
             self.progress, self._behind = Progress(coverage, changes, self._job.fault), False
+
+    def follow_costmap(self, width: int, height: int) -> None:
+        self._outputs.costmap_cells = width, height
+        self._publish_now()
 
     def accept(self, change_id: int, either: bool) -> str:
         text = self._patrol().accept(change_id, either)
@@ -86,9 +92,10 @@ class Work:
             self._job.add(frame)
             self._mapped += 1
             return Outcome("ok")
-        result = self._job.compare(arrival.message, frame)
+        result, events = self._job.compare(arrival.message, frame)
         self._outputs.publish_frame(self._job, arrival.message.header, frame, result)
-        if result.events:
+        self._outputs.publish_events(self._job, arrival.message.header, events)
+        if events:
             self._publish_now()
         outcome = Outcome(result.status, result.reason, result.milliseconds)
         if not isinstance(result, ScanResult):
