@@ -1,8 +1,9 @@
 // An even sample of the mapped site, for the report's 3D view.
 #pragma once
 
+#include <tsl/robin_set.h>
+
 #include <cstdint>
-#include <unordered_set>
 #include <vector>
 
 #include "changedet/core/bytes.hpp"
@@ -25,7 +26,7 @@ class SiteCloud {
   bool is_first_in_cube(const Vec3d& point);
 
   double cube_m_ = 0.1;
-  std::unordered_set<std::uint64_t> cubes_;
+  tsl::robin_set<std::uint64_t> cubes_;
   std::vector<Vec3d> points_;
 };
 
