@@ -161,8 +161,8 @@ class IcpLocalizer {
 
   /// For a scan that follows no fit.
   TestedPose acquire(const Frame& frame, const NearbySearch& nearby) {
-    // A search in progress gets the time, unless the scan fits close to its pose again.
-    if (search_.is_running()) {
+    // A search of the whole map covers what lies nearby too, so only the pose itself is tried.
+    if (search_.is_running() || search_.is_resting()) {
       TestedPose close(nearby.fit_from(frame.predicted), Prior::given);
       if (close.refusal) return close;
     }

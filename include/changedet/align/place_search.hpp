@@ -223,12 +223,16 @@ class DriveSearch {
  public:
   void add(const FilteredScan& scan, const Pose& drive_from_sensor, const MapSource& map) {
     recent_.add(scan, drive_from_sensor, static_cast<float>(map.voxel_size_m()));
+    if (is_resting_) is_resting_ = !has_new_view(scan, drive_from_sensor);
   }
 
   bool is_running() const { return search_ != nullptr; }
   bool is_ready(std::size_t least_scans) const {
-    return is_running() || recent_.are_enough(least_scans);
+    return is_running() || (!is_resting() && recent_.are_enough(least_scans));
   }
+
+  /// A search that found no place at all would find none again until the lidar sees something else.
+  bool is_resting() const { return is_resting_; }
 
   /// Does one scan's share, and hands the search over once it is done. The very first share is
   /// larger, so that on a small map it costs no scan. `scan` is the one that was added last.
@@ -239,16 +243,30 @@ class DriveSearch {
       search_ = std::make_unique<PlaceSearch>(
           map, recent_.join(scan, drive_from_sensor, static_cast<float>(map.voxel_size_m())),
           scan.max_range_m);
+      searched_from_ = drive_from_sensor;
     }
     for (int share = std::exchange(has_begun_, true) ? 1 : kFirstShares; share > 0; --share)
       search_->advance(parallel);
-    return search_->done() ? std::move(search_) : nullptr;
+    if (!search_->done()) return nullptr;
+    is_resting_ = !search_->best_map_from_drive();
+    scans_rested_ = 0;
+    return std::move(search_);
   }
 
  private:
+  /// A robot that stands still may have had its view blocked, so time counts too.
+  bool has_new_view(const FilteredScan& scan, const Pose& drive_from_sensor) {
+    constexpr int kLongestRestScans = 30;
+    const Pose step = searched_from_.inverse() * drive_from_sensor;
+    return ++scans_rested_ > kLongestRestScans || norm(step.translation) > scan.max_range_m / 4 ||
+           step.angle_rad() > radians(30);
+  }
+
   RecentScans recent_;
   std::unique_ptr<PlaceSearch> search_;
-  bool has_begun_ = false;
+  Pose searched_from_;
+  int scans_rested_ = 0;
+  bool has_begun_ = false, is_resting_ = false;
 };
 
 }  // namespace changedet
