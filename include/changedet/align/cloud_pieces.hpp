@@ -126,7 +126,7 @@ class CloudPieces {
     });
     std::sort(near.begin(), near.end(),
               [](const Drawn& a, const Drawn& b) { return a.rank < b.rank; });
-    near.resize(std::min(near.size(), AlignmentSample::kSearchPoints));
+    near.resize(std::min(near.size(), AlignmentSample::kTrackingPoints));
     const Vec3f middle = middle_of(near);
     AlignmentSample sample;
     sample.has_viewpoint = false;

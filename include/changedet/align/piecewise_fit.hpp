@@ -131,7 +131,7 @@ class PiecewiseFit {
     node = {best.pose() * piece.cloud_from_piece.inverse(), inliers, best.noise_m, true};
   }
 
-  static constexpr std::size_t kLeastInlierCount = 150;
+  static constexpr std::size_t kLeastInlierCount = 100;
 
   const CloudPieces& pieces_;
   Pose rigid_;

@@ -44,17 +44,24 @@ class ColumnPatch {
     return box;
   }
 
-  /// A side counts from two voxels out, since the noise of one wall may fill two rows.
-  void fill(const VoxelKey& key) {
-    const int u = dot(key - centre_, u_), v = dot(key - centre_, v_);
-    filled_ |= std::uint64_t{1} << ((v + kRadius) * kSide + u + kRadius);
+  /// `offset` runs from the spot to the surfel at `key`, in voxels. A side counts from one voxel
+  /// out, which the noise of a wall does not reach.
+  void fill(const VoxelKey& key, const Vec3f& offset) {
+    constexpr float kDirections[][2] = {
+        {1, 0}, {0.924F, 0.383F}, {0.707F, 0.707F}, {0.383F, 0.924F}};
+    const VoxelKey step = key - centre_;
+    filled_ |= std::uint64_t{1} << ((dot(step, v_) + kRadius) * kSide + dot(step, u_) + kRadius);
+    if (surrounds_centre()) return;
+    const float u = dot(offset, u_.cast<float>()), v = dot(offset, v_.cast<float>());
     unsigned side = 0;
-    for (const int out : {u, -u, v, -v, u + v - 1, u - v - 1, v - u - 1, -u - v - 1})
-      sides_ |= static_cast<unsigned>(out >= 2) << side++;
+    for (const auto& [c, s] : kDirections) {
+      for (const float out : {c * u + s * v, c * v - s * u, -c * u - s * v, s * u - c * v})
+        sides_ |= static_cast<unsigned>(out > 1) << side++;
+    }
   }
 
   int filled() const { return static_cast<int>(count_bits(filled_)); }
-  bool surrounds_centre() const { return sides_ == UINT8_MAX; }
+  bool surrounds_centre() const { return sides_ == UINT16_MAX; }
 
  private:
   VoxelKey centre_;
@@ -69,15 +76,13 @@ template <class Usable>
 int floor_below(const SurfelGrid& cloud, const Surfel& spot, const Vec3i& up, int deepest,
                 const Usable& usable) {
   const Lattice in_voxels(1, spot.key);
-  const auto height_of = [&](const Surfel& surfel) {
-    return dot(position_in(in_voxels, surfel), up.cast<float>());
-  };
-  const float highest = height_of(spot) - 1;
+  const Vec3f position = position_in(in_voxels, spot);
   ColumnPatch patch(spot.key, up);
   for (int depth = 1; depth <= deepest; depth += kBlockSide) {
     const bool was_found = patch.surrounds_centre();  // It may go on in the next layers.
     cloud.for_each_in(patch.layers(1 - depth - kBlockSide, -depth), [&](const Surfel& surfel) {
-      if (height_of(surfel) <= highest && usable(surfel)) patch.fill(surfel.key);
+      const Vec3f offset = position_in(in_voxels, surfel) - position;
+      if (dot(offset, up.cast<float>()) <= -1 && usable(surfel)) patch.fill(surfel.key, offset);
     });
     if (was_found) break;
   }

@@ -20,7 +20,7 @@ struct CountParams {
   float max_range_m = 40;
   float body_radius_m = 1;
   /// While a merged cloud is counted, past this many only those around evidence stay in memory.
-  std::size_t most_blocks = 150'000;
+  std::size_t most_blocks = 60'000;
   bool visibility = true;  ///< Without it, whatever the map lacks is new, and nothing has gone.
   bool accumulate = true;  ///< Without it, each scan is counted alone.
   /// Nothing is reported where it holds. It may be empty.

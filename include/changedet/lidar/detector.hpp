@@ -135,7 +135,7 @@ class LidarDetector {
         found.noise_m = fit.noise_m().value_or(found.noise_m);
       }
       counts_.map().load_around(found.alignment.map_from_sensor.translation, parallel_);
-      located.cloud.emplace(scan.points, std::move(deformation), voxel_size_m_);
+      located.cloud.emplace(scan.points, deformation, voxel_size_m_);
       return located;
     }
     if (refused) return std::move(*refused);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <map>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -51,23 +53,16 @@ inline std::vector<TileSet> strips_of(const TileSet& tiles) {
 class TiledCloud {
  public:
   /// It borrows the points. Those that are invalid, or past the largest coordinate, are left out.
-  TiledCloud(const PointView& points, Deformation map_from_cloud, double voxel_size_m)
-      : points_(points),
-        map_from_cloud_(std::move(map_from_cloud)),
-        voxel_size_m_(voxel_size_m),
-        intensities_(rank_intensities(points)) {
+  TiledCloud(const PointView& points, const Deformation& map_from_cloud, double voxel_size_m)
+      : points_(points), voxel_size_m_(voxel_size_m), intensities_(rank_intensities(points)) {
     const Box limit =
         Box{{}, {}}.grown(std::min(limits::kCoordinateM, kFarthestKey * voxel_size_m));
     for (std::size_t i = 0; i < points.count; ++i) {
       if (!is_valid_in_cloud(points.position(i))) continue;
-      const Vec3d world = map_from_cloud_ * points.position(i);
-      if (limit.contains(world))
-        members_[tile_of(place_of(world).key)].push_back(static_cast<std::uint32_t>(i));
+      const Vec3d world = map_from_cloud * points.position(i);
+      if (limit.contains(world)) add(static_cast<std::uint32_t>(i), world);
     }
-    for (auto tile = members_.begin(); tile != members_.end(); ++tile) {
-      tile.value().shrink_to_fit();
-      tiles_.insert(tile->first);
-    }
+    for (const auto& [key, tile] : members_) tiles_.insert(key);
   }
 
   /// Those that it has points in.
@@ -78,19 +73,15 @@ class TiledCloud {
   void for_each_point(const TileKey& tile, const Visit& visit) const {
     const auto found = members_.find(tile);
     if (found == members_.end()) return;
-    // Points in no order lie far apart, so each would otherwise wait for memory in turn.
-    constexpr std::size_t kAhead = 16;
-    const std::vector<std::uint32_t>& members = found->second;
-    for (std::size_t n = 0; n < members.size(); ++n) {
-      const std::size_t next = members[std::min(n + kAhead, members.size() - 1)];
-      __builtin_prefetch(static_cast<const char*>(points_.data) + next * points_.stride);
-      visit(members[n], place_of(map_from_cloud_ * points_.position(members[n])));
-    }
+    const Lattice lattice(voxel_size_m_, tile * kTileSide + VoxelKey{0, 0, found->second.level});
+    for (const Member& member : found->second.members)
+      visit(member.index, lattice.place_at({member.x, member.y, member.z}));
   }
 
   /// A tile's surfels, which have no shapes yet.
   std::vector<SurfelBlock> blocks_in(const TileKey& tile) const {
     VoxelGrid<VoxelMean> sums;
+    sums.reserve(square(kTileSide));
     for_each_point(tile, [&](std::size_t i, const Lattice::Place& place) {
       sums.at(place.key).add({place.offset, intensities_.empty() ? std::uint8_t{} : intensities_[i],
                               points_.has_colour() ? points_.colour(i) : Rgb{},
@@ -133,22 +124,38 @@ class TiledCloud {
   }
 
  private:
-  Lattice::Place place_of(const Vec3d& world) const {
+  /// A point, in 256ths of a voxel from its tile's corner and level.
+  struct Member {
+    std::uint32_t index;
+    std::int32_t z;
+    std::uint16_t x, y;
+  };
+  struct Members {
+    int level = 0;                 // In voxels.
+    std::deque<Member> members{};  // A vector would hold up to twice the memory while it grows.
+  };
+
+  void add(std::uint32_t index, const Vec3d& world) {
+    constexpr int kShift = 8 + kTileShift, kMask = (1 << kShift) - 1;
     const auto fine = [per_m = 256 / voxel_size_m_](double metres) {
       const double steps = metres * per_m;
       const auto truncated = static_cast<std::int64_t>(steps);
       return truncated - static_cast<std::int64_t>(steps < static_cast<double>(truncated));
     };
-    const Vec3<std::int64_t> at{fine(world.x), fine(world.y), fine(world.z)};
-    return {Vec3<std::int64_t>{at.x >> 8, at.y >> 8, at.z >> 8}.cast<int>(),
-            at.cast<std::uint8_t>()};
+    const std::int64_t x = fine(world.x), y = fine(world.y), z = fine(world.z);
+    Members& tile = members_[{static_cast<int>(x >> kShift), static_cast<int>(y >> kShift), 0}];
+    if (tile.members.empty()) tile.level = static_cast<int>(z >> 8);
+    const std::int64_t rise = z - std::int64_t{tile.level} * 256;
+    if (std::abs(rise) > INT32_MAX) return;
+    tile.members.push_back({index, static_cast<std::int32_t>(rise),
+                            static_cast<std::uint16_t>(x & kMask),
+                            static_cast<std::uint16_t>(y & kMask)});
   }
 
   PointView points_;
-  Deformation map_from_cloud_;
   double voxel_size_m_;
   std::vector<std::uint8_t> intensities_;
-  tsl::robin_map<TileKey, std::vector<std::uint32_t>, KeyHash> members_;
+  std::unordered_map<TileKey, Members, KeyHash> members_;
   TileSet tiles_;
 };
 

@@ -16,8 +16,13 @@ namespace changedet {
 /// Takes the blocks of some tiles out of a grid.
 inline std::vector<SurfelBlock> extract_tiles(SurfelGrid& grid, const TileSet& tiles) {
   if (tiles.empty()) return {};
-  return grid.extract_if(
-      [&](const SurfelBlock& block) { return tiles.count(tile_of(block.keys().min)) != 0; });
+  std::optional<TileKey> last;  // Consecutive blocks mostly share a tile.
+  bool is_taken = false;
+  return grid.extract_if([&](const SurfelBlock& block) {
+    const TileKey key = tile_of(block.keys().min);
+    if (std::exchange(last, key) != key) is_taken = tiles.count(key) != 0;
+    return is_taken;
+  });
 }
 
 class LocalMap {

@@ -108,7 +108,7 @@ struct Surfel {
   }
 };
 
-inline Vec3f position_in(const Lattice& lattice, const Surfel& surfel) {
+[[gnu::always_inline]] inline Vec3f position_in(const Lattice& lattice, const Surfel& surfel) {
   return lattice.position(surfel.key, surfel.voxel);
 }
 
