@@ -13,3 +13,5 @@ target_compile_definitions(test_lidar_drives PRIVATE
 add_test(NAME lidar_long_drives COMMAND test_lidar_drives [long])
 add_test(NAME lidar_people COMMAND test_lidar_drives [people])
 set_tests_properties(lidar_long_drives lidar_people PROPERTIES LABELS unsanitized)
+
+changedet_add_test(lidar_clouds SOURCES clouds_test.cpp LINK changedet changedet_sim)

@@ -1,5 +1,5 @@
 changedet_add_test(stages
-  SOURCES carried_test.cpp counts_test.cpp coverage_test.cpp cut_test.cpp icp_test.cpp local_map_test.cpp
+  SOURCES carried_test.cpp cloud_test.cpp counts_test.cpp coverage_test.cpp cut_test.cpp icp_test.cpp local_map_test.cpp
           opening_test.cpp rays_test.cpp search_test.cpp sensors_test.cpp surfels_test.cpp
           tracker_test.cpp watch_test.cpp
   LINK changedet_sim)
