@@ -16,7 +16,7 @@ void for_each_option(AnyOptions& options, Row&& row) {
   row("confirm_after_s", options.confirm_after_s, 0, 3600, "How long a change must stand in view to be confirmed");
   row("routine_patrols", options.routine_patrols, 0, 10000, "For how many patrols a spot remembers what came and went; 0 clears what is routine");
 
-  row("voxel_size_m", lidar.voxel_size_m, 0.01, 2, "Side of a voxel; fixed when a map is made");
+  row("voxel_size_m", lidar.voxel_size_m, 0.01, 2, "Side of a voxel; fixed when a map is made. A sparse cloud widens the default");
   row("model", lidar.model, "Model file from `changedet train`; fixed when a map is made");
   row("min_range_m", lidar.min_range_m, 0, 100, "Nearer points are left out");
   row("max_range_m", lidar.max_range_m, 1, 300, "Farther points are left out");

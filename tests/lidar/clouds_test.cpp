@@ -47,6 +47,17 @@ void check_only(const Detector& detector, const Box& appeared, const Box& gone) 
   CHECK(detector.changes().size() == 2);
 }
 
+/// A street with four trees.
+Cloud avenue(const Box& crate, int leaves, double radius_m, std::uint64_t seed) {
+  Surveyor trees(60, seed);
+  trees.points = street_cloud(32, {crate}, seed);
+  for (const double x : {4, 12, 20, 28}) {
+    trees.sides_of({standing(x, 5.5, 0.3, 0.3, 2.5)});
+    trees.fill(Box{{x, 5.5, 4}, {x, 5.5, 4}}.grown(radius_m), leaves);
+  }
+  return trees.points;
+}
+
 const Box kNewCrate = standing(6, 7, 1.2, 1, 1.1), kGoneCrate = standing(24, 9, 1, 1.3, 1);
 
 }  // namespace
@@ -54,8 +65,11 @@ const Box kNewCrate = standing(6, 7, 1.2, 1, 1.1), kGoneCrate = standing(24, 9, 
 TEST_CASE("A bent cloud is fitted piece by piece, and a container that moved is not fitted away") {
   const Box before = standing(50, 8, 6, 2.4, 2.6), after = standing(50, 8.8, 6, 2.4, 2.6);
   const Cloud bent = mapped_by(street_cloud(90, {kNewCrate, after}, 2), [](const Vec3d& at) {
-    const double bend = square((at.x - 45) / 45);
-    return at + Vec3d{0, 0.7 * bend, 0.4 * bend};
+    constexpr double kRadiusM = 1500;
+    const double angle = (at.x - 45) / kRadiusM, from_centre_m = kRadiusM - (at.y - 8);
+    return Vec3d{45 + from_centre_m * std::sin(angle),
+                 8 + kRadiusM - from_centre_m * std::cos(angle),
+                 at.z + 0.4 * square((at.x - 45) / 45)};
   });
   const Detector detector =
       SurveyedSite(street_cloud(90, {kGoneCrate, before}, 1)).compared_with(bent);
@@ -95,8 +109,8 @@ TEST_CASE("Changes are found in clouds whose z is not up") {
     result.extend(turn(box.max));
     return result;
   };
-  check_only(SurveyedSite(mapped_by(street_cloud(32, {kGoneCrate}, 1), turn))
-                 .compared_with(mapped_by(street_cloud(32, {kNewCrate}, 2), turn)),
+  check_only(SurveyedSite(mapped_by(avenue(kGoneCrate, 4000, 1.9, 1), turn))
+                 .compared_with(mapped_by(avenue(kNewCrate, 4000, 1.9, 2), turn)),
              turn_box(kNewCrate), turn_box(kGoneCrate));
 }
 
@@ -111,7 +125,7 @@ TEST_CASE("Changes are found in clouds whose ground was filtered out") {
                 cloud.end());
     return cloud;
   };
-  const Box came = standing(12, 8, 4, 3, 1.5), went = standing(21, 8, 4, 3, 1.5);
+  const Box came = standing(12, 8, 1.5, 1, 1.5), went = standing(21, 8, 1, 1.5, 1.5);
   check_only(SurveyedSite(without_ground(went, 1)).compared_with(without_ground(came, 2)), came,
              went);
 }
@@ -160,15 +174,6 @@ TEST_CASE("Of two surfaces the outer is the change: a heap, and a slab that has 
 }
 
 TEST_CASE("Crowns that come into leaf between two clouds are no change") {
-  const auto avenue = [](const Box& crate, int leaves, double radius_m, std::uint64_t seed) {
-    Surveyor trees(60, seed);
-    trees.points = street_cloud(32, {crate}, seed);
-    for (const double x : {4, 12, 20, 28}) {
-      trees.sides_of({standing(x, 5, 0.3, 0.3, 3.5)});
-      trees.fill(Box{{x, 5, 5}, {x, 5, 5}}.grown(radius_m), leaves);
-    }
-    return trees.points;
-  };
   check_only(
       SurveyedSite(avenue(kGoneCrate, 500, 1.6, 1)).compared_with(avenue(kNewCrate, 4000, 1.9, 2)),
       kNewCrate, kGoneCrate);

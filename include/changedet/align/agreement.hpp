@@ -165,17 +165,28 @@ inline bool lacks(const SurfelGrid& cloud, const Surfel& spot) {
          floor_below(cloud, spot, {0, 0, 1}, kHighestVoxels) > 0;
 }
 
+/// The axis that a cloud's own surface faces at a point, so that a new roof counts as little as the
+/// ground that agrees.
+inline int axis_in_cloud(const Vec3f& point, const AlignmentSample& sample, const IcpResult& fit,
+                         const std::array<Vec3f, 3>& axes) {
+  const Posef pose = fit.local_pose();
+  Surfel own = spot_at(fit.lattice.anchored_at({}), pose.inverse() * point);
+  fit_shape(own, *sample.cloud);
+  return own.form == Form::flat ? axis_of(pose.rotate(own.axis.get()), axes) : AxisTally::kOther;
+}
+
 /// A cloud's piece is cut out without regard to where the map ends.
-inline void judge_by_cloud(const std::vector<Vec3f>& off_map, const Lattice& lattice,
-                           const LocalMap& map, Comparison& found) {
+inline void judge_by_cloud(const std::vector<Vec3f>& off_map, const AlignmentSample& sample,
+                           const IcpResult& fit, const LocalMap& map,
+                           const std::array<Vec3f, 3>& axes, Comparison& found) {
   const CloudView view(map.surfels(), {});
   for (const Vec3f& point : off_map) {
-    const Surfel spot = spot_at(lattice, point);
+    const Surfel spot = spot_at(fit.lattice, point);
     const LocalMap::LoadedTile* tile = map.tile(tile_of(spot.key));
     if (!view.spans(spot.key)) {
       ++found.beyond;
     } else if (tile != nullptr && tile->from_cloud && lacks(map.surfels(), spot)) {
-      found.add_conflict(AxisTally::kOther, point);
+      found.add_conflict(axis_in_cloud(point, sample, fit, axes), point);
     }
   }
 }
@@ -200,7 +211,7 @@ inline Comparison scan_against_map(const AlignmentSample& sample, const IcpResul
   }
   rays.for_each_empty(off_map, tolerance_of(fit),
                       [&](std::size_t i) { found.add_conflict(AxisTally::kOther, off_map[i]); });
-  if (sample.cloud) judge_by_cloud(off_map, fit.lattice, map, found);
+  if (sample.cloud) judge_by_cloud(off_map, sample, fit, map, axes, found);
   return found;
 }
 

@@ -100,7 +100,7 @@ class IcpLocalizer {
     search.finish(frame.parallel);
     const std::optional<Pose> found = search.best_map_from_drive();
     if (!found) return here;
-    TestedPose there(nearby.fit_from(*found * frame.given), Prior::given);
+    TestedPose there(nearby.fit_from(*found * frame.given), Prior::searched);
     if (there.refusal || (!here.refusal && !is_clearly_better(there.best, here.best))) return here;
     if (search.is_ambiguous()) there.refusal = Refusal::ambiguous;
     return there;

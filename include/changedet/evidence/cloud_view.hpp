@@ -124,18 +124,24 @@ inline int height_in_cloud(const SurfelGroup& thing, const SurfelGrid& cloud, co
   return height;
 }
 
-/// Up is z, unless far more of the cloud stands over a floor along another axis.
-inline Vertical find_vertical(const SurfelGrid& cloud) {
-  constexpr std::size_t kSamples = 400;
-  constexpr int kDeepest = 16, kSolidFloor = 30, kLeastLead = kSamples / 10;
-  SurfelGroup sample;
+/// Every so many surfels, about `count` in all, whatever the order of the blocks.
+inline SurfelGroup sample_of(const SurfelGrid& cloud, std::size_t count) {
   std::size_t surfels = 0;
   for (const SurfelBlock& block : cloud.blocks()) surfels += block.surfels.size();
+  const std::size_t stride = surfels / count + 1;
+  SurfelGroup sample;
   for (const SurfelBlock& block : cloud.blocks()) {
-    const std::size_t stride = surfels / kSamples + 1;
     for (std::size_t i = KeyHash{}(block.key) % stride; i < block.surfels.size(); i += stride)
       sample.push_back(&block.surfels[i]);
   }
+  return sample;
+}
+
+/// Up is z, unless far more of the cloud stands over a floor in another direction, and little in
+/// the opposite one. That holds out of doors; a room's floor, walls and ceiling are too alike.
+inline Vertical find_vertical(const SurfelGrid& cloud) {
+  constexpr int kSamples = 800, kDeepest = 16, kSolidFloor = 30, kLeastLead = kSamples / 60;
+  const SurfelGroup sample = sample_of(cloud, kSamples);
   const auto count_standing = [&](const Vec3i& up) {
     return std::count_if(sample.begin(), sample.end(), [&](const Surfel* surfel) {
       return floor_below(cloud, *surfel, up, kDeepest,
@@ -145,7 +151,8 @@ inline Vertical find_vertical(const SurfelGrid& cloud) {
   Vertical vertical;
   auto most = 3 * count_standing(vertical.up) + kLeastLead;
   for (const Vec3i& up : {Vec3i{0, 0, -1}, {0, 1, 0}, {0, -1, 0}, {1, 0, 0}, {-1, 0, 0}}) {
-    if (const auto standing = count_standing(up); standing > most) {
+    if (const auto standing = count_standing(up);
+        standing > most && standing > 5 * count_standing(-up) + kLeastLead) {
       most = standing;
       vertical.up = up;
     }
