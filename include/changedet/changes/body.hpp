@@ -36,7 +36,7 @@ class BodyFinder {
     std::vector<VoxelKey> open;
     for (const VoxelSet::Member& member : part) {
       seen.insert(member.key);
-      open.push_back(member.key);
+      if (is_upright(member.key)) open.push_back(member.key);
     }
     SurfelGroup rest;
     while (!open.empty()) {

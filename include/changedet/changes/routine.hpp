@@ -12,6 +12,7 @@
 
 #include "changedet/changes/body.hpp"
 #include "changedet/changes/human_size.hpp"
+#include "changedet/changes/protrusion.hpp"
 #include "changedet/changes/routine_memory.hpp"
 #include "changedet/changes/tracker.hpp"
 #include "changedet/score/floor.hpp"
@@ -154,7 +155,9 @@ class Routine {
       foot = std::min(foot, dot(points.back(), up));
     }
     const float share = static_cast<float>(part.size()) / static_cast<float>(points.size());
-    if (is_present && could_be_people(size, foot, share < 0.5F)) return std::nullopt;
+    if (is_present && (could_be_people(size, foot, share < 0.5F) ||
+                       has_human_protrusion(points, part.size(), up, foot)))
+      return std::nullopt;
     Body body = Body::fit(points, lattice.to_world(Vec3f{}));
     body.changed_share = share;
     body.source = is_present ? Body::Source::drive : Body::Source::map;

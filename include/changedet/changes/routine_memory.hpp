@@ -96,9 +96,17 @@ class RoutineMemory {
     float least_ratio;  ///< Of the remembered body's changed share to the other's.
 
     float operator()(const Body& remembered, const Body& body) const {
-      return remembered.changed_share < least_ratio * body.changed_share
-                 ? 0
-                 : likeness_of(remembered, body);
+      if (remembered.changed_share < least_ratio * body.changed_share) return 0;
+      // A patrol may see less of a thing than others did. A poor match that is much larger may be
+      // two things and somebody between them.
+      constexpr float kPoor = 0.5F;
+      constexpr double kLargerVolume = 1.5;
+      const float likeness = likeness_of(remembered, body);
+      const bool may_be_several = likeness > 0 && likeness < kPoor &&
+                                  body.source == Body::Source::drive &&
+                                  body.covariance().determinant() >
+                                      square(kLargerVolume) * remembered.covariance().determinant();
+      return may_be_several ? 0 : likeness;
     }
   };
 
