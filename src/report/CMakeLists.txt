@@ -13,7 +13,8 @@ endfunction()
 changedet_embed_page(generated/report_page.inc)
 
 changedet_add_part(report
-  SOURCES documents.cpp exports.cpp json_files.cpp point_spool.cpp prism.cpp result_writer.cpp
+  SOURCES documents.cpp exports.cpp json_files.cpp photos/camera_view.cpp photos/change_photos.cpp
+          photos/shared_camera.cpp point_spool.cpp prism.cpp result_writer.cpp
           summary.cpp views/close_ups.cpp views/preview.cpp views/site_cloud.cpp
           views/top_view.cpp
   LINK changedet_output nlohmann_json::nlohmann_json)

@@ -107,6 +107,9 @@ Json seen_row(const Change& change, const Findings& findings) {
   row["frame"] = findings.frame_of(change).name;
   row["first_seen"] = sighting(change.first_seen);
   row["last_seen"] = sighting(change.last_seen);
+  if (findings.photographed.count(change.id) > 0) row["photo"] = photo_name(change.id);
+  if (const auto found = findings.positions.find(change.id); found != findings.positions.end())
+    row["position"] = corner(found->second, Sensor::lidar);
   return row;
 }
 
@@ -126,7 +129,12 @@ Json marked_row(const MarkedChange& marked, const Findings& findings) {
 }
 
 Json change_row(const Change& change, const Findings& findings) {
-  return marked_row(findings.marks.at(change.id), findings);
+  Json row = marked_row(findings.marks.at(change.id), findings);
+  const auto found = findings.also_by_camera.find(change.id);
+  if (found == findings.also_by_camera.end()) return row;
+  for (const MarkedChange& marked : found->second)
+    row["camera"].push_back(marked_row(marked, findings));
+  return row;
 }
 
 void add_earlier_and_passers(JsonRows& rows, const Findings& findings) {
@@ -206,6 +214,9 @@ void add_pictures(JsonRows& rows, const Findings& findings, const Illustrations&
     rows.add(
         {{"x", tile.min_x}, {"y", tile.min_y}, {"side", tile.side_m}, {"png", base64(tile.png)}});
   }
+  rows.begin("change_photos");
+  for (const auto& [id, jpeg] : illustrations.change_photos)
+    rows.add(Json::array({id, base64(jpeg)}));
   rows.begin("photos");
   for (const auto& [index, pair] : illustrations.photos) {
     rows.add({{"index", index},
@@ -257,11 +268,14 @@ Json document_head(const Findings& findings) {
   return head;
 }
 
-/// A lidar change's footprint, anticlockwise, or where the camera stood.
+/// A lidar change's footprint, anticlockwise, or a camera change's position, or else where the
+/// camera stood.
 Json geometry_of(const Change& change, const Findings& findings, double unit_m) {
   if (change.sensor == Sensor::camera) {
     if (!findings.marks.at(change.id).stands()) return {};  // Its photo is another patrol's.
-    const std::optional<Vec3d>& at = findings.frame_of(change).position;
+    const auto placed = findings.positions.find(change.id);
+    const std::optional<Vec3d> at =
+        placed != findings.positions.end() ? placed->second : findings.frame_of(change).position;
     return at ? Json{{"type", "Point"}, {"coordinates", xy(at->x / unit_m, at->y / unit_m)}}
               : Json();
   }
@@ -273,7 +287,9 @@ Json geometry_of(const Change& change, const Findings& findings, double unit_m) 
 /// Flat, since a GIS shows them as a table.
 Json properties_of(const Change& change, const Findings& findings) {
   Json row = change_row(change, findings);
-  for (const char* key : {"min", "max", "footprint", "first_seen", "last_seen"}) row.erase(key);
+  for (const char* key :
+       {"min", "max", "footprint", "first_seen", "last_seen", "position", "camera"})
+    row.erase(key);
   if (findings.marks.at(change.id).stands() && change.first_seen.time_s) {
     row["first_seen"] = rounded(*change.first_seen.time_s);
   }

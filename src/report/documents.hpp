@@ -19,8 +19,9 @@ struct PhotoPair {
 struct Illustrations {
   std::vector<ViewTile> top_view;
   SiteCloud site;
-  std::map<std::uint64_t, CloseUp> close_ups;  ///< By change id.
-  std::map<std::uint64_t, PhotoPair> photos;   ///< By frame.
+  std::map<std::uint64_t, CloseUp> close_ups;    ///< By change id.
+  std::map<std::uint64_t, PhotoPair> photos;     ///< By frame.
+  std::map<std::uint64_t, Bytes> change_photos;  ///< JPEGs, by lidar change or passer.
 };
 
 void write_changes_json(const std::filesystem::path& path, const Findings& findings);

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -20,6 +21,7 @@ struct MapAccess {
   std::string id;
   std::function<std::vector<Vec3d>(const Box&)> points;
   std::function<Image(std::int64_t place)> picture;
+  bool has_camera_part = false;
 };
 
 struct FrameRecord {
@@ -45,6 +47,11 @@ struct DriveResult {
   std::optional<Pose> map_from_drive{};
 };
 
+/// Where a lidar change's photo lies in a result folder.
+inline std::string photo_name(std::uint64_t change_id) {
+  return "photos/" + std::to_string(change_id) + ".jpg";
+}
+
 struct Findings {
   MapAccess map;
   std::vector<FrameRecord> scans{}, photos{};
@@ -56,6 +63,11 @@ struct Findings {
   std::uint64_t last_id = 0;
   std::vector<Vec3d> visited{};  ///< Where scans were taken, and a sample of any merged cloud.
   Vec3d sensor_up{};             ///< The sum of the aligned scans' z axes.
+
+  std::set<std::uint64_t> photographed{};      ///< The lidar changes and passers that have a photo.
+  std::map<std::uint64_t, Vec3d> positions{};  ///< Of camera changes, in the map's frame.
+  /// By lidar change, the camera's of the same thing. They are not in `changes` or `marks`.
+  std::map<std::uint64_t, std::vector<MarkedChange>> also_by_camera{};
 
   /// What is new, then what is still there, then what is routine; each by confidence.
   void sort_changes() {

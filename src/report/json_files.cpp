@@ -97,7 +97,11 @@ OpenIds read_open_ids(const std::filesystem::path& changes_json) try {
   const Bytes bytes = output::read_file(changes_json);
   const json root = json::parse(bytes.begin(), bytes.end());
   OpenIds open{{}, root.value("last_id", std::uint64_t{0})};
-  for (const json& change : root.at("changes")) open.ids.push_back(change.at("id"));
+  for (const json& change : root.at("changes")) {
+    open.ids.push_back(change.at("id"));
+    for (const json& same : change.value("camera", json::array()))
+      open.ids.push_back(same.at("id"));
+  }
   if (root.contains("earlier")) {
     for (const json& change : root.at("earlier")) {
       if (change.at("mark") == name_of(Mark::not_seen)) open.ids.push_back(change.at("id"));

@@ -12,9 +12,9 @@ namespace {
 /// It opens a `Map` of its own, which no later edit refreshes.
 report::MapAccess source_at(const std::filesystem::path& file) {
   const Map map = Map::open(file);
-  return {file.lexically_normal(), map.info().id,
-          [map](const Box& region) { return map.points(region); },
-          [map](std::int64_t place) { return map.picture(place); }};
+  const MapInfo info = map.info();
+  return {file.lexically_normal(), info.id, [map](const Box& region) { return map.points(region); },
+          [map](std::int64_t place) { return map.picture(place); }, !info.camera.model.empty()};
 }
 
 /// Runs one step of a recorder that is still open, with the disk's failures as `Error`s.

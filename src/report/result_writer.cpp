@@ -51,7 +51,7 @@ void add_visited(const Scan& scan, const Pose& pose, std::vector<Vec3d>& visited
 
 std::string preview_name(std::size_t frame) { return output::text_of(frame) + ".jpg"; }
 
-/// For the most confident changes, until the budget is spent.
+/// For the first changes, until the budget is spent.
 std::map<std::uint64_t, PhotoPair> gather_photos(const Findings& findings,
                                                  const output::FolderDraft& draft) {
   std::map<std::uint64_t, PhotoPair> photos;
@@ -69,6 +69,21 @@ std::map<std::uint64_t, PhotoPair> gather_photos(const Findings& findings,
   return photos;
 }
 
+/// The same for lidar changes, and then for passers.
+std::map<std::uint64_t, Bytes> gather_change_photos(const Findings& findings,
+                                                    const output::FolderDraft& draft) {
+  std::map<std::uint64_t, Bytes> photos;
+  std::size_t bytes = 0;
+  const auto add = [&](std::uint64_t id) {
+    if (bytes > kPhotoBudgetBytes || findings.photographed.count(id) == 0) return;
+    photos[id] = output::read_file(draft.stage(photo_name(id)));
+    bytes += photos[id].size();
+  };
+  for (const Change& change : findings.changes) add(change.id);
+  for (const Passer& passer : findings.passers) add(passer.change.id);
+  return photos;
+}
+
 }  // namespace
 
 std::filesystem::path patch_name(std::uint64_t change_id) {
@@ -82,6 +97,8 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, MapAccess map,
       exports_(exports),
       findings_{std::move(map)},
       points_(draft_.scratch("points")),
+      change_photos_(draft_.scratch("photos")),
+      shared_camera_(draft_.scratch("views")),
       events_(draft_.stage(kEventsName)) {
   if (exports.map_is_temporary) findings_.map.path.clear();
   exports_.geojson = exports.geojson || !exports.crs.empty();
@@ -110,6 +127,7 @@ void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResu
   output::write_file(stage_frame("labels", name, ".label"), result.labels);
   const bool aligned = result.status == FrameStatus::ok;
   if (aligned) points_.add(scan, result);
+  record_images(scan, result);
   const Pose& pose = aligned ? result.map_from_sensor : scan.world_from_sensor;
   std::optional<Vec3d> position;
   if (!scan.merged) position = pose.translation;
@@ -124,6 +142,19 @@ void ResultWriter::add(const std::string& name, const Scan& scan, const ScanResu
   log(result.events, findings_.scans.back());
 }
 
+void ResultWriter::record_images(const Scan& scan, const ScanResult& result) {
+  for (const Event& event : result.events) {
+    if (event.kind == EventKind::ended) change_photos_.close(event.change.id);
+  }
+  const bool may_be_photos = findings_.map.has_camera_part;
+  if (result.status != FrameStatus::ok || (result.changes.empty() && !may_be_photos)) return;
+  for (const CalibratedImage& camera : scan.images) {
+    const CameraView view(scan.points, camera, result.map_from_sensor);
+    for (const Change& change : result.changes) change_photos_.offer(change, view, camera.image);
+    if (may_be_photos) shared_camera_.add_view(camera.image, view);
+  }
+}
+
 void ResultWriter::skip(const std::string& name, std::size_t points, FrameStatus status,
                         const std::string& reason, std::optional<double> time_s) {
   require(status != FrameStatus::ok, name, "a scan that was skipped is lost or unmapped");
@@ -135,6 +166,7 @@ void ResultWriter::skip(const std::string& name, std::size_t points, FrameStatus
 void ResultWriter::add(const std::string& name, const Photo& photo, const PhotoResult& result,
                        double milliseconds) {
   record_photo(name, photo, result, milliseconds);
+  shared_camera_.add_photo(photo.image, result);
   keep(result.passers);
   detected_[Sensor::camera].push_back(findings_.photos.size() - 1);
   log(result.events, findings_.photos.back());
@@ -175,6 +207,7 @@ void ResultWriter::write_report() const {
   pictures.top_view = draw_top_view(findings_, points_, pictures.site);
   pictures.close_ups = take_close_ups(findings_, points_);
   pictures.photos = gather_photos(findings_, draft_);
+  pictures.change_photos = gather_change_photos(findings_, draft_);
   write_report_html(draft_.stage(kReportName), draft_.folder(), findings_, pictures);
 }
 
@@ -206,20 +239,52 @@ void ResultWriter::take(DriveResult drive_result) {
     if (marked.stands()) {
       renumber_frames(marked.change);
       findings_.changes.push_back(marked.change);
+      take_photo(id);
     }
     findings_.marks[id] = marked;
   }
   if (!drive_result.history.routine.empty())
     output::write_file(draft_.stage(kRoutineName), drive_result.history.routine);
+  place_camera_changes();
   findings_.sort_changes();
   keep(drive_result.passers);
   for (auto& [id, passer] : passers_) {
     renumber_frames(passer.change);
+    take_photo(id);
     findings_.passers.push_back(std::move(passer));
   }
   findings_.coverage = std::move(drive_result.coverage);
   findings_.map_from_drive = drive_result.map_from_drive;
   findings_.last_id = drive_result.history.last_id;
+}
+
+void ResultWriter::take_photo(std::uint64_t id) {
+  if (!change_photos_.has(id)) return;
+  change_photos_.move(id, draft_.stage(photo_name(id)));
+  findings_.photographed.insert(id);
+}
+
+void ResultWriter::place_camera_changes() {
+  std::vector<Change> entries;
+  for (const Change& change : findings_.changes) {
+    const auto [position, same_as] = shared_camera_.place(change.id, findings_.changes);
+    if (position) findings_.positions[change.id] = *position;
+    if (same_as != 0 && merge(findings_.marks.at(change.id), findings_.marks.at(same_as))) {
+      findings_.marks.erase(change.id);
+    } else {
+      entries.push_back(change);
+    }
+  }
+  findings_.changes = std::move(entries);
+}
+
+/// A thing that is still there to the lidar, and new to the camera, may have been swapped.
+bool ResultWriter::merge(const MarkedChange& camera, const MarkedChange& lidar) {
+  if (camera.mark == Mark::is_new && lidar.mark != Mark::is_new && !lidar.change.routine)
+    return false;
+  findings_.also_by_camera[lidar.change.id].push_back(camera);
+  log({{EventKind::ended, camera.change, EndReason::merged}}, findings_.photos.back());
+  return true;
 }
 
 Summary ResultWriter::finish(DriveResult drive_result) {

@@ -7,6 +7,8 @@
 #include "changedet/recorder.hpp"
 #include "output/folder_draft.hpp"
 #include "report/findings.hpp"
+#include "report/photos/change_photos.hpp"
+#include "report/photos/shared_camera.hpp"
 #include "report/point_spool.hpp"
 
 namespace changedet::report {
@@ -34,10 +36,14 @@ class ResultWriter {
                                     const char* extension) const;
   void record_photo(const std::string& name, const Photo& photo, const PhotoResult& result,
                     double milliseconds);
+  void record_images(const Scan& scan, const ScanResult& result);
   void keep(const std::vector<Passer>& passers);
   void log(const std::vector<Event>& events, const FrameRecord& frame);
   void renumber_frames(Change& change);
   void take(DriveResult drive_result);
+  void take_photo(std::uint64_t id);
+  void place_camera_changes();
+  bool merge(const MarkedChange& camera, const MarkedChange& lidar);
   void write_report() const;
 
   std::filesystem::path shown_folder_;
@@ -48,6 +54,8 @@ class ResultWriter {
   std::map<Sensor, std::vector<std::size_t>> detected_;
   std::map<std::uint64_t, Passer> passers_;  ///< By id. The detector may have forgotten them.
   PointSpool points_;
+  ChangePhotos change_photos_;
+  SharedCamera shared_camera_;
   output::OutputFile events_;
 };
 

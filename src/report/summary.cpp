@@ -26,15 +26,32 @@ std::size_t count_routine(const Findings& findings) {
                        [](const Change& change) { return change.routine; });
 }
 
+std::string place_text(const Change& change, const Findings& findings) {
+  const Vec3d centre = change.box.centre();
+  if (change.sensor == Sensor::lidar) return fixed(centre, 1);
+  const std::string in_photo =
+      fixed(centre.x, 0) + ", " + fixed(centre.y, 0) + " in " + findings.frame_of(change).name;
+  const auto placed = findings.positions.find(change.id);
+  return placed == findings.positions.end() ? in_photo
+                                            : fixed(placed->second, 1) + " (" + in_photo + ')';
+}
+
+/// With those of the camera's entries that it stands for, which `accept` needs too.
+std::string ids_text(const Change& change, const Findings& findings) {
+  std::string text = std::to_string(change.id);
+  const auto found = findings.also_by_camera.find(change.id);
+  if (found == findings.also_by_camera.end()) return text;
+  for (const MarkedChange& same : found->second) text += ' ' + std::to_string(same.change.id);
+  return text;
+}
+
 std::vector<std::string> table_row(const Change& change, const Findings& findings) {
-  const Vec3d centre = change.box.centre(), size = Prism(change).size();
-  const bool lidar = change.sensor == Sensor::lidar;
+  const Vec3d size = Prism(change).size();
   std::vector<std::string> row{
-      std::to_string(change.id), name_of(change.kind), fixed(change.confidence, 2),
-      lidar ? fixed(size, 1, " x ") + " m" : fixed(size.x, 0) + " x " + fixed(size.y, 0) + " px",
-      lidar ? fixed(centre, 1)
-            : fixed(centre.x, 0) + ", " + fixed(centre.y, 0) + " in " +
-                  findings.frame_of(change).name};
+      ids_text(change, findings), name_of(change.kind), fixed(change.confidence, 2),
+      change.sensor == Sensor::lidar ? fixed(size, 1, " x ") + " m"
+                                     : fixed(size.x, 0) + " x " + fixed(size.y, 0) + " px",
+      place_text(change, findings)};
   if (findings.follows_earlier()) {
     const bool is_new = findings.marks.at(change.id).mark == Mark::is_new;
     row.insert(row.begin() + 1, is_new ? "NEW" : "still there");

@@ -1,6 +1,6 @@
 changedet_add_test(report
   SOURCES exports_test.cpp folder_draft_test.cpp page_test.cpp patrol_files_test.cpp
-          result_writer_test.cpp
+          photos_test.cpp result_writer_test.cpp
   LINK changedet changedet_report changedet_io)
 set_target_properties(test_report PROPERTIES UNITY_BUILD ON)
 target_compile_options(test_report PRIVATE -O0)

@@ -29,6 +29,28 @@ inline void add_scan(report::ResultWriter& writer, const std::string& name, cons
   writer.add(name, Scan{PointView::of(points), pose}, result, 1.5);
 }
 
+inline Image plain_image(std::uint8_t level) {
+  return {320, 240, PixelFormat::rgb8, Bytes(320 * 240 * 3, level)};
+}
+
+/// From (x, 0, 0), with a camera that looks along x and has a focal length of 200 pixels. The scan
+/// has a square, 1 m wide and facing the camera, about each of `faces`.
+inline void add_calibrated_scan(report::ResultWriter& writer, double x, const Image& image,
+                                const std::vector<Vec3d>& faces, const std::vector<Change>& shown) {
+  std::vector<Vec3f> points;
+  for (const Vec3d& face : faces) {
+    for (int row = -10; row <= 10; ++row) {
+      for (int column = -10; column <= 10; ++column)
+        points.push_back((face + Vec3d{-x, 0.05 * column, 0.05 * row}).cast<float>());
+    }
+  }
+  const std::vector<CalibratedImage> cameras{
+      {image.view(), {200, 200, 159.5, 119.5}, {{{{0, -1, 0}, {0, 0, -1}, {1, 0, 0}}}, {}}}};
+  const Pose pose = Pose::from_translation({x, 0, 0});
+  writer.add("at" + std::to_string(x), Scan{PointView::of(points), pose, cameras},
+             {FrameStatus::ok, pose, std::vector<PointLabel>(points.size()), shown, {}}, 1);
+}
+
 inline Change change_at(std::uint64_t id, const Vec3d& centre,
                         ChangeKind kind = ChangeKind::appeared, float confidence = 0.75F) {
   return {id, kind, Sensor::lidar, Box{centre, centre}.grown(0.5), confidence, 0};

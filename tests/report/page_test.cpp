@@ -66,6 +66,17 @@ TEST_CASE("a later patrol's report opens on what is new, and slices a building",
   CHECK(verdict_of(folder, "laterPatrol") == "passed");
 }
 
+TEST_CASE("a report folds routine changes away, and shows a change's photo", "[.browser]") {
+  const TempDir folder;
+  report::ResultWriter writer(folder.path(), made_up_map());
+  const Change crate = change_at(1, {10.5, 0, 0});
+  Change car = change_at(2, {-9, 0, 0}, ChangeKind::appeared, 0.9F);
+  car.routine = true;
+  add_calibrated_scan(writer, 5, plain_image(80), {{10, 0, 0}}, {crate});
+  finish(writer, {crate, car});
+  CHECK(verdict_of(folder, "routineAndPhoto") == "passed");
+}
+
 TEST_CASE("a report draws a slanted fence as a strip, and picks it only there", "[.browser]") {
   const TempDir folder;
   report::ResultWriter writer(folder.path(), made_up_map());

@@ -1,9 +1,9 @@
-// A change before and after: points that turn when dragged, or two photos.
+// A change before and after: points that turn when dragged, or two photos. And its own photo.
 
 class CloseUp {
   constructor(before, after, photos) {
     this.canvases = {before, after};
-    this.axes = axesAbout(UPS["+z"]);
+    this.axes = axesAbout(UPS['+z']);
     this.photos = new Map(photos.map((photo) => [photo.index, photo]));
     for (const canvas of [before, after]) {
       onDrag(canvas, (dx) => {
@@ -27,10 +27,10 @@ class CloseUp {
 
   /** Points are first seen from about where the robot saw them. */
   show(change) {
-    const photo = change.sensor === "camera" && this.photos.get(change.index);
+    const photo = change.sensor === 'camera' && this.photos.get(change.index);
     Object.assign(this, {change, photo, content: {}});
-    for (const visit of ["before", "after"]) {
-      if (photo?.[visit]) this.content[visit] = loadImage("jpeg", photo[visit], () => this.draw());
+    for (const visit of ['before', 'after']) {
+      if (photo?.[visit]) this.content[visit] = loadImage('jpeg', photo[visit], () => this.draw());
       if (change.reach) this.content[visit] = closeUpPoints(change, visit);
     }
     const from = (change.reach && change.seenFrom) || change.centre;
@@ -46,10 +46,10 @@ class CloseUp {
       if (content instanceof Image)
         this.drawPhoto(sheet, content);
       else if (content)
-        this.drawPoints(sheet, content, visit === "before" ? 0.12 : 0.06);
+        this.drawPoints(sheet, content, visit === 'before' ? 0.12 : 0.06);
       else {
-        const text = this.photo ? "This map keeps no pictures." : "No picture in this report.";
-        drawText(sheet.pen, text, sheet.width / 2, sheet.height / 2, PALETTE.quiet, "center");
+        const text = this.photo ? 'This map keeps no pictures.' : 'No picture in this report.';
+        drawText(sheet.pen, text, sheet.width / 2, sheet.height / 2, PALETTE.quiet, 'center');
       }
     }
   }
@@ -64,7 +64,7 @@ class CloseUp {
     const [left, top] = min.map((v) => v * scale - 4);
     const [right, bottom] = max.map((v) => v * scale + 4);
     const box = [[left, top], [right, top], [right, bottom], [left, bottom], [left, top]];
-    strokePath(pen, box, "#fff", 4);
+    strokePath(pen, box, '#fff', 4);
     strokePath(pen, box, PALETTE[kind], 2);
   }
 
@@ -103,5 +103,29 @@ class CloseUp {
     pen.globalAlpha = 0.55;
     const corners = prismCorners(this.change).map((at) => at.map((v, axis) => v - centre[axis]));
     strokePrism(pen, corners.map(project), PALETTE[kind], 1);
+  }
+}
+
+/** A lidar change's photo, which has its outline drawn in. */
+class ChangePhoto {
+  constructor(canvas, photos) {
+    Object.assign(this, {canvas, photos: new Map(photos)});
+    new ResizeObserver(() => this.draw()).observe(canvas);
+  }
+
+  /** Returns whether that change has one. */
+  show(id) {
+    this.image = this.photos.has(id) && loadImage('jpeg', this.photos.get(id), () => this.draw());
+    this.draw();
+    return this.photos.has(id);
+  }
+
+  draw() {
+    const {pen, width, height} = freshPen(this.canvas);
+    if (!this.image?.naturalWidth) return;
+    const scale = Math.min(width / this.image.width, height / this.image.height);
+    const [shownWidth, shownHeight] = [this.image.width * scale, this.image.height * scale];
+    pen.drawImage(
+        this.image, (width - shownWidth) / 2, (height - shownHeight) / 2, shownWidth, shownHeight);
   }
 }

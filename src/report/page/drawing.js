@@ -2,17 +2,18 @@
 
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 const PALETTE = Object.fromEntries(
-    "appeared disappeared altered passer not_seen resolved route gap ink quiet line".split(" ").map(
-        (name) => [name, colour(name)]),
+    'appeared disappeared altered routine passer not_seen resolved route gap ink quiet line'
+        .split(' ')
+        .map((name) => [name, colour(name)]),
 );
 
 const UPS = {
-  "+z": [0, 0, 1],
-  "-z": [0, 0, -1],
-  "+y": [0, 1, 0],
-  "-y": [0, -1, 0],
-  "+x": [1, 0, 0],
-  "-x": [-1, 0, 0]
+  '+z': [0, 0, 1],
+  '-z': [0, 0, -1],
+  '+y': [0, 1, 0],
+  '-y': [0, -1, 0],
+  '+x': [1, 0, 0],
+  '-x': [-1, 0, 0]
 };
 
 /** 0 up to `from`, rising to 1 at `to`; 1 throughout if there is no room to rise. */
@@ -73,7 +74,7 @@ function pickedAt(point, shapes) {
 
 /** One visit's points around a lidar change, in metres from the centre of its box. */
 function closeUpPoints(change, visit) {
-  const bytes = new Int8Array(decoded(change[visit] ?? "").buffer);
+  const bytes = new Int8Array(decoded(change[visit] ?? '').buffer);
   return Array.from({length: bytes.length / 4}, (_, i) => {
     const at = [0, 1, 2].map((axis) => (bytes[4 * i + axis] * change.reach) / 127);
     return {at, own: bytes[4 * i + 3]};
@@ -94,10 +95,10 @@ function freshPen(canvas) {
   const {clientWidth: width, clientHeight: height} = canvas;
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
-  const pen = canvas.getContext("2d");
+  const pen = canvas.getContext('2d');
   pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = "600 12px system-ui, sans-serif";
-  pen.lineJoin = pen.lineCap = "round";
+  pen.font = '600 12px system-ui, sans-serif';
+  pen.lineJoin = pen.lineCap = 'round';
   return {pen, width, height};
 }
 
@@ -115,9 +116,9 @@ function strokePrism(pen, corners, style, lineWidth) {
 }
 
 /** With a white halo, to be read on any background. */
-function drawText(pen, text, x, y, style, align = "left") {
+function drawText(pen, text, x, y, style, align = 'left') {
   pen.textAlign = align;
-  pen.strokeStyle = "#fff";
+  pen.strokeStyle = '#fff';
   pen.lineWidth = 3;
   pen.strokeText(text, x, y);
   pen.fillStyle = style;
@@ -137,7 +138,7 @@ function drawIds(pen, entries, selected, topOf) {
   for (const entry of entries.includes(selected) ? [selected, ...entries] : entries) {
     const [x, y] = topOf(entry);
     if (taken.some(([u, v]) => Math.abs(u - x) < 30 && Math.abs(v - y) < 14)) continue;
-    drawText(pen, entry.id, x, y - 9, PALETTE[entry.tone], "center");
+    drawText(pen, entry.id, x, y - 9, PALETTE[entry.tone], 'center');
     if (taken.push([x, y]) === 60) return;
   }
 }
