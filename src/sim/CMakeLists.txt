@@ -1,5 +1,5 @@
 changedet_add_part(sim
-  SOURCES drive.cpp log_writer.cpp placement.cpp scenario.cpp
+  SOURCES drive.cpp log_writer.cpp placement.cpp scenario.cpp series.cpp
           sensors/camera.cpp sensors/lidar.cpp sensors/tracer.cpp
           sites/circuit.cpp sites/forest.cpp sites/indoor.cpp sites/props.cpp sites/street.cpp
           sites/structures.cpp

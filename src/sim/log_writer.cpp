@@ -218,4 +218,21 @@ void write_case(const Scenario& scenario, LogKind kind, const fs::path& folder) 
   write_lidar_case(scenario, kind == LogKind::coloured_lidar, folder);
 }
 
+void write_series(const ScenarioOptions& options, int patrols, LogKind kind,
+                  const fs::path& folder) {
+  write_log(make_day(options, 0).drive, kind, folder / "before");
+  std::string intruders;
+  for (int day = 1; day <= patrols; ++day) {
+    const auto [drive, intruder] = make_day(options, day);
+    const std::string name = "day" + frame_name(day).substr(3);
+    write_log(drive, kind, folder / name);
+    if (!intruder) continue;
+    intruders += std::string(intruders.empty() ? "" : ",") + "\n  {\"log\": \"" + name +
+                 "\", \"name\": \"" + intruder->name +
+                 "\", \"min\": " + json_array(intruder->box.min) +
+                 ", \"max\": " + json_array(intruder->box.max) + '}';
+  }
+  write_file(folder / "truth/intruders.json", '[' + intruders + "\n]\n");
+}
+
 }  // namespace changedet::sim

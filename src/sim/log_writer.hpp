@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "sim/scenario.hpp"
+#include "sim/series.hpp"
 
 namespace changedet::sim {
 
@@ -23,5 +23,9 @@ void write_log(const Drive& drive, LogKind kind, const std::filesystem::path& fo
 /// poses. Camera: truth/NAME.png is 255 on a change, and 128 on one too small to count;
 /// decoys/NAME.png is 255 on loose things that both visits show.
 void write_case(const Scenario& scenario, LogKind kind, const std::filesystem::path& folder);
+
+/// Writes the log before/, a log for each patrol from day001/, and truth/intruders.json.
+void write_series(const ScenarioOptions& options, int patrols, LogKind kind,
+                  const std::filesystem::path& folder);
 
 }  // namespace changedet::sim

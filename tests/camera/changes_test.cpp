@@ -246,7 +246,9 @@ TEST_CASE_METHOD(TwoChanges, "merged maps share places, and keep what was accept
 }
 
 TEST_CASE_METHOD(TwoChanges, "nothing is reported from a place in an ignored region") {
-  CHECK(Patrol(store, {{}, {Box{{-1, -1, -1}, {1, 1, 1}}}}).look(one).changes.empty());
+  Patrol ignoring(store, {{}, {Box{{-1, -1, -1}, {1, 1, 1}}}});
+  const PhotoResult result = ignoring.look(one);
+  CHECK((result.changes.empty() && result.ignored));
   CHECK(Patrol(store, {{}, {Box{{5, -1, -1}, {9, 1, 1}}}}).look(one).changes.size() == 1);
 }
 

@@ -145,4 +145,15 @@ TEST_CASE("an ignored part of a picture follows the place, and what sticks out i
   CHECK(patrol.look(painted(mural(1), kLeftSpot, kRed), at(10)).changes.size() == 1);
 }
 
+TEST_CASE("an ignored place, or part of a picture, is not counted as compared") {
+  MemoryStore store;
+  map_drive(store, gallery(2));
+  MapEdits edits{{}, {Box{{9, -1, -1}, {11, 1, 1}}}};
+  edits.ignored_in_pictures = {{0, {{0, 0, 0}, {0.5F, 1, 0}}}};
+  Patrol patrol(store, edits);
+  patrol.look(mural(0));
+  patrol.look(mural(1), at(10));
+  CHECK(patrol.detector().coverage().compared == Approx(0.25).margin(0.02));
+}
+
 }  // namespace changedet::test

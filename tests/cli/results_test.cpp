@@ -121,4 +121,14 @@ TEST_CASE_METHOD(MappedYard, "--force never replaces an input") {
   succeed("map before -o before/site.cdmap --force");
 }
 
+TEST_CASE_METHOD(Shell, "`simulate --patrols` writes a log a day, and names the intruders") {
+  succeed("simulate -o series --patrols 12 --spacing 15 --ray-share 0.02");
+  CHECK(std::filesystem::exists(folder / "series/before/poses.txt"));
+  CHECK(load(folder / "series/day001/poses.txt") != load(folder / "series/day012/poses.txt"));
+  const auto intruders = nlohmann::json::parse(load(folder / "series/truth/intruders.json"));
+  REQUIRE(intruders.size() == 2);
+  CHECK((intruders[0]["log"] == "day010" && intruders[1]["name"] == "crate in the lane"));
+  check_refusal("simulate -o other --patrols 3 --site forest", "car park");
+}
+
 }  // namespace changedet::test

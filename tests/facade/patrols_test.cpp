@@ -4,6 +4,7 @@
 #include <set>
 
 #include "changedet/recorder.hpp"
+#include "sim/sites/street.hpp"
 #include "support/catch.hpp"
 #include "support/patrol.hpp"
 #include "support/temp_dir.hpp"
@@ -172,4 +173,46 @@ TEST_CASE("A lidar that is blind on one side gives no all-clear") {
   REQUIRE(half.blocked.size() == 1);
   CHECK(half.blocked[0].from_deg == Approx(180).margin(20));
   CHECK(std::remainder(half.blocked[0].to_deg, 360) == Approx(0).margin(20));
+}
+
+TEST_CASE("A blind sector straight ahead is named") {
+  const TempDir dir;
+  auto sweeps = drive_through(Site{}.scene(), 300);
+  for (sim::Sweep& sweep : sweeps) {
+    for (sim::Return& hit : sweep.points) {
+      if (std::abs(std::atan2(hit.position.y, hit.position.x)) < radians(20)) hit.position = {};
+    }
+  }
+  const std::vector<BlockedSector> blocked =
+      play(Detector(yard_map(dir)), sweeps).coverage().blocked;
+  REQUIRE(blocked.size() == 2);
+  CHECK((blocked[0].from_deg == 0 && blocked[0].to_deg == Approx(20).margin(6)));
+  CHECK((blocked[1].from_deg == Approx(340).margin(6) && blocked[1].to_deg == 360));
+}
+
+TEST_CASE("What a dead lidar passed, and what is ignored, was in reach and not compared") {
+  const TempDir dir;
+  const sim::Scene street = sim::make_street(1, 120);
+  Options options;
+  options.lidar.max_range_m = 15;
+  sim::Lidar lidar;
+  lidar.columns = 360;
+  std::vector<sim::Sweep> sweeps;
+  Mapper mapper(dir / "map", options);
+  for (const Pose& vehicle : sim::straight_route(street, 0, 117, 3)) {
+    sweeps.push_back(cast(street, lidar, vehicle * lidar.vehicle_from_sensor(), sweeps.size()));
+    mapper.add(sweeps.back().scan());
+  }
+  Map map = mapper.finish();
+  const auto compared = [&](std::size_t dead_from, std::size_t dead_to) {
+    std::vector<sim::Sweep> drive = sweeps;
+    for (std::size_t i = dead_from; i < dead_to; ++i) drive[i].points.resize(5);
+    return play(Detector(map, options), drive).coverage().compared;
+  };
+  // It lives for a quarter of the route, and sees a little beyond that stretch.
+  const double sound = compared(0, 0);
+  CHECK(compared(10, 40) / sound == Approx(0.35).margin(0.1));
+  CHECK(compared(0, 30) / sound == Approx(0.35).margin(0.1));
+  map.ignore({{-50, 0, -50}, {200, 50, 50}});
+  CHECK(compared(0, 0) / sound == Approx(0.5).margin(0.12));
 }

@@ -138,6 +138,25 @@ def test_a_later_patrol_keeps_ids_and_times(site: Map, tmp_path: Path) -> None:
     assert (site.info().accepted[0].either, site.info().ignored[0].polygons) == (True, 1)
 
 
+def test_a_history_passes_as_bytes_and_learns_what_is_routine(site: Map) -> None:
+    def drive(log: str, since: bytes | None, **options: int) -> Detector:
+        detector = Detector(site, since, **options)
+        for scan in scans(log):
+            detector.detect(scan)
+        return detector
+
+    first = drive("after", None)
+    assert not any(change.routine for change in first.changes())
+    history = first.history()
+    assert {marked.mark for marked in drive("after", history).marks()} == {"still_there"}
+    for log in ("before", "after", "before"):
+        history = drive(log, history).history()
+    assert any(change.routine for change in drive("after", history).changes())
+    assert not any(c.routine for c in drive("after", history, routine_patrols=0).changes())
+    with pytest.raises(changedet.Error, match="damaged"):
+        Detector(site, history[:-1])
+
+
 def test_what_came_and_went_is_a_passer_with_events_and_times(site: Map) -> None:
     first = scans("before")[0]
     x, y = first.points[:, 0], first.points[:, 1]

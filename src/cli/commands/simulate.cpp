@@ -18,6 +18,7 @@ struct SimulateArguments {
   sim::LogKind kind = sim::LogKind::lidar;
   LidarChoice lidar = LidarChoice::beams32;
   bool body = false;
+  int patrols = 0;
   sim::SweepTiming timing;
   double ray_share = 1, thinning_m = 0, operator_gap_m = 0;
   sim::PoseErrors pose_errors;
@@ -45,6 +46,8 @@ std::vector<NumericFlag> numeric_flags(SimulateArguments& a) {
       {"--spacing", &options.spacing_m, 0.05, 50, "Metres between frames"},
       {"--speed", &options.speed_mps, 0.05, 50, "Metres a second"},
       {"--scans", &options.scans, 0, 100'000, "In each drive, lap after lap; 0 is one pass"},
+      {"--patrols", &a.patrols, 0, 999,
+       "Write this many patrols of a car park, in place of after/"},
       {"--ray-share", &a.ray_share, 0.01, 1, "Share of the lidar's rays that each scan keeps"},
       {"--thin", &a.thinning_m, 0, 2, "Keep one return in each cube of this many metres"},
       {"--sweep", &a.timing.duration_s, 0, 1, "Seconds that a raw sweep takes; 0 is an instant"},
@@ -100,6 +103,8 @@ void check_combinations(const SimulateArguments& a) {
   refuse_if(a.scenario.odometry_from_zero &&
                 (a.scenario.position_error_m > 0 || a.scenario.yaw_error_deg > 0),
             "--from-zero excludes --position-error and --yaw-error");
+  refuse_if(a.patrols > 0 && a.scenario.site != sim::SiteKind::street,
+            "--patrols are of a car park, and exclude --site");
   refuse_if(is_indoors(a.scenario.site) && a.mount_shift_m > 0.8,
             "--mount-shift must be at most 0.8 indoors, to clear the ceiling");
 }
@@ -124,9 +129,18 @@ sim::ScenarioOptions scenario_options(const SimulateArguments& a) {
   return options;
 }
 
+void simulate_series(const SimulateArguments& a) {
+  output::FolderDraft draft(a.output, "simulation");
+  sim::write_series(scenario_options(a), a.patrols, a.kind, draft.staging());
+  draft.commit("truth/intruders.json");
+  std::cout << printable(a.output) << ": before/, " << counted(a.patrols, "patrol")
+            << " from day001/, and truth/\n";
+}
+
 void run_simulate(SimulateArguments& a) {
   for (const NumericFlag& flag : numeric_flags(a)) check_range(flag);
   check_combinations(a);
+  if (a.patrols > 0) return simulate_series(a);
   const sim::Scenario scenario = sim::make_scenario(scenario_options(a));
   output::FolderDraft draft(a.output, "simulation");
   sim::write_case(scenario, a.kind, draft.staging());
@@ -139,8 +153,7 @@ void run_simulate(SimulateArguments& a) {
 }  // namespace
 
 void add_simulate(Command root) {
-  Command command =
-      root.subcommand("simulate", "Write two simulated drives, with labels and truth");
+  Command command = root.subcommand("simulate", "Write simulated drives, with labels and truth");
   auto& a = command.state<SimulateArguments>();
   command.required("-o,--output", &a.output, "The folder for before/, after/ and truth/");
   command.option("--seed", &a.scenario.seed, "Picks the site and its changes");
