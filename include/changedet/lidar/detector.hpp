@@ -200,7 +200,7 @@ class LidarDetector {
     return result;
   }
 
-  ScanResult compare_cloud(const Scan& scan, const TiledCloud& cloud, const Localization& found,
+  ScanResult compare_cloud(const Scan& scan, TiledCloud& cloud, const Localization& found,
                            const Moment& now, Stopwatch& watch) {
     std::vector<PointLabel> labels(scan.points.count);
     TileSet touched = with_neighbours(cloud.tiles());
@@ -208,7 +208,7 @@ class LidarDetector {
     counts_.add(cloud, found.noise_m, tracker_.voxels_in(touched),
                 [&](const TileSet& tiles, const CloudCounter& counter, double share) {
                   watches_.count(tiles, counter);
-                  label_unchanged(cloud, tiles, counts_.visits().drive, labels, parallel_);
+                  label_unchanged(cloud, tiles, counts_.visits(), labels, parallel_);
                   if (scan.on_progress) scan.on_progress(share);
                 });
     watch.lap("count");

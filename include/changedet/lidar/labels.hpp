@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "changedet/changes/tracker.hpp"
@@ -118,26 +117,21 @@ inline std::vector<PointLabel> label_points(const FilteredScan& points, const Pl
   return labels;
 }
 
-/// Labels a merged cloud's points in some tiles, by `label_of(key)` for their voxels.
-template <class LabelOf>
-void label_tiles(const TiledCloud& cloud, const TileSet& tiles, std::vector<PointLabel>& labels,
-                 const Parallel& parallel, const LabelOf& label_of) {
+/// For the tiles of a merged cloud that have just been counted. To spare memory, the cloud then
+/// forgets their points in blocks where the visits agree.
+inline void label_unchanged(TiledCloud& cloud, const TileSet& tiles, const Visits& visits,
+                            std::vector<PointLabel>& labels, const Parallel& parallel) {
   const std::vector<TileKey> keys(tiles.begin(), tiles.end());
   parallel.for_each(keys.size(), 1, [&](std::size_t i) {
-    cloud.for_each_point(keys[i], [&](std::size_t point, const Lattice::Place& place) {
-      if (const std::optional<PointLabel> label = label_of(place.key)) labels[point] = *label;
+    cloud.keep_points(keys[i], [&](std::size_t point, const Lattice::Place& place) {
+      const SurfelBlock* driven = visits.drive.find_block(block_of(place.key));
+      if (driven == nullptr) return false;
+      if ((driven->unshared >> slot_of(place.key) & 1) == 0)
+        labels[point].state = PointState::unchanged;
+      if (driven->unshared != 0) return true;
+      const SurfelBlock* mapped = visits.map.find_block(driven->key);
+      return mapped != nullptr && mapped->suspects != 0;
     });
-  });
-}
-
-/// For the tiles that have just been counted.
-inline void label_unchanged(const TiledCloud& cloud, const TileSet& tiles, const SurfelGrid& drive,
-                            std::vector<PointLabel>& labels, const Parallel& parallel) {
-  label_tiles(cloud, tiles, labels, parallel, [&](const VoxelKey& key) {
-    const SurfelBlock* block = drive.find_block(block_of(key));
-    return block != nullptr && (block->unshared >> slot_of(key) & 1) == 0
-               ? std::optional(PointLabel{PointState::unchanged, 0})
-               : std::nullopt;
   });
 }
 
@@ -150,9 +144,12 @@ inline void label_changed(const TiledCloud& cloud, const ChangeTracker& tracker,
     for (const VoxelSet::Member& member : track.latest.voxels.present)
       changed.at(member.key) = detail::label_of(track.change);
   });
-  label_tiles(cloud, tiles, labels, parallel, [&](const VoxelKey& key) {
-    const auto found = changed.find(key);
-    return found != changed.kNone ? std::optional(changed[found]) : std::nullopt;
+  const std::vector<TileKey> keys(tiles.begin(), tiles.end());
+  parallel.for_each(keys.size(), 1, [&](std::size_t i) {
+    cloud.for_each_point(keys[i], [&](std::size_t point, const Lattice::Place& place) {
+      if (const auto found = changed.find(place.key); found != changed.kNone)
+        labels[point] = changed[found];
+    });
   });
 }
 

@@ -73,9 +73,20 @@ class TiledCloud {
   void for_each_point(const TileKey& tile, const Visit& visit) const {
     const auto found = members_.find(tile);
     if (found == members_.end()) return;
-    const Lattice lattice(voxel_size_m_, tile * kTileSide + VoxelKey{0, 0, found->second.level});
     for (const Member& member : found->second.members)
-      visit(member.index, lattice.place_at({member.x, member.y, member.z}));
+      visit(member.index, place_of(member, tile, found->second.level));
+  }
+
+  /// Forgets a tile's points, but for those that `keeps(index, place)`. Threads may each do a tile.
+  template <class Keeps>
+  void keep_points(const TileKey& tile, const Keeps& keeps) {
+    const auto found = members_.find(tile);
+    if (found == members_.end()) return;
+    std::deque<Member> kept;
+    for (const Member& member : found->second.members) {
+      if (keeps(member.index, place_of(member, tile, found->second.level))) kept.push_back(member);
+    }
+    found->second.members = std::move(kept);
   }
 
   /// A tile's surfels, which have no shapes yet.
@@ -134,6 +145,11 @@ class TiledCloud {
     int level = 0;                 // In voxels.
     std::deque<Member> members{};  // A vector would hold up to twice the memory while it grows.
   };
+
+  static Lattice::Place place_of(const Member& member, const TileKey& tile, int level) {
+    return Lattice(1, tile * kTileSide + VoxelKey{0, 0, level})
+        .place_at({member.x, member.y, member.z});
+  }
 
   void add(std::uint32_t index, const Vec3d& world) {
     constexpr int kShift = 8 + kTileShift, kMask = (1 << kShift) - 1;
