@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "changedet/evidence/visits.hpp"
+#include "changedet/map/cloud.hpp"
 #include "changedet/score/cues.hpp"
 #include "changedet/segment/segment.hpp"
 
@@ -58,10 +59,12 @@ inline void set_mean_cues(const Segment& segment, const SurfelGroup& evidence, c
     };
     add(cue::compactness, std::min(count_adjacent(keys, surfel->key), kFullPatch));
     add(cue::strength, visits.weigh(segment.kind, *surfel).strength);
-    add(cue::sure, is_sure(*surfel));
-    add(cue::in_the_open, is_in_the_open(*surfel, visits.other(segment.kind)));
+    // A map that was a cloud keeps the trails of what moved, which scans surely pass through.
+    const bool may_be_trail = visits.sensor && surfel->nearest == Surfel::kAnyRange;
+    add(cue::sure, !may_be_trail && is_sure(*surfel));
+    add(cue::in_the_open, !may_be_trail && is_in_the_open(*surfel, visits.other(segment.kind)));
     add(cue::range, surfel->nearest == Surfel::kAnyRange ? kTypicalRangeSteps : surfel->nearest);
-    add(cue::hits, std::min<float>(surfel->own.hits, kManyScans));
+    add(cue::hits, std::min<float>(surfel->own.hits, may_be_trail ? kTrustedHits + 1 : kManyScans));
     add(cue::missing, std::min(missing_hits(surfel->own, surfel->other), kManyScans));
     add(cue::rate, static_cast<float>(surfel->own.hits) /
                        static_cast<float>(surfel->own.hits + surfel->own.passes));
