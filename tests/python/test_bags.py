@@ -173,7 +173,9 @@ def test_poses_are_interpolated_and_frames_without_one_are_reported(tmp_path: Pa
     for time in (0.5, 1.25, 2.5):
         bag.cloud(time, POINTS)
     bag.cloud(1.5, POINTS[:0])
-    with pytest.warns(SkippedFrames, match=r"1 .*earlier than.* 1 .*later than.* 1 .*is empty"):
+    bag.cloud(1.6, POINTS).width = 3
+    causes = r"1 .*earlier than.* 1 .*later than.* 1 .*is empty.* 1 .*does not fit its header"
+    with pytest.warns(SkippedFrames, match=causes):
         [scan] = scans_of(bag.save(tmp_path / "bag").parent)
     assert np.asarray(scan.world_from_sensor) == pytest.approx(pose(1, yaw=0.5) @ MOUNT)
     assert scan.points.tolist() == [tuple(point) for point in POINTS]

@@ -10,9 +10,10 @@ import pytest
 from numpy.typing import NDArray
 from PIL import Image
 
-from changedet import CalibratedImage, Error
-from changedet.bags import Bag
+from changedet import CalibratedImage, Error, Map
+from changedet.bags import Bag, detect_in_bag
 from recording import MOUNT, POINTS, Recording, pose, scans_of, turning
+from samples import LIDAR, changes_in, needs_camera, scans
 
 K, SIZE = np.array([[200.0, 0, 150], [0, 220, 110], [0, 0, 1]]), (240, 320)
 OPTICAL = np.array([[0, 0, 1, 0.2], [-1, 0, 0, 0], [0, -1, 0, 0.5], [0, 0, 0, 1]])
@@ -105,6 +106,24 @@ def test_a_camera_that_colours_nothing_says_why(
     with pytest.warns(UserWarning, match=f"/image coloured no scan: .*{cause}"):
         [scan] = scans_of(bag.save(tmp_path / "bag"))
     assert not scan.images
+
+
+@needs_camera
+def test_a_bags_images_give_its_lidar_changes_their_photos(tmp_path: Path) -> None:
+    bag, red = Recording(), np.full((*SIZE, 3), (200, 0, 0), np.uint8)
+    bag.tf(None, "lidar", "camera", OPTICAL)
+    bag.camera_info("/camera_info", SIZE, K)
+    for time, scan in enumerate(scans("after"), 1):
+        bag.tf(time, "map", "lidar", np.asarray(scan.world_from_sensor))
+        bag.cloud(time, scan.points)
+        bag.image(time, red)
+    result = tmp_path / "result"
+    detect_in_bag(Map(LIDAR / "site.cdmap"), Bag(bag.save(tmp_path / "bag")), result)
+    photos = [change["photo"] for change in changes_in(result) if "photo" in change]
+    assert photos
+    for photo in photos:
+        pixels = np.asarray(Image.open(result / photo))
+        assert np.median(pixels, axis=(0, 1)) == pytest.approx([200, 0, 0], abs=10)
 
 
 def png_of(values: NDArray[Any]) -> bytes:

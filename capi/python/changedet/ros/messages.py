@@ -46,4 +46,4 @@ def view(
             raise ValueError("it has no data")
         return np.ndarray(shape, np.dtype(dtype), data, offset, strides)
     except (TypeError, ValueError) as error:
-        raise Error(f"a message does not fit its header: {error}", Status.BAD_INPUT) from error
+        raise Unusable(f"a message does not fit its header: {error}") from error
