@@ -69,7 +69,7 @@ def measure(command: str, count: int, folder: Path) -> str:
     seconds = user_s + system_s
     changes = len(json.loads((folder / "result/changes.json").read_text())["changes"])
     row = f"{count / 1e6:g} M points: {seconds:.1f} s, {1e6 * seconds / count:.2f} us a point, "
-    row += f"{peak_kb / 1e3:.0f} MB, {changes} changes"
+    row += f"{peak_kb / 1024:.0f} MiB, {changes} changes"
     if count <= MOST_FOR_M3C2 and importlib.util.find_spec("py4dgeo"):
         row += f", {seconds / m3c2_seconds(pair):.2f} of M3C2's time"
     return row

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "changedet/core/error.hpp"
 #include "changedet/map/deformation.hpp"
 #include "changedet/map/tile.hpp"
 #include "changedet/voxel/filtered_scan.hpp"
@@ -55,14 +56,16 @@ class TiledCloud {
   /// It borrows the points. Those that are invalid, or past the largest coordinate, are left out.
   TiledCloud(const PointView& points, const Deformation& map_from_cloud, double voxel_size_m)
       : points_(points), voxel_size_m_(voxel_size_m), intensities_(rank_intensities(points)) {
+    if (points.count > limits::kPointsPerCloud)
+      throw Error(ErrorCode::invalid_argument, "the cloud has too many points");
     const Box limit =
         Box{{}, {}}.grown(std::min(limits::kCoordinateM, kFarthestKey * voxel_size_m));
     for (std::size_t i = 0; i < points.count; ++i) {
       if (!is_valid_in_cloud(points.position(i))) continue;
       const Vec3d world = map_from_cloud * points.position(i);
-      if (limit.contains(world)) add(static_cast<std::uint32_t>(i), world);
+      if (limit.contains(world)) add(i, world);
     }
-    for (const auto& [key, tile] : members_) tiles_.insert(key);
+    for (const auto& [key, levels] : cubes_) tiles_.insert(key);
   }
 
   /// Those that it has points in.
@@ -71,22 +74,25 @@ class TiledCloud {
   /// Calls `visit(index, place)` for each point in a tile.
   template <class Visit>
   void for_each_point(const TileKey& tile, const Visit& visit) const {
-    const auto found = members_.find(tile);
-    if (found == members_.end()) return;
-    for (const Member& member : found->second.members)
-      visit(member.index, place_of(member, tile, found->second.level));
+    const auto found = cubes_.find(tile);
+    if (found == cubes_.end()) return;
+    for (const auto& [level, members] : found->second) {
+      for (const Member& member : members)
+        visit(member.index, member.place_in({tile.x, tile.y, level}));
+    }
   }
 
   /// Forgets a tile's points, but for those that `keeps(index, place)`. Threads may each do a tile.
   template <class Keeps>
   void keep_points(const TileKey& tile, const Keeps& keeps) {
-    const auto found = members_.find(tile);
-    if (found == members_.end()) return;
-    std::deque<Member> kept;
-    for (const Member& member : found->second.members) {
-      if (keeps(member.index, place_of(member, tile, found->second.level))) kept.push_back(member);
+    const auto found = cubes_.find(tile);
+    if (found == cubes_.end()) return;
+    for (auto& [level, members] : found->second) {
+      for (const Member& member : std::exchange(members, {})) {
+        if (keeps(member.index, member.place_in({tile.x, tile.y, level})))
+          members.push_back(member);
+      }
     }
-    found->second.members = std::move(kept);
   }
 
   /// A tile's surfels, which have no shapes yet.
@@ -135,43 +141,37 @@ class TiledCloud {
   }
 
  private:
-  /// A point, in 256ths of a voxel from its tile's corner and level.
+  /// A point in a cube that is as wide as a tile, to a 64th of a voxel.
   struct Member {
-    std::uint32_t index;
-    std::int32_t z;
-    std::uint16_t x, y;
-  };
-  struct Members {
-    int level = 0;                 // In voxels.
-    std::deque<Member> members{};  // A vector would hold up to twice the memory while it grows.
-  };
+    static constexpr int kStepBits = 6, kBits = kTileShift + kStepBits, kMask = (1 << kBits) - 1;
+    std::uint64_t x : kBits, y : kBits, z : kBits, index : 64 - 3 * kBits;
+    static_assert(limits::kPointsPerCloud >> (64 - 3 * kBits) == 0);
 
-  static Lattice::Place place_of(const Member& member, const TileKey& tile, int level) {
-    return Lattice(1, tile * kTileSide + VoxelKey{0, 0, level})
-        .place_at({member.x, member.y, member.z});
-  }
+    Lattice::Place place_in(const Vec3i& cube) const {
+      const Vec3i steps{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
+      return Lattice(1, cube * kTileSide).place_at(steps * 4 + Vec3i{2, 2, 2});
+    }
+  };
+  /// A tile's cubes, by level. A vector would hold up to twice the memory while it grows.
+  using Cubes = std::map<int, std::deque<Member>>;
 
-  void add(std::uint32_t index, const Vec3d& world) {
-    constexpr int kShift = 8 + kTileShift, kMask = (1 << kShift) - 1;
-    const auto fine = [per_m = 256 / voxel_size_m_](double metres) {
-      const double steps = metres * per_m;
-      const auto truncated = static_cast<std::int64_t>(steps);
-      return truncated - static_cast<std::int64_t>(steps < static_cast<double>(truncated));
+  void add(std::size_t index, const Vec3d& world) {
+    const auto steps = [per_m = (1 << Member::kStepBits) / voxel_size_m_](double metres) {
+      const auto truncated = static_cast<std::int64_t>(metres * per_m);
+      return truncated - static_cast<std::int64_t>(metres * per_m < static_cast<double>(truncated));
     };
-    const std::int64_t x = fine(world.x), y = fine(world.y), z = fine(world.z);
-    Members& tile = members_[{static_cast<int>(x >> kShift), static_cast<int>(y >> kShift), 0}];
-    if (tile.members.empty()) tile.level = static_cast<int>(z >> 8);
-    const std::int64_t rise = z - std::int64_t{tile.level} * 256;
-    if (std::abs(rise) > INT32_MAX) return;
-    tile.members.push_back({index, static_cast<std::int32_t>(rise),
-                            static_cast<std::uint16_t>(x & kMask),
-                            static_cast<std::uint16_t>(y & kMask)});
+    const auto cube = [](std::int64_t at) { return static_cast<int>(at >> Member::kBits); };
+    const auto within = [](std::int64_t at) {
+      return static_cast<std::uint64_t>(at & Member::kMask);
+    };
+    const std::int64_t x = steps(world.x), y = steps(world.y), z = steps(world.z);
+    cubes_[{cube(x), cube(y), 0}][cube(z)].push_back({within(x), within(y), within(z), index});
   }
 
   PointView points_;
   double voxel_size_m_;
   std::vector<std::uint8_t> intensities_;
-  std::unordered_map<TileKey, Members, KeyHash> members_;
+  std::unordered_map<TileKey, Cubes, KeyHash> cubes_;
   TileSet tiles_;
 };
 
