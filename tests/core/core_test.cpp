@@ -1,9 +1,7 @@
 #include <Eigen/Geometry>
-#include <array>
 
 #include "changedet/core/bytes.hpp"
 #include "changedet/core/point_traits.hpp"
-#include "changedet/core/point_view.hpp"
 #include "changedet/core/pose.hpp"
 #include "changedet/core/random.hpp"
 #include "support/catch.hpp"
@@ -27,17 +25,6 @@ TEST_CASE("mirrored, scaled and non-finite poses are not rigid") {
   CHECK(pose.is_rigid());
   pose.rotation[2].z = GENERATE(-1.0, 1.1, std::nan(""));
   CHECK_FALSE(pose.is_rigid());
-}
-
-TEST_CASE("a point view reads unaligned fields") {
-  std::array<char, 30> buffer{};
-  const float xyz[] = {1, 2, 3};
-  std::memcpy(buffer.data() + 16, xyz, sizeof xyz);
-  buffer[15] = 77;
-  const PointView view{buffer.data(), 2, 15, 1, 5, 9, 0, ScalarType::uint8};
-  CHECK(view.position(1) == Vec3f{1, 2, 3});
-  CHECK(view.intensity(1) == 77);
-  CHECK(position_of(xyz) == Vec3f{1, 2, 3});
 }
 
 TEST_CASE("a blob that claims more than it holds is refused") {

@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <cstring>
 #include <iterator>
+#include <type_traits>
 
 #include "changedet/core/geometry.hpp"
+#include "changedet/core/point_traits.hpp"
 
 namespace changedet {
 
@@ -32,11 +34,26 @@ struct PointView {
   ScalarType time_type = ScalarType::float32;
   double time_origin = 0;  ///< Added to each time, so that a float can hold Unix times.
 
-  /// Views a contiguous range of structs that begin with float x, y, z.
+  /// Views a contiguous range of points, wherever x, y and z lie in each: see `kHoldsFloatXyz`.
   template <class Range>
   static PointView of(const Range& points, int intensity_offset = kAbsent) {
-    return {std::data(points), std::size(points), sizeof(*std::data(points)), 0, 4, 8,
-            intensity_offset};
+    using Point = std::remove_const_t<std::remove_reference_t<decltype(*std::data(points))>>;
+    static_assert(kHoldsFloatXyz<Point>,
+                  "PointView::of needs points with float members x, y and z. Convert doubles to "
+                  "floats, and for any other layout set the view's offsets yourself.");
+    PointView view{std::data(points), std::size(points), sizeof(Point)};
+    view.intensity_offset = intensity_offset;
+    if (view.count == 0) return view;
+    // Measured on the first point, since offsetof does not allow base classes, which PCL has.
+    const auto offset_of = [&view](const void* member) {
+      return static_cast<int>(static_cast<const char*>(member) -
+                              static_cast<const char*>(view.data));
+    };
+    const auto [x, y, z] = detail::xyz_addresses(*std::data(points));
+    view.x_offset = offset_of(x);
+    view.y_offset = offset_of(y);
+    view.z_offset = offset_of(z);
+    return view;
   }
 
   bool has_intensity() const { return intensity_offset != kAbsent; }
