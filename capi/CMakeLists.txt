@@ -1,6 +1,6 @@
 target_sources(changedet PRIVATE
   src/boundary.cpp src/convert.cpp src/detector.cpp src/map.cpp src/mapper.cpp
-  src/options.cpp src/recorder.cpp)
+  src/names.cpp src/options.cpp src/recorder.cpp)
 target_include_directories(changedet PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_options(changedet PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(changedet PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -31,7 +31,8 @@ static int read_scan(const char* logs, const char* drive, int index, changedet_s
   fclose(file);
 
   *scan = (changedet_scan){.points = changedet_points_xyz(points, count, sizeof points[0]),
-                           .world_from_sensor = pose};
+                           .world_from_sensor = pose,
+                           .struct_size = sizeof *scan};
   scan->points.intensity_type = CHANGEDET_SCALAR_FLOAT32;
   scan->points.intensity_offset = 3 * sizeof(float);
   return numbers == 12 * (index + 1);
@@ -59,14 +60,13 @@ int main(int argc, char** argv) {
     if (result->status != CHANGEDET_FRAME_OK) fprintf(stderr, "scan %d was not compared\n", i);
   }
 
-  static const char* const kinds[] = {"appeared", "disappeared", "altered"};
   const changedet_change* changes;
   size_t count;
   check(changedet_detector_changes(detector, &changes, &count));
   for (size_t i = 0; i < count; ++i) {
     const double *min = changes[i].box.min, *max = changes[i].box.max;
     printf("%llu %s from %.3f %.3f %.3f to %.3f %.3f %.3f\n", (unsigned long long)changes[i].id,
-           kinds[changes[i].kind], min[0], min[1], min[2], max[0], max[1], max[2]);
+           changedet_kind_name(changes[i].kind), min[0], min[1], min[2], max[0], max[1], max[2]);
   }
   changedet_detector_free(detector);
   changedet_map_free(map);

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "changedet/core/change_footprint.hpp"
+#include "struct_size.hpp"
+
 namespace changedet::capi {
 namespace {
 
@@ -28,6 +31,23 @@ double or_nan(const std::optional<double>& time_s) {
   return time_s.value_or(std::numeric_limits<double>::quiet_NaN());
 }
 
+changedet_footprint footprint_of(const Change& change, Coordinates& store) {
+  std::vector<double>& xy = store.emplace_back();
+  for (const auto& [x, y] : footprint_or_box(change)) xy.insert(xy.end(), {x, y});
+  return {array_of(xy), xy.size() / 2};
+}
+
+changedet_track track_along(const std::vector<Vec3d>& path, const Change& change,
+                            Coordinates& store) {
+  std::vector<double>& xyz = store.emplace_back();
+  for (const auto& [x, y, z] : path) xyz.insert(xyz.end(), {x, y, z});
+  return {to_c(change, store),
+          {change.first_seen.frame, or_nan(change.first_seen.time_s)},
+          {change.last_seen.frame, or_nan(change.last_seen.time_s)},
+          array_of(xyz),
+          path.size()};
+}
+
 }  // namespace
 
 Pose pose_from(const double* matrix, const char* name) {
@@ -41,7 +61,6 @@ Pose pose_from(const double* matrix, const char* name) {
 }
 
 PointView from_c(const changedet_points& points) {
-  if (points.count == 0) refuse("there are no points");
   PointView view{points.data,     points.count,    points.stride,
                  points.x_offset, points.y_offset, points.z_offset};
   set_field(points.intensity_type, points.intensity_offset, "intensity", view.intensity_type,
@@ -56,25 +75,27 @@ std::optional<double> time_from(const changedet_timing* timing) {
   return timing->time_s;
 }
 
-Scan from_c(const changedet_scan& scan, const changedet_timing* timing,
-            std::vector<CalibratedImage>& images) {
-  for (std::size_t i = 0; i < scan.image_count; ++i) {
-    const changedet_calibrated_image& given = required(scan.images, "images")[i];
-    images.push_back({image_from(given.image),
-                      {given.fx, given.fy, given.cx, given.cy},
-                      pose_from(given.camera_from_sensor, "camera_from_sensor")});
+Scan scan_from(const changedet_scan* given, std::vector<CalibratedImage>& images) {
+  const changedet_scan scan = read_struct(given, "scan");
+  for (const auto& image : read_structs(scan.images, scan.image_count, "images")) {
+    images.push_back({image_from(image.image),
+                      {image.fx, image.fy, image.cx, image.cy},
+                      pose_from(image.camera_from_sensor, "camera_from_sensor")});
   }
   PointView points = from_c(scan.points);
-  if (timing != nullptr) {
-    set_field(timing->point_time_type, timing->point_time_offset, "point_time", points.time_type,
-              points.time_offset);
-  }
-  return {points, pose_from(scan.world_from_sensor, "world_from_sensor"), images, scan.lidar,
-          time_from(timing)};
+  set_field(scan.timing.point_time_type, scan.timing.point_time_offset, "point_time",
+            points.time_type, points.time_offset);
+  return {points,
+          pose_from(scan.world_from_sensor, "world_from_sensor"),
+          images,
+          scan.lidar,
+          time_from(&scan.timing),
+          scan.merged != 0};
 }
 
-Photo from_c(const changedet_photo& photo, const changedet_timing* timing) {
-  Photo converted{image_from(photo.image), std::nullopt, time_from(timing)};
+Photo photo_from(const changedet_photo* given) {
+  const changedet_photo photo = read_struct(given, "photo");
+  Photo converted{image_from(photo.image), std::nullopt, time_from(&photo.timing)};
   if (photo.world_from_camera != nullptr) {
     converted.world_from_camera = pose_from(photo.world_from_camera, "world_from_camera");
   }
@@ -91,48 +112,41 @@ changedet_box to_c(const Box& box) {
 
 changedet_image to_c(const Image& image) {
   const ImageView view = image.view();
-  return {view.data, view.width, view.height, view.stride, static_cast<int>(view.format)};
+  return {array_of(image.bytes), view.width, view.height, view.stride,
+          static_cast<int>(view.format)};
 }
 
-changedet_change to_c(const Change& change) {
+changedet_patch to_c(const Patch& patch) {
+  return {array_of(patch.bytes), patch.bytes.size(), 0, 0};
+}
+
+changedet_change to_c(const Change& change, Coordinates& store) {
   return {change.id,
           static_cast<int>(change.kind),
           static_cast<int>(change.sensor),
           to_c(change.box),
           change.confidence,
+          change.frame,
           static_cast<std::int32_t>(change.routine),
-          change.frame};
+          footprint_of(change, store)};
 }
 
-changedet_track track_of(const Change& change) {
-  return {to_c(change),
-          {change.first_seen.frame, or_nan(change.first_seen.time_s)},
-          {change.last_seen.frame, or_nan(change.last_seen.time_s)},
-          nullptr,
-          0};
+changedet_track track_of(const Change& change, Coordinates& store) {
+  return track_along({}, change, store);
 }
 
-std::vector<changedet_track> tracks_of(const std::vector<Change>& changes) {
-  std::vector<changedet_track> tracks(changes.size());
-  std::transform(changes.begin(), changes.end(), tracks.begin(), track_of);
-  return tracks;
+changedet_track to_c(const Passer& passer, Coordinates& store) {
+  return track_along(passer.path, passer.change, store);
 }
 
-changedet_track to_c(const Passer& passer) {
-  changedet_track track = track_of(passer.change);
-  track.path = reinterpret_cast<const double*>(passer.path.data());
-  track.path_count = passer.path.size();
-  return track;
-}
-
-changedet_event to_c(const Event& event) {
+changedet_event to_c(const Event& event, Coordinates& store) {
   const int reason =
       event.reason ? CHANGEDET_LEFT + static_cast<int>(*event.reason) : CHANGEDET_NOT_ENDED;
-  return {static_cast<int>(event.kind), reason, track_of(event.change)};
+  return {static_cast<int>(event.kind), reason, track_of(event.change, store)};
 }
 
-changedet_marked to_c(const MarkedChange& marked) {
-  return {track_of(marked.change), static_cast<int>(marked.mark), marked.earlier_id,
+changedet_marked to_c(const MarkedChange& marked, Coordinates& store) {
+  return {track_of(marked.change, store), static_cast<int>(marked.mark), marked.earlier_id,
           or_nan(marked.since_s)};
 }
 

@@ -12,7 +12,7 @@ namespace {
 template <class CType, class CppType>
 const CType* same_layout(const std::vector<CppType>& values) {
   static_assert(sizeof(CType) == sizeof(CppType) && std::is_standard_layout_v<CppType>);
-  return reinterpret_cast<const CType*>(values.data());
+  return reinterpret_cast<const CType*>(array_of(values));
 }
 
 void lend(const ScanResult& result, changedet_result& view) {
@@ -27,6 +27,8 @@ void lend(const ScanResult& result, changedet_result& view) {
   std::copy(result.fit.information.begin(), result.fit.information.end(), view.fit.information);
   view.moved_m = result.moved_m;
   view.place = -1;
+  view.features = empty_array<changedet_feature>();
+  view.mask.data = empty_array<std::uint8_t>();
 }
 
 void lend(const PhotoResult& result, changedet_result& view) {
@@ -35,6 +37,8 @@ void lend(const PhotoResult& result, changedet_result& view) {
   view.feature_count = result.features.size();
   view.mask = to_c(result.mask);
   view.ignored = static_cast<std::int32_t>(result.ignored);
+  view.labels = empty_array<changedet_label>();
+  view.times = empty_array<changedet_stage_time>();
 }
 
 template <class Result, class Frame>
@@ -44,38 +48,19 @@ const changedet_result* detect_and_lend(changedet_detector& self, const Frame& f
   const Result& result = owned->result.emplace<Result>(std::move(self.detector.detect(frame)));
   const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
 
-  owned->changes = to_c(owned->footprints.take_from(result.changes));
-  owned->tracks = tracks_of(result.changes);
-  owned->events = to_c(owned->event_footprints.take_from(result.events));
-  owned->time_s = frame.time_s;
-  if constexpr (std::is_same_v<Frame, Scan>) owned->merged = frame.merged;
   changedet_result& view = owned->view;
   view.status = static_cast<int>(result.status);
-  view.milliseconds = took.count();
-  view.changes = owned->changes.data();
-  view.change_count = owned->changes.size();
   view.reason = result.reason.c_str();
-  view.tracks = owned->tracks.data();
-  view.events = owned->events.data();
-  view.event_count = owned->events.size();
-  view.footprints = owned->footprints.views().data();
-  view.event_footprints = owned->event_footprints.views().data();
+  view.milliseconds = took.count();
+  view.changes = array_of(owned->changes.assign(result.changes));
+  view.tracks = array_of(owned->tracks.assign(result.changes, track_of));
+  view.change_count = result.changes.size();
+  view.events = array_of(owned->events.assign(result.events));
+  view.event_count = result.events.size();
   lend(result, view);
   view.owner = owned.release();
   self.result.reset(&view);
   return &view;
-}
-
-changedet_status detect_points(changedet_detector* detector, const changedet_scan* scan,
-                               const changedet_timing* timing, bool merged,
-                               const changedet_result** result) {
-  return guarded([&] {
-    auto& lent = cleared(result, "result");
-    std::vector<CalibratedImage> images;
-    Scan frame = from_c(*required(scan, "scan"), timing, images);
-    frame.merged = merged;
-    lent = detect_and_lend<ScanResult>(*required(detector, "detector"), frame);
-  });
 }
 
 /// Lends the array that `fill` stores in the detector's handle.
@@ -100,51 +85,22 @@ changedet_status changedet_detector_create(const changedet_map* map,
   });
 }
 
-changedet_status changedet_detector_create_since(const changedet_map* map,
-                                                 const changedet_options* options,
-                                                 const char* folder,
-                                                 changedet_detector** detector) {
-  return guarded([&] {
-    auto& made = cleared(detector, "detector");
-    made = new changedet_detector{Detector(required(map, "map")->map, options_from(options),
-                                           read_history(required(folder, "folder")))};
-  });
-}
-
 changedet_status changedet_detector_detect_scan(changedet_detector* detector,
                                                 const changedet_scan* scan,
                                                 const changedet_result** result) {
-  return detect_points(detector, scan, nullptr, false, result);
-}
-
-changedet_status changedet_detector_detect_scan_at(changedet_detector* detector,
-                                                   const changedet_scan* scan,
-                                                   const changedet_timing* timing,
-                                                   const changedet_result** result) {
-  return detect_points(detector, scan, timing, false, result);
-}
-
-changedet_status changedet_detector_detect_cloud_at(changedet_detector* detector,
-                                                    const changedet_scan* cloud,
-                                                    const changedet_timing* timing,
-                                                    const changedet_result** result) {
-  return detect_points(detector, cloud, timing, true, result);
+  return guarded([&] {
+    auto& lent = cleared(result, "result");
+    std::vector<CalibratedImage> images;
+    lent = detect_and_lend<ScanResult>(*required(detector, "detector"), scan_from(scan, images));
+  });
 }
 
 changedet_status changedet_detector_detect_photo(changedet_detector* detector,
                                                  const changedet_photo* photo,
                                                  const changedet_result** result) {
-  return changedet_detector_detect_photo_at(detector, photo, nullptr, result);
-}
-
-changedet_status changedet_detector_detect_photo_at(changedet_detector* detector,
-                                                    const changedet_photo* photo,
-                                                    const changedet_timing* timing,
-                                                    const changedet_result** result) {
   return guarded([&] {
     auto& lent = cleared(result, "result");
-    lent = detect_and_lend<PhotoResult>(*required(detector, "detector"),
-                                        from_c(*required(photo, "photo"), timing));
+    lent = detect_and_lend<PhotoResult>(*required(detector, "detector"), photo_from(photo));
   });
 }
 
@@ -152,7 +108,7 @@ changedet_status changedet_detector_changes(changedet_detector* detector,
                                             const changedet_change** changes, size_t* count) {
   return lend_list(
       detector, changes, count, "changes", [](changedet_detector & self) -> auto& {
-        return self.changes = to_c(self.footprints.take_from(self.detector.changes()));
+        return self.changes.assign(self.detector.changes());
       });
 }
 
@@ -160,7 +116,7 @@ changedet_status changedet_detector_tracks(changedet_detector* detector,
                                            const changedet_track** tracks, size_t* count) {
   return lend_list(
       detector, tracks, count, "tracks", [](changedet_detector & self) -> auto& {
-        return self.tracks = tracks_of(self.footprints.take_from(self.detector.changes()));
+        return self.tracks.assign(self.detector.changes(), track_of);
       });
 }
 
@@ -168,8 +124,7 @@ changedet_status changedet_detector_passers(changedet_detector* detector,
                                             const changedet_track** passers, size_t* count) {
   return lend_list(
       detector, passers, count, "passers", [](changedet_detector & self) -> auto& {
-        self.passers = self.detector.passers();
-        return self.tracks = to_c(self.footprints.take_from(self.passers));
+        return self.tracks.assign(self.detector.passers());
       });
 }
 
@@ -177,25 +132,15 @@ changedet_status changedet_detector_drain_passers(changedet_detector* detector,
                                                   const changedet_track** passers, size_t* count) {
   return lend_list(
       detector, passers, count, "passers", [](changedet_detector & self) -> auto& {
-        self.passers = self.detector.drain_passers();
-        return self.tracks = to_c(self.footprints.take_from(self.passers));
+        return self.tracks.assign(self.detector.drain_passers());
       });
 }
 
 changedet_status changedet_detector_marks(changedet_detector* detector,
                                           const changedet_marked** marks, size_t* count) {
   return lend_list(
-      detector, marks, count, "marks", [](changedet_detector & self) -> auto& {
-        return self.marks = to_c(self.footprints.take_from(self.detector.marks()));
-      });
-}
-
-changedet_status changedet_detector_footprints(changedet_detector* detector,
-                                               const changedet_footprint** footprints,
-                                               size_t* count) {
-  return lend_list(
-      detector, footprints, count, "footprints",
-      [](changedet_detector & self) -> auto& { return self.footprints.views(); });
+      detector, marks, count, "marks",
+      [](changedet_detector & self) -> auto& { return self.marks.assign(self.detector.marks()); });
 }
 
 changedet_status changedet_detector_coverage(changedet_detector* detector,
@@ -204,8 +149,9 @@ changedet_status changedet_detector_coverage(changedet_detector* detector,
     auto& lent = cleared(coverage, "coverage");
     auto& self = *required(detector, "detector");
     const Coverage found = self.detector.coverage();
-    self.blocked = to_c(found.blocked);
-    lent = {found.compared, self.blocked.data(), self.blocked.size()};
+    self.blocked.clear();
+    for (const BlockedSector& sector : found.blocked) self.blocked.push_back(to_c(sector));
+    lent = {found.compared, array_of(self.blocked), self.blocked.size()};
   });
 }
 
@@ -227,7 +173,7 @@ changedet_status changedet_detector_patch(changedet_detector* detector, uint64_t
     auto& lent = cleared(patch, "patch");
     auto& self = *required(detector, "detector");
     self.patch = self.detector.patch(change_id);
-    lent = {self.patch.bytes.data(), self.patch.bytes.size()};
+    lent = to_c(self.patch);
   });
 }
 

@@ -7,48 +7,18 @@
 #include <variant>
 #include <vector>
 
-#include "changedet/core/change_footprint.hpp"
 #include "changedet/recorder.hpp"
 #include "convert.hpp"
 
 namespace changedet::capi {
 
-/// The footprints of a list of changes, or of things that each have one.
-class LentFootprints {
- public:
-  /// Returns `items`.
-  template <class Item>
-  const std::vector<Item>& take_from(const std::vector<Item>& items) {
-    rings_.resize(items.size());
-    views_.resize(items.size());
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      if constexpr (std::is_same_v<Item, Change>) {
-        rings_[i] = footprint_or_box(items[i]);
-      } else {
-        rings_[i] = footprint_or_box(items[i].change);
-      }
-      views_[i] = {reinterpret_cast<const double*>(rings_[i].data()), rings_[i].size()};
-    }
-    return items;
-  }
-
-  const std::vector<changedet_footprint>& views() const { return views_; }
-
- private:
-  std::vector<Polygon::Ring> rings_;
-  std::vector<changedet_footprint> views_;
-};
-
 /// Owns what a `changedet_result` points to.
 struct OwnedResult {
   changedet_result view{};
   std::variant<ScanResult, PhotoResult> result;
-  std::vector<changedet_change> changes;
-  std::vector<changedet_track> tracks;
-  std::vector<changedet_event> events;
-  LentFootprints footprints, event_footprints;
-  std::optional<double> time_s;  ///< These two are the frame's, for the recorder.
-  bool merged = false;
+  LentList<changedet_change> changes;
+  LentList<changedet_track> tracks;
+  LentList<changedet_event> events;
   std::atomic<int> holders = 1;
 };
 
@@ -57,9 +27,8 @@ struct LentInfo {
   MapInfo info;
   std::vector<changedet_accepted> accepted{};
   std::vector<changedet_ignored> ignored{};
-  std::vector<std::int32_t> either{};
   std::vector<std::size_t> polygons{};
-  std::vector<std::int64_t> places{};
+  Coordinates footprints{};
 };
 
 }  // namespace changedet::capi
@@ -76,6 +45,7 @@ struct changedet_map {
   std::vector<changedet::Vec3d> points{};
   changedet::Image picture{};
   std::vector<std::int64_t> edit_ids{};
+  changedet::Patch patch{};
 };
 
 struct changedet_mapper {
@@ -87,13 +57,11 @@ struct changedet_detector {
   changedet::Detector detector;
   std::unique_ptr<const changedet_result, void (*)(const changedet_result*)> result{
       nullptr, changedet_result_release};
-  std::vector<changedet_change> changes{};
+  changedet::capi::LentList<changedet_change> changes{};
+  changedet::capi::LentList<changedet_track> tracks{};
+  changedet::capi::LentList<changedet_marked> marks{};
   changedet::Patch patch{};
   changedet::Bytes history{};
-  std::vector<changedet::Passer> passers{};
-  std::vector<changedet_track> tracks{};
-  std::vector<changedet_marked> marks{};
-  changedet::capi::LentFootprints footprints{};
   std::vector<changedet_blocked_sector> blocked{};
   std::array<double, 16> map_from_drive{};
 };

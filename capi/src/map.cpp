@@ -1,45 +1,40 @@
 #include <algorithm>
 
 #include "handles.hpp"
+#include "struct_size.hpp"
 
 using namespace changedet;
 using namespace changedet::capi;
 
 namespace {
 
-template <class Read>
-changedet_status accept_patches(changedet_map* map, Accept what, int64_t* edit_ids,
-                                const Read& read) {
-  return guarded([&] {
-    const auto ids = required(map, "map")->map.accept(read(), what);
-    if (edit_ids != nullptr) std::copy(ids.begin(), ids.end(), edit_ids);
-  });
+void give_ids(const std::vector<std::int64_t>& ids, int64_t* edit_ids) {
+  if (edit_ids != nullptr) std::copy(ids.begin(), ids.end(), edit_ids);
 }
 
-std::vector<Patch> given_patches(const changedet_patch* patches, size_t count) {
-  std::vector<Patch> copies;
-  for (const changedet_patch& patch : span_from(patches, count, "patches")) {
-    const auto* bytes = static_cast<const std::uint8_t*>(required(patch.data, "a patch's data"));
-    copies.push_back({Bytes(bytes, bytes + patch.size)});
+Patch patch_from(const changedet_patch& patch) {
+  const auto* bytes = static_cast<const std::uint8_t*>(required(patch.data, "a patch's data"));
+  return {Bytes(bytes, bytes + patch.size)};
+}
+
+Accept accept_from(const std::vector<changedet_patch>& patches) {
+  const std::int32_t either = patches.empty() ? 0 : patches.front().either;
+  for (const changedet_patch& patch : patches) {
+    if (patch.either != either) refuse("patches that are accepted together must agree in either");
   }
-  return copies;
-}
-
-std::vector<Patch> recorded_patches(const char* folder, const uint64_t* change_ids, size_t count) {
-  const auto ids = span_from(change_ids, count, "change_ids");
-  return read_patches(required(folder, "folder"), {ids.begin(), ids.end()});
+  return enum_from(either, Accept::either, "a patch's either");
 }
 
 const changedet_info* lend_info(LentInfo& lent) {
   const MapInfo& info = lent.info;
   for (const AcceptedChange& edit : info.accepted) {
-    lent.accepted.push_back({edit.edit_id, edit.time.c_str(), to_c(edit.change)});
-    lent.either.push_back(edit.either ? 1 : 0);
+    lent.accepted.push_back(
+        {edit.edit_id, edit.time.c_str(), to_c(edit.change, lent.footprints), edit.either ? 1 : 0});
   }
   for (const IgnoredRegion& edit : info.ignored) {
-    lent.ignored.push_back({edit.edit_id, edit.time.c_str(), edit.name.c_str(), to_c(edit.box)});
+    lent.ignored.push_back({edit.edit_id, edit.time.c_str(), edit.name.c_str(), to_c(edit.box),
+                            edit.place.value_or(-1)});
     lent.polygons.push_back(edit.polygons.size());
-    lent.places.push_back(edit.place.value_or(-1));
   }
   lent.view = {info.id.c_str(),
                info.format,
@@ -51,13 +46,11 @@ const changedet_info* lend_info(LentInfo& lent) {
                info.camera.model.c_str(),
                info.camera.places,
                info.camera.visits,
-               lent.accepted.data(),
+               array_of(lent.accepted),
                lent.accepted.size(),
-               lent.ignored.data(),
+               array_of(lent.ignored),
                lent.ignored.size(),
-               lent.either.data(),
-               lent.polygons.data(),
-               lent.places.data()};
+               array_of(lent.polygons)};
   return &lent.view;
 }
 
@@ -72,30 +65,34 @@ changedet_status changedet_map_open(const char* path, changedet_map** map) {
 
 void changedet_map_free(changedet_map* map) { delete map; }
 
+changedet_status changedet_map_read_patch(changedet_map* map, const char* folder,
+                                          uint64_t change_id, changedet_patch* patch) {
+  return guarded([&] {
+    auto& lent = cleared(patch, "patch");
+    auto& self = *required(map, "map");
+    self.patch = read_patches(required(folder, "folder"), {change_id}).front();
+    lent = to_c(self.patch);
+  });
+}
+
 changedet_status changedet_map_accept(changedet_map* map, const changedet_patch* patches,
                                       size_t count, int64_t* edit_ids) {
-  return accept_patches(map, Accept::new_state, edit_ids,
-                        [&] { return given_patches(patches, count); });
+  return guarded([&] {
+    const std::vector<changedet_patch> given = read_structs(patches, count, "patches");
+    std::vector<Patch> copies(given.size());
+    std::transform(given.begin(), given.end(), copies.begin(), patch_from);
+    give_ids(required(map, "map")->map.accept(copies, accept_from(given)), edit_ids);
+  });
 }
 
 changedet_status changedet_map_accept_recorded(changedet_map* map, const char* folder,
                                                const uint64_t* change_ids, size_t count,
                                                int64_t* edit_ids) {
-  return accept_patches(map, Accept::new_state, edit_ids,
-                        [&] { return recorded_patches(folder, change_ids, count); });
-}
-
-changedet_status changedet_map_accept_either(changedet_map* map, const changedet_patch* patches,
-                                             size_t count, int64_t* edit_ids) {
-  return accept_patches(map, Accept::either, edit_ids,
-                        [&] { return given_patches(patches, count); });
-}
-
-changedet_status changedet_map_accept_either_recorded(changedet_map* map, const char* folder,
-                                                      const uint64_t* change_ids, size_t count,
-                                                      int64_t* edit_ids) {
-  return accept_patches(map, Accept::either, edit_ids,
-                        [&] { return recorded_patches(folder, change_ids, count); });
+  return guarded([&] {
+    const auto ids = span_from(change_ids, count, "change_ids");
+    const auto patches = read_patches(required(folder, "folder"), {ids.begin(), ids.end()});
+    give_ids(required(map, "map")->map.accept(patches), edit_ids);
+  });
 }
 
 changedet_status changedet_map_ignore_geojson(changedet_map* map, const char* path,
@@ -133,7 +130,8 @@ changedet_status changedet_map_ignore_in_picture(changedet_map* map, int64_t pla
 changedet_status changedet_map_covers(changedet_map* map, const changedet_patch* patch,
                                       int32_t* covered) {
   return guarded([&] {
-    *required(covered, "covered") = required(map, "map")->map.covers(given_patches(patch, 1)[0]);
+    auto& answer = cleared(covered, "covered");
+    answer = required(map, "map")->map.covers(patch_from(read_struct(patch, "patch")));
   });
 }
 
@@ -173,7 +171,7 @@ changedet_status changedet_map_points(changedet_map* map, const changedet_box* r
     cleared(count, "count");
     auto& self = *required(map, "map");
     self.points = self.map.points(from_c(*required(region, "region")));
-    *xyz = reinterpret_cast<const double*>(self.points.data());
+    *xyz = reinterpret_cast<const double*>(array_of(self.points));
     *count = self.points.size();
   });
 }

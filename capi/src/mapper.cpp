@@ -13,27 +13,15 @@ changedet_status changedet_mapper_create(const char* path, const changedet_optio
 }
 
 changedet_status changedet_mapper_add_scan(changedet_mapper* mapper, const changedet_scan* scan) {
-  return changedet_mapper_add_scan_at(mapper, scan, nullptr);
-}
-
-changedet_status changedet_mapper_add_scan_at(changedet_mapper* mapper, const changedet_scan* scan,
-                                              const changedet_timing* timing) {
   return guarded([&] {
     std::vector<CalibratedImage> images;
-    required(mapper, "mapper")->mapper.add(from_c(*required(scan, "scan"), timing, images));
+    required(mapper, "mapper")->mapper.add(scan_from(scan, images));
   });
 }
 
 changedet_status changedet_mapper_add_photo(changedet_mapper* mapper,
                                             const changedet_photo* photo) {
-  return changedet_mapper_add_photo_at(mapper, photo, nullptr);
-}
-
-changedet_status changedet_mapper_add_photo_at(changedet_mapper* mapper,
-                                               const changedet_photo* photo,
-                                               const changedet_timing* timing) {
-  return guarded(
-      [&] { required(mapper, "mapper")->mapper.add(from_c(*required(photo, "photo"), timing)); });
+  return guarded([&] { required(mapper, "mapper")->mapper.add(photo_from(photo)); });
 }
 
 changedet_status changedet_mapper_add_cloud(changedet_mapper* mapper,

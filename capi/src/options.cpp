@@ -29,8 +29,16 @@ changedet_status changedet_options_get(changedet_options* options, const char* k
 changedet_status changedet_options_set_history(changedet_options* options, const void* data,
                                                size_t size) {
   return guarded([&] {
-    required(options, "options")->since = changedet::decode_history(
-        span_from(static_cast<const std::uint8_t*>(data), size, "bytes of history"));
+    auto& self = *required(options, "options");
+    self.since =
+        changedet::decode_history(span_from(static_cast<const std::uint8_t*>(data), size, "data"));
+  });
+}
+
+changedet_status changedet_options_read_history(changedet_options* options, const char* folder) {
+  return guarded([&] {
+    auto& self = *required(options, "options");
+    self.since = changedet::read_history(required(folder, "folder"));
   });
 }
 

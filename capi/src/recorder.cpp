@@ -6,13 +6,11 @@ using namespace changedet::capi;
 namespace {
 
 template <class Result, class Frame>
-void record(changedet_recorder* recorder, const char* name, Frame frame,
+void record(changedet_recorder* recorder, const char* name, const Frame& frame,
             const changedet_result* view) {
   const auto* owned = static_cast<const OwnedResult*>(required(view, "result")->owner);
   const auto* result = std::get_if<Result>(&required(owned, "the result's owner")->result);
   if (result == nullptr) refuse("the result is the other sensor's");
-  frame.time_s = owned->time_s;
-  if constexpr (std::is_same_v<Frame, Scan>) frame.merged = owned->merged;
   required(recorder, "recorder")
       ->recorder.add(required(name, "name"), frame, *result, view->milliseconds);
 }
@@ -26,21 +24,16 @@ FrameStatus status_from(int32_t status) {
 changedet_status changedet_recorder_create(const char* folder, const changedet_map* map,
                                            int32_t ply, int32_t keep_out,
                                            changedet_recorder** recorder) {
-  const changedet_exports exports{ply, keep_out, 0, nullptr};
-  return changedet_recorder_create_with(folder, map, &exports, recorder);
-}
-
-changedet_status changedet_recorder_create_with(const char* folder, const changedet_map* map,
-                                                const changedet_exports* exports,
-                                                changedet_recorder** recorder) {
   return guarded([&] {
     auto& made = cleared(recorder, "recorder");
-    const auto& [ply, keep_out, geojson, crs] = *required(exports, "exports");
-    const Exports chosen{enum_from(ply, PlyColours::segments, "ply"), keep_out != 0, false,
-                         geojson != 0, or_empty(crs)};
+    const Exports chosen{enum_from(ply, PlyColours::segments, "ply"), keep_out != 0};
     made = new changedet_recorder{
         Recorder(required(folder, "folder"), required(map, "map")->map, chosen)};
   });
+}
+
+changedet_status changedet_recorder_export_geojson(changedet_recorder* recorder, const char* crs) {
+  return guarded([&] { required(recorder, "recorder")->recorder.export_geojson(or_empty(crs)); });
 }
 
 changedet_status changedet_recorder_add_scan(changedet_recorder* recorder, const char* name,
@@ -48,18 +41,14 @@ changedet_status changedet_recorder_add_scan(changedet_recorder* recorder, const
                                              const changedet_result* result) {
   return guarded([&] {
     std::vector<CalibratedImage> images;
-    const Scan frame = from_c(*required(scan, "scan"), nullptr, images);
-    record<ScanResult>(recorder, name, frame, result);
+    record<ScanResult>(recorder, name, scan_from(scan, images), result);
   });
 }
 
 changedet_status changedet_recorder_add_photo(changedet_recorder* recorder, const char* name,
                                               const changedet_photo* photo,
                                               const changedet_result* result) {
-  return guarded([&] {
-    const Photo frame = from_c(*required(photo, "photo"), nullptr);
-    record<PhotoResult>(recorder, name, frame, result);
-  });
+  return guarded([&] { record<PhotoResult>(recorder, name, photo_from(photo), result); });
 }
 
 changedet_status changedet_recorder_skip_scan(changedet_recorder* recorder, const char* name,
@@ -77,9 +66,10 @@ changedet_status changedet_recorder_skip_photo(changedet_recorder* recorder, con
                                                const changedet_timing* timing, int32_t status,
                                                const char* reason) {
   return guarded([&] {
+    Photo frame = photo_from(photo);
+    if (timing != nullptr) frame.time_s = time_from(timing);
     required(recorder, "recorder")
-        ->recorder.skip(required(name, "name"), from_c(*required(photo, "photo"), timing),
-                        status_from(status), or_empty(reason));
+        ->recorder.skip(required(name, "name"), frame, status_from(status), or_empty(reason));
   });
 }
 

@@ -37,6 +37,9 @@ class CHANGEDET_EXPORT Recorder {
   Recorder& operator=(Recorder&&) noexcept;
   ~Recorder();
 
+  /// Sets `Exports::geojson` and `Exports::crs`, at any time before `finish`.
+  void export_geojson(const std::string& crs = {});
+
   /// Call once after each `Detector::detect`, with the wall time that it took.
   void add(const std::string& name, const Scan& scan, const ScanResult& result,
            double milliseconds);

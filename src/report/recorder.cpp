@@ -49,6 +49,10 @@ Recorder::Recorder(Recorder&&) noexcept = default;
 Recorder& Recorder::operator=(Recorder&&) noexcept = default;
 Recorder::~Recorder() = default;
 
+void Recorder::export_geojson(const std::string& crs) {
+  with_writer(impl_, [&](Impl& writer) { writer.export_geojson(crs); });
+}
+
 void Recorder::add(const std::string& name, const Scan& scan, const ScanResult& result,
                    double milliseconds) {
   check_argument(scan);

@@ -101,14 +101,19 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, MapAccess map,
       shared_camera_(draft_.scratch("views")),
       events_(draft_.stage(kEventsName)) {
   if (exports.map_is_temporary) findings_.map.path.clear();
-  exports_.geojson = exports.geojson || !exports.crs.empty();
   // A file that is in the way is better met now than after the drive.
   for (const char* name : {kChangesName, kReportName}) draft_.stage(name);
   if (exports.ply != PlyColours::none) draft_.stage(kPlyName);
-  if (exports_.geojson) draft_.stage(kGeoJsonName);
+  if (exports.geojson || !exports.crs.empty()) export_geojson(exports.crs);
   if (exports.keep_out) {
     for (const char* name : {kMaskName, kMaskYamlName}) draft_.stage(name);
   }
+}
+
+void ResultWriter::export_geojson(const std::string& crs) {
+  draft_.stage(kGeoJsonName);
+  exports_.geojson = true;
+  exports_.crs = crs;
 }
 
 std::filesystem::path ResultWriter::stage_frame(const char* folder, const std::string& name,

@@ -17,6 +17,7 @@ class ResultWriter {
  public:
   ResultWriter(const std::filesystem::path& folder, MapAccess map, const Exports& exports = {});
 
+  void export_geojson(const std::string& crs);
   void add(const std::string& name, const Scan& scan, const ScanResult& result,
            double milliseconds);
   void add(const std::string& name, const Photo& photo, const PhotoResult& result,

@@ -31,9 +31,9 @@ void c_over_cpp(benchmark::State& state) {
     for (const sim::Sweep& sweep : sweeps) {
       const Scan scan = sweep.scan();
       const auto pose = test::matrix_of(scan.world_from_sensor);
-      changedet_scan c_scan{
+      changedet_scan c_scan = test::scan_of(
           changedet_points_xyz(scan.points.data, scan.points.count, scan.points.stride),
-          pose.data(), nullptr, 0, 0};
+          pose.data());
       c_scan.points.intensity_type = CHANGEDET_SCALAR_FLOAT32;
       c_scan.points.intensity_offset = scan.points.intensity_offset;
       const changedet_result* result = nullptr;

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: check_symbols.sh LIBRARY CAPI_DIR
 # The library, the header and symbols.txt must name the same C functions, and the library must
-# export nothing foreign. A line may be added to symbols.txt, but never removed.
+# export nothing foreign. A line may be added to symbols.txt; removing one breaks callers.
 set -euo pipefail
 export LC_ALL=C
 library=$1 capi=$2

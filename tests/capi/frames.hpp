@@ -21,6 +21,14 @@ inline std::array<double, 16> matrix_of(const Pose& pose) {
   return matrix;
 }
 
+inline changedet_scan scan_of(const changedet_points& points, const double* world_from_sensor) {
+  changedet_scan scan{};
+  scan.points = points;
+  scan.world_from_sensor = world_from_sensor;
+  scan.struct_size = sizeof scan;
+  return scan;
+}
+
 /// Packed as a PointCloud2 may be: an odd stride, fields out of order, and nothing aligned.
 class PackedScan {
  public:
@@ -45,7 +53,7 @@ class PackedScan {
                                   1,
                                   0,
                                   0};
-    return {points, pose_.data(), nullptr, 0, 0};
+    return scan_of(points, pose_.data());
   }
 
  private:

@@ -92,7 +92,9 @@ TEST_CASE("Camera detectors in two threads share a map") {
   const ImageView view = picture.image.view();
   const auto pose = matrix_of(picture.world_from_camera);
   const changedet_photo photo{{view.data, view.width, view.height, view.stride, CHANGEDET_RGB8},
-                              pose.data()};
+                              pose.data(),
+                              {},
+                              sizeof photo};
   const TempDir dir;
   const auto options = two_threads();
   changedet_mapper* mapper = nullptr;
@@ -107,7 +109,8 @@ TEST_CASE("Camera detectors in two threads share a map") {
     const auto detector = detector_in_c(map, options.get());
     const changedet_result* result = nullptr;
     return changedet_detector_detect_photo(detector.get(), &photo, &result) == CHANGEDET_OK &&
-           result->status == CHANGEDET_FRAME_OK && result->change_count == 0;
+           result->status == CHANGEDET_FRAME_OK && result->change_count == 0 &&
+           result->labels != nullptr && result->times != nullptr;
   };
   auto other = in_a_thread(unchanged);
   CHECK(unchanged());

@@ -20,7 +20,7 @@ if(Python3_FOUND AND NOT lacks_modules AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME python COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider
                                ${CMAKE_CURRENT_SOURCE_DIR})
 else()
-  add_test(NAME python COMMAND sh -c "echo needs Python with numpy, pytest, rosbags, mcap and pillow; exit 77")
+  add_test(NAME python COMMAND sh -c "echo needs the packages of tests/python/requirements.txt, which ./dev test installs; exit 77")
 endif()
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python CHANGEDET_BUILD=${PROJECT_BINARY_DIR}
                 CHANGEDET_TEST_DATA=${CHANGEDET_TEST_DATA})

@@ -301,6 +301,32 @@ def test_a_picture_is_rgb(tmp_path: Path) -> None:
     assert picture.mean(axis=(0, 1)) == pytest.approx(reddish.mean(axis=(0, 1)), abs=8)
 
 
+@pytest.mark.parametrize("merged", [False, True])
+def test_an_empty_scan_is_lost_and_is_left_out_of_a_map(
+    site: Map, tmp_path: Path, merged: bool
+) -> None:
+    empty = Scan(np.empty((0, 3)), np.eye(4), merged=merged)
+    detector, recorder = Detector(site), Recorder(tmp_path / "out", site)
+    result = detector.detect(empty)
+    assert (result.status, len(result.labels), result.changes) == ("lost", 0, [])
+    recorder.add("empty", empty, result)
+    summary = recorder.finish(detector)
+    assert (summary.frames, summary.compared) == (1, 0)
+
+    mapper = Mapper(tmp_path / "map")
+    mapper.add(empty)
+    with pytest.raises(Error, match="no points or photos"):
+        mapper.finish()
+
+
+def test_a_file_in_the_way_of_the_geojson_is_met_at_once(site: Map, tmp_path: Path) -> None:
+    (tmp_path / "changes.geojson").write_text("mine")
+    with pytest.raises(Error) as caught:
+        Recorder(tmp_path, site, crs="EPSG:32633")
+    assert caught.value.status == Status.ALREADY_EXISTS
+    Recorder(tmp_path, site).close()  # The refused one has given up the folder.
+
+
 def test_failures_are_exceptions_with_a_status(site: Map) -> None:
     scan = scans("after")[0]
     detector = Detector(site)
@@ -309,7 +335,6 @@ def test_failures_are_exceptions_with_a_status(site: Map) -> None:
         "not rigid": lambda: detector.detect(Scan(scan.points, np.diag([2, 1, 1, 1]))),
         "4x4 or 3x4": lambda: detector.detect(Scan(scan.points, np.eye(3))),
         "columns x, y, z": lambda: detector.detect(Scan(scan.points.T, np.eye(4))),
-        "no points": lambda: detector.detect(Scan(scan.points[:0], np.eye(4))),
         "uint8 or uint16": lambda: detector.detect(Photo(np.zeros((9, 9)))),
         "cannot be": lambda: site.undo(2**64 + 1),
         "null character": lambda: Map(f"{site.path}\0"),

@@ -20,6 +20,13 @@ from pathlib import Path
 from .errors import Error, Status
 
 
+class Growable(Structure):
+    """A struct that tells the library its size."""
+
+    def __init__(self, *fields: object) -> None:
+        super().__init__(*fields, struct_size=ctypes.sizeof(self))
+
+
 class Points(Structure):
     _fields_ = (
         ("data", c_void_p),
@@ -45,7 +52,7 @@ class Image(Structure):
     )
 
 
-class CalibratedImage(Structure):
+class CalibratedImage(Growable):
     _fields_ = (
         ("image", Image),
         ("fx", c_double),
@@ -53,21 +60,8 @@ class CalibratedImage(Structure):
         ("cx", c_double),
         ("cy", c_double),
         ("camera_from_sensor", c_void_p),
+        ("struct_size", c_size_t),
     )
-
-
-class Scan(Structure):
-    _fields_ = (
-        ("points", Points),
-        ("world_from_sensor", c_void_p),
-        ("images", Pointer(CalibratedImage)),
-        ("image_count", c_size_t),
-        ("lidar", c_uint32),
-    )
-
-
-class Photo(Structure):
-    _fields_ = (("image", Image), ("world_from_camera", c_void_p))
 
 
 class Timing(Structure):
@@ -79,8 +73,34 @@ class Timing(Structure):
     )
 
 
+class Scan(Growable):
+    _fields_ = (
+        ("points", Points),
+        ("world_from_sensor", c_void_p),
+        ("images", Pointer(CalibratedImage)),
+        ("image_count", c_size_t),
+        ("lidar", c_uint32),
+        ("merged", c_int32),
+        ("timing", Timing),
+        ("struct_size", c_size_t),
+    )
+
+
+class Photo(Growable):
+    _fields_ = (
+        ("image", Image),
+        ("world_from_camera", c_void_p),
+        ("timing", Timing),
+        ("struct_size", c_size_t),
+    )
+
+
 class Box(Structure):
     _fields_ = (("min", c_double * 3), ("max", c_double * 3))
+
+
+class Footprint(Structure):
+    _fields_ = (("xy", Pointer(c_double * 2)), ("count", c_size_t))
 
 
 class Change(Structure):
@@ -90,13 +110,10 @@ class Change(Structure):
         ("sensor", c_int32),
         ("box", Box),
         ("confidence", c_float),
-        ("routine", c_int32),
         ("frame", c_uint64),
+        ("routine", c_int32),
+        ("footprint", Footprint),
     )
-
-
-class Footprint(Structure):
-    _fields_ = (("xy", Pointer(c_double * 2)), ("count", c_size_t))
 
 
 class Sighting(Structure):
@@ -147,10 +164,6 @@ class MappingSummary(Structure):
     )
 
 
-class Exports(Structure):
-    _fields_ = (("ply", c_int32), ("keep_out", c_int32), ("geojson", c_int32), ("crs", c_char_p))
-
-
 class Summary(Structure):
     _fields_ = (("frames", c_size_t), ("compared", c_size_t), ("text", c_char_p))
 
@@ -166,41 +179,50 @@ class Fit(Structure):
 class Result(Structure):
     _fields_ = (
         ("status", c_int32),
+        ("reason", c_char_p),
         ("milliseconds", c_double),
         ("changes", Pointer(Change)),
+        ("tracks", Pointer(Track)),
         ("change_count", c_size_t),
+        ("events", Pointer(Event)),
+        ("event_count", c_size_t),
         ("map_from_sensor", c_double * 16),
+        ("fit", Fit),
+        ("moved_m", c_double),
         ("labels", c_void_p),
         ("label_count", c_size_t),
         ("times", Pointer(StageTime)),
         ("time_count", c_size_t),
         ("place", c_int64),
+        ("ignored", c_int32),
         ("features", c_void_p),
         ("feature_count", c_size_t),
         ("mask", Image),
         ("owner", c_void_p),
-        ("reason", c_char_p),
-        ("tracks", Pointer(Track)),
-        ("events", Pointer(Event)),
-        ("event_count", c_size_t),
-        ("footprints", Pointer(Footprint)),
-        ("event_footprints", Pointer(Footprint)),
-        ("fit", Fit),
-        ("moved_m", c_double),
-        ("ignored", c_int32),
     )
 
 
-class Patch(Structure):
-    _fields_ = (("data", c_void_p), ("size", c_size_t))
+class Patch(Growable):
+    _fields_ = (
+        ("data", c_void_p),
+        ("size", c_size_t),
+        ("either", c_int32),
+        ("struct_size", c_size_t),
+    )
 
 
 class Accepted(Structure):
-    _fields_ = (("edit_id", c_int64), ("time", c_char_p), ("change", Change))
+    _fields_ = (("edit_id", c_int64), ("time", c_char_p), ("change", Change), ("either", c_int32))
 
 
 class Ignored(Structure):
-    _fields_ = (("edit_id", c_int64), ("time", c_char_p), ("name", c_char_p), ("box", Box))
+    _fields_ = (
+        ("edit_id", c_int64),
+        ("time", c_char_p),
+        ("name", c_char_p),
+        ("box", Box),
+        ("place", c_int64),
+    )
 
 
 class Info(Structure):
@@ -219,9 +241,7 @@ class Info(Structure):
         ("accepted_count", c_size_t),
         ("ignored", Pointer(Ignored)),
         ("ignored_count", c_size_t),
-        ("accepted_either", Pointer(c_int32)),
         ("ignored_polygons", Pointer(c_size_t)),
-        ("ignored_places", Pointer(c_int64)),
     )
 
 

@@ -40,7 +40,7 @@ class Borrower:
     def points(self, points: NDArray[Any]) -> _abi.Points:
         columns = columns_of(np.asarray(points))
         if len(columns["x"]) == 0:
-            raise Error("there are no points")
+            return _abi.Points()
         while (view := in_place(columns, self.timing)) is None:
             columns = columns_of(packed(columns))
         self._held.append(columns)
@@ -76,14 +76,16 @@ class Borrower:
         self.time(frame.time_s)
         if isinstance(frame, Photo):
             pose = None if frame.world_from_camera is None else self.pose(frame.world_from_camera)
-            return "photo", _abi.Photo(self.image(frame.image, frame.order), pose)
+            return "photo", _abi.Photo(self.image(frame.image, frame.order), pose, self.timing)
         images = (_abi.CalibratedImage * len(frame.images))(*map(self._calibrated, frame.images))
         if frame.merged:
             points, pose = self.cloud(frame.points, frame.world_from_sensor)
         else:
             points, pose = self.points(frame.points), self.pose(frame.world_from_sensor)
         lidar = _abi.in_range("lidar", frame.lidar, 32)
-        return "scan", _abi.Scan(points, pose, images, len(images), lidar)
+        return "scan", _abi.Scan(
+            points, pose, images, len(images), lidar, bool(frame.merged), self.timing
+        )
 
     def _calibrated(self, given: CalibratedImage) -> _abi.CalibratedImage:
         image, pose = self.image(given.image, given.order), self.pose(given.camera_from_sensor)

@@ -1,9 +1,8 @@
 """Comparing a drive with a map, and writing the result folder."""
 
 import os
-from collections.abc import Callable
 from ctypes import POINTER, byref, c_double, c_size_t, c_uint64, c_void_p, string_at
-from typing import Any, Literal, TypeVar, overload
+from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from . import _abi
 from ._borrow import Borrower
 from ._handle import Handle, Options, OptionValue
 from ._points import columns_of
+from .errors import Error
 from .frames import Photo, Scan
 from .maps import AnyPath, Map
 from .results import (
@@ -19,20 +19,16 @@ from .results import (
     BlockedSector,
     Change,
     Coverage,
-    Footprint,
     FrameResult,
     MarkedChange,
     Passer,
     PhotoResult,
     ScanResult,
     Summary,
-    footprint_from,
     marked_from,
     passer_from,
     tracked_change,
 )
-
-_Entry = TypeVar("_Entry")
 
 
 class Detector(Handle):
@@ -46,12 +42,12 @@ class Detector(Handle):
         self, site: Map, since: AnyPath | bytes | None = None, **options: OptionValue
     ) -> None:
         with Options(options) as chosen, site._lock:
-            verb, folder = "create", []
-            if isinstance(since, bytes):
-                chosen._call("set_history", since, c_size_t(len(since)))
+            if isinstance(since, bytes | bytearray | memoryview):
+                history = bytes(since)
+                chosen._call("set_history", history, c_size_t(len(history)))
             elif since is not None:
-                verb, folder = "create_since", [_abi.text(since)]
-            super().__init__("detector", verb, site._pointer, chosen._pointer, *folder)
+                chosen._call("read_history", _abi.text(since))
+            super().__init__("detector", "create", site._pointer, chosen._pointer)
 
     @overload
     def detect(self, frame: Scan) -> ScanResult: ...
@@ -61,10 +57,8 @@ class Detector(Handle):
         borrower = Borrower()
         kind, raw = borrower.frame(frame)
         result = POINTER(_abi.Result)()
-        if borrower.cloud_from_points is not None:
-            kind = "cloud"
         with self._lock:
-            self._call(f"detect_{kind}_at", byref(raw), byref(borrower.timing), byref(result))
+            self._call(f"detect_{kind}", byref(raw), byref(result))
             if kind == "photo":
                 return PhotoResult(result[0])
             answer = ScanResult(result[0])
@@ -75,19 +69,19 @@ class Detector(Handle):
 
     def changes(self) -> list[Change]:
         """Every change of this drive that still stands, by id."""
-        return self._entries("tracks", _abi.Track, tracked_change)
+        return self._list("tracks", _abi.Track, tracked_change)
 
     def passers(self) -> list[Passer]:
         """What came and went during this drive, by id."""
-        return self._entries("passers", _abi.Track, passer_from)
+        return self._list("passers", _abi.Track, passer_from)
 
     def drain_passers(self) -> list[Passer]:
         """Hands over the passers that have ended and forgets them, to keep a long run small."""
-        return self._entries("drain_passers", _abi.Track, passer_from)
+        return self._list("drain_passers", _abi.Track, passer_from)
 
     def marks(self) -> list[MarkedChange]:
         """`changes()`, and the earlier patrol's changes that are not among them, by id."""
-        return self._entries("marks", _abi.Marked, marked_from)
+        return self._list("marks", _abi.Marked, marked_from)
 
     def history(self) -> bytes:
         """What the next patrol's detector takes as `since`."""
@@ -118,14 +112,6 @@ class Detector(Handle):
             self._call("patch", c_uint64(_abi.in_range("change_id", change_id, 64)), byref(raw))
             return string_at(raw.data, raw.size)
 
-    def _entries(
-        self, verb: str, c_type: type[Any], convert: Callable[[Any, Footprint], _Entry]
-    ) -> list[_Entry]:
-        with self._lock:
-            entries = self._list(verb, c_type, lambda raw: raw)
-            footprints = self._list("footprints", _abi.Footprint, footprint_from)
-            return list(map(convert, entries, footprints))
-
 
 class Recorder(Handle):
     """Writes the command's result folder, which changes only when `finish` succeeds."""
@@ -140,11 +126,17 @@ class Recorder(Handle):
         crs: str | None = None,
     ) -> None:
         colours = _abi.choice("ply", ply, (None, "states", "segments"))
-        exports = _abi.Exports(colours, int(keep_out), int(geojson), _abi.text(crs or ""))
+        crs_name = _abi.text(crs or "")
         with site._lock:
             super().__init__(
-                "recorder", "create_with", _abi.text(folder), site._pointer, byref(exports)
+                "recorder", "create", _abi.text(folder), site._pointer, colours, int(keep_out)
             )
+        if geojson or crs:
+            try:
+                self._call("export_geojson", crs_name)
+            except Error:
+                self.close()  # Otherwise the traceback would keep the folder locked.
+                raise
 
     def add(self, name: str, frame: Scan | Photo, result: FrameResult) -> None:
         """Call once after each `Detector.detect`."""

@@ -2,7 +2,18 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from ctypes import POINTER, byref, c_char_p, c_int32, c_int64, c_size_t, c_uint64, c_void_p, cast
+from ctypes import (
+    POINTER,
+    byref,
+    c_char_p,
+    c_int32,
+    c_int64,
+    c_size_t,
+    c_uint64,
+    c_void_p,
+    cast,
+    string_at,
+)
 from pathlib import Path
 from typing import Any, Literal
 
@@ -39,15 +50,19 @@ def _box(low: Sequence[float], high: Sequence[float]) -> _abi.Box:
     return _abi.Box(tuple(low), tuple(high))
 
 
-def _accepted_from(raw: _abi.Info, index: int) -> AcceptedChange:
-    edit, either = raw.accepted[index], bool(raw.accepted_either[index])
-    return AcceptedChange(edit.edit_id, edit.time.decode(), change_from(edit.change), either)
+def _patch(patch: bytes, either: bool = False) -> _abi.Patch:
+    return _abi.Patch(cast(c_char_p(patch), c_void_p), len(patch), bool(either))
+
+
+def _accepted_from(edit: _abi.Accepted) -> AcceptedChange:
+    change = change_from(edit.change)
+    return AcceptedChange(edit.edit_id, edit.time.decode(), change, bool(edit.either))
 
 
 def _ignored_from(raw: _abi.Info, index: int) -> IgnoredRegion:
     edit, polygons = raw.ignored[index], raw.ignored_polygons[index]
     name = os.fsdecode(edit.name)
-    place = raw.ignored_places[index] if raw.ignored_places[index] >= 0 else None
+    place = edit.place if edit.place >= 0 else None
     time = edit.time.decode()
     return IgnoredRegion(edit.edit_id, time, name, *corners(edit.box), polygons, place)
 
@@ -64,7 +79,7 @@ def _info_from(raw: _abi.Info) -> MapInfo:
         camera_model=raw.camera_model.decode() or None,
         places=raw.places,
         visits=raw.visits,
-        accepted=[_accepted_from(raw, index) for index in range(raw.accepted_count)],
+        accepted=[_accepted_from(edit) for edit in raw.accepted[: raw.accepted_count]],
         ignored=[_ignored_from(raw, index) for index in range(raw.ignored_count)],
     )
 
@@ -98,30 +113,27 @@ class Map(Handle):
         With `either`, the states before and after are both normal, as for a door.
         """
         held = list(patches)
-        if not held:
-            return []
-        views = [_abi.Patch(cast(c_char_p(patch), c_void_p), len(patch)) for patch in held]
+        views = (_abi.Patch * len(held))(*(_patch(patch, either) for patch in held))
         edit_ids = (c_int64 * len(held))()
-        verb = "accept_either" if either else "accept"
-        self._call(verb, (_abi.Patch * len(held))(*views), c_size_t(len(held)), edit_ids)
+        self._call("accept", views, c_size_t(len(held)), edit_ids)
         return list(edit_ids)
 
     def accept_recorded(
         self, folder: AnyPath, change_ids: Iterable[int], either: bool = False
     ) -> list[int]:
         """The same, for changes in a result folder."""
-        ids = [_abi.in_range("a change's id", change_id, 64) for change_id in change_ids]
-        if not ids:
-            return []
-        wanted, edit_ids = (c_uint64 * len(ids))(*ids), (c_int64 * len(ids))()
-        verb = "accept_either_recorded" if either else "accept_recorded"
-        self._call(verb, _abi.text(folder), wanted, c_size_t(len(ids)), edit_ids)
-        return list(edit_ids)
+        return self.accept([self._read_patch(folder, number) for number in change_ids], either)
+
+    def _read_patch(self, folder: AnyPath, change_id: int) -> bytes:
+        raw, number = _abi.Patch(), c_uint64(_abi.in_range("a change's id", change_id, 64))
+        with self._lock:
+            self._call("read_patch", _abi.text(folder), number, byref(raw))
+            return string_at(raw.data, raw.size)
 
     def covers(self, patch: bytes) -> bool:
         """Whether a change has been accepted or ignored, which a running detector does not know."""
-        view, covered = _abi.Patch(cast(c_char_p(patch), c_void_p), len(patch)), c_int32()
-        self._call("covers", byref(view), byref(covered))
+        covered = c_int32()
+        self._call("covers", byref(_patch(patch)), byref(covered))
         return bool(covered.value)
 
     def ignore(self, low: Sequence[float], high: Sequence[float], name: str = "") -> int:
@@ -178,20 +190,14 @@ class Mapper(Handle):
         self._path = Path(path).absolute()
 
     def add(self, frame: Scan | Photo) -> None:
-        if isinstance(frame, Scan) and frame.merged:
-            self.add_cloud(frame.points, frame.world_from_sensor)
-            return
         borrower = Borrower()
         kind, raw = borrower.frame(frame)
-        self._call(f"add_{kind}_at", byref(raw), byref(borrower.timing))
+        self._call(f"add_{kind}", byref(raw))
 
     def add_cloud(self, points: NDArray[Any], world_from_cloud: ArrayLike | None = None) -> None:
         """A merged cloud with no sensor positions. In float64 it may have UTM coordinates."""
-        borrower = Borrower()
-        raw, pose = borrower.cloud(
-            points, np.eye(4) if world_from_cloud is None else world_from_cloud
-        )
-        self._call("add_cloud", byref(raw), c_void_p(pose))
+        pose = np.eye(4) if world_from_cloud is None else world_from_cloud
+        self.add(Scan(points, pose, merged=True))
 
     def finish(self) -> Map:
         self._call("finish")

@@ -178,42 +178,39 @@ def corners(box: _abi.Box) -> tuple[Vector, Vector]:
 def change_from(raw: _abi.Change) -> Change:
     kind, sensor = _KINDS[raw.kind], _SENSORS[raw.sensor]
     low, high = corners(raw.box)
-    routine = bool(raw.routine)
-    return Change(raw.id, kind, sensor, low, high, raw.confidence, raw.frame, routine=routine)
+    change = Change(raw.id, kind, sensor, low, high, raw.confidence, raw.frame)
+    footprint = tuple((x, y) for x, y in raw.footprint.xy[: raw.footprint.count])
+    return replace(change, footprint=footprint, routine=bool(raw.routine))
 
 
 def _time_from(time_s: float) -> float | None:
     return None if math.isnan(time_s) else time_s
 
 
-def footprint_from(raw: _abi.Footprint) -> Footprint:
-    return tuple((x, y) for x, y in raw.xy[: raw.count])
-
-
-def tracked_change(raw: _abi.Track, footprint: Footprint) -> Change:
+def tracked_change(raw: _abi.Track) -> Change:
     first, last = (
         Sighting(at.frame, _time_from(at.time_s)) for at in (raw.first_seen, raw.last_seen)
     )
-    return replace(change_from(raw.change), first_seen=first, last_seen=last, footprint=footprint)
+    return replace(change_from(raw.change), first_seen=first, last_seen=last)
 
 
-def event_from(raw: _abi.Event, footprint: Footprint) -> Event:
-    return Event(_EVENTS[raw.kind], tracked_change(raw.track, footprint), _END_REASONS[raw.reason])
+def event_from(raw: _abi.Event) -> Event:
+    return Event(_EVENTS[raw.kind], tracked_change(raw.track), _END_REASONS[raw.reason])
 
 
-def passer_from(raw: _abi.Track, footprint: Footprint) -> Passer:
+def passer_from(raw: _abi.Track) -> Passer:
     path = [(x, y, z) for x, y, z in raw.path[: raw.path_count]]
-    return Passer(tracked_change(raw, footprint), path)
+    return Passer(tracked_change(raw), path)
 
 
-def marked_from(raw: _abi.Marked, footprint: Footprint) -> MarkedChange:
-    change = tracked_change(raw.track, footprint)
+def marked_from(raw: _abi.Marked) -> MarkedChange:
+    change = tracked_change(raw.track)
     return MarkedChange(change, _MARKS[raw.mark], raw.earlier_id, _time_from(raw.since_s))
 
 
 def array_at(address: int | None, count: int, dtype: DTypeLike, owner: object) -> NDArray[Any]:
     """A read-only view of the library's memory that keeps `owner` alive."""
-    if not address:
+    if not address or count == 0:
         return np.empty(0, dtype)
     memory = (ctypes.c_char * (count * np.dtype(dtype).itemsize)).from_address(address)
     vars(memory)["owner"] = owner
@@ -237,14 +234,8 @@ class FrameResult:
         self.status: FrameStatus = STATUSES[raw.status]
         self.milliseconds: float = raw.milliseconds
         self.reason = os.fsdecode(raw.reason)
-        self.changes = [
-            tracked_change(raw.tracks[i], footprint_from(raw.footprints[i]))
-            for i in range(raw.change_count)
-        ]
-        self.events = [
-            event_from(raw.events[i], footprint_from(raw.event_footprints[i]))
-            for i in range(raw.event_count)
-        ]
+        self.changes = [tracked_change(track) for track in raw.tracks[: raw.change_count]]
+        self.events = [event_from(event) for event in raw.events[: raw.event_count]]
 
 
 class ScanResult(FrameResult):
