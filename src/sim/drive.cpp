@@ -79,6 +79,9 @@ void add_operator(const Drive& drive, std::size_t frame, Scene& scene) {
 
 Scene Drive::scene_at(std::size_t frame) const {
   Scene now = scene;
+  for (const auto& [thing, first_frame] : arrivals) {
+    if (frame < first_frame) now.remove(thing);
+  }
   for (const auto& [thing, start, step] : movers) {
     const Vec3d spot = start + step * static_cast<double>(frame);
     now.add(thing, spot.x, spot.y, std::atan2(step.y, step.x));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "sim/sensors/camera.hpp"
@@ -41,6 +42,7 @@ struct Drive : Visit {
   Scene scene;
   std::vector<Pose> route;  ///< The true world-from-vehicle pose of each frame.
   std::vector<Mover> movers;
+  std::map<ThingId, std::size_t> arrivals;  ///< The first frames of things that come late.
   Pose reported_from_world;  ///< The fixed error, or the offset, in the poses that it reports.
   std::uint64_t seed = 0;
   double frame_interval_s = 1;  ///< Between frames the vehicle moves and turns at a steady rate.
@@ -55,7 +57,7 @@ struct Drive : Visit {
   /// In the scene's frame. With a return's `time_s`, it is the pose from which that was measured.
   Pose true_lidar_pose(std::size_t frame, double offset_s = 0) const;
 
-  /// `scene` with the movers and the operator in it.
+  /// `scene` with the movers and the operator in it, and without what has yet to arrive.
   Scene scene_at(std::size_t frame) const;
 };
 

@@ -41,8 +41,7 @@ PropPlacer::PropPlacer(Site& site, const ScenarioOptions& options)
   Random(random_.next()).shuffle(props_);
 }
 
-ThingId PropPlacer::place(Prop prop) {
-  Thing thing = make_prop(prop, random_.next());
+ThingId PropPlacer::place(Thing thing) {
   const double radius_m = reach_of(thing);
   const bool street = options_.site == SiteKind::street;
   const int attempts = street ? 200 : 2000;  // Undergrowth leaves few free spots.
@@ -51,6 +50,22 @@ ThingId PropPlacer::place(Prop prop) {
     if (spot) return site_.scene.add_at(std::move(thing), *spot, between(random_, 0, 2 * kPi));
   }
   return 0;
+}
+
+ThingId PropPlacer::place_small() {
+  const Vec3f size{between(random_, 0.2F, 0.45F), between(random_, 0.2F, 0.45F),
+                   between(random_, 0.2F, 0.45F)};
+  const Primitive shape = chance(random_, 0.7) ? Primitive::box : Primitive::ellipsoid;
+  return place(make_block(size, 0, any_paint(random_), shape));
+}
+
+ThingId PropPlacer::place_within(ThingId thing) {
+  constexpr double kClearanceM = 0.5;
+  const Box room = site_.scene.bounds(thing).grown(-kClearanceM);
+  if (room.min.x >= room.max.x || room.min.y >= room.max.y) return 0;
+  const double x = random_.uniform(room.min.x, room.max.x),
+               y = random_.uniform(room.min.y, room.max.y);
+  return site_.scene.add(make_prop(Prop::person, random_.next()), x, y);
 }
 
 std::pair<ThingId, ThingId> PropPlacer::place_swap() {

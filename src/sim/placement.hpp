@@ -19,7 +19,9 @@ class PropPlacer {
   PropPlacer(Site& site, const ScenarioOptions& options);
 
   /// These return 0 if there is no room.
-  ThingId place(Prop prop);
+  ThingId place(Thing thing);
+  ThingId place(Prop prop) { return place(make_prop(prop, random_.next())); }
+  ThingId place_small();
   ThingId place_any() { return place(props_[placed_++ % props_.size()]); }
 
   /// An old thing and a new one of about its size, on one spot: the hardest change to notice.
@@ -28,6 +30,9 @@ class PropPlacer {
   /// Large things that stand close together beside the street: parked cars, or a lorry or a fence
   /// with someone by it. Those that find no room are left out.
   std::vector<ThingId> place_row();
+
+  /// A person on the spot of a thing that is wide enough to have held them; otherwise 0.
+  ThingId place_within(ThingId thing);
 
  private:
   ThingId place_if_clear(Thing thing, double x, double y, double half_length_m,

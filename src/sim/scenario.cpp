@@ -71,10 +71,15 @@ std::vector<TrueChange> place_changes(Site& site, const ScenarioOptions& options
     change.box = {box.min + options.world_offset, box.max + options.world_offset};
     changes.push_back(change);
   };
+  const auto add_in_turn = [&](int turn, ThingId id) {
+    add(turn % 2 == 0 ? TrueChange{TrueEvent::appeared, {}, 0, id, {}}
+                      : TrueChange{TrueEvent::disappeared, {}, id, 0, {}});
+  };
   for (int i = 0; i < options.rows; ++i) {
-    for (const ThingId id : placer.place_row())
-      add(i % 2 == 0 ? TrueChange{TrueEvent::appeared, {}, 0, id, {}}
-                     : TrueChange{TrueEvent::disappeared, {}, id, 0, {}});
+    const std::vector<ThingId> row = placer.place_row();
+    for (const ThingId id : row) add_in_turn(i, id);
+    if (i % 2 == 1 && !row.empty())
+      add({TrueEvent::appeared, {}, 0, placer.place_within(row[0]), {}});
   }
   for (int i = 0; i < options.replaced; ++i) {
     const auto [old_id, new_id] = placer.place_swap();
@@ -90,6 +95,7 @@ std::vector<TrueChange> place_changes(Site& site, const ScenarioOptions& options
     add({TrueEvent::recoloured, {}, id, id, {}});
   }
   for (int i = 0; i < options.stayed; ++i) placer.place_any();
+  for (int i = 0; i < options.small; ++i) add_in_turn(i, placer.place_small());
   return changes;
 }
 
@@ -159,11 +165,18 @@ Scenario make_scenario(const ScenarioOptions& options) {
 
   // The second drive does not stop where the first did.
   Scenario scenario{
-      {options.before, site.scene, make_route(site, options, 0, 0, false), make_movers(options),
-       offset, 2 * options.seed, interval_s},
+      {options.before,
+       site.scene,
+       make_route(site, options, 0, 0, false),
+       make_movers(options),
+       {},
+       offset,
+       2 * options.seed,
+       interval_s},
       {options.after,
        site.scene,
        make_route(site, options, 0.3 * options.spacing_m, options.lane_shift_m, options.opposite),
+       {},
        {},
        offset * pose_error(options),
        2 * options.seed + 1,
@@ -171,7 +184,10 @@ Scenario make_scenario(const ScenarioOptions& options) {
       changes};
   if (options.odometry_from_zero)
     scenario.after.reported_from_world = odometry_from_world(scenario.after);
+  Random arrival(options.seed ^ 0xa441e);
   for (const TrueChange& change : changes) {
+    if (options.arriving && change.event == TrueEvent::appeared)
+      scenario.after.arrivals[change.after] = arrival.below(scenario.after.size());
     if (change.event == TrueEvent::recoloured) {
       scenario.after.scene.recolour(change.after, {30, 80, 200});
     } else {

@@ -56,6 +56,7 @@ std::vector<NumericFlag> numeric_flags(SimulateArguments& a) {
       {"--disappeared", &options.disappeared, 0, 2'000, "Things that disappear"},
       {"--replaced", &options.replaced, 0, 2'000, "Things that are swapped for others"},
       {"--recoloured", &options.recoloured, 0, 2'000, "Things that are painted"},
+      {"--small", &options.small, 0, 2'000, "Things of 20 to 45 cm that come or go"},
       {"--stayed", &options.stayed, 0, 2'000, "Loose things that stay"},
       {"--movers", &options.movers, 0, 2'000, "People and cars that pass during the first drive"},
       {"--crowd", &options.crowd, 0, 2'000, "People who wander about during the first drive"},
@@ -163,6 +164,7 @@ void add_simulate(Command root) {
   command.choice("--lidar", &a.lidar, {"16", "32", "64", "rosette"}, "Its beams, or its pattern");
   command.flag("--body", &a.body, "The lidar sees the robot's own deck and mast");
   command.flag("--opposite", &a.scenario.opposite, "The second drive runs the other way");
+  command.flag("--arriving", &a.scenario.arriving, "What appears does so during the second drive");
   command.flag("--from-zero", &a.scenario.odometry_from_zero,
                "The second drive's poses start at zero, in an unrelated direction");
   command.flag("--point-times", &a.timing.point_times, "Write PCD scans with each point's time");
