@@ -152,32 +152,45 @@ class ChangeTracker {
     });
   }
 
-  /// For a track whose voxels are in the candidate of another. An earlier cut told the two apart,
-  /// and a later one does not overrule that if they stood right beside each other, or if this one
-  /// could be a person and is no mere fragment of the other.
+  /// An earlier cut told two tracks apart, and a later one does not overrule that if they stood
+  /// right beside each other, or if the first could be a person and is no fragment of the second.
+  static bool is_distinct(const Track& track, const Track& other, double voxel_size_m) {
+    constexpr double kBesideM = 0.4, kPersonDiagonalM = 2.5;
+    const VoxelSet &own = track.latest.voxels.present, &theirs = other.latest.voxels.present;
+    return (norm(track.change.box.size()) < kPersonDiagonalM && 2 * own.size() >= theirs.size()) ||
+           own.count_near(theirs, static_cast<float>(kBesideM / voxel_size_m)) > 0;
+  }
+
+  /// The voxels of `whole` that are the track's, or are new and touch it but not the other.
+  static VoxelSet share_of(const Track& track, const Track& other, const VoxelSet& whole) {
+    constexpr float kTouchingVoxels = 1.5F;
+    const VoxelSet &own = track.latest.voxels.present, &theirs = other.latest.voxels.present;
+    const KeyBox around = own.bounds().grown(1);
+    return whole.where([&](const VoxelSet::Member& member) {
+      return around.contains(member.key) &&
+             (own.contains(member.key) || (own.has_member_near(member, kTouchingVoxels) &&
+                                           !theirs.has_member_near(member, kTouchingVoxels)));
+    });
+  }
+
+  /// For a track whose voxels are in the candidate of another.
   void merge_or_part(Track& track, const Track& other, Candidate& whole, const Visits& visits,
                      const Moment& now) {
-    constexpr double kBesideM = 0.4, kPersonDiagonalM = 2.5;
     constexpr std::size_t kLeastVoxels = 20;
-    const VoxelSet& own = track.latest.voxels.present;
-    const auto is_own = [&](const VoxelSet::Member& member) { return own.contains(member.key); };
-    Candidate part{{ChangeKind::appeared, whole.voxels.present.where(is_own)},
-                   track.change.confidence};
-    const auto beside = static_cast<float>(kBesideM / visits.voxel_size_m);
-    const VoxelSet& theirs = other.latest.voxels.present;
-    const bool is_distinct =
-        (norm(track.change.box.size()) < kPersonDiagonalM && 2 * own.size() >= theirs.size()) ||
-        own.count_near(theirs, beside) > 0;
-    if (params_.keep_all || !is_distinct || part.voxels.size() < kLeastVoxels ||
-        2 * part.voxels.size() <= track.latest.voxels.size()) {
+    const VoxelSet share = !params_.keep_all && is_distinct(track, other, visits.voxel_size_m)
+                               ? share_of(track, other, whole.voxels.present)
+                               : VoxelSet{};
+    if (share.size() < kLeastVoxels || 2 * share.size() <= track.latest.voxels.size()) {
       whole.voxels.insert(kept_voxels(track, visits));
       return end(track, EndReason::merged);
     }
-    for (const VoxelSet::Member& member : part.voxels.present) {
+    Candidate part{{ChangeKind::appeared, share}, track.change.confidence};
+    for (const VoxelSet::Member& member : share) {
       const Surfel* surfel = visits.drive.find(member.key);
       part.shown += static_cast<std::size_t>(surfel != nullptr && surfel->last_scan == visits.scan);
     }
-    whole.voxels.present = whole.voxels.present.where(std::not_fn(is_own));
+    whole.voxels.present = whole.voxels.present.where(
+        [&](const VoxelSet::Member& member) { return !share.contains(member.key); });
     renew(track, std::move(part), visits, now);
   }
 

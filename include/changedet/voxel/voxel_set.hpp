@@ -55,13 +55,29 @@ class VoxelSet {
     return std::count_if(begin(), end(), [&](const Member& m) { return other.contains(m.key); });
   }
 
+  bool has_member_near(const Member& centre, float radius) const {
+    const int reach = static_cast<int>(radius) + 1;
+    const Lattice in_voxels(1, centre.key);
+    const Vec3f position = in_voxels.position(centre.key, centre.voxel);
+    for (int x = -reach; x <= reach; ++x) {
+      const Member first{centre.key + VoxelKey{x, -reach, -reach}, {}},
+          last{centre.key + VoxelKey{x, reach, reach}, {}};
+      for (auto other = std::lower_bound(begin(), end(), first, ByKey{});
+           other != end() && !ByKey{}(last, *other); ++other) {
+        if (squared_norm(in_voxels.position(other->key, other->voxel) - position) < square(radius))
+          return true;
+      }
+    }
+    return false;
+  }
+
   /// How many members have one of `other` within `radius` voxels, from mean to mean. Two visits
   /// sample a surface at different spots, so they need not fill the same voxels.
   std::size_t count_near(const VoxelSet& other, float radius) const {
     const int reach = static_cast<int>(radius) + 1;
     if (empty() || !bounds_.grown(reach).overlaps(other.bounds_)) return 0;
     return std::count_if(begin(), end(), [&](const Member& member) {
-      return other.has_member_near(member, radius, reach);
+      return other.has_member_near(member, radius);
     });
   }
 
@@ -85,21 +101,6 @@ class VoxelSet {
   };
 
   static bool has_same_key(const Member& a, const Member& b) { return a.key == b.key; }
-
-  bool has_member_near(const Member& centre, float radius, int reach) const {
-    const Lattice in_voxels(1, centre.key);
-    const Vec3f position = in_voxels.position(centre.key, centre.voxel);
-    for (int x = -reach; x <= reach; ++x) {
-      const Member first{centre.key + VoxelKey{x, -reach, -reach}, {}},
-          last{centre.key + VoxelKey{x, reach, reach}, {}};
-      for (auto other = std::lower_bound(begin(), end(), first, ByKey{});
-           other != end() && !ByKey{}(last, *other); ++other) {
-        if (squared_norm(in_voxels.position(other->key, other->voxel) - position) < square(radius))
-          return true;
-      }
-    }
-    return false;
-  }
 
   std::vector<Member> members_;  // In order of key.
   KeyBox bounds_;
