@@ -7,7 +7,7 @@ namespace {
 
 using namespace changedet;
 
-constexpr double kSidesM[] = {0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2};
+constexpr double kSidesM[] = {0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2};
 constexpr double kRangesM[] = {5, 10, 20, 30};
 constexpr int kTrials = 4;
 

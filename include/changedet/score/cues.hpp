@@ -33,6 +33,8 @@ enum Index : std::size_t {
   range,        ///< The log of the nearest that they were seen from. Far things have fewer surfels.
   gone,         ///< 1 if it has disappeared.
   smoothed,     ///< 1 if the graph cut left it to its surroundings.
+  recoloured,   ///< 1 if both visits hit it, and saw different hues.
+  within_gone,  ///< 1 if it stands in the space of something that has gone.
   // Of its context.
   vote,       ///< The share of evidence in the whole thing that it belongs to (Algorithm 3).
   kernel,     ///< The log of Algorithm 2's kernel sum over the other visit's surfels nearby.
@@ -64,7 +66,7 @@ inline float weighted_sum(const Cues& cues, const Cues& weights) {
 
 /// A perceptron with one layer of rectified units, behind a linear screen that needs no context.
 struct ScorerWeights {
-  static constexpr std::size_t kUnits = 16;
+  static constexpr std::size_t kUnits = 32;
 
   Cues screen{};
   Cues typical{};  ///< The value that a cue takes when its module is switched off.

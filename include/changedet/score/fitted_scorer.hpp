@@ -68,11 +68,13 @@ class FittedScorer {
 
   /// A segment that its own cues rule out is spared its context, and gets no `cues`.
   float score(const Segment& segment, const Visits& visits, std::optional<Cues>& cues) const {
-    if (segment.kind == ChangeKind::altered) return confidence_of_hue(segment.surfels, visits);
     const SurfelGroup evidence = evidence_in(segment, visits);
     if (evidence.empty()) return 0;
     const Cues own = own_cues_of(segment, evidence, visits);
     if (!params_.weights.passes_screen(own)) return 0;
+    if (segment.kind == ChangeKind::altered &&
+        !is_repainted(segment, visits, model_, params_.novelty))
+      return 0;
     if (const auto known = contexts_.find(segment.revision); known != contexts_.end()) {
       cues = known->second;
     } else {
@@ -84,30 +86,14 @@ class FittedScorer {
     return params_.weights.confidence(*cues);
   }
 
-  static float confidence_of_size(std::size_t surfels, float for_even_odds) {
-    return 1 / (1 + square(square(for_even_odds / static_cast<float>(surfels))));
-  }
-
-  float confidence_of_hue(const SurfelGroup& surfels, const Visits& visits) const {
-    constexpr float kSurfelsForEvenOdds = 16;
-    const float confidence = confidence_of_size(surfels.size(), kSurfelsForEvenOdds);
-    return params_.novelty.enabled && confidence >= params_.least_confidence &&
-                   is_novel(surfels, visits.drive, visits.map, model_, params_.novelty, true)
-               ? confidence
-               : 0;
-  }
-
   /// They are new only if the thing around them has really gone.
   std::vector<Candidate> candidates_within(const Segment& gone, float confidence,
                                            const Visits& visits) const {
-    constexpr float kSurfelsForEvenOdds = 5;
-    const SurfelGroup evidence = evidence_in(gone, visits);
-    if (evidence.size() < kLeastGoneSurfels) return {};
     std::vector<Candidate> candidates;
-    for (const SurfelGroup& thing : things_within(evidence, visits, model_, params_.novelty)) {
-      candidates.push_back(Candidate::of(ChangeKind::appeared, thing, visits.scan));
-      candidates.back().confidence =
-          confidence * confidence_of_size(thing.size(), kSurfelsForEvenOdds);
+    for (const Segment& thing : things_within(gone, visits, model_, params_.novelty)) {
+      std::optional<Cues> cues;
+      candidates.push_back(Candidate::of(thing.kind, thing.surfels, visits.scan));
+      candidates.back().confidence = confidence * score(thing, visits, cues);
     }
     return candidates;
   }

@@ -78,6 +78,7 @@ inline void set_mean_cues(const Segment& segment, const SurfelGroup& evidence, c
 }  // namespace detail
 
 inline SurfelGroup evidence_in(const Segment& segment, const Visits& visits) {
+  if (segment.is_by_novelty()) return segment.surfels;
   SurfelGroup evidence;
   std::copy_if(segment.surfels.begin(), segment.surfels.end(), std::back_inserter(evidence),
                [&](const Surfel* surfel) { return visits.is_evidence(segment.kind, *surfel); });
@@ -99,6 +100,8 @@ inline Cues own_cues_of(const Segment& segment, const SurfelGroup& evidence, con
   cues[cue::many] = std::log(std::clamp(count / kLargeSurfels, 1.0F, 8.0F));
   cues[cue::unknown] = 1 - count / static_cast<float>(segment.surfels.size());
   cues[cue::smoothed] = static_cast<float>(segment.is_smoothed_away);
+  cues[cue::recoloured] = static_cast<float>(segment.kind == ChangeKind::altered);
+  cues[cue::within_gone] = static_cast<float>(segment.is_within_gone);
   cues[cue::gone] = static_cast<float>(segment.kind == ChangeKind::disappeared);
 
   const Lattice in_voxels(1, evidence[0]->key);

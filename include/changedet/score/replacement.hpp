@@ -9,6 +9,7 @@
 #include "changedet/evidence/visits.hpp"
 #include "changedet/score/candidate.hpp"
 #include "changedet/score/familiarity.hpp"
+#include "changedet/score/own_cues.hpp"
 #include "changedet/segment/grouping.hpp"
 #include "changedet/voxel/convex_bound.hpp"
 
@@ -91,28 +92,35 @@ inline bool has_stood(const SurfelGroup& present, const SurfelGroup& gone) {
 }  // namespace detail
 
 /// The things inside the space of one that has gone, which kernel novelty tells from its remains.
-inline std::vector<SurfelGroup> things_within(const SurfelGroup& gone, const Visits& visits,
-                                              const VoxelModel& model,
-                                              const NoveltyParams& params) {
+inline std::vector<Segment> things_within(const Segment& gone, const Visits& visits,
+                                          const VoxelModel& model, const NoveltyParams& params) {
   constexpr std::size_t kLeastSurfels = 4;
   constexpr float kClearOfFloor = -0.25F;
-  const ConvexBound bound(gone);
+  const SurfelGroup surface = evidence_in(gone, visits);
+  if (surface.size() < kLeastGoneSurfels) return {};
+  const ConvexBound bound(surface);
   SurfelGroup inside;
   visits.drive.for_each_in(bound.keys(), [&](const Surfel& surfel) {
     if (is_occupied(surfel, visits.scan) && !detail::has_been_vacated(surfel, visits) &&
         bound.contains(surfel.key, surfel.voxel, kClearOfFloor) && !visits.ignores(surfel))
       inside.push_back(&surfel);
   });
-  std::vector<SurfelGroup> things;
+  std::vector<Segment> things;
   for (SurfelGroup& group : group_surfels(inside, kLeastSurfels)) {
     const bool was_hidden = std::none_of(
         group.begin(), group.end(), [](const Surfel* surfel) { return surfel->other.hits > 0; });
     if (detail::is_floor(group, visits.map)) continue;
     if (was_hidden || (params.enabled && detail::stands_alone(group, visits.drive) &&
                        is_novel(group, visits.drive, visits.map, model, params, false)))
-      things.push_back(std::move(group));
+      things.emplace_back(Segment{ChangeKind::appeared, std::move(group)}).is_within_gone = true;
   }
   return things;
+}
+
+/// Whether kernel novelty, in colour, takes a segment of another hue for another thing.
+inline bool is_repainted(const Segment& segment, const Visits& visits, const VoxelModel& model,
+                         const NoveltyParams& params) {
+  return params.enabled && is_novel(segment.surfels, visits.drive, visits.map, model, params, true);
 }
 
 /// Whether `part` is more of `whole`: it shares voxels with it, or is a scrap or a lone face that

@@ -23,6 +23,10 @@ struct Segment {
   /// worked out for it can be kept. 0 promises nothing.
   std::uint64_t revision = 0;
   bool is_smoothed_away = false;  ///< The graph cut took it for part of its surroundings.
+  bool is_within_gone = false;    ///< It stands in the space of something that has gone.
+
+  /// Counting cannot show such a change, and kernel novelty has proposed it.
+  bool is_by_novelty() const { return kind == ChangeKind::altered || is_within_gone; }
 };
 
 }  // namespace changedet

@@ -1,6 +1,8 @@
 #include "training/scorer/examples.hpp"
 
 #include <nlohmann/json.hpp>
+#include <set>
+#include <tuple>
 
 #include "changedet/changedet.hpp"
 #include "changedet/lidar/detector.hpp"
@@ -69,54 +71,78 @@ struct DescribedSegment {
   Change report;
   std::size_t size = 0;
   Cues cues;
+
+  bool is_within_gone() const { return cues[cue::within_gone] > 0; }
 };
 
-/// A scorer that only describes the segments, when it is asked to.
+/// A scorer that only describes the segments, when it is given the truth. It needs that since the
+/// scorer rates a thing within another on condition that the other has gone.
 class CueRecorder {
  public:
-  bool is_asked = false;
+  const SceneTruth* truth = nullptr;
   std::vector<DescribedSegment> described;
 
-  CueRecorder(const VoxelModel& model, const ScoreParams&) : model_(model) {}
+  CueRecorder(const VoxelModel& model, const ScoreParams& params)
+      : model_(model), novelty_(params.novelty) {}
 
   std::vector<Candidate> operator()(const std::vector<Segment>& segments, const Visits& visits,
                                     const Parallel&) {
-    const std::optional<Vec3f> up = is_asked ? find_up(visits) : std::nullopt;
+    if (truth == nullptr) return {};
+    up_ = find_up(visits);
     for (const Segment& segment : segments) {
-      if (!is_asked || segment.kind == ChangeKind::altered) continue;
-      const SurfelGroup evidence = evidence_in(segment, visits);
-      if (evidence.empty()) continue;
-      Change report;
-      report.kind = segment.kind;
-      report.box = Candidate::of(segment.kind, segment.surfels, 0).voxels.box(visits.voxel_size_m);
-      Cues cues = own_cues_of(segment, evidence, visits);
-      set_context_cues(segment, evidence, visits, model_, up, cues);
-      described.push_back({report, segment.surfels.size(), cues});
+      if (segment.kind == ChangeKind::altered && !is_repainted(segment, visits, model_, novelty_))
+        continue;
+      if (!describe(segment, visits) || !has_gone(described.back().report)) continue;
+      for (const Segment& thing : things_within(segment, visits, model_, novelty_))
+        describe(thing, visits);
     }
     return {};
   }
 
  private:
+  bool has_gone(const Change& report) const {
+    return report.kind == ChangeKind::disappeared &&
+           std::any_of(truth->objects.begin(), truth->objects.end(),
+                       [&](const TrueObject& object) { return covers(report, object); });
+  }
+
+  /// False if it has no evidence.
+  bool describe(const Segment& segment, const Visits& visits) {
+    const SurfelGroup evidence = evidence_in(segment, visits);
+    if (evidence.empty()) return false;
+    Change report;
+    report.kind = segment.kind;
+    report.box = Candidate::of(segment.kind, segment.surfels, 0).voxels.box(visits.voxel_size_m);
+    Cues cues = own_cues_of(segment, evidence, visits);
+    set_context_cues(segment, evidence, visits, model_, up_, cues);
+    described.push_back({report, segment.surfels.size(), cues});
+    return true;
+  }
+
   const VoxelModel& model_;
+  NoveltyParams novelty_;
+  std::optional<Vec3f> up_;
 };
 
-/// The largest segment on an object is real. Others that touch it are neither real nor false.
+/// The largest segment of each kind on an object is real. Others that touch it are neither real nor
+/// false, but for those within a thing that has only gone.
 void label_segments(std::vector<DescribedSegment> segments, const CaseTruth& truth,
                     std::vector<ScorerExample>& examples) {
   constexpr double kTouchingM = 0.2;
   std::stable_sort(segments.begin(), segments.end(),
                    [](const auto& a, const auto& b) { return a.size > b.size; });
-  std::vector<bool> is_found(truth.scene.objects.size());
-  for (const auto& [report, size, cues] : segments) {
+  std::set<std::tuple<const TrueObject*, ChangeKind, bool>> found;
+  for (const DescribedSegment& segment : segments) {
+    const Change& report = segment.report;
     bool touches = false, is_largest = false;
-    for (std::size_t i = 0; i < is_found.size(); ++i) {
-      const TrueObject& object = truth.scene.objects[i];
+    for (const TrueObject& object : truth.scene.objects) {
+      if (segment.is_within_gone() && object.kind == TrueKind::disappeared) continue;
       const bool is_on_it = covers(report, object);
       touches |= is_on_it || object.box.grown(kTouchingM).overlaps(report.box);
-      if (!is_on_it || !object.box.overlaps(report.box) || is_found[i]) continue;
-      is_found[i] = is_largest = true;
+      if (is_on_it && object.box.overlaps(report.box))
+        is_largest |= found.emplace(&object, report.kind, segment.is_within_gone()).second;
     }
-    if (touches ? is_largest : truth.rules_out(report)) examples.push_back({cues, touches});
+    if (touches ? is_largest : truth.rules_out(report)) examples.push_back({segment.cues, touches});
   }
 }
 
@@ -139,7 +165,8 @@ std::vector<ScorerExample> scorer_examples(const fs::path& folder, const fs::pat
   const std::size_t scans = after.scans().size();
   std::vector<ScorerExample> examples;
   for (std::size_t i = 0; i < scans; ++i) {
-    detector.scorer().is_asked = (scans - 1 - i) % std::max<std::size_t>(scans / kLooks, 1) == 0;
+    const bool is_look = (scans - 1 - i) % std::max<std::size_t>(scans / kLooks, 1) == 0;
+    detector.scorer().truth = is_look ? &truth.scene : nullptr;
     const ScanResult result = detector.detect(after.read_scan(i).scan());
     truth.scene.route.push_back(result.map_from_sensor.translation);
     label_segments(std::exchange(detector.scorer().described, {}), truth, examples);

@@ -11,6 +11,7 @@ namespace changedet::training {
 struct ScorerExample {
   Cues cues;
   bool is_real = false;
+  float weight = 1;
 };
 
 /// `folder` has before/ and after/, and truth/objects.json as for `changedet eval`. A revisit has a

@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 
 #include "changedet/core/error.hpp"
 #include "changedet/core/random.hpp"
@@ -19,13 +20,14 @@ constexpr auto kCues = static_cast<Eigen::Index>(cue::count);
 /// Examples in columns, with every cue but the bias standardised.
 struct Design {
   MatrixXf cues;
-  VectorXf real, mean, scale;
+  VectorXf real, weight, mean, scale;
 
   explicit Design(const std::vector<ScorerExample>& examples)
-      : cues(kCues, examples.size()), real(examples.size()) {
+      : cues(kCues, examples.size()), real(examples.size()), weight(examples.size()) {
     for (Eigen::Index i = 0; i < real.size(); ++i) {
       cues.col(i) = Eigen::Map<const VectorXf>(examples[i].cues.data(), kCues);
       real[i] = static_cast<float>(examples[i].is_real);
+      weight[i] = examples[i].weight;
     }
     if (real.sum() == 0 || real.minCoeff() == 1)
       throw Error(ErrorCode::bad_input, "the cases must give real and false segments");
@@ -48,7 +50,8 @@ struct Design {
 
 VectorXf logistic_of(const VectorXf& log_odds) { return (1 + (-log_odds).array().exp()).inverse(); }
 
-/// Ridge logistic regression on the segment's own cues, by Newton's method.
+/// Ridge logistic regression on the segment's own cues, by Newton's method. All examples weigh the
+/// same, since it must pass every kind of real thing.
 Cues fit_screen(const Design& design) {
   constexpr int kSteps = 20;
   constexpr float kRidge = 20;
@@ -78,7 +81,7 @@ class Layer {
 
   /// Column 0 is the bias, which does not decay.
   void step(MatrixXf gradient, float rate) {
-    constexpr float kDecay = 1e-3F, kMomentum = 0.9F, kMemory = 0.99F;
+    constexpr float kDecay = 2e-3F, kMomentum = 0.9F, kMemory = 0.99F;
     gradient.rightCols(gradient.cols() - 1) += kDecay * weights.rightCols(gradient.cols() - 1);
     mean_ = kMomentum * mean_ + (1 - kMomentum) * gradient.array();
     square_ = kMemory * square_ + (1 - kMemory) * gradient.array().square();
@@ -89,18 +92,25 @@ class Layer {
   ArrayXXf mean_, square_;
 };
 
-/// Minimises the log loss, which calibrates it.
-void fit_perceptron(const Design& design, ScorerWeights& fitted) {
+/// The scorer is the mean of several perceptrons, which is steadier than one at a new site.
+constexpr Eigen::Index kPerceptrons = 2, kUnits = ScorerWeights::kUnits / kPerceptrons;
+
+/// Adds one of them to `fitted`. It minimises the log loss, which calibrates it.
+void fit_perceptron(const Design& design, Eigen::Index number, ScorerWeights& fitted) {
   constexpr int kSteps = 12'000;
-  constexpr Eigen::Index kBatch = 256, kUnits = ScorerWeights::kUnits;
+  constexpr Eigen::Index kBatch = 256;
   constexpr float kFirstRate = 0.005F;
-  Random random(0);
+  Random random(number);
+  std::vector<double> weight_sums(design.weight.begin(), design.weight.end());
+  std::partial_sum(weight_sums.begin(), weight_sums.end(), weight_sums.begin());
   Layer hidden(kUnits, kCues, random), output(1, kUnits + 1, random);
   MatrixXf cues(kCues, kBatch), units = MatrixXf::Ones(kUnits + 1, kBatch);
   VectorXf real(kBatch);
   for (int step = 0; step < kSteps; ++step) {
     for (Eigen::Index n = 0; n < kBatch; ++n) {
-      const auto i = static_cast<Eigen::Index>(random.below(design.real.size()));
+      const double drawn = random.uniform(0, weight_sums.back());
+      const auto i =
+          std::lower_bound(weight_sums.begin(), weight_sums.end(), drawn) - weight_sums.begin();
       cues.col(n) = design.cues.col(i);
       real[n] = design.real[i];
     }
@@ -113,10 +123,11 @@ void fit_perceptron(const Design& design, ScorerWeights& fitted) {
     hidden.step(unit_error * cues.transpose(), rate);
     output.step(error * units.transpose(), rate);
   }
-  fitted.output_bias = output.weights(0);
+  fitted.output_bias += output.weights(0) / kPerceptrons;
   for (Eigen::Index unit = 0; unit < kUnits; ++unit) {
-    fitted.hidden[unit] = design.unstandardised(hidden.weights.row(unit).transpose());
-    fitted.output[unit] = output.weights(unit + 1);
+    fitted.hidden[number * kUnits + unit] =
+        design.unstandardised(hidden.weights.row(unit).transpose());
+    fitted.output[number * kUnits + unit] = output.weights(unit + 1) / kPerceptrons;
   }
 }
 
@@ -130,7 +141,7 @@ ScorerWeights fit_scorer(const std::vector<ScorerExample>& examples) {
                [&](const ScorerExample& example) { return fitted.passes_screen(example.cues); });
   const Design design(screened);
   std::copy(design.mean.begin(), design.mean.end(), fitted.typical.begin());
-  fit_perceptron(design, fitted);
+  for (Eigen::Index i = 0; i < kPerceptrons; ++i) fit_perceptron(design, i, fitted);
   return fitted;
 }
 

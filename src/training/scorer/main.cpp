@@ -2,9 +2,9 @@
 //
 //   changedet_fit_scorer MODEL FOLDER SITE=CASE...
 //
-// Cases of one log must be given one SITE. FOLDER gets `all.cdmodel`, which is MODEL with the new
-// weights; `default_weights.hpp`, which has them for the headers; and `without-SITE.cdmodel`. It
-// also keeps each case's map, for the next run.
+// Cases of one log must be given one SITE, and the simulator's `simulated`. FOLDER gets
+// `all.cdmodel`, which is MODEL with the new weights; `default_weights.hpp`, which has them for the
+// headers; and `without-SITE.cdmodel`. It also keeps each case's map, for the next run.
 #include <cstdio>
 #include <map>
 #include <string>
@@ -25,6 +25,11 @@ namespace fs = std::filesystem;
 
 using ExamplesBySite = std::map<std::string, std::vector<ScorerExample>>;
 
+/// The simulator shows what real logs lack, but its segments are cleaner than theirs. At full
+/// weight it teaches that every speck is a thing.
+constexpr const char* kSimulated = "simulated";
+constexpr float kSimulatedWeight = 0.1F;
+
 ExamplesBySite gather_examples(const fs::path& model, const fs::path& folder,
                                const std::vector<std::string>& cases) {
   std::vector<std::vector<ScorerExample>> each(cases.size());
@@ -40,6 +45,9 @@ ExamplesBySite gather_examples(const fs::path& model, const fs::path& folder,
   for (std::size_t i = 0; i < cases.size(); ++i) {
     std::vector<ScorerExample>& site = by_site[cases[i].substr(0, cases[i].find('='))];
     site.insert(site.end(), each[i].begin(), each[i].end());
+  }
+  if (const auto simulated = by_site.find(kSimulated); simulated != by_site.end()) {
+    for (ScorerExample& example : simulated->second) example.weight = kSimulatedWeight;
   }
   return by_site;
 }
@@ -89,10 +97,10 @@ float calibration_of(const ExamplesBySite& by_site, const Folds& folds) {
     double gradient = 0, curvature = 1;
     for (auto [site, weights] : folds) {
       weights.output_bias += static_cast<float>(shift);
-      for (const auto& [cues, is_real] : by_site.at(site)) {
-        if (!weights.passes_screen(cues)) continue;
-        const double confidence = weights.confidence(cues);
-        gradient += confidence - static_cast<double>(is_real);
+      for (const ScorerExample& example : by_site.at(site)) {
+        if (!weights.passes_screen(example.cues)) continue;
+        const double confidence = weights.confidence(example.cues);
+        gradient += confidence - static_cast<double>(example.is_real);
         curvature += confidence * (1 - confidence);
       }
     }
@@ -108,7 +116,7 @@ void print_cross_validation(const ExamplesBySite& by_site, const Folds& folds) {
   std::printf("site                real  found   false  reported\n");
   for (const auto& [site, weights] : folds) {
     std::array<int, 2> all{}, reported{};
-    for (const auto& [cues, is_real] : by_site.at(site)) {
+    for (const auto& [cues, is_real, weight] : by_site.at(site)) {
       const float confidence = confidence_of(cues, weights);
       reliability.add(confidence, is_real);
       ++all[is_real];
@@ -149,7 +157,7 @@ void refit(const fs::path& model_file, const fs::path& folder,
   const ExamplesBySite by_site = gather_examples(model_file, folder, cases);
   Folds folds;
   for (const auto& [site, examples] : by_site) {
-    if (by_site.size() > 1) folds[site] = fit_without(by_site, site);
+    if (by_site.size() > 1 && site != kSimulated) folds[site] = fit_without(by_site, site);
   }
   const float shift = calibration_of(by_site, folds);
   const auto finish = [&](ScorerWeights& weights, const std::string& name) {
