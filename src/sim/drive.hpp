@@ -42,10 +42,10 @@ struct Drive : Visit {
   Scene scene;
   std::vector<Pose> route;  ///< The true world-from-vehicle pose of each frame.
   std::vector<Mover> movers;
-  std::map<ThingId, std::size_t> arrivals;  ///< The first frames of things that come late.
   Pose reported_from_world;  ///< The fixed error, or the offset, in the poses that it reports.
   std::uint64_t seed = 0;
   double frame_interval_s = 1;  ///< Between frames the vehicle moves and turns at a steady rate.
+  std::map<ThingId, std::size_t> arrivals{};  ///< The first frames of things that come late.
 
   std::size_t size() const { return route.size(); }
   double time_s(std::size_t frame) const { return static_cast<double>(frame) * frame_interval_s; }

@@ -63,9 +63,10 @@ ThingId PropPlacer::place_within(ThingId thing) {
   constexpr double kClearanceM = 0.5;
   const Box room = site_.scene.bounds(thing).grown(-kClearanceM);
   if (room.min.x >= room.max.x || room.min.y >= room.max.y) return 0;
-  const double x = random_.uniform(room.min.x, room.max.x),
+  const double x = room.centre().x + random_.uniform(-0.25, 0.25) * room.size().x,
                y = random_.uniform(room.min.y, room.max.y);
-  return site_.scene.add(make_prop(Prop::person, random_.next()), x, y);
+  const Prop posture = chance(random_, 0.5) ? Prop::person : Prop::lying_person;
+  return site_.scene.add(make_prop(posture, random_.next()), x, y);
 }
 
 std::pair<ThingId, ThingId> PropPlacer::place_swap() {

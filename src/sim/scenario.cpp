@@ -165,18 +165,11 @@ Scenario make_scenario(const ScenarioOptions& options) {
 
   // The second drive does not stop where the first did.
   Scenario scenario{
-      {options.before,
-       site.scene,
-       make_route(site, options, 0, 0, false),
-       make_movers(options),
-       {},
-       offset,
-       2 * options.seed,
-       interval_s},
+      {options.before, site.scene, make_route(site, options, 0, 0, false), make_movers(options),
+       offset, 2 * options.seed, interval_s},
       {options.after,
        site.scene,
        make_route(site, options, 0.3 * options.spacing_m, options.lane_shift_m, options.opposite),
-       {},
        {},
        offset * pose_error(options),
        2 * options.seed + 1,

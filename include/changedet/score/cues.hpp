@@ -35,6 +35,7 @@ enum Index : std::size_t {
   smoothed,     ///< 1 if the graph cut left it to its surroundings.
   recoloured,   ///< 1 if both visits hit it, and saw different hues.
   within_gone,  ///< 1 if it stands in the space of something that has gone.
+  merged,       ///< 1 if the later visit is a merged cloud, whose passes are inferred.
   // Of its context.
   vote,       ///< The share of evidence in the whole thing that it belongs to (Algorithm 3).
   kernel,     ///< The log of Algorithm 2's kernel sum over the other visit's surfels nearby.

@@ -90,7 +90,7 @@ class FittedScorer {
   std::vector<Candidate> candidates_within(const Segment& gone, float confidence,
                                            const Visits& visits) const {
     std::vector<Candidate> candidates;
-    for (const Segment& thing : things_within(gone, visits, model_, params_.novelty)) {
+    for (const Segment& thing : things_within(gone, up_, visits, model_, params_.novelty)) {
       std::optional<Cues> cues;
       candidates.push_back(Candidate::of(thing.kind, thing.surfels, visits.scan));
       candidates.back().confidence = confidence * score(thing, visits, cues);

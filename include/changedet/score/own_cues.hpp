@@ -102,6 +102,7 @@ inline Cues own_cues_of(const Segment& segment, const SurfelGroup& evidence, con
   cues[cue::smoothed] = static_cast<float>(segment.is_smoothed_away);
   cues[cue::recoloured] = static_cast<float>(segment.kind == ChangeKind::altered);
   cues[cue::within_gone] = static_cast<float>(segment.is_within_gone);
+  cues[cue::merged] = static_cast<float>(!visits.sensor);
   cues[cue::gone] = static_cast<float>(segment.kind == ChangeKind::disappeared);
 
   const Lattice in_voxels(1, evidence[0]->key);

@@ -10,8 +10,8 @@
 #include "changedet/score/candidate.hpp"
 #include "changedet/score/familiarity.hpp"
 #include "changedet/score/own_cues.hpp"
+#include "changedet/score/vacated_space.hpp"
 #include "changedet/segment/grouping.hpp"
-#include "changedet/voxel/convex_bound.hpp"
 
 namespace changedet {
 
@@ -92,17 +92,17 @@ inline bool has_stood(const SurfelGroup& present, const SurfelGroup& gone) {
 }  // namespace detail
 
 /// The things inside the space of one that has gone, which kernel novelty tells from its remains.
-inline std::vector<Segment> things_within(const Segment& gone, const Visits& visits,
-                                          const VoxelModel& model, const NoveltyParams& params) {
+inline std::vector<Segment> things_within(const Segment& gone, const std::optional<Vec3f>& up,
+                                          const Visits& visits, const VoxelModel& model,
+                                          const NoveltyParams& params) {
   constexpr std::size_t kLeastSurfels = 4;
-  constexpr float kClearOfFloor = -0.25F;
   const SurfelGroup surface = evidence_in(gone, visits);
   if (surface.size() < kLeastGoneSurfels) return {};
-  const ConvexBound bound(surface);
+  const VacatedSpace space(surface, up, visits);
   SurfelGroup inside;
-  visits.drive.for_each_in(bound.keys(), [&](const Surfel& surfel) {
-    if (is_occupied(surfel, visits.scan) && !detail::has_been_vacated(surfel, visits) &&
-        bound.contains(surfel.key, surfel.voxel, kClearOfFloor) && !visits.ignores(surfel))
+  visits.drive.for_each_in(space.keys(), [&](const Surfel& surfel) {
+    if (is_occupied(surfel, visits.scan) && space.contains(surfel) &&
+        !detail::has_been_vacated(surfel, visits) && !visits.ignores(surfel))
       inside.push_back(&surfel);
   });
   std::vector<Segment> things;

@@ -93,7 +93,7 @@ class CueRecorder {
       if (segment.kind == ChangeKind::altered && !is_repainted(segment, visits, model_, novelty_))
         continue;
       if (!describe(segment, visits) || !has_gone(described.back().report)) continue;
-      for (const Segment& thing : things_within(segment, visits, model_, novelty_))
+      for (const Segment& thing : things_within(segment, up_, visits, model_, novelty_))
         describe(thing, visits);
     }
     return {};
@@ -129,6 +129,7 @@ class CueRecorder {
 void label_segments(std::vector<DescribedSegment> segments, const CaseTruth& truth,
                     std::vector<ScorerExample>& examples) {
   constexpr double kTouchingM = 0.2;
+  constexpr float kCloudWeight = 3;  // A cloud is looked at once, and a drive a dozen times.
   std::stable_sort(segments.begin(), segments.end(),
                    [](const auto& a, const auto& b) { return a.size > b.size; });
   std::set<std::tuple<const TrueObject*, ChangeKind, bool>> found;
@@ -142,7 +143,8 @@ void label_segments(std::vector<DescribedSegment> segments, const CaseTruth& tru
       if (is_on_it && object.box.overlaps(report.box))
         is_largest |= found.emplace(&object, report.kind, segment.is_within_gone()).second;
     }
-    if (touches ? is_largest : truth.rules_out(report)) examples.push_back({segment.cues, touches});
+    if (touches ? is_largest : truth.rules_out(report))
+      examples.push_back({segment.cues, touches, segment.cues[cue::merged] > 0 ? kCloudWeight : 1});
   }
 }
 

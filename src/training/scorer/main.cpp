@@ -47,7 +47,7 @@ ExamplesBySite gather_examples(const fs::path& model, const fs::path& folder,
     site.insert(site.end(), each[i].begin(), each[i].end());
   }
   if (const auto simulated = by_site.find(kSimulated); simulated != by_site.end()) {
-    for (ScorerExample& example : simulated->second) example.weight = kSimulatedWeight;
+    for (ScorerExample& example : simulated->second) example.weight *= kSimulatedWeight;
   }
   return by_site;
 }
