@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "changedet/voxel/voxel.hpp"
+#include "changedet/voxel/voxel_mask.hpp"
 #include "output/files.hpp"
 #include "output/pictures.hpp"
 
@@ -181,6 +183,34 @@ void write_lidar_case(const Scenario& scenario, bool coloured, const fs::path& f
   write_file(folder / "truth/objects.json", objects_json(scenario, returns));
 }
 
+/// As a SLAM exports it, by the reported poses. The lidar's thinning applies to the whole.
+Sweep merged_cloud(const Drive& drive) {
+  Sweep cloud;
+  VoxelMask taken;
+  const Lattice cells(drive.lidar.thinning_m > 0 ? drive.lidar.thinning_m : 0.01, {});
+  for (std::size_t frame = 0; frame < drive.size(); ++frame) {
+    const Sweep sweep = drive.sweep(frame);
+    for (Return point : sweep.points) {
+      point.position = (sweep.world_from_sensor * point.position.cast<double>()).cast<float>();
+      const VoxelKey cell = cells.key_of(point.position);
+      if (!taken.contains(cell)) cloud.points.push_back(point);
+      taken.insert(cell);
+    }
+  }
+  return cloud;
+}
+
+void write_merged_case(const Scenario& scenario, const fs::path& folder) {
+  std::map<ThingId, int> returns;
+  for (const auto& [drive, name] :
+       {std::pair(&scenario.before, "before.pcd"), std::pair(&scenario.after, "after.pcd")}) {
+    const Sweep cloud = merged_cloud(*drive);
+    for (const Return& point : cloud.points) ++returns[point.thing];
+    write_timed_pcd(cloud, folder / name);
+  }
+  write_file(folder / "truth/objects.json", objects_json(scenario, returns));
+}
+
 void write_camera_case(const Scenario& scenario, const fs::path& folder) {
   write_camera_log(scenario.before, folder / "before");
   Drive unchanged = scenario.after;  // The same views of the old scene show where things were.
@@ -215,6 +245,7 @@ void write_log(const Drive& drive, LogKind kind, const fs::path& folder) {
 
 void write_case(const Scenario& scenario, LogKind kind, const fs::path& folder) {
   if (kind == LogKind::camera) return write_camera_case(scenario, folder);
+  if (kind == LogKind::merged_lidar) return write_merged_case(scenario, folder);
   write_lidar_case(scenario, kind == LogKind::coloured_lidar, folder);
 }
 

@@ -11,6 +11,7 @@ enum class LogKind {
   lidar,           ///< scans/, labels/ (SemanticKITTI), poses.txt and, for raw sweeps, times.txt
   coloured_lidar,  ///< The same with image_2/ and calib.txt, and so with KITTI's camera poses.
   camera,          ///< images/, objects/ and poses.txt
+  merged_lidar,    ///< For a case only: before.pcd and after.pcd, and truth/objects.json.
 };
 
 /// objects/ holds 8-bit masks: each thing in view has its own value, and ground and sky have 0.

@@ -143,11 +143,13 @@ class FittedScorer {
         gone = gone.where([&](const auto& member) { return !theirs.contains(member.key); });
       }
     }
-    // Remains that are a sure change by themselves may be of a thing that was only moved aside.
+    // Remains that are a sure change by themselves may be of a thing that was only moved aside,
+    // or of one that stood on the spot of something far larger.
     const bool may_stand_alone =
         std::any_of(remains.begin(), remains.end(), [&](const Candidate* part) {
           return is_kept(*part) &&
-                 !overlap_in_space(part->voxels.gone, candidate.voxels.present, visits);
+                 (is_dwarfed_by(part->voxels.gone, candidate.voxels.present) ||
+                  !overlap_in_space(part->voxels.gone, candidate.voxels.present, visits));
         });
     if (may_stand_alone || !has_replaced(candidate.voxels.present, gone, visits)) return;
     candidate.voxels.kind = ChangeKind::altered;

@@ -145,6 +145,11 @@ inline bool may_be_replaced_by(const VoxelSet& gone, const VoxelSet& present) {
          2 * gone.count_near(present, kReplacedReach) > gone.size();
 }
 
+inline bool is_dwarfed_by(const VoxelSet& gone, const VoxelSet& present) {
+  constexpr float kTimesLarger = 8;  // More than a car is than a piece of the one before it.
+  return kTimesLarger * detail::diagonal_of(gone) < detail::diagonal_of(present);
+}
+
 /// The evidence of absence around a new thing. Much of an old one is hidden by the new one, or
 /// touches it, so its remains may be too scattered to make a segment.
 inline VoxelSet gone_around(const VoxelSet& present, const Visits& visits) {

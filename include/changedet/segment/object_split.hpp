@@ -123,7 +123,7 @@ class PartAssembly {
 
   struct Part {
     Scatter scatter;
-    Vec3f normal_sum;
+    Vec3f normal_sum, to_sensor_sum;
     int two_sided = 0;
 
     int size() const { return scatter.count(); }
@@ -132,6 +132,7 @@ class PartAssembly {
       const bool is_two_sided = graph.surfels[node]->two_sided;
       two_sided += static_cast<int>(is_two_sided);
       scatter.add(graph.positions[node]);
+      to_sensor_sum += graph.surfels[node]->to_sensor.get();
       if (const auto& normal = graph.normals[node])
         normal_sum += is_two_sided && dot(*normal, normal_sum) < 0 ? -*normal : *normal;
     }
@@ -179,16 +180,27 @@ class PartAssembly {
     return contacts;
   }
 
+  /// The normal of a part that is a wall, or a sheet with no planes of its own, such as a lawn.
+  std::optional<Vec3f> front_of(const Part& part) const {
+    constexpr float kSheetsPerWall = 4, kThinness = 0.2F;
+    if (norm(part.normal_sum) >= least_wall_surfels_)
+      return part.normal_sum / norm(part.normal_sum);
+    if (static_cast<float>(part.size()) < kSheetsPerWall * least_wall_surfels_) return std::nullopt;
+    const Shape sheet = part.scatter.shape(kLeastSpreadVoxels);
+    if (sheet.spread_m.x > kThinness * sheet.spread_m.y) return std::nullopt;
+    return dot(sheet.normal, part.to_sensor_sum) < 0 ? -sheet.normal : sheet.normal;
+  }
+
   /// The faces of one thing lie behind each other. Where it is not known which side of a wall is
   /// its front, they still meet it at its ends.
   bool stands_in_front(const Contact& contact) const {
     constexpr float kLeastHeight = 0.8F, kHalfLengthPerSigma = 1.73F;
     const Part &thing = parts_[contact.smaller], &wall = parts_[contact.larger];
-    if (2 * thing.size() < kLeastObjectSurfels || norm(wall.normal_sum) < least_wall_surfels_)
-      return false;
-    const float height =
-        dot(wall.normal_sum / norm(wall.normal_sum),
-            thing.scatter.mean() - contact.on_larger_sum / static_cast<float>(contact.pairs));
+    if (2 * thing.size() < kLeastObjectSurfels) return false;
+    const std::optional<Vec3f> front = front_of(wall);
+    if (!front) return false;
+    const float height = dot(
+        *front, thing.scatter.mean() - contact.on_larger_sum / static_cast<float>(contact.pairs));
     if (2 * wall.two_sided <= wall.size()) return height > kLeastHeight;
     const Shape face = wall.scatter.shape(kLeastSpreadVoxels);
     const float from_middle =

@@ -10,7 +10,7 @@
 namespace changedet::cli {
 namespace {
 
-enum class LidarChoice { beams16, beams32, beams64, rosette };
+enum class LidarChoice { beams16, beams32, beams64, rosette, aerial };
 enum class WhichDrives { both, first, second };
 
 struct SimulateArguments {
@@ -97,6 +97,8 @@ void check_combinations(const SimulateArguments& a) {
   const auto refuse_if = [](bool wrong, const char* cause) {
     if (wrong) throw Error(ErrorCode::invalid_argument, cause);
   };
+  refuse_if(a.patrols > 0 && a.kind == sim::LogKind::merged_lidar,
+            "--patrols writes no merged clouds");
   refuse_if(a.timing.point_times && a.timing.duration_s == 0, "--point-times needs --sweep");
   refuse_if(a.timing.duration_s * a.scenario.speed_mps > a.scenario.spacing_m * (1 + 1e-9),
             "--sweep must not be longer than the time between frames, --spacing / --speed");
@@ -112,7 +114,7 @@ void check_combinations(const SimulateArguments& a) {
 
 sim::ScenarioOptions scenario_options(const SimulateArguments& a) {
   const sim::Lidar lidars[] = {sim::Lidar::beams16(), sim::Lidar::beams32(), sim::Lidar::beams64(),
-                               sim::Lidar::rosette()};
+                               sim::Lidar::rosette(), sim::Lidar::aerial()};
   sim::ScenarioOptions options = a.scenario;
   options.before.lidar = lidars[static_cast<int>(a.lidar)];
   options.before.lidar.sees_body = a.body;
@@ -145,8 +147,10 @@ void run_simulate(SimulateArguments& a) {
   const sim::Scenario scenario = sim::make_scenario(scenario_options(a));
   output::FolderDraft draft(a.output, "simulation");
   sim::write_case(scenario, a.kind, draft.staging());
-  draft.commit("after/poses.txt");
-  std::cout << printable(a.output) << ": before/ and after/ with "
+  const bool is_merged = a.kind == sim::LogKind::merged_lidar;
+  draft.commit(is_merged ? "after.pcd" : "after/poses.txt");
+  std::cout << printable(a.output)
+            << (is_merged ? ": before.pcd and after.pcd of " : ": before/ and after/ with ")
             << counted(scenario.after.size(), "frame") << " each, and truth/ with "
             << counted(scenario.changes.size(), "change") << '\n';
 }
@@ -160,8 +164,10 @@ void add_simulate(Command root) {
   command.option("--seed", &a.scenario.seed, "Picks the site and its changes");
   command.choice("--site", &a.scenario.site, {"street", "indoor", "two-storey", "forest"},
                  "Where the robot drives");
-  command.choice("--sensor", &a.kind, {"lidar", "coloured-lidar", "camera"}, "What is logged");
-  command.choice("--lidar", &a.lidar, {"16", "32", "64", "rosette"}, "Its beams, or its pattern");
+  command.choice("--sensor", &a.kind, {"lidar", "coloured-lidar", "camera", "merged-lidar"},
+                 "What is logged");
+  command.choice("--lidar", &a.lidar, {"16", "32", "64", "rosette", "aerial"},
+                 "Its beams, or its pattern");
   command.flag("--body", &a.body, "The lidar sees the robot's own deck and mast");
   command.flag("--opposite", &a.scenario.opposite, "The second drive runs the other way");
   command.flag("--arriving", &a.scenario.arriving, "What appears does so during the second drive");

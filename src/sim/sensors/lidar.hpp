@@ -43,6 +43,8 @@ struct Lidar {
   static Lidar beams64() { return {ScanPattern::spinning, 64, 2000, -24.8, 2, 1.73}; }
   /// Looks ahead through a 70 degree cone, and never repeats its pattern.
   static Lidar rosette() { return {ScanPattern::rosette, 6, 4000, -35, 35, 1.2}; }
+  /// Looks down from a drone, and sees roofs but few walls.
+  static Lidar aerial() { return {ScanPattern::spinning, 64, 400, -88, -66, 50}; }
 
   Pose vehicle_from_sensor() const { return Pose::from_translation({0, 0, mount_height_m}); }
 };

@@ -19,6 +19,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// At each drive, since the scorer also judges a thing at its first glimpse. The one look at a
+/// merged cloud weighs as much.
+constexpr std::size_t kLooks = 12;
+
 struct CaseTruth {
   SceneTruth scene;
   std::vector<Box> excused;
@@ -26,7 +30,8 @@ struct CaseTruth {
 
   /// Whether a report that covers no object is known to be false.
   bool rules_out(const Change& report) const {
-    if (!is_revisit) return is_judged(report, scene);
+    if (!is_revisit)
+      return scene.route.size() == 1 || is_judged(report, scene);  // A cloud has one pose.
     // A walker's trail is narrow, and both its ends lie by movers.
     constexpr double kMarginM = 1.5, kWidestTrailM = 7;
     const auto by_mover = [&](double x, double y) {
@@ -129,7 +134,6 @@ class CueRecorder {
 void label_segments(std::vector<DescribedSegment> segments, const CaseTruth& truth,
                     std::vector<ScorerExample>& examples) {
   constexpr double kTouchingM = 0.2;
-  constexpr float kCloudWeight = 3;  // A cloud is looked at once, and a drive a dozen times.
   std::stable_sort(segments.begin(), segments.end(),
                    [](const auto& a, const auto& b) { return a.size > b.size; });
   std::set<std::tuple<const TrueObject*, ChangeKind, bool>> found;
@@ -144,7 +148,8 @@ void label_segments(std::vector<DescribedSegment> segments, const CaseTruth& tru
         is_largest |= found.emplace(&object, report.kind, segment.is_within_gone()).second;
     }
     if (touches ? is_largest : truth.rules_out(report))
-      examples.push_back({segment.cues, touches, segment.cues[cue::merged] > 0 ? kCloudWeight : 1});
+      examples.push_back(
+          {segment.cues, touches, segment.cues[cue::merged] > 0 ? float{kLooks} : 1});
   }
 }
 
@@ -152,7 +157,6 @@ void label_segments(std::vector<DescribedSegment> segments, const CaseTruth& tru
 
 std::vector<ScorerExample> scorer_examples(const fs::path& folder, const fs::path& map_file,
                                            const fs::path& model_file) {
-  constexpr std::size_t kLooks = 12;  // The scorer also judges a thing at its first glimpse.
   CaseTruth truth = read_truth(folder);
   if (!fs::exists(map_file)) write_map(folder, map_file);
   const LidarOptions options;

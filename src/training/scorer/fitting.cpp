@@ -81,7 +81,7 @@ class Layer {
 
   /// Column 0 is the bias, which does not decay.
   void step(MatrixXf gradient, float rate) {
-    constexpr float kDecay = 2e-3F, kMomentum = 0.9F, kMemory = 0.99F;
+    constexpr float kDecay = 1.2e-3F, kMomentum = 0.9F, kMemory = 0.99F;
     gradient.rightCols(gradient.cols() - 1) += kDecay * weights.rightCols(gradient.cols() - 1);
     mean_ = kMomentum * mean_ + (1 - kMomentum) * gradient.array();
     square_ = kMemory * square_ + (1 - kMemory) * gradient.array().square();

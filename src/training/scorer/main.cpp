@@ -25,10 +25,10 @@ namespace fs = std::filesystem;
 
 using ExamplesBySite = std::map<std::string, std::vector<ScorerExample>>;
 
-/// The simulator shows what real logs lack, but its segments are cleaner than theirs. At full
-/// weight it teaches that every speck is a thing.
+/// The simulator shows what real logs lack, but it has more things and fewer false segments than
+/// they do. At full weight it teaches that every speck is a thing.
 constexpr const char* kSimulated = "simulated";
-constexpr float kSimulatedWeight = 0.1F;
+constexpr float kSimulatedRealWeight = 0.12F, kSimulatedFalseWeight = 0.3F;
 
 ExamplesBySite gather_examples(const fs::path& model, const fs::path& folder,
                                const std::vector<std::string>& cases) {
@@ -47,7 +47,8 @@ ExamplesBySite gather_examples(const fs::path& model, const fs::path& folder,
     site.insert(site.end(), each[i].begin(), each[i].end());
   }
   if (const auto simulated = by_site.find(kSimulated); simulated != by_site.end()) {
-    for (ScorerExample& example : simulated->second) example.weight *= kSimulatedWeight;
+    for (ScorerExample& example : simulated->second)
+      example.weight *= example.is_real ? kSimulatedRealWeight : kSimulatedFalseWeight;
   }
   return by_site;
 }
