@@ -41,7 +41,7 @@ class PhotoDetector final : public Detector {
         edits_(context.edits),
         min_confidence_(context.options.lidar.min_confidence),
         index_(PlaceIndex::open(context.store).value()),
-        model_(open_model(index_, context.options.camera, &workers_)),
+        model_(open_model(index_, context.options.camera, &workers_, Precision::int8)),
         accepted_(context.edits.accepted, *model_),
         locator_(index_, *model_, workers_, context.options.camera.memory_mb),
         tracker_(context.ids, context.options.camera.min_photos, context.options.confirm_after_s) {}

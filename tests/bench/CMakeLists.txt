@@ -23,11 +23,11 @@ changedet_add_benchmark(scale SOURCES scale_bench.cpp LINK changedet changedet_s
 changedet_add_benchmark(store SOURCES store_bench.cpp LINK changedet_store benchmark::benchmark_main)
 changedet_add_benchmark(bindings SOURCES bindings_bench.cpp
                         LINK changedet changedet_sim benchmark::benchmark_main)
+changedet_add_benchmark(backbone SOURCES backbone_bench.cpp LINK changedet_learned)
+changedet_add_benchmark(camera_traffic SOURCES camera_traffic_bench.cpp LINK changedet_camera)
 if(CHANGEDET_WITH_OPENCV)
   changedet_add_benchmark(camera SOURCES camera_bench.cpp
                           LINK changedet opencv_features2d opencv_imgcodecs)
-  changedet_add_benchmark(backbone SOURCES backbone_bench.cpp LINK changedet_learned)
-  changedet_add_benchmark(camera_traffic SOURCES camera_traffic_bench.cpp LINK changedet_camera)
   changedet_add_benchmark(words SOURCES words_bench.cpp
                           LINK changedet_words opencv_imgcodecs opencv_saliency)
 endif()

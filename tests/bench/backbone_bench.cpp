@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
   const auto bytes_of = [](const FloatImage& image) {
     return static_cast<std::streamsize>(image.size() * sizeof(float));
   };
-  const camera::Backbone backbone(argv[1]);
+  const camera::Backbone backbone(argv[1], camera::Precision::int8);
   Workers workers(std::atoi(argv[2]));
   Channels pixels(3, FloatImage(learned::kPatchSide * std::atoi(argv[3]),
                                 learned::kPatchSide * std::atoi(argv[4])));

@@ -1,14 +1,16 @@
 """The learned model's network beside ONNX Runtime's float and int8 runs of the same weights.
 
     pip install numpy onnx onnxruntime safetensors
-    python3 backbone_bench.py build/bin/bench_backbone model.safetensors
+    python3 backbone_bench.py build/bin/bench_backbone model.safetensors [build/bin/bench_camera DATA]
 
 The contenders take turns, and the best of five counts. Errors are against the float run.
+With `bench_camera`, its mean over whole photos is also set beside the int8 network's mean.
 """
 
 from __future__ import annotations
 
 import importlib
+import json
 import subprocess
 import sys
 import tempfile
@@ -105,16 +107,18 @@ def embed(weights: dict[str, Any], pixels: Any, columns: int, rows: int) -> Any:
     return np.vstack([weights["embeddings.cls_token"][0] + positions[0], tokens]).astype("f4")
 
 
+def open_session(path: Path) -> Any:
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return runtime.InferenceSession(path, options)
+
+
 def compare(binary: str, model: str, folder: Path, columns: int, rows: int) -> None:
     smooth = np.random.default_rng(0).normal(size=(3, rows * 2, columns * 2))
     pixels = np.kron(smooth, np.ones((PATCH // 2, PATCH // 2))).astype("f4")
     pixels.tofile(folder / "pixels")
     feed = {"tokens": embed(safetensors.load_file(model), pixels, columns, rows)}
-    options = runtime.SessionOptions()
-    options.intra_op_num_threads = 1
-    sessions = {
-        kind: runtime.InferenceSession(folder / kind, options) for kind in ("float", "int8")
-    }
+    sessions = {kind: open_session(folder / kind) for kind in ("float", "int8")}
     times: dict[str, list[Any]] = {}
     tokens = {}
     for _ in range(5):
@@ -139,8 +143,27 @@ def compare(binary: str, model: str, folder: Path, columns: int, rows: int) -> N
         )
 
 
+def compare_whole_photo(binary: str, data: str, model: str, folder: Path) -> None:
+    session = open_session(folder / "int8")
+    feed = {"tokens": np.random.default_rng(0).normal(size=(1 + 53 * 20, WIDTH)).astype("f4")}
+
+    def network_ms(runs: int) -> float:
+        start = time.process_time()
+        for _ in range(runs):
+            session.run(None, feed)
+        return 1e3 * (time.process_time() - start) / runs
+
+    network_ms(2)  # The first runs allocate.
+    before = network_ms(10)
+    flags = ["--benchmark_filter=speed/route", "--benchmark_format=json"]
+    printed = subprocess.check_output([binary, data, f"backbone={model}", *flags])
+    ours = json.loads(printed)["benchmarks"][0]["changedet_ms"]
+    theirs = (before + network_ms(10)) / 2
+    print(f"a whole photo: {ours:.0f} ms of CPU, {ours / theirs:.2f} of the int8 network's")
+
+
 def main() -> None:
-    binary, model = sys.argv[1:]
+    binary, model, *whole = sys.argv[1:]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         Graph(safetensors.load_file(model)).save(folder / "float")
@@ -149,6 +172,8 @@ def main() -> None:
         )
         for columns, rows in ((53, 20), (37, 14)):
             compare(binary, model, folder, columns, rows)
+        if whole:
+            compare_whole_photo(whole[0], whole[1], model, folder)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ TEST_CASE("components join at corners, and not around the end of a row") {
 }
 
 TEST_CASE("the vector kernels compute what the plain ones do") {
-  const int count = GENERATE(1, 7, 16, 64, 91);
+  const int count = GENERATE(1, 7, 16, 43, 64, 67, 91);
   const FloatImage values = noise(100, 5, 1), weights = noise(5, 1, 2);
   FloatImage plain = noise(count, 1, 3), vector = plain;
   PlainKernels::correlate(values.row(0), 100, weights.values, plain.values);
@@ -59,6 +59,21 @@ TEST_CASE("the vector kernels compute what the plain ones do") {
   CHECK(PlainKernels::lower(values.row(1), plain.values, 9) ==
         VectorKernels::lower(values.row(1), vector.values, 9));
   CHECK_THAT(vector.values, Catch::Matchers::Approx(plain.values).margin(1e-5));
+}
+
+TEST_CASE("both kinds of kernel multiply matrices of any size") {
+  const int columns = GENERATE(3, 32, 45), rows = GENERATE(1, 6);
+  const FloatImage left = noise(6, rows, 1), right = noise(columns, 5, 2);
+  FloatImage expected(columns, rows), plain(columns, rows, 9), vector = plain;
+  for (int y = 0; y < rows; ++y) {
+    for (int x = 0; x < columns; ++x) {
+      for (int k = 0; k < right.height; ++k) expected.at(x, y) += left.at(k, y) * right.at(x, k);
+    }
+  }
+  PlainKernels::multiply(left, right, plain);
+  VectorKernels::multiply(left, right, vector);
+  CHECK_THAT(plain.values, Catch::Matchers::Approx(expected.values).margin(1e-5));
+  CHECK_THAT(vector.values, Catch::Matchers::Approx(expected.values).margin(1e-5));
 }
 
 TEST_CASE("rarity is the distance to the nearest sample that is not close by") {

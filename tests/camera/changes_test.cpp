@@ -74,6 +74,7 @@ TEST_CASE("what hides much of a still view is flagged, and the rest is not") {
   const auto [model, top] =
       GENERATE(std::pair(CameraModel::cells, 96), std::pair(CameraModel::cells, 60),
                std::pair(CameraModel::words, 96));
+  if (!is_built(model)) return;
   Options options;
   options.camera.model = model;
   MemoryStore store;

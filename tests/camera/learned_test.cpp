@@ -1,8 +1,11 @@
 // The learned model: with a tiny random network, and under [backbone] with the real one.
+#define HWY_WANT_AVX3_DL
 #include <hwy/targets.h>
 
 #include <cstdlib>
+#include <numeric>
 
+#include "camera/learned/last_description.hpp"
 #include "camera/learned/learned_model.hpp"
 #include "camera/mural.hpp"
 #include "camera/plain_dinov2.hpp"
@@ -21,10 +24,40 @@ FloatImage random_matrix(int width, int height, std::uint64_t seed, double sprea
   return matrix;
 }
 
-double error_of_network(const std::string& path, const learned::PatchGrid& grid) {
-  const Channels pixels = learned::network_input(mural(1).view(), grid);
-  const PlainDinov2::Rows exact = PlainDinov2(path).tokens(pixels);
-  const camera::Backbone backbone(path);
+/// Calls `check(has_bytes)` as if each instruction set were the processor's best.
+template <class Check>
+void on_each_instruction_set(const Check& check) {
+  const std::int64_t all = hwy::SupportedTargets();
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    INFO(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(all & ~(target - 1));
+    check(target <= HWY_AVX3_DL);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+double error_of_layer(const FloatImage& weights, const FloatImage& inputs,
+                      camera::Precision least) {
+  const auto matrix_of = [](const FloatImage& image) {
+    return camera::Matrix::of(image.row(0), image.height, image.width);
+  };
+  camera::Matrix in = matrix_of(inputs), out(inputs.height, weights.height);
+  apply_linear(pack_linear(matrix_of(weights), weights.height, least), in, out);
+  double error = 0, size = 0;
+  for (int y = 0; y < inputs.height; ++y) {
+    for (int x = 0; x < weights.height; ++x) {
+      const double exact =
+          std::inner_product(inputs.row(y), inputs.row(y + 1), weights.row(x), 0.0);
+      error += square(out.row(y)[x] - exact);
+      size += square(exact);
+    }
+  }
+  return std::sqrt(error / size);
+}
+
+double error_of_network(const std::string& path, const Channels& pixels,
+                        const PlainDinov2::Rows& exact, camera::Precision least) {
+  const camera::Backbone backbone(path, least);
   Workers one(1), two(2);
   const FloatImage tokens = backbone.tokens(pixels, one).matrix;
   CHECK((backbone.tokens(pixels, two).matrix.values == tokens.values));
@@ -36,6 +69,17 @@ double error_of_network(const std::string& path, const learned::PatchGrid& grid)
     }
   }
   return std::sqrt(error / size);
+}
+
+void check_network(const std::string& path, const learned::PatchGrid& grid, double in_16_bits,
+                   double in_8_bits) {
+  const Channels pixels = learned::network_input(mural(1).view(), grid);
+  const PlainDinov2::Rows exact = PlainDinov2(path).tokens(pixels);
+  on_each_instruction_set([&](bool has_bytes) {
+    CHECK(error_of_network(path, pixels, exact, camera::Precision::int16) < in_16_bits);
+    if (has_bytes)
+      CHECK(error_of_network(path, pixels, exact, camera::Precision::int8) < in_8_bits);
+  });
 }
 
 /// Random axes, and a head that flags a patch with no match nearby.
@@ -75,16 +119,56 @@ std::string real_backbone() {
 
 }  // namespace
 
+TEST_CASE("a layer gives the exact product but for rounding, also beside one very large input") {
+  const int width = GENERATE(64, 80, 384);
+  FloatImage weights = random_matrix(width, 40, 1), inputs = random_matrix(width, 7, 2);
+  for (int y = 0; y < weights.height; ++y) weights.at(3, y) = 0;
+  // Scaled by this value alone, the rest would be 3 % off in 8 bits.
+  for (int y = 0; y < inputs.height; ++y) inputs.at(3, y) = 14;
+  on_each_instruction_set([&](bool has_bytes) {
+    CHECK(error_of_layer(weights, inputs, camera::Precision::int16) < 5e-4);
+    CHECK(error_of_layer(weights, inputs, camera::Precision::int8) < (has_bytes ? 0.018 : 5e-4));
+  });
+}
+
 TEST_CASE_METHOD(TinyModel, "the network gives what a plain one does, on every instruction set") {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    CHECK(error_of_network(options.camera.backbone, {13, 4}) < 2e-3);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  check_network(options.camera.backbone, {13, 4}, 2e-3, 0.02);
 }
 
 TEST_CASE("the real network gives what a plain one does", "[.backbone]") {
-  CHECK(error_of_network(real_backbone(), {5, 3}) < 5e-3);
+  check_network(real_backbone(), {5, 3}, 5e-3, 0.06);
+}
+
+TEST_CASE("a repeated photo is described once, and one grey level in one pixel is a new photo") {
+  camera::LastDescription last;
+  float runs = 0;
+  const auto run_for = [&](const Image& photo) {
+    const auto number_it = [&](const Channels&) {
+      return learned::Description{{}, FloatImage(1, 1, ++runs)};
+    };
+    return last.of(learned::network_input(photo.view(), {8, 4}), number_it).thing.at(0, 0);
+  };
+  Image photo = mural(0);
+  CHECK(run_for(photo) == 1);
+  CHECK(run_for(photo) == 1);
+  float expected = 1;
+  for (const std::size_t sample :
+       {std::size_t{0}, photo.bytes.size() / 3 + 1, photo.bytes.size() - 1}) {
+    ++photo.bytes[sample];
+    CHECK(run_for(photo) == ++expected);
+    CHECK(run_for(photo) == expected);
+  }
+}
+
+TEST_CASE_METHOD(TinyModel, "what enters a still view shows at once, and in each repeat") {
+  MemoryStore store;
+  map_drive(store, gallery(1), options);
+  Patrol patrol(store, {}, options);
+  const Rectangle spot{96, 48, 168, 120};
+  for (int i = 0; i < 3; ++i) CHECK(patrol.look(mural(0)).changes.empty());
+  for (int i = 0; i < 3; ++i)
+    CHECK(share_flagged(patrol.look(painted(mural(0), spot, kRed)), spot) > 0.5);
+  CHECK(share_flagged(patrol.look(mural(0)), spot) == 0);
 }
 
 TEST_CASE_METHOD(TinyModel, "a backbone that is missing, wrong or damaged is refused by name") {

@@ -84,6 +84,11 @@ inline Image viewed(const Image& picture, double zoom, double roll_deg = 0, doub
   });
 }
 
+inline bool is_built(CameraModel model) {
+  constexpr bool kHasWords = CHANGEDET_WITH_OPENCV;
+  return kHasWords || model != CameraModel::words;
+}
+
 inline Pose at(double x, double yaw_deg = 0) { return Pose::from_yaw(radians(yaw_deg), {x, 0, 0}); }
 
 struct Frame {

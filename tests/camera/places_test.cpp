@@ -192,9 +192,20 @@ TEST_CASE("a place learns a visit and forgets one, without touching the others")
   CHECK((store.get({Layer::camera_place, 1}) == neighbour));
 }
 
+#if !CHANGEDET_WITH_OPENCV
+TEST_CASE("a build without OpenCV refuses the words model") {
+  Options options;
+  options.camera.model = CameraModel::words;
+  MemoryStore store;
+  CHECK(error_of([&] { map_drive(store, gallery(1), options); }) == ErrorCode::unsupported);
+}
+#endif
+
 TEST_CASE("maps that do not fit each other are not merged") {
   Options other;
-  SECTION("model") { other.camera.model = CameraModel::words; }
+  if (is_built(CameraModel::words)) {
+    SECTION("model") { other.camera.model = CameraModel::words; }
+  }
   SECTION("place length") { other.camera.place_length_m = 5; }
   MemoryStore target;
   map_drive(target, gallery(1), other);
@@ -203,7 +214,9 @@ TEST_CASE("maps that do not fit each other are not merged") {
 
 TEST_CASE("a map is extended with its own settings, and refuses others") {
   Options other;
-  SECTION("model") { other.camera.model = CameraModel::words; }
+  if (is_built(CameraModel::words)) {
+    SECTION("model") { other.camera.model = CameraModel::words; }
+  }
   SECTION("place length") { other.camera.place_length_m = 5; }
   MemoryStore plain, special;
   map_drive(plain, gallery(1));
@@ -217,6 +230,7 @@ TEST_CASE("another site at the same poses is refused, and a few unlike places ar
   const int unlike = GENERATE(2, 4);
   Options options;
   options.camera.model = GENERATE(CameraModel::cells, CameraModel::words);
+  if (!is_built(options.camera.model)) return;
   std::vector<Frame> frames = gallery(4);
   for (int i = 0; i < unlike; ++i) frames[i].image = mural(50 + i);
   MemoryStore site, merged, other;

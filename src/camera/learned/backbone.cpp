@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "camera/learned/fingerprint.hpp"
 #include "camera/learned/safetensors.hpp"
@@ -34,8 +35,9 @@ struct FloatLayer {
     bias.insert(bias.end(), other.bias.begin(), other.bias.end());
   }
 
-  Linear packed() const {
-    Linear layer = pack_linear({weights.data(), static_cast<int>(bias.size()), inputs, inputs});
+  Linear packed(Precision least) const {
+    const auto outputs = static_cast<int>(bias.size());
+    Linear layer = pack_linear(Matrix::of(weights.data(), outputs, inputs), outputs, least);
     std::copy(bias.begin(), bias.end(), layer.bias.begin());
     return layer;
   }
@@ -50,20 +52,32 @@ LayerNorm read_norm(const TensorFile& file, const std::string& name, int width) 
   return {file.read(name + ".weight", {width}), file.read(name + ".bias", {width})};
 }
 
-Matrix operator*(const Linear& layer, const Matrix& in) {
+Matrix operator*(const Linear& layer, Matrix in) {
   Matrix out(in.rows, layer.outputs);
   apply_linear(layer, in, out);
   return out;
 }
 
-Matrix operator*(const LayerNorm& norm, Matrix tokens) {
-  apply_norm(norm, tokens, tokens);
-  return tokens;
+Matrix operator*(const LayerNorm& norm, const Matrix& in) {
+  Matrix out(in.rows, in.columns);
+  apply_norm(norm, in, out);
+  return out;
 }
 
 void operator+=(Matrix& sum, const Matrix& term) {
-  std::transform(term.values.begin(), term.values.end(), sum.values.begin(), sum.values.begin(),
-                 std::plus<>());
+  std::transform(term.row(0), term.row(term.rows), sum.row(0), sum.row(0), std::plus<>());
+}
+
+/// Takes the mean of the first `count` rows from each of them.
+void centre_rows(Matrix& matrix, int count) {
+  std::array<float, kHeadSize> mean{};
+  for (int row = 0; row < count; ++row) {
+    for (int i = 0; i < kHeadSize; ++i) mean[i] += matrix.row(row)[i];
+  }
+  for (float& sum : mean) sum /= static_cast<float>(count);
+  for (int row = 0; row < count; ++row) {
+    for (int i = 0; i < kHeadSize; ++i) matrix.row(row)[i] -= mean[i];
+  }
 }
 
 struct CubicTap {
@@ -88,7 +102,7 @@ std::array<CubicTap, 4> cubic_taps(int index, int outputs, int inputs) {
 
 }  // namespace
 
-Backbone::Backbone(const std::string& path) {
+Backbone::Backbone(const std::string& path, Precision least) : precision_(least) {
   const TensorFile file(path);
   fingerprint_ = fingerprint_of(file.bytes());
   width_ = static_cast<int>(file.extent("embeddings.position_embeddings", 2));
@@ -103,7 +117,7 @@ Backbone::Backbone(const std::string& path) {
       FloatLayer{kPatchValues,
                  file.read(projection + ".weight", {width_, 3, kPatchSide, kPatchSide}),
                  file.read(projection + ".bias", {width_})}
-          .packed();
+          .packed(Precision::int16);
   const auto next_block = [&] { return "encoder.layer." + std::to_string(blocks_.size()) + "."; };
   do {
     blocks_.push_back(read_block(file, next_block()));
@@ -124,28 +138,30 @@ Backbone::Block Backbone::read_block(const TensorFile& file, const std::string& 
   const int hidden = static_cast<int>(file.extent(prefix + "mlp.fc1.weight", 0));
   return {read_norm(file, prefix + "norm1", width_),
           read_norm(file, prefix + "norm2", width_),
-          attention.packed(),
-          square_layer("attention.output.dense").scaled(scale("layer_scale1.lambda1")).packed(),
-          read_layer(file, prefix + "mlp.fc1", hidden, width_).packed(),
+          attention.packed(precision_),
+          square_layer("attention.output.dense")
+              .scaled(scale("layer_scale1.lambda1"))
+              .packed(precision_),
+          read_layer(file, prefix + "mlp.fc1", hidden, width_).packed(precision_),
           read_layer(file, prefix + "mlp.fc2", width_, hidden)
               .scaled(scale("layer_scale2.lambda1"))
-              .packed()};
+              .packed(precision_)};
 }
 
 learned::Tokens Backbone::tokens(const Channels& pixels, Workers& workers) const {
   const learned::PatchGrid grid = learned::grid_of(pixels);
   const int count = 1 + grid.size();  // The class token comes first.
-  std::vector<Matrix> chunks(round_up(count, kTokensInChunk) / kTokensInChunk, Matrix(0, 0));
+  std::vector<Chunk> chunks(round_up(count, kTokensInChunk) / kTokensInChunk);
   workers.for_each(chunks.size(), 1, [&](int i) {
-    chunks[i] =
-        embed(pixels, i * kTokensInChunk, std::min(kTokensInChunk, count - i * kTokensInChunk));
+    const int first = i * kTokensInChunk, rows = std::min(kTokensInChunk, count - first);
+    chunks[i] = {embed(pixels, first, rows), Matrix(rows, 3 * width_)};
   });
   for (const Block& block : blocks_) run_block(block, count, chunks, workers);
-  for (Matrix& chunk : chunks) apply_norm(last_norm_, chunk, chunk);
+  for (Chunk& chunk : chunks) apply_norm(last_norm_, chunk.tokens, chunk.tokens);
 
   learned::Tokens result{grid, FloatImage(grid.size(), width_)};
   for (int token = 1; token < count; ++token) {
-    const float* values = chunks[token / kTokensInChunk].row(token % kTokensInChunk);
+    const float* values = chunks[token / kTokensInChunk].tokens.row(token % kTokensInChunk);
     for (int i = 0; i < width_; ++i) result.matrix.at(token - 1, i) = values[i];
   }
   return result;
@@ -154,7 +170,7 @@ learned::Tokens Backbone::tokens(const Channels& pixels, Workers& workers) const
 Matrix Backbone::embed(const Channels& pixels, int first, int count) const {
   const learned::PatchGrid grid = learned::grid_of(pixels);
   const int start = first == 0 ? 1 : 0;
-  Matrix patches(count, kPatchValues);
+  Matrix patches = Matrix::zeros(count, kPatchValues);
   for (int i = start; i < count; ++i) {
     const int patch = first + i - 1;
     const int left = patch % grid.columns * kPatchSide, top = patch / grid.columns * kPatchSide;
@@ -164,7 +180,7 @@ Matrix Backbone::embed(const Channels& pixels, int first, int count) const {
         out = std::copy_n(channel.row(top + y) + left, kPatchSide, out);
     }
   }
-  Matrix embedded = patch_embedding_ * patches;
+  Matrix embedded = patch_embedding_ * std::move(patches);
   for (int i = start; i < count; ++i) add_position(grid, first + i - 1, embedded.row(i));
   if (first == 0) {
     std::transform(class_token_.begin(), class_token_.end(), positions_.begin(), embedded.row(0),
@@ -183,44 +199,49 @@ void Backbone::add_position(const learned::PatchGrid& grid, int patch, float* to
   }
 }
 
-void Backbone::run_block(const Block& block, int count, std::vector<Matrix>& chunks,
+void Backbone::run_block(const Block& block, int count, std::vector<Chunk>& chunks,
                          Workers& workers) const {
-  Matrix projected(count, 3 * width_);  // Each token's queries, then its keys, then its values.
   workers.for_each(chunks.size(), 1, [&](int i) {
-    const Matrix part = block.query_key_value * (block.before_attention * chunks[i]);
-    std::copy(part.values.begin(), part.values.end(), projected.row(i * kTokensInChunk));
+    Matrix normalised = block.before_attention * chunks[i].tokens;
+    apply_linear(block.query_key_value, normalised, chunks[i].projected);
   });
   std::vector<Head> heads(width_ / kHeadSize);
-  workers.for_each(heads.size(), 1, [&](int i) {
-    const float* keys = projected.row(0) + width_ + i * kHeadSize;
-    heads[i] = {pack_linear({keys, count, kHeadSize, projected.columns, 1}),
-                pack_linear({keys + width_, kHeadSize, count, 1, projected.columns})};
-  });
+  workers.for_each(heads.size(), 1,
+                   [&](int i) { heads[i] = pack_head(chunks, count, i * kHeadSize); });
   workers.for_each(chunks.size(), 1, [&](int i) {
-    Matrix& chunk = chunks[i];
-    chunk += block.attention_output *
-             attend(projected.row(i * kTokensInChunk), chunk.rows, heads, count);
-    Matrix hidden = block.widen * (block.before_mlp * chunk);
+    Matrix& tokens = chunks[i].tokens;
+    tokens += block.attention_output * attend(chunks[i].projected, heads, count);
+    Matrix hidden = block.widen * (block.before_mlp * tokens);
     apply_gelu(hidden);
-    chunk += block.narrow * hidden;
+    tokens += block.narrow * std::move(hidden);
   });
 }
 
-Matrix Backbone::attend(const float* queries, int rows, const std::vector<Head>& heads,
-                        int count) const {
-  Matrix result(rows, width_);
+// What all keys share does not move the softmax, and would only use up their 8 bits.
+Backbone::Head Backbone::pack_head(const std::vector<Chunk>& chunks, int count, int column) const {
+  Matrix keys = Matrix::zeros(count, kHeadSize), values = Matrix::zeros(kHeadSize, count);
+  for (int token = 0; token < count; ++token) {
+    const float* key =
+        chunks[token / kTokensInChunk].projected.row(token % kTokensInChunk) + width_ + column;
+    std::copy_n(key, kHeadSize, keys.row(token));
+    for (int i = 0; i < kHeadSize; ++i) values.row(i)[token] = key[width_ + i];
+  }
+  centre_rows(keys, count);
+  return {pack_linear(std::move(keys), count, precision_),
+          pack_linear(std::move(values), kHeadSize, precision_)};
+}
+
+Matrix Backbone::attend(const Matrix& projected, const std::vector<Head>& heads, int count) const {
+  Matrix result(projected.rows, width_);
   Matrix query(kRowsInTile, kHeadSize), weights(kRowsInTile, count), mixed(kRowsInTile, kHeadSize);
-  std::array<float, kRowsInTile> sums{};
   for (int column = 0; column < width_; column += kHeadSize) {
     const Head& head = heads[column / kHeadSize];
-    for (int first = 0; first < rows; first += kRowsInTile) {
+    for (int first = 0; first < projected.rows; first += kRowsInTile) {
       for (int i = 0; i < kRowsInTile; ++i) {
-        std::copy_n(queries + (first + i) * 3 * width_ + column, kHeadSize, query.row(i));
+        std::copy_n(projected.row(first + i) + column, kHeadSize, query.row(i));
       }
       apply_linear(head.keys, query, weights);
-      for (int i = 0; i < kRowsInTile; ++i) {
-        sums[i] = exponentiate({weights.row(i), static_cast<std::size_t>(weights.columns)}, count);
-      }
+      const std::array<float, kRowsInTile> sums = exponentiate(weights, count);
       apply_linear(head.values, weights, mixed);
       for (int i = 0; i < kRowsInTile; ++i) {
         std::transform(mixed.row(i), mixed.row(i + 1), result.row(first + i) + column,

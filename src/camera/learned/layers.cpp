@@ -2,16 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <new>
 
-// A tile's sums are an array of vectors, which those of scalable length cannot be.
+// Rows are padded for vectors of a known length.
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "camera/learned/layers.cpp"
 #include <hwy/foreach_target.h>
-// These come after foreach_target.h, which includes this file again for each instruction set.
-#include <hwy/contrib/math/math-inl.h>
+// This comes after foreach_target.h, which includes this file again for each instruction set.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -20,120 +17,27 @@ namespace changedet::camera::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::CappedTag<float, kColumnsInTile / 2>;
-using Sums = hn::RebindToSigned<Floats>;
 constexpr int kLanes = static_cast<int>(hn::MaxLanes(Floats()));
-
-/// The weights of this many outputs lie together, two inputs at a time.
-constexpr int kPanel = 2 * kLanes;
 
 HWY_INLINE float sum_of(hn::Vec<Floats> lanes) {
   return hn::GetLane(hn::SumOfLanes(Floats(), lanes));
 }
 
-/// Of values up to 0. The floor keeps the squares of the results from being denormal.
+/// The exponential of values up to 0, to one part in 10^4, which is finer than the products that
+/// follow. The floor keeps the squares of the results from being denormal.
 HWY_INLINE hn::Vec<Floats> decay(hn::Vec<Floats> exponent) {
-  return hn::Exp(Floats(), hn::Max(exponent, hn::Set(Floats(), -30)));
-}
-
-/// Returns what one step of the integers stands for.
-float quantise(const float* values, int count, std::int16_t* integers) {
-  constexpr float kLength = 32000;
+  constexpr float kLog2E = 1.44269504F;
+  constexpr float kRounder = 3 << 22;  // A sum with it has the nearest integer in its low bits.
+  constexpr float kPowerOfTwo[] = {0.05517167F, 0.24261113F, 0.69326099F, 0.99992807F};
   const Floats d;
-  const hn::Rebind<std::int16_t, Floats> narrow;
-  auto even = hn::Zero(d), odd = hn::Zero(d);
-  for (int i = 0; i < count; i += 2 * kLanes) {
-    const auto a = hn::LoadU(d, values + i), b = hn::LoadU(d, values + i + kLanes);
-    even = hn::MulAdd(a, a, even);
-    odd = hn::MulAdd(b, b, odd);
-  }
-  const float step = std::sqrt(sum_of(hn::Add(even, odd)) + 1e-20F) / kLength;
-  const auto scale = hn::Set(d, 1 / step);
-  for (int i = 0; i < count; i += kLanes) {
-    const auto rounded = hn::NearestInt(hn::Mul(hn::LoadU(d, values + i), scale));
-    hn::StoreU(hn::DemoteTo(narrow, rounded), narrow, integers + i);
-  }
-  return step;
-}
-
-Linear pack_linear_lanes(const WeightsView& view) {
-  Linear layer;
-  layer.outputs = round_up(view.outputs, kColumnsInTile);
-  layer.inputs = round_up(view.inputs, kColumnsInTile);
-  const std::size_t size = static_cast<std::size_t>(layer.outputs) * layer.inputs;
-  layer.weights = hwy::AllocateAligned<std::int16_t>(size);
-  if (!layer.weights) throw std::bad_alloc();
-  std::fill_n(layer.weights.get(), size, 0);
-  layer.scales.resize(layer.outputs);
-  layer.bias.resize(layer.outputs);
-  std::vector<float> column(layer.inputs);
-  std::vector<std::int16_t> integers(layer.inputs);
-  for (int output = 0; output < view.outputs; ++output) {
-    const float* source = view.values + output * view.output_step;
-    for (int i = 0; i < view.inputs; ++i) column[i] = source[i * view.input_step];
-    layer.scales[output] = quantise(column.data(), layer.inputs, integers.data());
-    const int lane = output % kPanel;
-    std::int16_t* slot = &layer.weights[(output - lane) * layer.inputs + 2 * lane];
-    for (int i = 0; i < layer.inputs; i += 2) std::memcpy(slot + i * kPanel, &integers[i], 4);
-  }
-  return layer;
-}
-
-/// The dot products of `kRowsInTile` rows and one panel.
-HWY_NOINLINE void multiply_tile(const std::int16_t* rows, const std::int16_t* panel,
-                                std::ptrdiff_t inputs, std::int32_t* products) {
-#if HWY_TARGET == HWY_SCALAR
-  for (int i = 0; i < kRowsInTile * kPanel; ++i) {
-    const std::int16_t *a = rows + i / kPanel * inputs, *b = panel + i % kPanel * 2;
-    products[i] = 0;
-    for (std::ptrdiff_t k = 0; k < inputs; ++k) products[i] += a[k] * b[k / 2 * 2 * kPanel + k % 2];
-  }
-#else
-  const Sums d;
-  const hn::Repartition<std::int16_t, Sums> pairs;
-  hn::Vec<Sums> first[2 * kRowsInTile], second[2 * kRowsInTile];  // x86 has no use for `second`.
-#pragma GCC unroll 12
-  for (int i = 0; i < 2 * kRowsInTile; ++i) first[i] = second[i] = hn::Zero(d);
-  for (std::ptrdiff_t k = 0; k < inputs; k += 2, panel += 2 * kPanel) {
-    const auto left = hn::Load(pairs, panel), right = hn::Load(pairs, panel + kPanel);
-#pragma GCC unroll 6
-    for (int i = 0; i < 2 * kRowsInTile; i += 2) {
-      std::int32_t pair = 0;
-      std::memcpy(&pair, rows + i / 2 * inputs + k, sizeof pair);
-      const auto value = hn::BitCast(pairs, hn::Set(d, pair));
-      first[i] = hn::ReorderWidenMulAccumulate(d, value, left, first[i], second[i]);
-      first[i + 1] = hn::ReorderWidenMulAccumulate(d, value, right, first[i + 1], second[i + 1]);
-    }
-  }
-#pragma GCC unroll 12
-  for (int i = 0; i < 2 * kRowsInTile; ++i) {
-    hn::StoreU(hn::RearrangeToOddPlusEven(first[i], second[i]), d, products + i * kLanes);
-  }
-#endif
-}
-
-void apply_linear_lanes(const Linear& layer, const Matrix& in, Matrix& out) {
-  const Floats d;
-  const std::ptrdiff_t inputs = layer.inputs;
-  std::vector<std::int16_t> integers(in.values.size());
-  std::vector<float> steps(in.rows);
-  for (int i = 0; i < in.rows; ++i) {
-    steps[i] = quantise(in.row(i), layer.inputs, &integers[i * inputs]);
-  }
-  HWY_ALIGN std::int32_t products[kRowsInTile * kPanel];
-  for (int column = 0; column < layer.outputs; column += kPanel) {
-    for (int row = 0; row < in.rows; row += kRowsInTile) {
-      multiply_tile(&integers[row * inputs], &layer.weights[column * inputs], inputs, products);
-      for (int x = 0; x < kPanel; x += kLanes) {
-        const auto scales = hn::LoadU(d, &layer.scales[column + x]);
-        const auto bias = hn::LoadU(d, &layer.bias[column + x]);
-        for (int y = 0; y < kRowsInTile; ++y) {
-          const auto product = hn::ConvertTo(d, hn::Load(Sums(), products + y * kPanel + x));
-          const auto scale = hn::Mul(scales, hn::Set(d, steps[row + y]));
-          hn::StoreU(hn::MulAdd(product, scale, bias), d, out.row(row + y) + column + x);
-        }
-      }
-    }
-  }
+  const hn::RebindToUnsigned<Floats> bits;
+  const auto x = hn::Max(exponent, hn::Set(d, -30)), log2e = hn::Set(d, kLog2E);
+  const auto whole = hn::MulAdd(x, log2e, hn::Set(d, kRounder));
+  const auto fraction = hn::MulAdd(x, log2e, hn::Sub(hn::Set(d, kRounder), whole));
+  auto power = hn::Set(d, kPowerOfTwo[0]);
+  for (int i = 1; i < 4; ++i) power = hn::MulAdd(power, fraction, hn::Set(d, kPowerOfTwo[i]));
+  return hn::BitCast(
+      d, hn::Add(hn::BitCast(bits, power), hn::ShiftLeft<23>(hn::BitCast(bits, whole))));
 }
 
 void apply_norm_lanes(const LayerNorm& norm, const Matrix& in, Matrix& out) {
@@ -165,29 +69,44 @@ void apply_gelu_lanes(Matrix& matrix) {
   constexpr float kStretch = 0.2316419F, kDensityAtZero = 0.39894228F;
   const Floats d;
   const auto one = hn::Set(d, 1);
-  for (std::size_t i = 0; i < matrix.values.size(); i += kLanes) {
-    const auto x = hn::LoadU(d, &matrix.values[i]), size = hn::Abs(x);
+  for (float *value = matrix.row(0), *end = matrix.row(matrix.rows); value < end; value += kLanes) {
+    const auto x = hn::LoadU(d, value), size = hn::Abs(x);
     const auto t = hn::Div(one, hn::MulAdd(size, hn::Set(d, kStretch), one));
     auto series = hn::Zero(d);
     for (const float term : kSeries)
       series = hn::MulAdd(series, t, hn::Set(d, term * kDensityAtZero));
     const auto tail = hn::Mul(hn::Mul(series, t), decay(hn::Mul(hn::Mul(x, x), hn::Set(d, -0.5F))));
-    hn::StoreU(hn::NegMulAdd(size, tail, hn::Max(x, hn::Zero(d))), d, &matrix.values[i]);
+    hn::StoreU(hn::NegMulAdd(size, tail, hn::Max(x, hn::Zero(d))), d, value);
   }
 }
 
-float exponentiate_lanes(Span<float> row, int count) {
+HWY_INLINE float greatest(const float* row, int columns) {
   const Floats d;
-  std::fill(row.begin() + count, row.end(), -1e30F);
-  auto top = hn::LoadU(d, row.data()), sum = hn::Zero(d);
-  for (std::size_t i = 0; i < row.size(); i += kLanes) top = hn::Max(top, hn::LoadU(d, &row[i]));
-  top = hn::MaxOfLanes(d, top);
-  for (std::size_t i = 0; i < row.size(); i += kLanes) {
-    const auto weight = decay(hn::Sub(hn::LoadU(d, &row[i]), top));
-    hn::StoreU(weight, d, &row[i]);
-    sum = hn::Add(sum, weight);
+  auto top = hn::Load(d, row);
+  for (int i = 0; i < columns; i += 2 * kLanes) {
+    top = hn::Max(top, hn::Max(hn::Load(d, row + i), hn::Load(d, row + i + kLanes)));
   }
-  return sum_of(sum);
+  return hn::GetLane(hn::MaxOfLanes(d, top));
+}
+
+// Each step takes all the rows, which hides the latency of their reductions.
+void exponentiate_lanes(Matrix& tile, int count, float* sums) {
+  const Floats d;
+  const int columns = tile.columns;
+  float tops[kRowsInTile];
+  for (int y = 0; y < kRowsInTile; ++y) std::fill(tile.row(y) + count, tile.row(y + 1), -1e30F);
+  for (int y = 0; y < kRowsInTile; ++y) tops[y] = greatest(tile.row(y), columns);
+  for (int y = 0; y < kRowsInTile; ++y) {
+    float* row = tile.row(y);
+    const auto top = hn::Set(d, tops[y]);
+    auto sum = hn::Zero(d);
+    for (int i = 0; i < columns; i += kLanes) {
+      const auto weight = decay(hn::Sub(hn::Load(d, row + i), top));
+      hn::Store(weight, d, row + i);
+      sum = hn::Add(sum, weight);
+    }
+    sums[y] = sum_of(sum);
+  }
 }
 
 }  // namespace changedet::camera::HWY_NAMESPACE
@@ -196,19 +115,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace changedet::camera {
 
-HWY_EXPORT(pack_linear_lanes);
-HWY_EXPORT(apply_linear_lanes);
 HWY_EXPORT(apply_norm_lanes);
 HWY_EXPORT(apply_gelu_lanes);
 HWY_EXPORT(exponentiate_lanes);
-
-Linear pack_linear(const WeightsView& weights) {
-  return HWY_DYNAMIC_DISPATCH(pack_linear_lanes)(weights);
-}
-
-void apply_linear(const Linear& layer, const Matrix& in, Matrix& out) {
-  HWY_DYNAMIC_DISPATCH(apply_linear_lanes)(layer, in, out);
-}
 
 void apply_norm(const LayerNorm& norm, const Matrix& in, Matrix& out) {
   HWY_DYNAMIC_DISPATCH(apply_norm_lanes)(norm, in, out);
@@ -216,8 +125,10 @@ void apply_norm(const LayerNorm& norm, const Matrix& in, Matrix& out) {
 
 void apply_gelu(Matrix& matrix) { HWY_DYNAMIC_DISPATCH(apply_gelu_lanes)(matrix); }
 
-float exponentiate(Span<float> row, int count) {
-  return HWY_DYNAMIC_DISPATCH(exponentiate_lanes)(row, count);
+std::array<float, kRowsInTile> exponentiate(Matrix& tile, int count) {
+  std::array<float, kRowsInTile> sums{};
+  HWY_DYNAMIC_DISPATCH(exponentiate_lanes)(tile, count, sums.data());
+  return sums;
 }
 
 }  // namespace changedet::camera

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "camera/learned/fingerprint.hpp"
+#include "camera/learned/last_description.hpp"
 #include "camera/models/dense_query.hpp"
 #include "camera/models/vector_kernels.hpp"
 #include "camera/models/weights_file.hpp"
@@ -143,7 +144,8 @@ class LearnedQuery final : public DenseQuery {
 
 class LearnedModel final : public PlaceModel {
  public:
-  LearnedModel(const BlobStore& store, const CameraOptions& options, Workers* workers)
+  LearnedModel(const BlobStore& store, const CameraOptions& options, Workers* workers,
+               Precision least)
       : file_(learned_weights_file(&store, options.weights)),
         weights_(file_.parsed("learned", parse_learned_weights)),
         encoder_(encoder_fingerprint(weights_.encoder)),
@@ -160,14 +162,15 @@ class LearnedModel final : public PlaceModel {
     if (workers == nullptr) return;
     // Left at its default, the option means "as the map has it".
     if (!patches_ || options.patches != CameraOptions{}.patches) require_patches(options.patches);
-    backbone_ = std::make_unique<Backbone>(open_backbone(options.backbone, weights_));
+    backbone_ = std::make_unique<Backbone>(open_backbone(options.backbone, weights_, least));
   }
 
   Bytes learn(const ImageView& photo) override { return encode(photo, *describe(photo)); }
 
   Bytes encode(const ImageView&, const Query& query) const override {
-    return learned::encode_words(static_cast<const LearnedQuery&>(query).description(),
-                                 weights_.encoder.vocabulary, weights_.general.vocabulary);
+    return learned::encode_words<VectorKernels>(
+        static_cast<const LearnedQuery&>(query).description(), weights_.encoder.vocabulary,
+        weights_.general.vocabulary);
   }
 
   Bytes adopt(ByteView visit, const PlaceModel& source) override {
@@ -200,12 +203,12 @@ class LearnedModel final : public PlaceModel {
 
   std::unique_ptr<Query> describe(const ImageView& photo) const override {
     const learned::PatchGrid grid = learned::grid_for(photo.width, photo.height, patches());
-    const learned::Tokens tokens =
-        backbone_->tokens(learned::network_input(photo, grid), *workers_);
+    const auto run_network = [&](const Channels& input) {
+      return learned::describe<VectorKernels>(backbone_->tokens(input, *workers_),
+                                              weights_.encoder.axes, weights_.general.axes);
+    };
     return std::make_unique<LearnedQuery>(
-        photo,
-        learned::describe<VectorKernels>(tokens, weights_.encoder.axes, weights_.general.axes),
-        judge_);
+        photo, last_.of(learned::network_input(photo, grid), run_network), judge_);
   }
 
   Image picture(ByteView) const override { return {}; }
@@ -253,33 +256,34 @@ class LearnedModel final : public PlaceModel {
   Workers* workers_;
   std::optional<std::int32_t> patches_;
   std::unique_ptr<const Backbone> backbone_;
+  mutable LastDescription last_;
 };
 
 }  // namespace
 
 std::unique_ptr<PlaceModel> make_learned_model(const BlobStore& store, const CameraOptions& options,
-                                               Workers* workers) {
-  return std::make_unique<LearnedModel>(store, options, workers);
+                                               Workers* workers, Precision least) {
+  return std::make_unique<LearnedModel>(store, options, workers, least);
 }
 
 learned::Weights read_learned_weights(const std::string& path) {
   return learned_weights_file(nullptr, path).parsed("learned", parse_learned_weights);
 }
 
-Backbone open_backbone(const std::string& path) {
+Backbone open_backbone(const std::string& path, Precision least) {
   if (path.empty()) {
     throw Error(ErrorCode::bad_input,
                 std::string("the learned camera model needs its network: ") + kGetBackbone);
   }
   try {
-    return Backbone(path);
+    return Backbone(path, least);
   } catch (const Error& error) {
     throw Error(error.code(), std::string(error.what()) + "; " + kGetBackbone);
   }
 }
 
-Backbone open_backbone(const std::string& path, const learned::Weights& weights) {
-  Backbone backbone = open_backbone(path);
+Backbone open_backbone(const std::string& path, const learned::Weights& weights, Precision least) {
+  Backbone backbone = open_backbone(path, least);
   if (backbone.fingerprint() != weights.backbone ||
       backbone.token_size() + 1 != weights.encoder.axes.width) {
     throw Error(

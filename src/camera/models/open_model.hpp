@@ -15,14 +15,22 @@ inline const char* model_name(CameraModel model) {
   return kNames[static_cast<int>(model)];
 }
 
-/// Without `workers`, the model may be given stored visits only, and no photo.
+/// Without `workers`, the model may be given stored visits only, and no photo. A map keeps
+/// its rounding errors for good, so only detection asks for fewer than 16 bits.
 inline std::unique_ptr<PlaceModel> open_model(const PlaceIndex& index,
                                               const CameraOptions& options = {},
-                                              Workers* workers = nullptr) {
+                                              Workers* workers = nullptr,
+                                              Precision least = Precision::int16) {
   const CameraModel model = index.header().model;
-  if (model == CameraModel::learned) return make_learned_model(index.store(), options, workers);
-  return model == CameraModel::cells ? make_cells_model(index.store(), options)
-                                     : make_words_model(index.store(), options.words);
+  if (model == CameraModel::learned)
+    return make_learned_model(index.store(), options, workers, least);
+  if (model == CameraModel::cells) return make_cells_model(index.store(), options);
+#if CHANGEDET_WITH_OPENCV
+  return make_words_model(index.store(), options.words);
+#else
+  throw Error(ErrorCode::unsupported,
+              "the words camera model needs OpenCV, and this changedet was built without it");
+#endif
 }
 
 }  // namespace changedet::camera

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "changedet/core/span.hpp"
+#include "changedet/vision/image/float_image.hpp"
 
 namespace changedet::camera {
 
@@ -11,6 +12,7 @@ namespace changedet::camera {
 struct VectorKernels {
   static void correlate(const float* values, std::ptrdiff_t step, Span<const float> weights,
                         Span<float> sums);
+  static void multiply(const FloatImage& left, const FloatImage& right, FloatImage& product);
   static float lower(const float* values, Span<float> least, float start);
 };
 

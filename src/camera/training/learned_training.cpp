@@ -85,8 +85,8 @@ class LearnedTrainer final : public Trainer {
       return learned::describe<VectorKernels>(set_.photos[photo].tokens, encoder.axes,
                                               general.axes);
     };
-    const Bytes visit =
-        learned::encode_words(describe_photo(pair.before), encoder.vocabulary, general.vocabulary);
+    const Bytes visit = learned::encode_words<VectorKernels>(
+        describe_photo(pair.before), encoder.vocabulary, general.vocabulary);
     const learned::Description place =
         learned::decode_words(visit, encoder.vocabulary, general.vocabulary);
     const learned::Description photo = describe_photo(pair.after);

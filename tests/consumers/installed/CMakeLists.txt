@@ -14,8 +14,9 @@ if(added OR NOT Boost_LIBRARIES STREQUAL "mine" OR NOT PACKAGE_PREFIX_DIR STREQU
   message(FATAL_ERROR "find_package(changedet) set or changed a consumer's variables: ${added}")
 endif()
 
+set(LIBRARY changedet CACHE STRING "changedet, or static")
 add_executable(facade ../facade.cpp)
-target_link_libraries(facade PRIVATE changedet::changedet)
+target_link_libraries(facade PRIVATE changedet::${LIBRARY})
 
 if(WITH_MODULES)
   find_package(changedet REQUIRED COMPONENTS modules)

@@ -18,18 +18,26 @@ inline Channels unit_vectors(Channels vectors) {
   return vectors;
 }
 
-/// From one unit vector to all those of a view: 1 less the cosine.
+/// From each unit vector of a view to all those of another: 1 less the cosine.
 template <class Kernels>
 class CosineDistances {
  public:
-  explicit CosineDistances(const Channels& view)
-      : vectors_(stack(view)), values_(view[0]), negated_(view.size()), least_(values_.size(), 1) {}
+  /// It borrows `view`.
+  CosineDistances(const Channels& view, const Channels& other)
+      : view_(view),
+        others_(stack(other)),
+        row_vectors_(static_cast<int>(view.size()), view[0].width),
+        row_cosines_(others_.width, view[0].width),
+        values_(other[0]),
+        least_(values_.size(), 1) {}
 
   /// Valid until the next call. The caller may change them before it asks for `least`.
-  FloatImage& from(const Channels& view, int x, int y) {
-    for (std::size_t d = 0; d < view.size(); ++d) negated_[d] = -view[d].at(x, y);
-    std::fill(values_.values.begin(), values_.values.end(), 1.0F);
-    Kernels::correlate(vectors_.row(0), vectors_.width, negated_, values_.values);
+  /// It is quickest row by row.
+  FloatImage& from(int x, int y) {
+    if (y != row_) multiply_row(y);
+    const float* cosines = row_cosines_.row(x);
+    std::transform(cosines, cosines + values_.size(), values_.values.begin(),
+                   [](float cosine) { return 1 - cosine; });
     return values_;
   }
 
@@ -40,8 +48,18 @@ class CosineDistances {
   const std::vector<float>& least_to_each() const { return least_; }
 
  private:
-  FloatImage vectors_, values_;
-  std::vector<float> negated_, least_;
+  void multiply_row(int y) {
+    for (int d = 0; d < row_vectors_.width; ++d) {
+      for (int x = 0; x < row_vectors_.height; ++x) row_vectors_.at(d, x) = view_[d].at(x, y);
+    }
+    Kernels::multiply(row_vectors_, others_, row_cosines_);
+    row_ = y;
+  }
+
+  const Channels& view_;
+  FloatImage others_, row_vectors_, row_cosines_, values_;
+  std::vector<float> least_;
+  int row_ = -1;
 };
 
 /// The column and row of one spot in two views.
@@ -53,11 +71,11 @@ struct Correspondence {
 template <class Kernels>
 std::vector<Correspondence> mutual_nearest(const Channels& photo, const Channels& place) {
   const int width = photo[0].width, count = static_cast<int>(photo[0].size());
-  CosineDistances<Kernels> distances(place);
+  CosineDistances<Kernels> distances(photo, place);
   std::vector<float> least(count);
   std::vector<int> nearest(count);
   for (int i = 0; i < count; ++i) {
-    const std::vector<float>& all = distances.from(photo, i % width, i / width).values;
+    const std::vector<float>& all = distances.from(i % width, i / width).values;
     least[i] = distances.least();
     nearest[i] = static_cast<int>(std::find(all.begin(), all.end(), least[i]) - all.begin());
   }

@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "changedet/core/span.hpp"
+#include "changedet/vision/image/float_image.hpp"
 
 namespace changedet::cells {
 
@@ -16,6 +17,15 @@ struct PlainKernels {
     for (const float weight : weights) {
       for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * values[i];
       values += step;
+    }
+  }
+
+  /// The matrix product. Columns of `left` beyond the height of `right` are left out.
+  static void multiply(const FloatImage& left, const FloatImage& right, FloatImage& product) {
+    std::fill(product.values.begin(), product.values.end(), 0.0F);
+    for (int y = 0; y < left.height; ++y) {
+      correlate(right.row(0), right.width, {left.row(y), static_cast<std::size_t>(right.height)},
+                {product.row(y), static_cast<std::size_t>(right.width)});
     }
   }
 

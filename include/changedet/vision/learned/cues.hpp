@@ -98,11 +98,11 @@ void for_each_counterpart(const FloatImage& grid, const Homography& other_from_v
 template <class Kernels>
 FloatImage patch_rarity(const Channels& vectors) {
   constexpr Reach kCloseBy{3, 3};
-  CosineDistances<Kernels> own(vectors);
+  CosineDistances<Kernels> own(vectors, vectors);
   FloatImage rarity = vectors[0];
   for (int y = 0; y < rarity.height; ++y) {
     for (int x = 0; x < rarity.width; ++x) {
-      FloatImage& within = own.from(vectors, x, y);
+      FloatImage& within = own.from(x, y);
       for_each_near(within, x, y, kCloseBy, [&](int i, int j) { within.at(i, j) = 1; });
       rarity.at(x, y) = own.least();
     }
@@ -146,11 +146,11 @@ Channels object_cues(const Description& view, const Description& other,
   constexpr int kFarFromBorder = 4;
   const FloatImage shared = common_view(view.thing, other_from_view);
   const FloatImage probability = combine(cells::logistic, other.thing);
-  CosineDistances<Kernels> others(other.vectors);
+  CosineDistances<Kernels> others(view.vectors, other.vectors);
   Channels channels(kPatchCues, shared);
   detail::for_each_counterpart(shared, other_from_view, [&](int x, int y, int i, int j) {
     detail::PatchCues cues{};
-    FloatImage& distances = others.from(view.vectors, x, y);
+    FloatImage& distances = others.from(x, y);
     detail::add_nearby_cues(distances, other.thing, probability, i, j, cues);
     cues[kDistanceAnywhere] = others.least();
     update([](float& value, float weight) { value = (value - 1) * weight; }, distances,

@@ -12,8 +12,10 @@
 #include <cmath>
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 #include "changedet/vision/align/correspondences.hpp"
+#include "changedet/vision/cells/kernels.hpp"
 #include "changedet/vision/learned/patches.hpp"
 #include "changedet/vision/words/bit_stream.hpp"
 
@@ -42,13 +44,13 @@ struct Description {
 
 template <class Kernels>
 Channels project(const Tokens& tokens, const FloatImage& axes) {
-  const auto token_size = static_cast<std::size_t>(tokens.matrix.height);
+  FloatImage products(tokens.matrix.width, axes.height);
+  Kernels::multiply(axes, tokens.matrix, products);
   Channels channels;
   for (int axis = 0; axis < axes.height; ++axis) {
-    FloatImage& values =
-        channels.emplace_back(tokens.grid.columns, tokens.grid.rows, axes.row(axis)[token_size]);
-    Kernels::correlate(tokens.matrix.row(0), tokens.matrix.width, {axes.row(axis), token_size},
-                       values.values);
+    FloatImage& channel = channels.emplace_back(tokens.grid.columns, tokens.grid.rows,
+                                                axes.at(tokens.matrix.height, axis));
+    for (std::size_t i = 0; i < channel.size(); ++i) channel.values[i] += products.row(axis)[i];
   }
   return channels;
 }
@@ -88,18 +90,37 @@ namespace detail {
 inline constexpr int kGridSides = 512, kMostPatches = 5000, kThingLevels = 16;
 inline constexpr float kThingStep = 2 * kSurestThing / (kThingLevels - 1);
 
-/// For `count` dimensions from `first` on, whose values are `value(dimension)`.
-template <class Value>
-int nearest_word(const Value& value, int first, int count, const FloatImage& vocabulary) {
-  std::array<float, kVocabularySize> distances{};
-  for (int d = first; d < first + count; ++d) {
-    const float wanted = value(d);
-    const float* words = vocabulary.row(d);
-    for (int word = 0; word < kVocabularySize; ++word)
-      distances[word] += square(words[word] - wanted);
+/// Finds the word w that is nearest to a part v of a vector, by the least |w|^2 - 2 v.w.
+template <class Kernels, int kPartSize>
+class WordSearch {
+ public:
+  explicit WordSearch(const FloatImage& vocabulary)
+      : vocabulary_(vocabulary), squared_lengths_(vocabulary.height / kPartSize) {
+    for (int d = 0; d < vocabulary.height; ++d) {
+      for (int word = 0; word < kVocabularySize; ++word) {
+        squared_lengths_[d / kPartSize][word] += square(vocabulary.at(word, d));
+      }
+    }
   }
-  return static_cast<int>(std::min_element(distances.begin(), distances.end()) - distances.begin());
-}
+
+  /// For the part from dimension `first` on, whose values are `value(dimension)`.
+  template <class Value>
+  int nearest(const Value& value, int first) const {
+    std::array<float, kPartSize> weights{};
+    for (int i = 0; i < kPartSize; ++i) weights[i] = -2 * value(first + i);
+    ForEachWord costs = squared_lengths_[first / kPartSize];
+    Kernels::correlate(vocabulary_.row(first), vocabulary_.width, weights, costs);
+    const float least = Kernels::lower(costs.data(), costs, costs[0]);
+    // The last word stands in if no cost is a number.
+    return static_cast<int>(std::find(costs.begin(), costs.end() - 1, least) - costs.begin());
+  }
+
+ private:
+  using ForEachWord = std::array<float, kVocabularySize>;
+
+  const FloatImage& vocabulary_;
+  std::vector<ForEachWord> squared_lengths_;
+};
 
 /// The general vectors that words decode to. `word_for(patch, first dimension, decoded so far)`
 /// gives each, so the encoder predicts from just what the decoder will have.
@@ -118,38 +139,43 @@ Channels rebuild_general(const FloatImage& grid, const FloatImage& vocabulary,
   return decoded;
 }
 
-inline void put_general_words(const Channels& general, const FloatImage& vocabulary,
-                              words::BitWriter& out) {
-  rebuild_general(
-      general[0], vocabulary, [&](std::size_t patch, int first, const Channels& decoded) {
-        const auto rest = [&](int d) {
-          return general[d].values[patch] - predicted(decoded[d], patch);
-        };
-        const int word = nearest_word(rest, first, kDimensionsInGeneralWord, vocabulary);
-        out.put(word, kVocabularySize);
-        return word;
-      });
+template <class Kernels>
+void put_general_words(const Channels& general, const FloatImage& vocabulary,
+                       words::BitWriter& out) {
+  const WordSearch<Kernels, kDimensionsInGeneralWord> search(vocabulary);
+  rebuild_general(general[0], vocabulary,
+                  [&](std::size_t patch, int first, const Channels& decoded) {
+                    const auto rest = [&](int d) {
+                      return general[d].values[patch] - predicted(decoded[d], patch);
+                    };
+                    const int word = search.nearest(rest, first);
+                    out.put(word, kVocabularySize);
+                    return word;
+                  });
 }
 
 }  // namespace detail
 
 /// 36 bits a patch, and then 40 of general words if it has those. This is Tanaka's code with no
 /// bits for a word's position, which its order gives.
-inline Bytes encode_words(const Description& description, const FloatImage& vocabulary,
-                          const FloatImage& general_vocabulary = {}) {
+template <class Kernels = cells::PlainKernels>
+Bytes encode_words(const Description& description, const FloatImage& vocabulary,
+                   const FloatImage& general_vocabulary = {}) {
   using namespace detail;
+  const WordSearch<Kernels, kDimensionsInWord> search(vocabulary);
   words::BitWriter out;
   out.put(description.thing.width, kGridSides);
   out.put(description.thing.height, kGridSides);
   for (std::size_t patch = 0; patch < description.thing.size(); ++patch) {
     const auto value = [&](int d) { return description.vectors[d].values[patch]; };
     for (int first = 0; first < kDimensions; first += kDimensionsInWord) {
-      out.put(nearest_word(value, first, kDimensionsInWord, vocabulary), kVocabularySize);
+      out.put(search.nearest(value, first), kVocabularySize);
     }
     out.put(std::lround((description.thing.values[patch] + kSurestThing) / kThingStep),
             kThingLevels);
   }
-  if (!description.general.empty()) put_general_words(description.general, general_vocabulary, out);
+  if (!description.general.empty())
+    put_general_words<Kernels>(description.general, general_vocabulary, out);
   return out.take();
 }
 

@@ -14,10 +14,10 @@ namespace detail {
 template <class Kernels>
 Channels nearest_distances(const Channels& view, const Channels& other,
                            const Homography& other_from_view) {
-  CosineDistances<Kernels> others(other);
+  CosineDistances<Kernels> others(view, other);
   Channels nearest(3, FloatImage(view[0].width, view[0].height, 1));
   for_each_counterpart(view[0], other_from_view, [&](int x, int y, int column, int row) {
-    const FloatImage& distances = others.from(view, x, y);
+    const FloatImage& distances = others.from(x, y);
     for (const int reach : {1, 2}) {
       float& least = nearest[reach - 1].at(x, y);
       for_each_near(distances, column, row, {reach, reach},
