@@ -1,5 +1,6 @@
 #include "sim/placement.hpp"
 
+#include "sim/sensors/tracer.hpp"
 #include "sim/world/random_draws.hpp"
 
 namespace changedet::sim {
@@ -57,6 +58,33 @@ ThingId PropPlacer::place_small() {
                    between(random_, 0.2F, 0.45F)};
   const Primitive shape = chance(random_, 0.7) ? Primitive::box : Primitive::ellipsoid;
   return place(make_block(size, 0, any_paint(random_), shape));
+}
+
+// It goes where a level ray from the circuit meets a wall, if rays to its ends meet that wall too.
+ThingId PropPlacer::place_panel() {
+  constexpr int kAttempts = 200;
+  constexpr float kFarthestM = 20, kFlushM = 0.02F, kGapM = 0.6F;
+  const Vec3f size{between(random_, 0.25F, 0.7F), between(random_, 0.8F, 3.5F),
+                   between(random_, 0.6F, 2)};
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    Vec3d from = site_.circuit.pose_at(random_.uniform(0, site_.circuit.length_m())).translation;
+    if (!is_indoors(options_.site)) from.z = site_.scene.ground().height(from.x, from.y);
+    const Vec3f eye = from.cast<float>() + Vec3f{0, 0, between(random_, 1.2F, 2)};
+    const Tracer tracer(site_.scene, eye, kFarthestM, 0, 0);
+    const float bearing = between(random_, 0, 2 * kPi);
+    const std::optional<Hit> wall = tracer.trace({std::cos(bearing), std::sin(bearing), 0});
+    if (!wall || wall->kind != Class::building) continue;
+    const Vec3f to_end = cross(wall->normal, Vec3f{0, 0, size.y / 2 + kGapM});
+    const auto is_on_wall = [&](const Vec3f& spot) {
+      const std::optional<Hit> hit = tracer.trace((spot - eye) / norm(spot - eye));
+      return hit && norm(hit->point - spot) < kFlushM;
+    };
+    if (!is_on_wall(wall->point + to_end) || !is_on_wall(wall->point - to_end)) continue;
+    const Vec3f foot = wall->point + wall->normal * (size.x / 2) - Vec3f{0, 0, size.z / 2};
+    return site_.scene.add_at(make_block(size, 0, any_paint(random_)), foot.cast<double>(),
+                              std::atan2(wall->normal.y, wall->normal.x));
+  }
+  return 0;
 }
 
 ThingId PropPlacer::place_within(ThingId thing) {

@@ -22,6 +22,7 @@ class PropPlacer {
   ThingId place(Thing thing);
   ThingId place(Prop prop) { return place(make_prop(prop, random_.next())); }
   ThingId place_small();
+  ThingId place_panel();
   ThingId place_any() { return place(props_[placed_++ % props_.size()]); }
 
   /// An old thing and a new one of about its size, on one spot: the hardest change to notice.

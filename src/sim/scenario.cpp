@@ -96,6 +96,7 @@ std::vector<TrueChange> place_changes(Site& site, const ScenarioOptions& options
   }
   for (int i = 0; i < options.stayed; ++i) placer.place_any();
   for (int i = 0; i < options.small; ++i) add_in_turn(i, placer.place_small());
+  for (int i = 0; i < options.panels; ++i) add_in_turn(i, placer.place_panel());
   return changes;
 }
 

@@ -57,6 +57,7 @@ std::vector<NumericFlag> numeric_flags(SimulateArguments& a) {
       {"--replaced", &options.replaced, 0, 2'000, "Things that are swapped for others"},
       {"--recoloured", &options.recoloured, 0, 2'000, "Things that are painted"},
       {"--small", &options.small, 0, 2'000, "Things of 20 to 45 cm that come or go"},
+      {"--panels", &options.panels, 0, 2'000, "Boards and cabinets on walls that come or go"},
       {"--stayed", &options.stayed, 0, 2'000, "Loose things that stay"},
       {"--movers", &options.movers, 0, 2'000, "People and cars that pass during the first drive"},
       {"--crowd", &options.crowd, 0, 2'000, "People who wander about during the first drive"},
@@ -70,6 +71,7 @@ std::vector<NumericFlag> numeric_flags(SimulateArguments& a) {
       {"--leaves-after", &options.leaves_after, 0.01, 1, "The same on the second drive"},
       {"--rain", &a.weather.rain, 0, 1, "Share of rays that meet a drop, on the second drive"},
       {"--dust", &a.weather.dust, 0, 10, "Returns a metre inside dust, on the second drive"},
+      {"--gloss", &a.weather.gloss, 0, 1, "Share of grazing rays that a level floor mirrors"},
       {"--lane-shift", &options.lane_shift_m, -1.2, 1.2, "Metres to the left, on the second drive"},
       {"--mount-shift", &a.mount_shift_m, -0.8, 2, "Metres higher, on the second drive"},
       {"--position-error", &options.position_error_m, 0, 1'000, "Metres, on the second drive"},
@@ -125,6 +127,7 @@ sim::ScenarioOptions scenario_options(const SimulateArguments& a) {
   if (a.errors_on != WhichDrives::second) options.before.pose_errors = a.pose_errors;
   if (a.errors_on != WhichDrives::first) options.after.pose_errors = a.pose_errors;
   options.before.weather.wind_m = a.weather.wind_m;
+  options.before.weather.gloss = a.weather.gloss;
   options.after.weather = a.weather;
   options.after.lidar = options.before.lidar;
   options.after.lidar.mount_height_m += a.mount_shift_m;

@@ -144,6 +144,11 @@ std::optional<Hit> hit_on_body(const std::vector<Solid>& body, const Posef& pose
   return hit;
 }
 
+bool is_mirrored(const Hit& hit, const Vec3f& direction, double gloss, Random& random) {
+  constexpr float kLevel = 0.999F, kGrazing = 0.3F;
+  return gloss > 0 && hit.normal.z > kLevel && -direction.z < kGrazing && random.uniform() < gloss;
+}
+
 /// With noise, unless it is lost. `facing` is the cosine of the angle of incidence.
 std::optional<Return> measure(const Hit& hit, const Vec3f& ray, float facing, const Lidar& lidar,
                               Random& random) {
@@ -203,6 +208,8 @@ Sweep cast_moving(const Scene& scene, const Lidar& lidar,
     const auto& [time_s, from] = firings[column];
     const Vec3f direction = from.rotate(ray);
     std::optional<Hit> hit = tracer.trace(from.translation, direction);
+    if (hit && is_mirrored(*hit, direction, weather.gloss, random))
+      hit = tracer.trace_mirrored(*hit, direction);
     if (auto own = hit_on_body(body, pose, ray, hit ? hit->range : max_range_m)) hit = own;
     std::optional<Return> point;
     if (const float range = air.range(ray, random); range < (hit ? hit->range : max_range_m)) {

@@ -53,6 +53,7 @@ struct Weather {
   double wind_m = 0.02;  ///< How far foliage sways.
   double rain = 0;       ///< The share of rays that return from a drop, mostly close by.
   double dust = 0;       ///< The same inside a few drifting clouds, for each metre of cloud.
+  double gloss = 0;      ///< The share of the rays that graze a floor which it mirrors.
 };
 
 struct Return {

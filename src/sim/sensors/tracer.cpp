@@ -64,11 +64,25 @@ void Tracer::bin(std::uint32_t target, float spread_m) {
 }
 
 std::optional<Hit> Tracer::trace(const Vec3f& start, const Vec3f& direction) const {
-  float range = max_range_m_;
+  return trace(start, direction, 0);
+}
+
+std::optional<Hit> Tracer::trace_mirrored(const Hit& floor, const Vec3f& direction) const {
+  constexpr Vec3f kClearOfFloor{0, 0, 0.01F};
+  std::optional<Hit> hit =
+      trace(floor.point + kClearOfFloor, {direction.x, direction.y, -direction.z}, floor.range);
+  if (hit) hit->range += floor.range;
+  return hit;
+}
+
+std::optional<Hit> Tracer::trace(const Vec3f& start, const Vec3f& direction,
+                                 float travelled_m) const {
+  float range = max_range_m_ - travelled_m;
   const Target* nearest = nullptr;
   for (const Candidate& candidate : sectors_[sector_of(direction.x, direction.y)]) {
-    if (candidate.nearest >= range) break;
-    if (direction.z < candidate.lowest_z || direction.z > candidate.highest_z) continue;
+    if (candidate.nearest >= travelled_m + range) break;
+    if (travelled_m == 0 && (direction.z < candidate.lowest_z || direction.z > candidate.highest_z))
+      continue;
     const Target& target = targets_[candidate.target];
     if (const auto t = target.solid.intersect(start, direction, range, target.sway)) {
       range = *t;

@@ -33,6 +33,9 @@ class Tracer {
   std::optional<Hit> trace(const Vec3f& direction) const { return trace(origin_, direction); }
   std::optional<Hit> trace(const Vec3f& start, const Vec3f& direction) const;
 
+  /// Follows a ray on from where a level floor mirrors it. The range is that of its whole path.
+  std::optional<Hit> trace_mirrored(const Hit& floor, const Vec3f& direction) const;
+
   const std::vector<Target>& targets() const { return targets_; }
 
  private:
@@ -43,6 +46,8 @@ class Tracer {
   };
 
   void bin(std::uint32_t target, float spread_m);
+  /// A ray that has come `travelled_m` from the origin keeps its bearing, but not its elevation.
+  std::optional<Hit> trace(const Vec3f& start, const Vec3f& direction, float travelled_m) const;
 
   const Ground& ground_;
   Vec3f origin_;
