@@ -14,6 +14,7 @@
 #include "changedet/segment/graph_cut_segmenter.hpp"
 #include "changedet/segment/grouping.hpp"
 #include "changedet/segment/segment.hpp"
+#include "changedet/segment/sheet.hpp"
 #include "changedet/segment/surfel_similarity.hpp"
 
 namespace changedet {
@@ -94,16 +95,11 @@ class PartAssembly {
         least_wall_surfels_(static_cast<float>(kLeastWallM2 / square(voxel_size_m))),
         parts_(parts.count),
         objects_(parts.count) {
-    for (std::uint32_t i = 0; i < part_of_.size(); ++i) {
-      parts_[part_of_[i]].add(graph, i);
-      whole_.add(graph, i);
-    }
+    for (std::uint32_t i = 0; i < part_of_.size(); ++i) parts_[part_of_[i]].add(graph, i);
     for (const Part& part : parts_) shapes_.push_back(part.scatter);
     const std::vector<Contact> contacts = find_contacts();
-    const std::optional<Vec3f> sheet = normal_of_sheet(whole_);
     for (const Contact& contact : contacts) {
-      if (stands_in_front(contact) || (sheet && stands_on_whole(contact, *sheet)))
-        apart_.push_back(contact);
+      if (stands_in_front(contact)) apart_.push_back(contact);
     }
     for (const Contact& contact : contacts) {
       if (contact.touching > 0 && !are_apart(contact)) join(contact);
@@ -124,12 +120,11 @@ class PartAssembly {
   }
 
  private:
-  static constexpr double kLeastWallM2 = 2;    // A car's bonnet is smaller.
-  static constexpr float kLeastHeight = 0.8F;  // Of a thing over the surface that it stands on.
+  static constexpr double kLeastWallM2 = 2;  // A car's bonnet is smaller.
 
   struct Part {
     Scatter scatter;
-    Vec3f normal_sum, to_sensor_sum;
+    Vec3f normal_sum;
     int two_sided = 0;
 
     int size() const { return scatter.count(); }
@@ -138,7 +133,6 @@ class PartAssembly {
       const bool is_two_sided = graph.surfels[node]->two_sided;
       two_sided += static_cast<int>(is_two_sided);
       scatter.add(graph.positions[node]);
-      to_sensor_sum += graph.surfels[node]->to_sensor.get();
       if (const auto& normal = graph.normals[node])
         normal_sum += is_two_sided && dot(*normal, normal_sum) < 0 ? -*normal : *normal;
     }
@@ -186,44 +180,16 @@ class PartAssembly {
     return contacts;
   }
 
-  /// Of something wide and thin that has no planes of its own, such as a lawn.
-  std::optional<Vec3f> normal_of_sheet(const Part& part) const {
-    constexpr float kSheetsPerWall = 4, kThinness = 0.2F;
-    if (static_cast<float>(part.size()) < kSheetsPerWall * least_wall_surfels_) return std::nullopt;
-    const Shape sheet = part.scatter.shape(kLeastSpreadVoxels);
-    if (sheet.spread_m.x > kThinness * sheet.spread_m.y) return std::nullopt;
-    return dot(sheet.normal, part.to_sensor_sum) < 0 ? -sheet.normal : sheet.normal;
-  }
-
-  /// The normal of a part that is a wall or a sheet.
-  std::optional<Vec3f> front_of(const Part& part) const {
-    if (norm(part.normal_sum) < least_wall_surfels_) return normal_of_sheet(part);
-    return part.normal_sum / norm(part.normal_sum);
-  }
-
-  /// A sparse sheet falls into many small parts, so its plane is that of the whole group.
-  bool stands_on_whole(const Contact& contact, const Vec3f& normal) const {
-    const auto height_of = [&](const Part& part) {
-      return dot(normal, part.scatter.mean() - whole_.scatter.mean());
-    };
-    const auto stands_on = [&](const Part& thing, const Part& base) {
-      return 2 * thing.size() >= kLeastObjectSurfels && height_of(thing) > 2 * kLeastHeight &&
-             height_of(base) < kLeastHeight;
-    };
-    const Part &a = parts_[contact.smaller], &b = parts_[contact.larger];
-    return stands_on(a, b) || stands_on(b, a);
-  }
-
   /// The faces of one thing lie behind each other. Where it is not known which side of a wall is
   /// its front, they still meet it at its ends.
   bool stands_in_front(const Contact& contact) const {
-    constexpr float kHalfLengthPerSigma = 1.73F;
+    constexpr float kLeastHeight = 0.8F, kHalfLengthPerSigma = 1.73F;
     const Part &thing = parts_[contact.smaller], &wall = parts_[contact.larger];
-    if (2 * thing.size() < kLeastObjectSurfels) return false;
-    const std::optional<Vec3f> front = front_of(wall);
-    if (!front) return false;
-    const float height = dot(
-        *front, thing.scatter.mean() - contact.on_larger_sum / static_cast<float>(contact.pairs));
+    if (2 * thing.size() < kLeastObjectSurfels || norm(wall.normal_sum) < least_wall_surfels_)
+      return false;
+    const float height =
+        dot(wall.normal_sum / norm(wall.normal_sum),
+            thing.scatter.mean() - contact.on_larger_sum / static_cast<float>(contact.pairs));
     if (2 * wall.two_sided <= wall.size()) return height > kLeastHeight;
     const Shape face = wall.scatter.shape(kLeastSpreadVoxels);
     const float from_middle =
@@ -263,7 +229,6 @@ class PartAssembly {
   const SurfelGraph& graph_;
   const std::vector<std::int32_t>& part_of_;
   float least_wall_surfels_;
-  Part whole_;
   std::vector<Part> parts_;
   DisjointSets objects_;
   std::vector<Scatter> shapes_;  // Of the objects, at their roots.
@@ -291,13 +256,29 @@ inline SurfelGrid coarsened(const SurfelGroup& group, int factor, std::vector<Vo
   return cells;
 }
 
-inline std::vector<SurfelGroup> split_as_it_is(const SurfelGroup& group,
+inline std::vector<SurfelGroup> split_by_parts(const SurfelGroup& group,
                                                SurfelSimilarity& similarity, double voxel_size_m,
                                                const SegmentParams& params) {
   if (group.size() < std::size_t{2} * kLeastObjectSurfels) return {group};
   const SurfelGraph graph(group);
   const Segmentation parts = parts_of(graph, similarity, params);
   return PartAssembly(graph, parts, voxel_size_m).objects();
+}
+
+inline std::vector<SurfelGroup> split_as_it_is(const SurfelGroup& group,
+                                               SurfelSimilarity& similarity, double voxel_size_m,
+                                               const SegmentParams& params) {
+  constexpr double kLeastSheetM2 = 6;
+  const auto least_sheet = static_cast<std::size_t>(kLeastSheetM2 / square(voxel_size_m));
+  const std::optional<Sheet> sheet = find_sheet(group, least_sheet, kLeastObjectSurfels);
+  if (!sheet || sheet->things.empty())
+    return split_by_parts(group, similarity, voxel_size_m, params);
+  std::vector<SurfelGroup> objects{sheet->surfels};
+  for (const SurfelGroup& things : sheet->things) {
+    for (SurfelGroup& object : split_by_parts(things, similarity, voxel_size_m, params))
+      objects.push_back(std::move(object));
+  }
+  return objects;
 }
 
 }  // namespace detail
