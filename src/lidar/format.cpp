@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstring>
+#include <utility>
 
 #include "changedet/core/limits.hpp"
 
@@ -13,6 +13,7 @@ namespace {
 // A format-2 blob opens with a value that no format-1 blob can.
 constexpr std::uint8_t kCountedTile = 2;
 constexpr std::uint16_t kScaledView = UINT16_MAX;
+constexpr std::uint16_t kSparseView = UINT16_MAX - 1;  // Of format 3.
 
 constexpr int kMaxKey = 1 << 30;  // Leaves room to add and subtract keys.
 
@@ -161,36 +162,52 @@ struct SurfelPlanes {
   std::array<Bytes*, 5> all() { return {&counts, &marks, &ranges, &axis_u, &axis_v}; }
 };
 
-/// A word at a time, since most cells of a thinned scan are empty.
-std::size_t leading_zeros(ByteView bytes) {
-  std::size_t end = 0;
-  for (std::uint64_t word = 0; end + sizeof word <= bytes.size(); end += sizeof word) {
-    std::memcpy(&word, &bytes[end], sizeof word);
-    if (word != 0) break;
-  }
-  while (end < bytes.size() && bytes[end] == 0) ++end;
-  return end;
+RangeView::Ray ray_in_cell(std::size_t cell, int steps) {
+  return {static_cast<std::uint16_t>(cell % RangeView::kColumns),
+          static_cast<std::uint16_t>(cell / RangeView::kColumns),
+          static_cast<std::uint16_t>(steps)};
 }
 
-std::vector<RangeView::Ray> decode_rays(const Bytes& bytes, int first_row, int end_row) {
-  ByteReader cells(bytes, "range view");
-  const std::size_t end = static_cast<std::size_t>(end_row) * RangeView::kColumns;
-  std::size_t cell = static_cast<std::size_t>(first_row) * RangeView::kColumns;
+int next_steps(int last, std::uint64_t code, const ByteReader& reader) {
+  reader.require(code < 1 << 18);
+  const int steps = last + unzigzag(static_cast<std::uint32_t>(code));
+  reader.require(steps > 0 && steps <= UINT16_MAX);
+  return steps;
+}
+
+std::vector<RangeView::Ray> get_sparse_rays(ByteReader& reader) {
+  const Bytes skip_bytes = reader.get_all<std::uint8_t>(),
+              step_bytes = reader.get_all<std::uint8_t>();
+  ByteReader skips(skip_bytes, "range view"), differences(step_bytes, "range view");
   std::vector<RangeView::Ray> rays;
-  for (int steps = 0;; ++cell) {
-    const std::size_t empty = leading_zeros(cells.rest());
-    cells.skip(empty);
-    cell += empty;
-    if (cells.done()) break;
-    const std::uint64_t code = get_varint(cells);
-    cells.require(cell < end && code > 0 && code < 1 << 18);
-    steps += unzigzag(static_cast<std::uint32_t>(code - 1));
-    cells.require(steps > 0 && steps <= UINT16_MAX);
-    rays.push_back({static_cast<std::uint16_t>(cell % RangeView::kColumns),
-                    static_cast<std::uint16_t>(cell / RangeView::kColumns),
-                    static_cast<std::uint16_t>(steps)});
+  rays.reserve(skip_bytes.size());
+  std::size_t cell = 0;
+  for (int steps = 0; !skips.done(); ++cell) {
+    cell += get_varint(skips);
+    reader.require(cell < std::size_t{RangeView::kAllRows} * RangeView::kColumns);
+    steps = next_steps(steps, get_varint(differences), reader);
+    rays.push_back(ray_in_cell(cell, steps));
   }
-  cells.require(cell == end);
+  reader.require(differences.done());
+  return rays;
+}
+
+/// Formats 1 and 2 have a number for every cell of some rows: 0, or 1 more than the difference.
+std::vector<RangeView::Ray> get_dense_rays(ByteReader& reader, std::size_t first_row) {
+  const std::size_t end_row = reader.get<std::uint16_t>();
+  reader.require(first_row <= end_row && end_row <= RangeView::kAllRows);
+  const Bytes bytes = reader.get_all<std::uint8_t>();
+  ByteReader cells(bytes, "range view");
+  std::vector<RangeView::Ray> rays;
+  int steps = 0;
+  for (std::size_t cell = first_row * RangeView::kColumns; cell < end_row * RangeView::kColumns;
+       ++cell) {
+    const std::uint64_t code = get_varint(cells);
+    if (code == 0) continue;
+    steps = next_steps(steps, code - 1, reader);
+    rays.push_back(ray_in_cell(cell, steps));
+  }
+  reader.require(cells.done());
   return rays;
 }
 
@@ -297,43 +314,40 @@ UprightMask decode_upright_mask(ByteView bytes) {
   return upright_mask;
 }
 
-// Row by row, since a beam sweeps along a row: 0 for no return, or the step from the last range.
+// Row by row, since a beam sweeps along a row: the empty cells before each return, and then how
+// each range differs from the last.
 Bytes encode(const RangeView& view) {
-  Bytes cells;
-  int last = 0;
-  for (int row = view.first_row(); row < view.end_row(); ++row) {
-    for (int column = 0; column < RangeView::kColumns; ++column) {
-      const int steps = view.steps_at(column, row);
-      put_varint(cells, steps == 0 ? 0 : zigzag(steps - last) + 1);
-      if (steps != 0) last = steps;
-    }
+  Bytes skips, differences;
+  int next_cell = 0, last_steps = 0;
+  for (const RangeView::Ray& ray : view.rays()) {
+    const int cell = ray.row * RangeView::kColumns + ray.column;
+    put_varint(skips, cell - std::exchange(next_cell, cell + 1));
+    put_varint(differences, zigzag(ray.steps - std::exchange(last_steps, ray.steps)));
   }
   ByteWriter writer;
-  writer.put(kScaledView);
+  writer.put(kSparseView);
   writer.put(view.step_m());
   writer.put(view.reach_m());
-  writer.put(static_cast<std::uint16_t>(view.first_row()));
-  writer.put(static_cast<std::uint16_t>(view.end_row()));
-  writer.put_all(cells);
+  writer.put_all(skips);
+  writer.put_all(differences);
   return writer.take();
 }
 
 RangeView decode_view(ByteView bytes) {
   ByteReader reader(bytes, "range view");
-  float step_m = 0.08F,
-        reach_m = 40;  // Format 1 kept neither: one was fixed, and this is the default.
-  int first_row = reader.get<std::uint16_t>();
-  if (first_row == kScaledView) {
+  // Format 1 kept neither: one was fixed, and the other is the default. It opens with a row.
+  float step_m = 0.08F, reach_m = 40;
+  auto opening = reader.get<std::uint16_t>();
+  const bool is_sparse = opening == kSparseView;
+  if (is_sparse || opening == kScaledView) {
     step_m = reader.get<float>();
     reach_m = reader.get<float>();
-    first_row = reader.get<std::uint16_t>();
+    if (!is_sparse) opening = reader.get<std::uint16_t>();
   }
-  const int end_row = reader.get<std::uint16_t>();
-  reader.require(first_row <= end_row && end_row <= RangeView::kAllRows && step_m > 1e-4F &&
-                 step_m < 10 && reach_m > 0 && reach_m < 1e3F);
-  const Bytes cell_bytes = reader.get_all<std::uint8_t>();
+  reader.require(step_m > 1e-4F && step_m < 10 && reach_m > 0 && reach_m < 1e3F);
+  const std::vector<RangeView::Ray> rays =
+      is_sparse ? get_sparse_rays(reader) : get_dense_rays(reader, opening);
   reader.require(reader.done());
-  const std::vector<RangeView::Ray> rays = decode_rays(cell_bytes, first_row, end_row);
   return {rays, step_m, reach_m};
 }
 

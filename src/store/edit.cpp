@@ -125,9 +125,10 @@ EditBody decode_edit(ByteView bytes) {
 }
 
 // The store cannot tell which layout a sensor gave its evidence.
-bool fits_format_1(const EditBody& body) {
+int least_format_of(const EditBody& body) {
   const auto* region = std::get_if<NamedRegion>(&body);
-  return region != nullptr && tag_of(*region) == EditTag::ignore_box;
+  if (region == nullptr || tag_of(*region) == EditTag::ignore_polygons) return 2;
+  return tag_of(*region) == EditTag::ignore_box ? 1 : 3;
 }
 
 MapEdits edits_for(const std::vector<Edit>& edits, Sensor sensor) {

@@ -29,8 +29,8 @@ struct Edit {
 Bytes encode_edit(const EditBody& body);
 EditBody decode_edit(ByteView bytes);
 
-/// Whether a reader of format 1 would read this edit rightly.
-bool fits_format_1(const EditBody& body);
+/// The oldest format whose readers would read this edit rightly.
+int least_format_of(const EditBody& body);
 
 /// Both sensors get the regions that are in the world's frame.
 MapEdits edits_for(const std::vector<Edit>& edits, Sensor sensor);

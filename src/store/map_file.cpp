@@ -68,8 +68,9 @@ void create_tables(const Database& database) {
   stamp_format(database);
 }
 
-void stamp_format(const Database& database) {
-  database.execute(("PRAGMA user_version = " + std::to_string(kFormat)).c_str());
+void stamp_format(const Database& database, int least) {
+  if (database.prepare("PRAGMA user_version").scalar() >= least) return;
+  database.execute(("PRAGMA user_version = " + std::to_string(least)).c_str());
 }
 
 int check_format(const Database& database) {
@@ -128,7 +129,7 @@ std::vector<std::int64_t> add_edits(const Database& database, const std::vector<
     const auto [entry, is_new] = id_of.emplace(encode_edit(edit.body), 0);
     // An edit with a time comes from another map, where it was repeated for a reason.
     if (is_new || (!edit.time.empty() && std::count(ids.begin(), ids.end(), entry->second) > 0)) {
-      if (!fits_format_1(edit.body)) stamp_format(database);
+      stamp_format(database, least_format_of(edit.body));
       const std::string& time = edit.time.empty() ? now : edit.time;
       const Bytes data = compress(entry->first, seal_of(time));
       database.prepare("INSERT INTO edits (time, data) VALUES (?, ?)", time, data).step();

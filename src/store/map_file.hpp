@@ -10,7 +10,7 @@
 
 namespace changedet::store {
 
-inline constexpr int kFormat = 2;
+inline constexpr int kFormat = 3;
 
 void create_tables(const Database& database);
 
@@ -18,7 +18,7 @@ void create_tables(const Database& database);
 int check_format(const Database& database);
 
 /// Call when a map gains something that a reader of an older format would misread.
-void stamp_format(const Database& database);
+void stamp_format(const Database& database, int least = kFormat);
 
 /// The ids that the map has had, oldest first. It gets a new one whenever its blobs change.
 std::vector<std::string> read_lineage(const Database& database);

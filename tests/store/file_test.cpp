@@ -94,8 +94,8 @@ TEST_CASE("Each kind of wrong file has its own error") {
 
   write_tiles(path, 1, WriteMode::overwrite);
   const std::string whole = contents_of(path);
-  run_sql(path, "PRAGMA user_version = 3");
-  expect(ErrorCode::newer_format, "format 3");
+  run_sql(path, "PRAGMA user_version = 4");
+  expect(ErrorCode::newer_format, "format 4");
   CHECK(failure_of([&] { write_edits(path, 2); }).code == ErrorCode::newer_format);
   CHECK(failure_of([&] { write_tiles(path, 2, WriteMode::extend); }).code ==
         ErrorCode::newer_format);
@@ -254,5 +254,5 @@ TEST_CASE("A map stays in format 1 until it gains what that format's readers wou
   CHECK(format_after(AcceptedEvidence{{1, {}, {}, box}, noise(9, 1), true}) == 2);
   CHECK(format_after(store::NamedRegion{"box", box}) == 1);
   write_tiles(path, 2, WriteMode::extend);
-  CHECK(store::Snapshot(path).format() == 2);
+  CHECK(store::Snapshot(path).format() == 3);
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -119,6 +120,28 @@ class RangeView {
   std::uint16_t steps_at(int column, int row) const {
     const std::size_t bit = bit_of(column, row);
     return (filled_[bit / 64] >> bit % 64 & 1) != 0 ? steps_[rank_of(column, row)] : 0;
+  }
+
+  /// Its returns, row by row.
+  std::vector<Ray> rays() const {
+    std::vector<Ray> by_column;
+    by_column.reserve(size());
+    std::vector<std::size_t> starts(kAllRows + 1);
+    for (int column = 0; column < kColumns; ++column) {
+      for (int row = first_row_; row < end_row(); row += kReachRows) {
+        std::uint32_t bits = columns_at(column, row)[0] >> kReachRows & kReachBits;
+        for (; bits != 0; bits &= bits - 1) {
+          const int found = row + __builtin_ctz(bits);
+          by_column.push_back({static_cast<std::uint16_t>(column),
+                               static_cast<std::uint16_t>(found), steps_[by_column.size()]});
+          ++starts[found + 1];
+        }
+      }
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<Ray> by_row(size());
+    for (const Ray& ray : by_column) by_row[starts[ray.row]++] = ray;
+    return by_row;
   }
 
   /// Of a direction that has a return.

@@ -2,9 +2,11 @@
 // |c|, two parted neighbours cost lambda, and the seed is inside at any cost.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "changedet/core/error.hpp"
 #include "changedet/segment/graph.hpp"
@@ -51,6 +53,43 @@ inline FlowNetwork flow_network(Span<const float> confidences, Span<const Edge> 
   return network;
 }
 
+/// A node whose terminal outweighs all its links is on that side of the cut (persistency), so its
+/// links act on its neighbours as terminals do. That often decides those too, and leaves the
+/// solver little but the boundary.
+inline void fold_decided_links(FlowNetwork& network) {
+  std::vector<double>& terminals = network.terminals;
+  std::vector<double> linked(terminals.size());
+  for (const auto& [a, b, capacity] : network.links) {
+    linked[a] += capacity;
+    linked[b] += capacity;
+  }
+  const auto side_of = [&](std::uint32_t node) {
+    return static_cast<int>(terminals[node] > linked[node]) -
+           static_cast<int>(terminals[node] <= -linked[node]);
+  };
+  const auto fold = [&](const auto& link) {
+    const auto& [a, b, capacity] = link;
+    const int side_a = side_of(a), side_b = side_of(b);
+    if (side_a == 0 && side_b == 0) return false;
+    terminals[a] += side_b * capacity;
+    terminals[b] += side_a * capacity;
+    linked[a] -= capacity;
+    linked[b] -= capacity;
+    return true;
+  };
+  auto& links = network.links;
+  // A pass carries decisions along the order of the links, so that alternates.
+  for (std::size_t before = SIZE_MAX; links.size() < before - before / 16;) {
+    before = links.size();
+    std::size_t kept = 0;
+    for (const auto& link : links) {
+      if (!fold(link)) links[kept++] = link;
+    }
+    links.resize(kept);
+    std::reverse(links.begin(), links.end());
+  }
+}
+
 }  // namespace detail
 
 /// A positive confidence favours the inside. Of the cuts of least energy, this is the smallest.
@@ -60,7 +99,8 @@ CutLabels graph_cut(Span<const float> confidences, Span<const Edge> edges, float
   if (seed && *seed >= confidences.size()) {
     throw Error(ErrorCode::invalid_argument, "a cut's seed is not one of its nodes");
   }
-  const FlowNetwork network = detail::flow_network(confidences, edges, smoothness, seed);
+  FlowNetwork network = detail::flow_network(confidences, edges, smoothness, seed);
+  detail::fold_decided_links(network);
   return confidences.empty() ? CutLabels{} : Solver::solve(network);
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -146,34 +147,58 @@ class PartAssembly {
     Vec3f on_larger_sum{};
   };
 
-  std::vector<Contact> find_contacts() const {
-    const auto rank = [&](std::uint32_t part) { return std::pair(parts_[part].size(), part); };
-    std::uint32_t largest = 0;
-    for (std::uint32_t part = 0; part < parts_.size(); ++part)
-      largest = rank(part) > rank(largest) ? part : largest;
-    std::map<std::pair<std::uint32_t, std::uint32_t>, Contact> by_parts;
-    for (std::uint32_t i = 0; i < part_of_.size(); ++i) {
-      const auto own = static_cast<std::uint32_t>(part_of_[i]);
-      if (own == largest) continue;
-      const Surfel& surfel = *graph_.surfels[i];
-      const KeyBox around = keys_around(surfel.key, kBlockSide);
-      graph_.positions.for_each_in(around, [&](const VoxelKey&, std::uint32_t j) {
-        const auto other = static_cast<std::uint32_t>(part_of_[j]);
-        if (rank(other) <= rank(own)) return;
-        const Surfel& neighbour = *graph_.surfels[j];
-        const float distance = graph_.distance(i, j);
-        if (distance >= std::max(link_radius(surfel), link_radius(neighbour))) return;
-        Contact& contact = by_parts.try_emplace({own, other}, Contact{own, other}).first->second;
-        ++contact.pairs;
-        contact.touching += static_cast<std::size_t>(
-            distance <
-            std::max({SurfelGraph::kTouching, beam_spacing(surfel), beam_spacing(neighbour)}));
-        contact.on_larger_sum += graph_.positions[j];
+  std::pair<int, std::uint32_t> rank_of(std::uint32_t node) const {
+    return {parts_[part_of_[node]].size(), part_of_[node]};
+  }
+
+  /// Calls `visit(i, j)` for the nodes that may be in each other's reach, where the part of `j` is
+  /// the larger. Most blocks hold no larger part, and are skipped whole.
+  template <class Visit>
+  void for_each_near_pair(const Visit& visit) const {
+    const auto& blocks = graph_.positions.blocks();
+    std::vector<std::pair<int, std::uint32_t>> highest(blocks.size());
+    float reach = 0;
+    for (std::size_t b = 0; b < blocks.size(); ++b) {
+      for_each_slot(blocks[b].mask, [&](int slot) {
+        highest[b] = std::max(highest[b], rank_of(blocks[b].index[slot]));
+        reach = std::max(reach, link_radius(*graph_.surfels[blocks[b].index[slot]]));
       });
     }
+    const auto largest = *std::max_element(highest.begin(), highest.end());
+    for (std::uint32_t i = 0; i < part_of_.size(); ++i) {
+      const auto own = rank_of(i);
+      if (own == largest) continue;
+      const KeyBox around = keys_around(graph_.surfels[i]->key, static_cast<int>(std::ceil(reach)));
+      any_block_in(around, [&](const VoxelKey& key, std::uint64_t inside) {
+        const auto* block = graph_.positions.find_block(key);
+        if (block == nullptr || highest[block - blocks.data()] <= own) return false;
+        for_each_slot(block->mask & inside, [&](int slot) {
+          if (rank_of(block->index[slot]) > own) visit(i, block->index[slot]);
+        });
+        return false;
+      });
+    }
+  }
+
+  std::vector<Contact> find_contacts() const {
+    std::map<std::pair<std::uint32_t, std::uint32_t>, Contact> by_parts;
+    Contact* contact = nullptr;  // Consecutive pairs mostly share it.
+    for_each_near_pair([&](std::uint32_t i, std::uint32_t j) {
+      const Surfel &surfel = *graph_.surfels[i], &neighbour = *graph_.surfels[j];
+      const float distance = graph_.distance(i, j);
+      if (distance >= std::max(link_radius(surfel), link_radius(neighbour))) return;
+      const std::uint32_t own = part_of_[i], other = part_of_[j];
+      if (contact == nullptr || contact->smaller != own || contact->larger != other)
+        contact = &by_parts.try_emplace({own, other}, Contact{own, other}).first->second;
+      ++contact->pairs;
+      contact->touching += static_cast<std::size_t>(
+          distance <
+          std::max({SurfelGraph::kTouching, beam_spacing(surfel), beam_spacing(neighbour)}));
+      contact->on_larger_sum += graph_.positions[j];
+    });
     std::vector<Contact> contacts;
     contacts.reserve(by_parts.size());
-    for (const auto& [parts, contact] : by_parts) contacts.push_back(contact);
+    for (const auto& entry : by_parts) contacts.push_back(entry.second);
     std::stable_sort(contacts.begin(), contacts.end(), [](const Contact& a, const Contact& b) {
       return std::pair(a.touching, a.pairs) > std::pair(b.touching, b.pairs);
     });

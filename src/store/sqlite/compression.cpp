@@ -10,6 +10,8 @@ namespace changedet::store {
 namespace {
 
 constexpr int kLevel = 3;  // Tiles are written while the robot drives.
+// Each block gets its own entropy code, and a blob is a series of short planes of unlike values.
+constexpr std::size_t kBlockBytes = 2048;
 
 // RFC 8878, 3.1.1.1.1: bit 2 of the byte after the magic number.
 bool has_checksum(ByteView frame) { return frame.size() > 4 && (frame[4] & 4) != 0; }
@@ -27,11 +29,18 @@ Bytes compress(ByteView content, ByteView seal) {
   if (!context) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kLevel);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  Bytes frame(ZSTD_compressBound(bytes.size()));
-  const std::size_t size =
-      ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());
-  if (ZSTD_isError(size)) throw std::bad_alloc();  // The bound leaves no other cause.
-  frame.resize(size);
+  ZSTD_CCtx_setPledgedSrcSize(context.get(), bytes.size());
+  const std::size_t blocks = bytes.size() / kBlockBytes + 1;
+  Bytes frame(blocks * ZSTD_compressBound(kBlockBytes));
+  ZSTD_outBuffer out{frame.data(), frame.size(), 0};
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const std::size_t first = block * kBlockBytes;
+    ZSTD_inBuffer in{bytes.data() + first, std::min(kBlockBytes, bytes.size() - first), 0};
+    const ZSTD_EndDirective mode = block + 1 < blocks ? ZSTD_e_flush : ZSTD_e_end;
+    // The bound leaves no other cause.
+    if (ZSTD_compressStream2(context.get(), &out, &in, mode) != 0) throw std::bad_alloc();
+  }
+  frame.resize(out.pos);
   return frame;
 }
 
