@@ -14,11 +14,11 @@
 
 namespace changedet {
 
-/// Of one visit's sampled surfaces: those that the other visit hit, and those that it saw through.
-/// Each is counted by the axis that its plane faces: the commonest first, and last for no axis.
+/// Counts of one visit's sampled surfaces that the other visit hit or saw through, binned by the
+/// axis of their normal. The dominant axis is first, and the last bin is for no axis.
 struct AxisTally {
   static constexpr int kOther = 3;
-  static constexpr float kPriorCount = 20;  ///< Added to each total, so a handful proves nothing.
+  static constexpr float kPriorCount = 20;  ///< A pseudocount that damps small samples.
 
   std::array<float, kOther + 1> agreeing{}, conflicting{};
 
@@ -36,7 +36,7 @@ struct AxisTally {
 struct Agreement {
   float inliers = 0;  ///< The share of the scan that lies on the map.
   AxisTally scan, map;
-  bool is_one_object = false;  ///< The conflicts are all of one thing.
+  bool is_one_object = false;  ///< All conflicts lie on one object.
 
   float conflict() const { return (scan.conflict() + map.conflict()) / 2; }
 
@@ -48,18 +48,19 @@ struct Agreement {
     return AxisTally::structure_of(scan.conflicting) + AxisTally::structure_of(map.conflicting);
   }
 
-  /// The agreeing surfaces that face the least constrained direction.
+  /// The number of agreeing surfaces along the least constrained axis.
   float weakest_support() const {
     return std::min(scan.agreeing[1] + map.agreeing[1], scan.agreeing[2] + map.agreeing[2]);
   }
 
-  /// Conflicts for each of those. It rises first when a pose slides along walls that still fit.
+  /// Conflicts relative to `weakest_support`. It is the first measure to rise when a pose slides
+  /// along walls that still fit.
   float slide_odds() const {
     return (conflict_count() + AxisTally::kPriorCount) /
            (weakest_support() + AxisTally::kPriorCount);
   }
 
-  /// Of the map's planes that face the worst way.
+  /// The highest share of conflicts among the map's planes, over the axes.
   float worst_conflict() const {
     float worst = 0;
     for (int axis = 0; axis <= AxisTally::kOther; ++axis) {
@@ -127,7 +128,7 @@ inline std::vector<const Surfel*> sample_map(const SurfelGrid& map, const Lattic
   return sample;
 }
 
-/// The widest, since the sweep may be skewed.
+/// The widest tolerance, since the sweep may be skewed.
 inline Tolerance tolerance_of(const IcpResult& fit) {
   return {fit.lattice.voxel_size_m(), fit.lattice.voxel_size_m()};
 }
@@ -157,8 +158,8 @@ inline Surfel spot_at(const Lattice& lattice, const Vec3f& position) {
   return spot;
 }
 
-/// Whether a merged cloud would have had a spot that it is well clear of. Its sensor may not have
-/// looked high.
+/// Whether a merged cloud is empty around a spot that it should have sampled. High spots are
+/// excluded, since they may be outside its sensor's field of view.
 inline bool lacks(const SurfelGrid& cloud, const Surfel& spot) {
   constexpr int kClearVoxels = 2, kHighestVoxels = 12;
   return !cloud.any_in(keys_around(spot.key, kClearVoxels)) &&
@@ -175,7 +176,7 @@ inline int axis_in_cloud(const Vec3f& point, const AlignmentSample& sample, cons
   return own.form == Form::flat ? axis_of(pose.rotate(own.axis.get()), axes) : AxisTally::kOther;
 }
 
-/// A cloud's piece is cut out without regard to where the map ends.
+/// A piece of a cloud may reach past the map's edge. Points there are not conflicts.
 inline void judge_by_cloud(const std::vector<Vec3f>& off_map, const AlignmentSample& sample,
                            const IcpResult& fit, const LocalMap& map,
                            const std::array<Vec3f, 3>& axes, Comparison& found) {

@@ -13,7 +13,7 @@
 
 namespace changedet {
 
-/// Points about their own middle, with the cloud's axes.
+/// Points relative to their centre, with the cloud's axes.
 template <class Points>
 struct CloudPiece {
   Points points;
@@ -48,10 +48,10 @@ class CloudPieces {
     }
   }
 
-  /// Of the square cells into which the cloud's plan is cut.
+  /// The side of the square cells into which the cloud is divided in x and y.
   double side_m() const { return kTileSide * voxel_size_m_; }
 
-  /// Those that have points, in order.
+  /// The cells that have points, in order.
   std::vector<Vec3i> cells() const {
     std::vector<Vec3i> keys;
     keys.reserve(cells_.size());
@@ -111,7 +111,7 @@ class CloudPieces {
     return {std::move(scan), Pose::from_translation(anchor.cast<double>())};
   }
 
-  /// In voxels. It is wide enough that a moved container is outvoted by its surroundings.
+  /// In voxels. It is wide enough that a moved container does not dominate the fit.
   static constexpr int kCornerRadius = 80;
 
   /// A sample of what lies around the first corner of a cell.

@@ -110,7 +110,7 @@ class PlaceCorrelation {
     return 2 * kPi * static_cast<double>(heading) / kHeadings;
   }
 
-  /// Those on the route or beside it. A map from a merged cloud has no route, so all of its.
+  /// The tiles on or beside the route. A map from a merged cloud has no route, so all its tiles.
   void choose_tiles() {
     const std::vector<TileKey> all = map_->tiles();
     VoxelGrid<std::uint8_t> route;
@@ -132,13 +132,13 @@ class PlaceCorrelation {
     return entry->second;
   }
 
-  /// A tile's upright mask, band-passed: a wall scores, and a thicket that would match anything
-  /// does not.
+  /// A tile's upright mask, band-pass filtered so that walls score and dense vegetation, which
+  /// would match anything, does not.
   const std::vector<std::int16_t>& response(const TileKey& tile) {
     const auto [entry, is_new] = responses_.try_emplace(tile, square(side_));
     if (!is_new) return entry->second;
     const int wide = 3 * side_ + 1;
-    std::vector<int> sums(square(wide));  // The filled cells before each corner.
+    std::vector<int> sums(square(wide));  // A summed-area table.
     for (int i = 0; i < 9; ++i) {
       const UprightMask& rows = upright_mask(tile + TileKey{i % 3 - 1, i / 3 - 1, 0});
       for (int y = 0; y < kUprightSide; ++y) {

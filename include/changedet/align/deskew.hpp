@@ -8,7 +8,7 @@
 
 namespace changedet {
 
-/// Stands in for a point's time: a spinning lidar turns evenly, whichever way and from wherever.
+/// A substitute for a point's time, since a spinning lidar turns at a constant rate.
 inline float azimuth_phase(const Vec3f& point) {
   return std::clamp(RangeView::bearing_of(point).column / RangeView::kColumns - 1, 0.0F, 0.9999F);
 }

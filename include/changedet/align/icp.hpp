@@ -15,7 +15,7 @@ namespace changedet {
 /// One round of matching, and the steps that follow it. Lengths are in voxels.
 struct IcpRound {
   int radius;
-  float scale;  ///< Distances well past this count for little, so changes do not pull the fit.
+  float scale;  ///< Of the robust kernel, which keeps changes from biasing the fit.
   float share;  ///< Of the sample that is matched.
 
   std::size_t points_of(const AlignmentSample& sample) const {
@@ -37,7 +37,7 @@ namespace detail {
 using Vector6 = Eigen::Matrix<double, 6, 1>;
 using Matrix6 = Eigen::Matrix<double, 6, 6>;
 
-/// The typical range of a point, by which turns are weighed against shifts.
+/// The typical range of a point, which converts rotations to comparable translations.
 inline constexpr double kLeverVoxels = 50;
 
 /// The weight of the Geman-McClure kernel.
@@ -52,8 +52,8 @@ inline float weight_of(const SamplePoint& point, const PlaneMatch& match) {
   return point.porous && match.weight == 1 ? kPorousWeight : match.weight;
 }
 
-/// One point's distance from its plane. Its Jacobian is `normal` for a shift and `moment` for a
-/// turn, in the sensor's frame.
+/// A point-to-plane residual. Its Jacobian is `normal` for translation and `moment` for rotation,
+/// in the sensor's frame.
 struct Residual {
   Vec3f point, normal, moment;
   Vec3f turn_axis;  ///< The moment over the range.
@@ -158,7 +158,7 @@ struct SweepEquations {
   struct Solution {
     Vector6 step;
     SweepMotion motion{};
-    double gain = 0;  ///< By which the motion lowers the cost.
+    double gain = 0;  ///< The reduction in cost due to the motion.
   };
 
   Matrix6 of_points() const { return total_information - prior; }
@@ -205,7 +205,7 @@ inline double displacement_m(const Pose& a, const Pose& b, double voxel_size_m) 
                     detail::kLeverVoxels * voxel_size_m * step.tail<3>().norm());
 }
 
-/// Whether a motion moves a typical point by enough to be worth taking out.
+/// Whether a motion moves a typical point far enough to need deskewing.
 inline bool is_noticeable(const SweepMotion& motion, float voxel_m) {
   constexpr double kLeastVoxels = 0.3;
   return std::hypot(norm(motion.shift_m) / voxel_m, norm(motion.turn_rad) * detail::kLeverVoxels) >
@@ -237,7 +237,7 @@ class Icp {
         voxel_m_(static_cast<float>(voxel_size_m)),
         parallel_(std::move(parallel)) {}
 
-  /// Directions that the scene leaves open return to `prior`, wherever `start` is.
+  /// Unconstrained directions converge to `prior`, wherever `start` is.
   IcpResult fit(const Pose& start, const Pose& prior, Span<const IcpRound> rounds) const {
     return run({start}, prior, rounds, false);
   }
@@ -247,8 +247,8 @@ class Icp {
     return fit(fit(start, prior, kCoarseRounds).alignment.map_from_sensor, prior, kFineRounds);
   }
 
-  /// Frees the motion within the sweep, and keeps it only if the scan then fits clearly better. So
-  /// one that was already deskewed is left alone.
+  /// Also estimates the motion within the sweep, and keeps it only if the fit clearly improves, so
+  /// that a scan that is already deskewed is unchanged.
   IcpResult with_motion(IcpResult rigid, const Pose& prior) const {
     constexpr float kLeastGain = 0.01F;  // Of the score.
     if (!sample_.has_sweep()) return rigid;
@@ -260,7 +260,7 @@ class Icp {
     return swept.score > rigid.score + kLeastGain ? std::move(swept) : std::move(rigid);
   }
 
-  /// Judges an alignment as it is.
+  /// Scores an alignment without optimising it.
   IcpResult evaluate(const Alignment& alignment) const {
     const Lattice lattice = Lattice::near(voxel_size_m_, alignment.map_from_sensor.translation);
     std::vector<PlaneMatch> matches =

@@ -19,7 +19,7 @@ enum class SearchScope {
   anywhere,  ///< Also when a drive starts, or jumps, to where there is no map.
 };
 
-/// What the fits are for. One that goes into a map keeps its error, so it is worth more time.
+/// What the fits are for. A pose error in mapping is permanent, so mapping spends more time.
 enum class AlignPurpose {
   detection,
   extension,  ///< Adding to the map of an earlier drive.
@@ -50,8 +50,8 @@ constexpr const char* reason_of(Refusal refusal) {
 /// What a localizer asks to have done with the evidence of its latest scans.
 enum class Trust {
   settled,      ///< Keep it all.
-  provisional,  ///< Be ready to take back this scan's, with that of the provisional ones before it.
-  revoked,      ///< Take back that of the provisional scans before this one: they were misplaced.
+  provisional,  ///< Keep a checkpoint from before this run of provisional scans.
+  revoked,      ///< Restore that checkpoint: the provisional scans were misplaced.
 };
 
 struct Localization {
@@ -92,10 +92,10 @@ inline void describe_pose(const Localization& found, const FilteredScan& scan, c
   information = turn * information * turn.transpose();
 }
 
-/// A sample with fewer says nothing.
+/// The fewest points from which a pose is estimated.
 inline constexpr std::size_t kLeastSamplePoints = 20;
 
-/// A scan with less of it on the map is off the map.
+/// A scan with a lower share of inliers is off the map.
 inline constexpr float kLeastInliers = 0.3F;
 
 /// Trusts the poses, and says only whether the map covers them.

@@ -35,7 +35,7 @@ class IcpLocalizer {
   /// Nothing before the first `ok` scan.
   std::optional<Pose> map_from_drive() const { return map_from_drive_; }
 
-  /// Tells it where the middle of a sweep was put in the end.
+  /// Sets the final pose of a sweep's middle, from which the next pose is predicted.
   void correct(const Pose& drive_from_sensor, const Pose& map_from_sensor) {
     correction_ = (map_from_sensor * drive_from_sensor.inverse()).orthonormalised();
   }
@@ -52,10 +52,10 @@ class IcpLocalizer {
 
   struct Lidar {
     ExpectedFit expected;
-    bool has_fit = false;  ///< Its last scan had.
+    bool has_fit = false;  ///< Its last scan was localized.
   };
 
-  /// A place elsewhere in the map, to compare with where the poses lead.
+  /// A competing pose hypothesis elsewhere in the map.
   struct Rival {
     Pose map_from_drive;
     LocalMap map;
@@ -79,8 +79,8 @@ class IcpLocalizer {
     return tested.refusal ? refuse(frame, tested) : accept(frame, nearby, std::move(tested.best));
   }
 
-  /// No later frame will tell more of a merged cloud, so a search for it runs to its end. The given
-  /// pose stands unless it is refused, or the search finds a clearly better one.
+  /// A merged cloud is a single frame, so its search runs to completion. The given pose is kept
+  /// unless it is refused, or the search finds a clearly better one.
   Localization place_cloud(const Frame& frame, const NearbySearch& nearby) {
     constexpr float kSureInliers = 0.9F;
     TestedPose tested = choose_near_either(frame, nearby);
@@ -159,7 +159,7 @@ class IcpLocalizer {
     return std::move(chosen);
   }
 
-  /// For a scan that follows no fit.
+  /// For a scan whose predecessor was not localized.
   TestedPose acquire(const Frame& frame, const NearbySearch& nearby) {
     // A search of the whole map covers what lies nearby too, so only the pose itself is tried.
     if (search_.is_running() || search_.is_resting()) {
@@ -191,7 +191,7 @@ class IcpLocalizer {
       return refused;
     is_checking_ = false;
     search_.add(frame.scan, frame.given, frame.source);
-    // One wild pose starts no search.
+    // A single outlying pose does not start a search.
     if (const auto done = search_.is_ready(map_from_drive_ ? 2 : 1) ? advance(frame) : nullptr) {
       search_refusal_ = done->is_ambiguous() ? std::optional(Refusal::ambiguous) : std::nullopt;
       if (const std::optional<Pose> found = done->map_from_drive()) {
@@ -216,7 +216,7 @@ class IcpLocalizer {
     return tested;
   }
 
-  /// Why the drive may not be moved from `here` to where a search found it, if it may not.
+  /// The reason, if any, not to move the drive from `here` to the pose that a search found.
   std::optional<Refusal> object_to(const Pose& found, const Hypothesis& here, const Frame& frame,
                                    const NearbySearch& nearby) const {
     // If all but the height agrees, the poses are in the map's frame, and storeys look alike.
@@ -230,8 +230,8 @@ class IcpLocalizer {
     return std::nullopt;
   }
 
-  /// For a fit that is believed. If it is worse than expected, either much has changed or the robot
-  /// is somewhere else, as after a lift ride. It is refused while it has a rival.
+  /// For a fit that passed the pose test. If it is worse than expected, either much has changed or
+  /// the robot is somewhere else, as after a lift ride. It is refused while it has a rival.
   TestedPose check_place(const Frame& frame, const NearbySearch& nearby, Hypothesis here,
                          bool is_doubted) {
     if (!is_checking_) search_ = {};
@@ -256,8 +256,8 @@ class IcpLocalizer {
       rival_ = Rival{*found, LocalMap(frame.source, frame.scan.max_range_m)};
   }
 
-  /// The rival's pose for this scan. It must first outdo `here`, and then stands until it is
-  /// outdone or fails.
+  /// The rival's pose for this scan. A rival counts once it has fitted better than `here`, and
+  /// until it fits worse or fails the pose test.
   std::optional<Pose> follow(Rival& rival, const Frame& frame, const Hypothesis& here) const {
     const Pose predicted = rival.map_from_drive * frame.given;
     rival.map.unload(rival.map.left_behind(predicted.translation, true));
@@ -313,7 +313,7 @@ class IcpLocalizer {
   std::map<std::uint32_t, Lidar> lidars_;
   bool has_jumped_ = false, was_moving_ = false;
   DriveSearch search_;
-  std::optional<Refusal> search_refusal_;  // What the last search gave in place of a pose.
+  std::optional<Refusal> search_refusal_;  // Why the last search gave no pose.
   bool is_checking_ = false;               // The search is for a rival to a fit.
   std::optional<Rival> rival_;
   ProvisionalScans provisional_;

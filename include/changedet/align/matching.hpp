@@ -30,7 +30,7 @@ namespace detail {
 
 inline constexpr float kRoughWeight = 0.3F, kAlongSpinAxis = 0.7F;
 
-/// A plane that holds the rays which hit it is no surface: it is a 2D scanner's own.
+/// A plane that contains the rays which hit it is a 2D scanner's scan plane, not a surface.
 inline bool is_edge_on(const Surfel& surfel) {
   constexpr float kLeastSine = 0.004F;
   const Vec3f to_sensor = surfel.to_sensor.get();
@@ -112,7 +112,7 @@ inline std::vector<PlaneMatch> match_planes(const AlignmentSample& sample, std::
     std::array<Vec3f, kChunk> points;
     for (std::size_t i = begin; i < end; ++i)
       points[i - begin] = pose * at.motion.apply(sample.points[i].point, sample.points[i].phase);
-    // The points lie far apart, so each would otherwise wait for memory in turn.
+    // The points lie far apart in memory, so prefetching hides the cache misses.
     for (std::size_t i = begin; i < end; ++i) map.prefetch(lattice.key_of(points[i - begin]));
     for (std::size_t i = begin; i < end; ++i)
       matches[i] = detail::match_point(sample, points[i - begin], pose, map, lattice, radius);

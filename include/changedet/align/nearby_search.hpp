@@ -36,8 +36,8 @@ class NearbySearch {
     return {sample, view, map_, params_, parallel_};
   }
 
-  /// From a prior that is a few voxels off at most. The prior stands if the correction rests on one
-  /// object, or gains overlap at the price of conflicts.
+  /// From a prior that is a few voxels off at most. The prior is kept if only one object supports
+  /// the correction, or if the correction adds conflicts along with overlap.
   Hypothesis track(const Pose& prior) const {
     map_.load_around(prior.translation, parallel_);
     Hypothesis fitted = measured(icp().fit(prior, prior, kFineRounds));
@@ -50,7 +50,7 @@ class NearbySearch {
     return std::move(stands ? unmoved : fitted);
   }
 
-  /// From one start, and so blind to rivals.
+  /// From a single start, so it detects no ambiguity.
   Hypothesis fit_from(const Pose& prior) const {
     map_.load_around(prior.translation, parallel_);
     return measured(icp().fit_coarse_to_fine(prior, prior));
@@ -127,7 +127,7 @@ class NearbySearch {
   std::vector<Pose> starts_around(const Pose& prior) const {
     constexpr double kStepOfError = 0.75;  // A start covers somewhat more than its own step.
     constexpr int kMostRings = 3;
-    // A 2D scanner's few features, such as door posts, draw a fit from less far.
+    // A 2D scan has few features, such as door posts, so ICP's basin of convergence is smaller.
     const double step_m =
         std::min(kStepOfError * params_.pose_error_m, kCoarseRounds[0].radius * voxel_size_m()) /
         (sample_.planar ? kMostRings : 1);

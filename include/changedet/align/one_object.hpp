@@ -8,7 +8,7 @@
 
 namespace changedet::detail {
 
-/// Of an object's points, the share that are not strays.
+/// The share of an object's points that are not outliers.
 inline constexpr double kBodyShare = 0.9;
 
 inline Vec3f mean_of(const std::vector<Vec3f>& vectors) {

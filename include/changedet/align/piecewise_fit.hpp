@@ -1,5 +1,5 @@
-// Follows the bends that drift leaves in a merged cloud. A pose is fitted at each corner of a grid,
-// outwards from a place that is known, with its neighbour's as the prior, as odometry is a scan's.
+// Corrects the drift in a merged cloud. A pose is fitted at each corner of a grid, outwards from a
+// known place, with a neighbouring corner's pose as the prior.
 #pragma once
 
 #include <algorithm>
@@ -111,7 +111,7 @@ class PiecewiseFit {
                       [&](float distance) { return distance < fit.lattice.voxel_size_m(); }));
   }
 
-  /// The prior stands unless enough of the piece lies on the map, and not only by one object.
+  /// The prior is kept unless enough of the piece lies on the map, and on more than one object.
   void fit(const CloudPiece<AlignmentSample>& piece, Node& node) const {
     constexpr float kGoodScore = 0.7F, kClearGain = 1.1F;
     const AlignmentSample& sample = piece.points;

@@ -156,7 +156,8 @@ class PlaceSearch {
       const Pose rough = icp.fit(start, start, kCoarseRounds).alignment.map_from_sensor;
       IcpResult fit = icp.fit(rough, rough, kFineRounds);
       const Agreement agreement = measure_agreement(sample_, query_.view, fit, local_);
-      // A slice finds surfels near it in any floor or crown, so a 2D scan must lie on lines.
+      // A horizontal slice has neighbours in any floor or tree crown, so a 2D scan must match
+      // lines.
       const bool lies_on_lines = !sample_.planar || fit.score > kLeastPlanarScore;
       if (lies_on_lines && !test_pose(agreement, Prior::searched) &&
           !fits_by_one_object(sample_, fit))
@@ -190,7 +191,7 @@ class RecentScans {
       scans_.pop_front();
   }
 
-  /// Thinned scans need company to show what is upright.
+  /// Thinned scans must be accumulated before upright structure shows.
   bool are_enough(std::size_t least_scans) const {
     std::size_t points = 0;
     for (const PlaceQuery& scan : scans_) points += scan.points.size();
@@ -231,7 +232,7 @@ class DriveSearch {
     return is_running() || (!is_resting() && recent_.are_enough(least_scans));
   }
 
-  /// A search that found no place at all would find none again until the lidar sees something else.
+  /// A search that found nothing is not repeated until the view changes.
   bool is_resting() const { return is_resting_; }
 
   /// Does one scan's share, and hands the search over once it is done. The very first share is

@@ -1,5 +1,5 @@
-// The test of a pose: whether a fit can be believed, and whether it is as good as the drive so far
-// has led one to expect.
+// Tests a pose: whether its fit is acceptable, and whether it is as good as the drive's earlier
+// fits.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 
 namespace changedet {
 
-/// What speaks for a pose besides its fit.
+/// What supports a pose besides its fit.
 enum class Prior {
   searched,  ///< Nothing: it is the best of a whole map.
   nearby,    ///< It lies within the stated error of the drive's poses.
@@ -21,18 +21,18 @@ enum class Prior {
 
 namespace detail {
 
-/// Above these odds, a fit has more against it than one would expect of the right pose.
+/// Above this `slide_odds`, a fit has more conflicts than a correct pose should.
 inline constexpr float kPoorOdds = 4;
 
-/// What a few changes and some foliage cause.
+/// The conflict that a few changes and some foliage cause.
 inline constexpr float kSlightConflict = 0.15F;
 
 inline bool is_constrained(const Agreement& agreement) {
   return agreement.weakest_support() > AxisTally::kPriorCount;
 }
 
-/// For a pose that has only its fit to go by. A scan that barely overlaps the map has few chances
-/// to conflict with it, and a floor and one wall coincide by chance, so their bars are higher.
+/// For a pose that only its fit supports. A scan that barely overlaps the map has few chances to
+/// conflict with it, and a floor and one wall can coincide by chance, so those limits are stricter.
 inline bool agrees(const Agreement& agreement, float most_conflict) {
   constexpr float kMostForInliers = 0.4F, kMostOfOneAxis = 0.5F;
   return agreement.conflict() < std::min(most_conflict, kMostForInliers * agreement.inliers) &&
@@ -40,8 +40,8 @@ inline bool agrees(const Agreement& agreement, float most_conflict) {
          (is_constrained(agreement) || agreement.greater_conflict() < kSlightConflict);
 }
 
-/// Things were only added, or only removed, and what is left still holds the pose: structure that
-/// faces every way, or much of the scan.
+/// Things were only added, or only removed, and the rest still constrains the pose: it has normals
+/// along every axis, or is much of the scan.
 inline bool has_only_changed(const Agreement& agreement, Prior prior) {
   constexpr float kAfterFit = 0.45F, kAroundObject = 0.6F;
   const bool is_much_left = prior == Prior::odometry
@@ -51,7 +51,7 @@ inline bool has_only_changed(const Agreement& agreement, Prior prior) {
          (is_much_left || (is_constrained(agreement) && agreement.slide_odds() < kPoorOdds));
 }
 
-/// The more speaks for a pose, the more may have changed there.
+/// The stronger the prior, the more conflict is allowed.
 inline bool is_believed(const Agreement& agreement, Prior prior) {
   constexpr float kSearchedConflict = 0.2F, kNearbyConflict = 0.25F, kTrackedConflict = 0.4F,
                   kTrackedOneWay = 0.6F;
@@ -84,8 +84,8 @@ inline std::optional<Refusal> test_pose(const Agreement& agreement, Prior prior)
                                                                                : Refusal::misfit;
 }
 
-/// Whether a pose is a rival to one elsewhere, even if too much conflicts for it to be believed.
-/// Walls fit it that face both ways; or one way, with the rest of them hidden or gone.
+/// Whether a pose competes with one elsewhere, even if it fails `test_pose`. Walls along both axes
+/// must fit it, or walls along one axis while the rest are hidden or gone.
 inline bool is_rival(const Agreement& agreement) {
   constexpr float kLeastWall = 2 * AxisTally::kPriorCount;
   const bool has_wall = agreement.scan.agreeing[1] + agreement.scan.agreeing[2] > kLeastWall;
@@ -94,8 +94,8 @@ inline bool is_rival(const Agreement& agreement) {
           (has_wall && agreement.mutual_conflict() < detail::kSlightConflict));
 }
 
-/// How well one sensor's scans have been fitting. The levels follow better fits by themselves, and
-/// worse ones only once a search has found no better pose, so a slow decline is noticed too.
+/// Running averages of one sensor's fit. They follow better fits quickly, and are reset to a worse
+/// one only once a search has found no better pose, so that a slow decline is noticed too.
 class ExpectedFit {
  public:
   /// Whether a better pose should be looked for nearby. The last look may have missed it, so a fit

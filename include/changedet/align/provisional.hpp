@@ -21,7 +21,7 @@ class ProvisionalScans {
 
   bool empty() const { return !last_; }
 
-  /// Whether they have stood for so long that they are taken to be right.
+  /// Whether they have been provisional for long enough to be accepted.
   bool are_overdue() const {
     constexpr int kLongestRun = 30;
     return count_ >= kLongestRun;
@@ -51,7 +51,7 @@ class ProvisionalScans {
            outdoes(again, last_->placed);
   }
 
-  /// For the scan in hand. A revocation is told once.
+  /// For the current scan. A revocation is returned only once.
   Trust take_trust() {
     if (std::exchange(is_revoked_, false)) return Trust::revoked;
     return empty() ? Trust::settled : Trust::provisional;

@@ -25,8 +25,8 @@ inline bool is_same_fit(const Pose& a, const Pose& b, double voxel_size_m) {
          (a.inverse() * b).angle_rad() < radians(2);
 }
 
-/// Whether clearly more speaks for `best` than for `rival`: points that only it puts on the map,
-/// and conflicts that only the other has. What fits both, as a floor does, counts for neither.
+/// Whether `best` has clearly more support than `rival`: inliers that only it has, and conflicts
+/// that only the rival has. What fits both, such as a floor, counts for neither.
 inline bool is_clearly_better(const Hypothesis& best, const Hypothesis& rival) {
   constexpr float kLeastRatio = 1.5F, kLeastLead = 0.01F;  // The lead is a share of the sample.
   constexpr float kLeastPoints = 5;
@@ -50,7 +50,7 @@ inline bool has_fewer_conflicts(const Hypothesis& best, const Hypothesis& rival)
          rival.agreement.conflict_count();
 }
 
-/// What it takes to leave a pose that odometry gives.
+/// The stricter test for replacing a pose that odometry gives.
 inline bool outdoes(const Hypothesis& best, const Hypothesis& rival) {
   return is_clearly_better(best, rival) && has_fewer_conflicts(best, rival);
 }
@@ -98,7 +98,7 @@ inline bool fits_by_one_object(const AlignmentSample& sample, const IcpResult& f
                                        [](const Vec3f&, const Vec3f&) { return true; });
 }
 
-/// Whether all that calls for the correction from `prior` is one object, which may itself have
+/// Whether the correction from `prior` is supported by only one object, which may itself have
 /// moved.
 inline bool rests_on_one_object(const AlignmentSample& sample, const IcpResult& fit,
                                 const Pose& prior) {

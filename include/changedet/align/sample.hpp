@@ -67,7 +67,7 @@ inline std::uint64_t hash_of(const Vec3f& point) {
                   bits_of(point.z) * 0x9e3779b97f4a7c15);
 }
 
-/// From 0 to 1, as if at random. It is a weaker hash, which vectors can compute.
+/// A pseudo-random number from 0 to 1. The hash is weak, so that it vectorises.
 inline float lot_of(Vec3f point) {
   const std::uint32_t sum =
       bits_of(point.x) * 0x9e3779b1 + bits_of(point.y) * 0x85ebca6b + bits_of(point.z);
@@ -78,7 +78,7 @@ inline float lot_of(Vec3f point) {
 /// the range, so far ones are drawn more readily, unless they are of a merged cloud.
 template <class Take>
 void draw_points(const FilteredScan& scan, float wanted, const Take& take) {
-  // Whole weights add up alike in any order. A point at the edge of the range has the greatest.
+  // Integer weights sum exactly in any order. They are greatest at the maximum range.
   constexpr float kGreatest = 1 << 16;
   const auto weight_of = [scale = kGreatest / square(scan.max_range_m),
                           heaviest = scan.merged ? 0 : kGreatest](Vec3f point) {
@@ -114,7 +114,7 @@ inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m,
                                    std::size_t most_points = AlignmentSample::kSearchPoints) {
   constexpr float kDrawnForEach = 4;
   const bool planar = std::all_of(scan.points.begin(), scan.points.end(), is_in_scan_plane);
-  const float cell_voxels = planar ? 0.5F : 2;  // A 2D scanner has no points to spare.
+  const float cell_voxels = planar ? 0.5F : 2;  // A 2D scan has few points.
   const float to_draw = kDrawnForEach * static_cast<float>(most_points);
   struct Drawn {
     std::uint64_t rank = UINT64_MAX;

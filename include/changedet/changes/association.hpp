@@ -10,7 +10,7 @@
 
 namespace changedet {
 
-/// First by shared voxels. What is left over may have walked, and is paired by distance.
+/// First by shared voxels. The rest may have moved, and are paired by distance.
 class Association {
  public:
   Association(const std::vector<Track*>& tracks, const std::vector<Candidate>& candidates,

@@ -1,5 +1,5 @@
 // The whole object that a change is part of. Where one car has replaced another, only their
-// differences are evidence, and those say little about what stands there.
+// differences are evidence, and those do not show the object's shape.
 #pragma once
 
 #include <algorithm>

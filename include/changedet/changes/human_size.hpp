@@ -47,7 +47,7 @@ inline bool could_be_people(const Dimensions& change, float foot, bool is_lesser
   if (change.is_compact() || (is_lesser_part && change.length < kPairWidthM)) return true;
   if (change.width >= kDepthM || change.length > kLongestM) return false;
   if (change.top - foot < kLyingTopM) return true;
-  // What is long and neither lies nor stands is such as a bicycle.
+  // A long object that fits neither a lying nor a standing person, such as a bicycle.
   return !is_lesser_part && !change.is_panel() &&
          (change.length < kPairWidthM || change.top - foot > kStandingTopM);
 }

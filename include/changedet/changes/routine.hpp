@@ -177,7 +177,7 @@ class Routine {
   bool is_on_;
   BodiesById earlier_;
   RoutineMemory memory_;
-  std::map<std::uint64_t, Entry> entries_;  // Of the changes that stand.
+  std::map<std::uint64_t, Entry> entries_;  // Of the active changes.
   std::optional<Vec3f> up_;
   std::uint32_t up_scan_ = 0;
 };

@@ -27,7 +27,8 @@ struct Body {
   std::uint16_t age = 0;    ///< In patrols since it was last seen.
   Source source = Source::drive;
 
-  /// `points` are relative to `origin`. A blur keeps a plane's thickness from deciding.
+  /// `points` are relative to `origin`. The covariance is regularised, so that a plane's thickness
+  /// does not dominate the distance.
   static Body fit(Span<const Vec3f> points, const Vec3d& origin) {
     constexpr float kBlurM = 0.15F;
     const float weight = 1 / static_cast<float>(points.size());
@@ -77,7 +78,7 @@ class RoutineMemory {
     return !often_.is_novel(body) && !as_much_.is_novel(body);
   }
 
-  /// The samples, after taking in what has left. A spot that knows its things well stores no more.
+  /// The samples, updated with what has left. An object that is already familiar is not stored.
   std::vector<Body> learn(const std::vector<Body>& left) const {
     OnlineNovelty<Body, Kernel> learner(kWellKnown, kCapacity, {kLeastRatio}, departed_);
     for (const Body& body : each_once(left, is_same_sighting)) {

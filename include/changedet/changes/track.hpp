@@ -65,7 +65,7 @@ class Dwell {
 
 struct Track {
   Change change;
-  Candidate latest;       ///< With the voxels that it has in tiles that are not at hand.
+  Candidate latest;       ///< Includes its voxels in tiles that are not loaded.
   bool standing = false;  ///< It has begun and not ended. Otherwise it is followed as a passer.
   bool confirmed = false;
   std::uint32_t sightings = 0;
@@ -108,7 +108,7 @@ struct Track {
     return path.points().size() > 2 && norm(path.swept().size()) > 2 * norm(change.box.size());
   }
 
-  /// Whether it is worth listing once it has left: a glimpse is not, nor is a gap that was filled.
+  /// Whether to list it once it has left. A brief sighting is not listed, nor is a filled gap.
   bool makes_a_passer() const { return change.kind == ChangeKind::appeared && sightings > 2; }
 
   Passer passer() const {

@@ -13,19 +13,19 @@
 namespace changedet {
 
 struct TrackParams {
-  float min_confidence = 0.3F;  ///< To begin. Any candidate will do to go on.
+  float min_confidence = 0.3F;  ///< To begin a change. Any candidate continues one.
   double confirm_after_s = 1;
   bool keep_all = false;  ///< A change stands for good once it is found, and only grows.
 };
 
-/// What the counts say of a track's voxels, where it has no candidate.
+/// The state of a track's voxels by their counts, for when it has no candidate.
 struct Recount {
   std::size_t voxels = 0;
   std::size_t shown = 0;         ///< By the latest scan.
-  std::size_t upheld = 0;        ///< The counts still have them as the change does.
+  std::size_t upheld = 0;        ///< The counts still support the change.
   std::size_t contradicted = 0;  ///< The latest rays found them as the map has them.
 
-  /// Voxels in tiles that are not at hand are left out.
+  /// Voxels in tiles that are not loaded are left out.
   Recount(const ChangeVoxels& change, const Visits& visits) {
     for (const VoxelSet::Member& member : change.present) {
       if (visits.tiles.count(tile_of(member.key)) == 0) continue;
@@ -136,13 +136,13 @@ class ChangeTracker {
   std::vector<Passer> drain_passers() { return std::exchange(passers_, {}); }
 
  private:
-  /// Those that no candidate can speak for.
+  /// The track's voxels that no candidate can update.
   ChangeVoxels kept_voxels(const Track& track, const Visits& visits) const {
     return params_.keep_all ? track.latest.voxels : track.voxels_outside(visits.tiles);
   }
 
-  /// There its candidate may lack part of itself or of its surroundings, and so says too little to
-  /// lower its confidence.
+  /// At the edge, a candidate may lack part of itself or of its context, so it must not lower the
+  /// track's confidence.
   static bool is_at_edge(const Track& track, const Visits& visits) {
     return std::any_of(track.tiles.begin(), track.tiles.end(), [&](const TileKey& tile) {
       bool is_surrounded = true;
@@ -152,8 +152,8 @@ class ChangeTracker {
     });
   }
 
-  /// An earlier cut told two tracks apart, and a later one does not overrule that if they stood
-  /// right beside each other, or if the first could be a person and is no fragment of the second.
+  /// Two tracks that an earlier cut separated stay separate if they stood right beside each other,
+  /// or if the first could be a person and is not a fragment of the second.
   static bool is_distinct(const Track& track, const Track& other, double voxel_size_m) {
     constexpr double kBesideM = 0.4, kPersonDiagonalM = 2.5;
     const VoxelSet &own = track.latest.voxels.present, &theirs = other.latest.voxels.present;
@@ -201,7 +201,7 @@ class ChangeTracker {
   }
 
   void renew(Track& track, Candidate candidate, const Visits& visits, const Moment& now) {
-    // An escort who strays a little is still one, so it takes more to stop being one.
+    // Hysteresis: an escort who strays a little is still an escort.
     const bool is_escort = (track.standing ? 2 : 5) * candidate.carried > candidate.voxels.size();
     const bool begins =
         !track.standing && !is_escort && candidate.confidence >= params_.min_confidence;
@@ -286,7 +286,7 @@ class ChangeTracker {
   std::uint64_t last_id_ = 0;
   std::vector<Track> tracks_;
   std::vector<Passer> passers_;
-  std::vector<Event> events_;  // Of the scan in hand.
+  std::vector<Event> events_;  // Of the current scan.
 };
 
 }  // namespace changedet

@@ -105,7 +105,7 @@ class ChangeWatches {
     std::vector<Surfel> present, gone;  // A sample of each, with this drive's counts.
   };
 
-  /// Rays that only bracket a spot say nothing: a pipe can lie between two beams in every scan.
+  /// Brackets are ignored, since a pipe can lie between two beams in every scan.
   struct Tally {
     std::size_t spots, hit = 0, passed = 0;
 
@@ -116,7 +116,7 @@ class ChangeWatches {
       }
     }
 
-    /// A third will do, since a thing's foot touches the floor and its far side may be hidden.
+    /// A third is enough, since an object's base touches the floor and its far side may be hidden.
     bool shows(std::size_t agreeing, std::size_t disagreeing) const {
       return 3 * agreeing > spots && agreeing > 2 * disagreeing;
     }

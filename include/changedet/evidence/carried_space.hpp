@@ -88,7 +88,7 @@ class CarriedSpace {
  private:
   static constexpr double kStepM = 0.5, kStillAfterS = 1, kEmptyAfterS = 0.5;
   static constexpr std::size_t kRecentSteps = 8;
-  static constexpr int kWanderCells = 2;  // How far an escort strays in a few steps.
+  static constexpr int kWanderCells = 2;  // How far an escort moves in a few steps.
 
   struct Cell {
     std::uint8_t recent_steps = 0;  // A bit for each, set if something moved in or near it.
@@ -121,7 +121,7 @@ class CarriedSpace {
     });
   }
 
-  /// A turn counts by how far it moves a point one metre out.
+  /// A rotation is measured by how far it moves a point at a range of one metre.
   bool has_stepped(const Pose& pose) const {
     const Pose step = last_step_->inverse() * pose;
     return norm(step.translation) + step.angle_rad() >= kStepM;
@@ -146,8 +146,8 @@ class CarriedSpace {
     return returns;
   }
 
-  /// The cells of returns in space that was seen empty, where most of those around them are too.
-  /// The edges of still things give a few.
+  /// The cells of returns in space that was seen empty, if most neighbouring returns are too. The
+  /// majority excludes the edges of static objects.
   std::vector<std::size_t> moving_cells(const std::vector<Return>& returns, const PlacedScan& scan,
                                         const KeyframeRays& earlier) const {
     constexpr int kAsked = 8;  // The latest may have hit another part of a long body there.
@@ -195,8 +195,8 @@ class CarriedSpace {
     return was_carried;
   }
 
-  /// It takes a few steps to learn a cell, and meanwhile its returns have made surfels. Those that
-  /// were also hit from further off stand still.
+  /// A cell takes a few steps to learn, during which its returns create surfels. Those that were
+  /// also hit from further away are static.
   void mark_earlier_surfels(const std::vector<bool>& was_carried, SurfelGrid& visit,
                             float voxel_m) {
     constexpr float kMarginM = 2 * kWanderCells * BodyGrid::kCellM;

@@ -32,7 +32,7 @@ class CloudCounter {
     });
   }
 
-  /// What the cloud says of any spot in those tiles.
+  /// The cloud's counts at any spot in those tiles.
   RayOutcome outcome(const Surfel& spot) const {
     const RayCounts counts = counts_at(spot);
     if (counts.hits > 0) return RayOutcome::hit;

@@ -1,6 +1,6 @@
-// What a merged cloud implies about a spot where it has no point. It has no rays, but whoever
-// sampled the surface all around below a spot would have sampled a thing that stood there. So the
-// upper of two surfaces is the change, at any distance, and the ground that it hides is unobserved.
+// Infers free space from a merged cloud, which has no rays. A sensor that sampled the surface all
+// around below a spot would also have sampled an object standing there. So the upper of two
+// surfaces is the change, at any distance, and the ground that it hides is unobserved.
 #pragma once
 
 #include <algorithm>
@@ -124,7 +124,7 @@ inline int height_in_cloud(const SurfelGroup& thing, const SurfelGrid& cloud, co
   return height;
 }
 
-/// Every so many surfels, about `count` in all, whatever the order of the blocks.
+/// A subsample of about `count` surfels, independent of the order of the blocks.
 inline SurfelGroup sample_of(const SurfelGrid& cloud, std::size_t count) {
   std::size_t surfels = 0;
   for (const SurfelBlock& block : cloud.blocks()) surfels += block.surfels.size();
@@ -198,8 +198,8 @@ class CloudView {
     return {0, static_cast<std::uint8_t>(passes), 1, 0};
   }
 
-  /// Where a spot's own `visit` is sparse, as in a far crown, any point of the cloud that is near
-  /// it and no lower may well be of the same thing.
+  /// Where a spot's own `visit` is sparse, as in a distant tree crown, any point of the cloud that
+  /// is near it and no lower may belong to the same object.
   bool is_within_spacing(const Surfel& spot, const SurfelGrid& visit) const {
     constexpr int kPointsOfSurface = 8, kNear = 2;
     int points = 0;

@@ -22,11 +22,11 @@ struct MapCounter {
   static bool at_any_range(const Surfel&) { return false; }
   std::uint64_t asked_first(const SurfelBlock& block) const { return turn.slots(block, scan); }
 
-  /// A block is worth asking in full when it first comes into view, and when it has evidence.
+  /// Returns whether to probe the whole block: when it first comes into view, or has evidence.
   bool count(SurfelBlock& block, Surfel& surfel, RayOutcome outcome) const {
     const bool is_first = !surfel.other.any();
     const bool is_hit = outcome == RayOutcome::hit;
-    // The same ray, sent again and again, says no more than it did the second time.
+    // A repeated ray is not an independent observation, so it counts at most twice.
     const bool is_echo = is_repeat && !is_hit && surfel.other.hits == 0 &&
                          surfel.other.passes + surfel.other.brackets >= 2;
     if (!is_echo) surfel.other.add(outcome);

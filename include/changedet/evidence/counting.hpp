@@ -14,7 +14,7 @@ namespace changedet {
 
 namespace detail {
 
-/// Counts one scan on some blocks, and saves up their questions to the rays.
+/// Counts one scan on some blocks, and batches their ray queries.
 template <class Counter>
 class BlockCounting {
  public:
@@ -100,7 +100,7 @@ std::uint64_t add_block(SurfelBlock& block, const ScanVoxels::Block& source,
   for_each_slot(slots, [&](int slot) {
     Surfel& surfel = block.at(slot);
     if (surfel.frozen) return;
-    // What was carried here has moved on, so this hit is the first of whatever is here now.
+    // What was carried here has left, so the counts restart with this hit.
     if (surfel.carried) surfel.forget();
     surfel.carried = surfel.samples == 0 && (carried.escort >> slot & 1) != 0;
     prepare(surfel);

@@ -22,7 +22,7 @@ inline void mark_reach(SurfelGrid& map, const Lattice& at_sensor, float range_m)
   }
 }
 
-/// Keeps two numbers for each tile. One that is passed twice counts by its better pass.
+/// Keeps two numbers for each tile. A tile that is visited twice keeps its better coverage.
 class SurfaceCoverage {
  public:
   /// What `is_ignored` holds for is not compared. It may be empty.

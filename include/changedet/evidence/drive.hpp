@@ -97,7 +97,7 @@ class Drive {
     std::uint32_t since;
   };
 
-  /// A hit where rays have long passed is of something else than the hits before them.
+  /// A hit after a long run of passes is of a different object than the earlier hits.
   static bool has_departed(const Surfel& surfel) {
     constexpr int kPassesToForget = 8;
     return surfel.own.passes_since_hit >= kPassesToForget;
@@ -124,8 +124,8 @@ class Drive {
       surfels_.extract_if([](const SurfelBlock& block) { return block.mask == 0; });
   }
 
-  /// What is to pass for new is charged with its own visit's passes: those around a lone return,
-  /// and those from before its first hit. Where the map could not see, the latter stand in for the
+  /// A surfel that may be new also gets its own visit's passes: those around an isolated return,
+  /// and those from before its first hit. Where the map could not see, the latter replace the
   /// map's, since what arrives in space that was just seen empty is a change.
   void add_own_passes(const std::vector<Surfel*>& compared, const PlacedScan& scan) const {
     std::vector<Surfel*> surfels;
@@ -134,7 +134,8 @@ class Drive {
       if (surfel->samples == 1 && may_be_new(*surfel)) surfels.push_back(surfel);
     }
     count_earlier_passes(surfels, scan);
-    // Those that the map could not see have no shape yet, without which a graze passes for a pass.
+    // Surfels that the map could not see have no shape yet, which is needed to tell a grazing ray
+    // from a pass.
     const auto is_settled = [](const Surfel* one) {
       return one->other.any() || one->earlier_passes == 0;
     };
@@ -163,7 +164,7 @@ class Drive {
 
   SurfelGrid surfels_;
   std::vector<Keyframe> keyframes_;
-  KeyframeRays earlier_;  // Those, for the scan in hand.
+  KeyframeRays earlier_;  // Their rays, for the current scan.
   std::optional<Stand> stand_;
 };
 

@@ -7,7 +7,7 @@
 namespace changedet {
 
 /// Whether every coloured surfel of the map around a drive's surfel has a clearly different hue.
-/// The one that it `touched` mostly settles that.
+/// The one that it `touched` usually decides that.
 inline bool has_other_hue(const Surfel& surfel, const Surfel& touched, const SurfelGrid& map) {
   constexpr float kLeastChange = 0.1F;
   if (!surfel.voxel.coloured) return false;

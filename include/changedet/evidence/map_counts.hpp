@@ -45,8 +45,8 @@ inline bool lies_past_rim(const SurfelGrid& cloud, const Lattice& lattice, const
   });
 }
 
-/// A merged cloud has no rays. But if it has a surface behind a spot, and nothing at the spot, then
-/// whoever made it would have seen a thing that stood there. `sight` is a unit vector.
+/// A merged cloud has no rays. But if it has a surface behind a spot, and nothing at the spot, its
+/// sensor would have seen an object there. `sight` is a unit vector.
 inline bool has_surface_behind(const SurfelGrid& cloud, const Lattice& lattice,
                                const Vec3f& position, const Vec3f& sight, float depth_m) {
   constexpr int kStepVoxels = 2;
@@ -83,13 +83,13 @@ inline bool continues_a_plane(const SurfelGrid& cloud, const Lattice& lattice,
   return coplanar > kLeastShare * near;
 }
 
-/// What such an inference counts for.
+/// The counts that such an inference is equivalent to.
 inline constexpr int kInferredPasses = 4;
 
 /// The range from which a merged cloud is taken to have been seen.
 inline constexpr float kTypicalRangeVoxels = 50;
 
-/// The nearest that a surfel was seen from.
+/// The least range from which a surfel was seen.
 inline float nearest_range_m(const Surfel& surfel, float voxel_m) {
   return voxel_m * (surfel.nearest == Surfel::kAnyRange
                         ? kTypicalRangeVoxels

@@ -1,6 +1,6 @@
 // The one test for a change, the same in both directions: a surfel is evidence where the other
-// visit lacks the hits that it should have had. It is a function of the counts alone, so it is
-// taken back when they turn, and more scans make it surer.
+// visit lacks the hits that it should have had. It depends only on the counts, so later scans can
+// strengthen or withdraw it.
 #pragma once
 
 #include <algorithm>
@@ -55,7 +55,7 @@ inline Evidence weigh_counts(const RayCounts& own, const RayCounts& other, float
 
 /// For a surfel of the map: has it disappeared?
 inline Evidence weigh_mapped(const Surfel& surfel) {
-  constexpr float kMissingToLeave = 6;  // It was there at first, so the bar is high.
+  constexpr float kMissingToLeave = 6;  // It was hit earlier, so the threshold is high.
   if (surfel.optional) return {surfel.other.hits > 0 ? Verdict::shared : Verdict::unknown, 0};
   if (surfel.other.hits > 0 && surfel.other.passes_since_hit == 0) return {Verdict::shared, 0};
   const bool left_meanwhile = has_left(surfel.other, kMissingToLeave);

@@ -1,5 +1,5 @@
-// Which surfels a scan is asked about while nothing near them is in doubt. Most of a map is as it
-// was, so scans take it in turns, and ask about all of a block only where there is cause.
+// Round-robin choice of the surfels that a scan probes in blocks without evidence. Most of a map is
+// unchanged, so each scan probes a quarter, and a whole block only where there is cause.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ struct Turn {
   std::uint32_t number = 0;   ///< Among the scans of one lidar.
   bool is_fresh_view = true;  ///< No scan was taken near here just before.
 
-  /// A quarter of a block's slots, spread over any plane or line in it. Four turns cover them all.
+  /// A quarter of a block's slots, spread over any plane or line in it. Four steps cover them all.
   std::uint64_t quarter() const {
     // Those whose x + y + z leaves each remainder by four.
     constexpr std::uint64_t kQuarters[] = {0x4812812412482481, 0x8124124824814812,
@@ -21,9 +21,8 @@ struct Turn {
     return kQuarters[number % 4];
   }
 
-  /// A thing that has gone lets a whole scan through at many surfels, so a quarter of them find it.
-  /// A thinned scan meets hardly one, so it is as well to take whole blocks in turn, which costs
-  /// less.
+  /// A removed object gives passes at many surfels of a full scan, so a quarter of them detect it.
+  /// A thinned scan gives hardly one, so it probes every fourth block in full, which is cheaper.
   std::uint64_t slots(const SurfelBlock& block, const PlacedScan& scan) const {
     if (is_fresh_view) return kAllSlots;
     if (!scan.is_thinned()) return quarter();
@@ -31,7 +30,7 @@ struct Turn {
   }
 };
 
-/// Each lidar counts its own. Otherwise one of two would never get half of the turns.
+/// Each lidar has its own cycle. With a shared one, each of two would miss half of the slots.
 class Turns {
  public:
   Turn next(std::uint32_t lidar, const PlacedScan& scan) {

@@ -15,7 +15,7 @@ namespace changedet {
 struct Visits {
   const SurfelGrid& map;
   const SurfelGrid& drive;
-  const TileSet& tiles;  ///< Those whose counts are at hand.
+  const TileSet& tiles;  ///< Those whose counts are loaded.
   double voxel_size_m;
   std::uint32_t scan;            ///< The number of the latest.
   std::optional<Pose> sensor{};  ///< Where that was taken, unless it is a merged cloud.

@@ -170,7 +170,7 @@ class LidarDetector {
     watches_ = std::move(kept->watches);
     std::vector<Event> events = tracker_.withdraw_since(kept->frame);
     if (found.status == FrameStatus::ok) return events;
-    // No scan is counted now, and what the misplaced ones ended must stand again.
+    // No scan is counted now, and the changes that the misplaced scans ended must be restored.
     Stopwatch unused;
     const std::vector<Event> restored = find_changes({}, now, unused).events;
     events.insert(events.end(), restored.begin(), restored.end());

@@ -58,7 +58,7 @@ class Surroundings {
 };
 
 struct VoxelLabel {
-  PointLabel plain;   ///< Were there no change near.
+  PointLabel plain;   ///< The label if no change is near.
   PointLabel change;  ///< Of a change that it is in or beside.
   bool is_member = false;
 };

@@ -87,14 +87,14 @@ class MapWriter {
 
     static std::uint64_t slots(const SurfelBlock& block) { return block.mask; }
     static std::uint64_t asked_first(const SurfelBlock& block) { return block.mask; }
-    /// What was hit only once may have been anything, and is given no benefit of being dark.
+    /// A surfel with one hit may be noise, so it is not assumed to be a dark surface.
     static bool at_any_range(const Surfel& surfel) { return surfel.own.hits < 2; }
     static bool count(SurfelBlock&, Surfel& surfel, RayOutcome outcome) {
       surfel.own.add(outcome);
       return false;
     }
 
-    /// One that has hits and no pass is asked at every fourth scan, which spares much of the work.
+    /// A surfel with hits and no pass is probed at every fourth scan, which saves much work.
     bool counts(const Surfel& surfel) const {
       constexpr int kHitsToSettle = 4;
       const bool rests = all_true(surfel.own.hits >= kHitsToSettle, surfel.own.passes == 0,

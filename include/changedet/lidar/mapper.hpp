@@ -21,9 +21,9 @@
 namespace changedet {
 namespace detail {
 
-/// Moves a fit back towards the given pose, by less than the map can show. Good poses are then used
-/// exactly, and the fits' own errors never add up to a drift from the given frame. The turn is held
-/// apart from the shift, since a slight tilt that stays is what makes a map climb.
+/// Moves a fit back towards the given pose, by less than the map can resolve. Good poses are then
+/// used exactly, and the fits' errors do not accumulate into drift. Rotation is limited separately
+/// from translation, since a small persistent tilt causes drift in height.
 inline Pose held_to(const Pose& fitted, const Pose& given, double voxel_size_m) {
   constexpr double kUnseenVoxels = 0.1, kShare = 0.03, kFarOffVoxels = 10;
   const auto share_back = [&](double off_voxels) {
@@ -136,7 +136,7 @@ class LidarMapper {
     if (!hold(std::move(held), kOpeningScans)) begin();
   }
 
-  /// Places the opening scans, once the first has been put right by the others.
+  /// Places the initial scans, after correcting the first by the others.
   void begin() {
     begun_ = true;
     if (params_.maps_by_fits && held_.size() > 2) {
@@ -167,7 +167,7 @@ class LidarMapper {
       pose = held_to(found.alignment, held.scan, anchor_ * held.given);
       to_own_.correct(held.given, pose);
     }
-    // A scan that had to be moved far from where odometry put it does not speak for the poses.
+    // A scan that was moved far from its predicted pose is no evidence that the poses are good.
     constexpr double kMostJumpM = 1;
     const Pose predicted = std::exchange(correction_, pose * held.given.inverse()) * held.given;
     if (!extending_)
@@ -272,7 +272,7 @@ class LidarMapper {
   FrameClock clock_;
   IcpLocalizer to_own_, to_base_;
   Pose correction_;  // Of the last scan that was placed.
-  Pose anchor_;      // From the drive's frame to the map's, as the old map last told it.
+  Pose anchor_;      // From the drive's frame to the map's, by the last fit to the old map.
   std::vector<Held> held_;
   std::size_t held_points_ = 0;
   std::optional<std::size_t> last_fit_;  // Of those that are held.

@@ -1,5 +1,5 @@
-// Every scan of a mapping drive is fitted to those before it, so an error in the first would be
-// built into the whole map. The scans that follow it show what that error is.
+// Corrects the first scan of a mapping drive by the scans that follow it. Every scan is fitted to
+// those before it, so an error in the first would be built into the whole map.
 #pragma once
 
 #include <algorithm>
@@ -38,20 +38,20 @@ struct OpeningScan {
 
 namespace detail {
 
-/// Raw sweeps that are all skewed alike still fit each other, nearly. What little shows, because
-/// they reach a surface at different moments of their sweeps, can settle only one number. So each
-/// sweep is taken to cover the same share of the step to the next pose, and this finds that share.
+/// Estimates the motion within the first sweep. Sweeps with the same skew still nearly fit each
+/// other: the skew shows only where they reach a surface at different phases, which constrains one
+/// parameter. That is the share of the step to the next pose that each sweep covers.
 class SweepShare {
  public:
   /// There must be two scans or more. It borrows its arguments.
   SweepShare(const std::vector<OpeningScan>& scans, double voxel_size_m, const Parallel& parallel)
       : scans_(scans), voxel_size_m_(voxel_size_m), parallel_(parallel) {}
 
-  /// None if it is under a voxel, as the estimate for a deskewed scan is. None without times,
-  /// either: where the sweep begins would be a second unknown.
+  /// No motion if it is under a voxel, as the estimate for a deskewed scan is. None without point
+  /// times either, since the sweep's start would be a second unknown.
   SweepMotion first_motion() {
-    constexpr int kRounds = 5;                   // Each finds about half of what is left.
-    constexpr double kHopelessVoxels = 1.0 / 3;  // It would not grow to a voxel.
+    constexpr int kRounds = 5;                   // Each removes about half of the error.
+    constexpr double kHopelessVoxels = 1.0 / 3;  // Below this it cannot converge to a voxel.
     const auto voxels = [&](double share) {
       return norm(motion_of(0, share).shift_m) / voxel_size_m_;
     };
@@ -107,7 +107,7 @@ class SweepShare {
     return std::clamp(share - sum.gradient / sum.information, 0.0, 1.0);
   }
 
-  /// The scan's pose is solved for as well, and eliminated.
+  /// The scan's pose is eliminated by the Schur complement.
   void add_scan(Equation& sum, std::size_t i, const AlignmentSample& sample,
                 const IcpResult& fit) const {
     constexpr float kLongestLag = 0.45F;  // Any more is across the seam, where phases jump.
@@ -148,7 +148,7 @@ class SweepShare {
 
 }  // namespace detail
 
-/// The first scan's pose, such that the others' corrections average to nothing, and its motion. The
+/// The first scan's motion, and the pose for which the other scans' corrections have zero mean. The
 /// scans are those of one lidar.
 inline Alignment align_first_scan(const std::vector<OpeningScan>& scans, double voxel_size_m,
                                   const Parallel& parallel) {

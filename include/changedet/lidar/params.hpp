@@ -40,7 +40,7 @@ struct LidarParams {
 
     track.min_confidence = static_cast<float>(options.min_confidence);
     track.keep_all = !options.tracking;
-    // A change goes on down to a third of the odds that began it, so that it does not flicker.
+    // Hysteresis: a change continues down to a third of the odds at which it begins.
     score.least_confidence = track.min_confidence / (3 - 2 * track.min_confidence);
   }
 

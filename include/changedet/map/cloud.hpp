@@ -18,7 +18,7 @@
 
 namespace changedet {
 
-/// Whoever made a cloud is trusted to have left out what moved, so even one point is solid.
+/// Moving objects are assumed to have been removed from a cloud, so even one point is solid.
 inline constexpr int kTrustedHits = 3;
 
 /// A voxel that came without sensor positions. Each of its points is one more hit.

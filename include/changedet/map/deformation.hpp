@@ -12,7 +12,7 @@
 
 namespace changedet {
 
-/// A missing return is written as zero, or as no number.
+/// A missing return is written as zero or as NaN.
 inline bool is_valid_in_cloud(const Vec3f& point) {
   constexpr float kFarthestM = 2 * limits::kCoordinateM;
   const float squared = squared_norm(point);

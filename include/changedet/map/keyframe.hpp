@@ -40,7 +40,8 @@ struct Keyframe {
   std::uint64_t field = 0;
   std::shared_ptr<const RangeView> view;
 
-  /// A robot's left lidar does not stand in for its right one, however close they are mounted.
+  /// Keyframes of lidars that face different ways do not replace each other, however close they
+  /// are.
   bool looks_like(const Keyframe& other) const {
     const auto count = [](std::uint64_t bits) { return count_bits(bits); };
     constexpr double kSameWayRad = radians(30), kSharedField = 2.0 / 3;

@@ -84,9 +84,8 @@ class LocalMap {
     }
   }
 
-  /// Reads a little of what a robot that has come to `position` will need next, so that no later
-  /// scan has to read much. Nothing that it reads is used before `load`. The source must not
-  /// change.
+  /// Prefetches part of what a robot at `position` will need next, to spread the reading over
+  /// scans. Nothing that it reads is used before `load`. The source must not change.
   void read_ahead(const Vec3d& position) {
     const Vec3d step = position - std::exchange(last_position_, position).value_or(position);
     const double step_voxels = norm(step) / voxel_size_m_;
@@ -121,7 +120,8 @@ class LocalMap {
   }
   TileSet use_around(const Vec3d& position) { return use(tiles_around(position)); }
 
-  /// The loaded tiles that are out of range, by a margin that spares a weaving robot reloading.
+  /// The loaded tiles that are out of range, with a margin so that a weaving robot does not reload
+  /// them.
   TileSet left_behind(const Vec3d& position, bool in_use_too) const {
     TileSet far;
     for (const auto& [key, held] : tiles_) {
@@ -158,7 +158,7 @@ class LocalMap {
 
  private:
   static constexpr double kMarginVoxels = kTileSide / 2.0;
-  /// Reading is charged in rays of a keyframe, by what each thing takes to decode.
+  /// The cost of reading is the time to decode, in units of one keyframe ray.
   static constexpr double kSurfelCost = 4, kKeyframeCost = 6000, kTileCost = 30'000;
   static constexpr double kTilesPerVoxelOfRoute = 0.1;
 

@@ -22,7 +22,7 @@ struct Bearing {
   float column = 0, row = 0, range_m = 0;
 };
 
-/// Its memory follows its rays: a bit for each direction, and a range for each set bit.
+/// Its memory grows with its rays: a bit for each direction, and a range for each set bit.
 class RangeView {
  public:
   static constexpr int kColumns = 1024;  ///< Of azimuth: 0.35 degrees each.
@@ -109,7 +109,7 @@ class RangeView {
 
   std::size_t size() const { return steps_.size(); }
   float step_m() const { return step_m_; }
-  /// Beyond this its scan was not mapped, so it has no say.
+  /// Its scan was not mapped beyond this range, so the view gives no evidence there.
   float reach_m() const { return reach_m_; }
   int first_row() const { return first_row_; }
   int end_row() const { return first_row_ + rows_; }

@@ -24,7 +24,7 @@ struct BlockSlots {
   std::uint64_t slots = 0;
 };
 
-/// For a loop that is at number `i`. Memory takes about as long to answer as a few blocks take.
+/// Prefetches for a loop at index `i`. A cache miss takes about as long as a few blocks' work.
 inline void prefetch_ahead(Span<const BlockSlots> blocks, std::size_t i) {
   constexpr std::size_t kAhead = 4;
   if (i + 2 * kAhead < blocks.size()) __builtin_prefetch(blocks[i + 2 * kAhead].block);

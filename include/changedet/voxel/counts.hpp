@@ -6,7 +6,7 @@
 
 namespace changedet {
 
-/// What one scan says about one voxel.
+/// The outcome of one scan at one voxel.
 enum class RayOutcome : std::uint8_t {
   none,     ///< Hidden, out of view, or too far between the rays.
   hit,      ///< A ray ended there.
@@ -15,7 +15,7 @@ enum class RayOutcome : std::uint8_t {
 };
 
 struct RayCounts {
-  /// At this sum the counts are halved, so that they can still turn after a long watch.
+  /// At this sum the counts are halved, so that new scans can still outweigh a long history.
   static constexpr int kMemory = 96;
 
   std::uint8_t hits = 0, passes = 0, brackets = 0;
@@ -53,7 +53,7 @@ struct RayCounts {
     return static_cast<float>(hits) - 0.5F > kSolidRate * static_cast<float>(hits + passes);
   }
 
-  /// Whether it was hit so seldom that nothing stands there: a flake, or the trail of a walker.
+  /// Whether it was hit too seldom to be an object, as for a snowflake or a walker's trail.
   bool fleeting() const { return hit_rate() < kFleetingRate; }
 
   static constexpr float kFleetingRate = 0.15F;

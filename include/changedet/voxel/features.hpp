@@ -79,7 +79,7 @@ class Neighbourhood {
     out[0] = shape.linear;
     out[1] = shape.planar;
     out[2] = shape.spherical;
-    // A direction that the points do not define reads as a half.
+    // An undefined direction gets the value 0.5.
     out[3] = scatter.count() >= 2 ? std::abs(shape.tangent.z) : 0.5F;
     out[4] = scatter.count() >= 3 ? std::abs(shape.normal.z) : 0.5F;
   }

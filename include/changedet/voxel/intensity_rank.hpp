@@ -9,7 +9,7 @@ namespace changedet {
 
 class IntensityRank {
  public:
-  /// The bin for a point that is to have no rank, and no say in the others'.
+  /// The bin for a point that gets no rank, and does not affect the others' ranks.
   static constexpr std::uint16_t kLeftOut = 1 << 13;
 
   /// A float's leading bits are its logarithm, so one histogram serves every scale.

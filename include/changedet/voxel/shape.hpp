@@ -10,7 +10,7 @@
 
 namespace changedet {
 
-/// A noise that only keeps the shape of exact points finite.
+/// A regulariser that keeps the shape of noise-free points finite.
 inline constexpr float kLeastSpreadVoxels = 0.01F;
 
 struct Shape {

@@ -26,7 +26,7 @@ class Direction {
   Vec3<std::int8_t> packed_;
 };
 
-/// What the voxels around a surfel make. The values are pinned: they are stored.
+/// The shape of the voxels around a surfel. The values are pinned: they are stored.
 enum class Form : std::uint8_t {
   lone,       ///< Too few to tell.
   thin,       ///< A pole, a wire, or one ring of a sparse lidar. The axis runs along it.

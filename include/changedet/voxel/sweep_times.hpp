@@ -13,7 +13,7 @@ namespace changedet {
 
 /// Phases run from 0 to 1 over the sweep.
 struct SweepTimes {
-  std::vector<float> phases;  ///< Empty if the times say nothing, as when they are all zero.
+  std::vector<float> phases;  ///< Empty if the times are unusable, as when they are all zero.
   float stamp_phase = 0.5F;
 };
 

@@ -1,4 +1,4 @@
-// What a visit's keyframes say about a list of surfels.
+// Counts the hits and passes of a visit's keyframes on a list of surfels.
 #pragma once
 
 #include <algorithm>
@@ -24,13 +24,13 @@ class KeyframeRays {
 
   bool empty() const { return views_.empty(); }
 
-  /// For each surfel, asks the nearest `most` keyframes until `enough` have had a say. `reached` is
-  /// as for `PlacedView::probe`.
+  /// For each surfel, probes the nearest `most` keyframes until `enough` have given an outcome.
+  /// `reached` is as for `PlacedView::probe`.
   template <class Reached = DoNothing>
   std::vector<RayCounts> count(Span<const PlacedSurfel> surfels, const Tolerance& tolerance,
                                int enough, std::size_t most, const Reached& reached = {}) const {
     std::vector<RayCounts> counts(surfels.size());
-    std::vector<float> squared_reach(surfels.size());  // Zero once it has had enough.
+    std::vector<float> squared_reach(surfels.size());  // Zero once it has enough outcomes.
     for (std::size_t i = 0; i < surfels.size(); ++i)
       squared_reach[i] = square(range_of_hits_m(*surfels[i].surfel, tolerance.voxel_m));
     std::vector<PlacedSurfel> asked(surfels.size());

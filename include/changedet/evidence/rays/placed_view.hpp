@@ -1,4 +1,4 @@
-// A scan's rays where they were taken, and what they say about a list of surfels.
+// A scan's rays at their pose, and their outcomes on a list of surfels.
 #pragma once
 
 #include <algorithm>
@@ -9,8 +9,8 @@
 
 namespace changedet {
 
-/// Railings, glass and dark things return rays only from near by, so a pass from well beyond a
-/// surfel's farthest hit means nothing. One that its own visit never saw through gets more room.
+/// Railings, glass and dark objects return rays only at short range, so a pass from well beyond a
+/// surfel's farthest hit is ignored. The limit is longer if its own visit never saw through it.
 inline float range_of_hits_m(const Surfel& surfel, float voxel_m) {
   constexpr float kMargin = 1.3F, kSlackVoxels = 10, kOpaqueSlackVoxels = 60;
   const bool is_opaque = surfel.own.passes == 0 && surfel.form != Form::thin;
@@ -19,7 +19,7 @@ inline float range_of_hits_m(const Surfel& surfel, float voxel_m) {
          voxel_m;
 }
 
-/// A surfel that rays are asked about. Its position is that of some `Lattice`.
+/// A surfel to be probed. Its position is in the frame of some `Lattice`.
 struct PlacedSurfel {
   const Surfel* surfel = nullptr;
   Vec3f position;
@@ -33,8 +33,8 @@ struct DoNothing {
 
 namespace detail {
 
-/// Takes a few surfels through the steps of a probe together. Each step drops most of those that
-/// are left without a branch, and the first is vectorised.
+/// Probes a small batch of surfels step by step. Each step filters out most of the remaining ones
+/// without branching, and the first is vectorised.
 class ProbeBatch {
  public:
   static constexpr std::size_t kMost = 128;
@@ -42,8 +42,7 @@ class ProbeBatch {
   ProbeBatch(const RangeView& view, const Posef& sensor_from_local, const Tolerance& tolerance)
       : view_(view), sensor_from_local_(sensor_from_local), tolerance_(tolerance) {}
 
-  /// Calls `tell(i, outcome)` for each of at most `kMost` surfels of which the rays may say
-  /// something.
+  /// Calls `tell(i, outcome)` for each of at most `kMost` surfels that may have an outcome.
   template <class Tell, class Reached>
   void run(Span<const PlacedSurfel> surfels, const Tell& tell, const Reached& reached) {
     project(surfels);
@@ -52,7 +51,7 @@ class ProbeBatch {
       rays_[open_[n]].cell = search(open_[n]).nearest(columns_[open_[n]]);
     keep_if([&](std::size_t i) { return gets_that_far(i); });
     for (std::size_t n = 0; n < count_; ++n) reached(open_[n]);
-    // The nearest ray settles most of a scene.
+    // The nearest ray decides most surfels.
     keep_if([&](std::size_t i) {
       const Surfel& surfel = *surfels[i].surfel;
       rays_[i].target =
@@ -137,7 +136,7 @@ class ProbeBatch {
   Posef sensor_from_local_;
   Tolerance tolerance_;
   std::size_t count_ = 0;
-  // Left uninitialised, which would cost more than a small batch.
+  // Left uninitialised, since clearing them would cost more than probing a small batch.
   std::array<std::uint32_t, kMost> open_;
   std::array<float, kMost> x_, y_, z_, column_, row_, range_m_, level_, window_rad_;
   std::array<int, kMost> columns_, rows_;
@@ -187,7 +186,7 @@ struct PlacedView {
   }
 
  private:
-  /// Whether a pass from here says anything. Glass, mirrors and fences look different from behind.
+  /// Whether a pass from here counts. Glass, mirrors and fences look different from behind.
   bool is_comparable(const PlacedSurfel& placed, float voxel_m) const {
     const Vec3f ray = origin - placed.position;
     return (placed.at_any_range || norm(ray) < range_of_hits_m(*placed.surfel, voxel_m)) &&

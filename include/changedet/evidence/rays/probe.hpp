@@ -1,5 +1,6 @@
-// What one scan's rays say about one surfel: the steps of a probe. It looks at the nearest ray in
-// each quadrant around the surfel (Underwood et al., ICRA 2013), which needs no beam model.
+// The steps of a probe, which finds the outcome of one scan's rays on one surfel. It uses the
+// nearest ray in each quadrant around the surfel (Underwood et al., ICRA 2013), so it needs no beam
+// model.
 #pragma once
 
 #include <algorithm>
@@ -12,10 +13,10 @@
 namespace changedet {
 namespace detail {
 
-/// A scan with fewer was thinned, so the gaps between its rays say nothing.
+/// A scan with fewer was thinned, so the gaps between its rays are not informative.
 inline constexpr std::size_t kUnthinnedRays = 6000;
 
-inline constexpr float kBracketVoxels = 3.5F;  ///< Rays farther off than this say nothing.
+inline constexpr float kBracketVoxels = 3.5F;  ///< Rays farther off than this are ignored.
 
 /// How a view's sensor sees a position.
 struct Sightline {
@@ -33,7 +34,7 @@ struct Sightline {
   }
 };
 
-/// How far around a sightline a ray may have a say.
+/// The angular extent around a sightline within which rays are considered.
 struct Window {
   float radius_rad = 0;
   int columns = 0, rows = 0;
@@ -62,7 +63,7 @@ class WindowSize {
   float radius_m_, most_columns_;
 };
 
-/// A surfel as its sightline has it.
+/// A surfel in the frame of its sightline.
 struct Target {
   float range_m;
   Form form;
@@ -79,7 +80,7 @@ struct Target {
   }
 };
 
-/// Where one ray ends, from a surfel.
+/// A ray's endpoint, relative to a surfel.
 struct RayEnd {
   Vec3f offset;  ///< In the axes of the target's normal.
   bool touches, is_hit, is_beyond;
@@ -119,7 +120,8 @@ inline bool lies_between(const Vec3f& near_end, const Vec3f& far_end, float dept
   return std::abs(crossing.z) < depth_m;
 }
 
-/// For a surfel whose `nearest` ray ends beyond it, at `first`: what the rays around that one say.
+/// The outcome from the surrounding rays, for a surfel whose `nearest` ray ends beyond it, at
+/// `first`.
 inline RayOutcome judge_pass(const RangeView& view, const Sightline& line, const Target& target,
                              const NearRay& nearest, const Vec3f& first,
                              const Tolerance& tolerance) {
@@ -154,8 +156,8 @@ inline RayOutcome judge_pass(const RangeView& view, const Sightline& line, const
 
 }  // namespace detail
 
-/// Whether a return of `view` stands alone, with the rays all around it going on: a flake or a
-/// drop.
+/// Whether a return of `view` is isolated, with all the surrounding rays ending further away, as
+/// for a snowflake or a raindrop.
 inline bool is_speck(const RangeView& view, const Vec3f& position, float voxel_m) {
   constexpr int kReachColumns = 3, kLeastBeyond = 5;
   if (view.size() < detail::kUnthinnedRays) return false;

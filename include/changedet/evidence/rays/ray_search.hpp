@@ -18,9 +18,9 @@ struct NearRay {
   bool found() const { return row >= 0; }
 };
 
-/// Whether a ray is there is as good as random, so a branch on it would be mispredicted. The
-/// searches instead pack each candidate into a number that begins with its distance, and take the
-/// least.
+/// Whether a direction has a ray is unpredictable, so a branch on it would be slow. The searches
+/// instead pack each candidate into an integer with its distance in the high bits, and take the
+/// minimum.
 class RaySearch {
  public:
   static constexpr int kMostColumns = 12;

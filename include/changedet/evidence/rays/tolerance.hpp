@@ -10,7 +10,7 @@
 
 namespace changedet {
 
-/// To what a scan's ranges are kept: half the least tolerance.
+/// The step to which a scan's ranges are quantised: half the least tolerance.
 inline constexpr float kRangeStepVoxels = 0.125F;
 
 struct Tolerance {
@@ -40,8 +40,8 @@ struct Tolerance {
                              std::abs(dot(axis, offset)) < depth));
   }
 
-  /// From afar the limits are too wide to tell a thing from the wall behind it. A return that only
-  /// they admit rules out a pass, but is not counted as a hit.
+  /// At long range the limits are too wide to tell an object from the wall behind it. A return that
+  /// is only within the widened limits rules out a pass, but is not counted as a hit.
   float sure_range_m(float range_m) const { return std::min(range_m, kSureVoxels * voxel_m); }
 
   bool touches(const Surfel& surfel, const Vec3f& offset, float range_m) const {
