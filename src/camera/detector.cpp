@@ -178,7 +178,7 @@ class PhotoDetector final : public Detector {
   const std::unique_ptr<const PlaceModel> model_;
   const AcceptedChanges accepted_;
   Locator locator_;
-  ChangeTracker tracker_;
+  ImageTracker tracker_;
   PlaceCoverage coverage_;
   std::vector<PhotoSize> known_shapes_;
   std::uint64_t frame_ = 0;

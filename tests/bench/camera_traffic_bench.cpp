@@ -62,7 +62,7 @@ void watch_photos(int photos) {
 
 void watch_boxes(int photos) {
   ChangeIds ids;
-  camera::ChangeTracker tracker(ids, 1);
+  camera::ImageTracker tracker(ids, 1);
   const camera::PhotoSize size{kWidth, kHeight};
   const auto step = [&](int photo) {
     std::vector<camera::Detection> detections;

@@ -94,7 +94,7 @@ TEST_CASE("a shift is found to a cell, and then to a fraction of a pixel") {
   const int shift = GENERATE(-70, 2);
   const Appearance place = appearance_of(test::mural(3)),
                    photo = appearance_of(test::mural(3, shift));
-  const Alignment rough = align<VectorKernels>(photo.outline, place.outline);
+  const ImageAlignment rough = align<VectorKernels>(photo.outline, place.outline);
   const Vec3f centre{0.5F, 0.5F, 0};
   CHECK((rough.photo_from_place * centre - centre).x * 384 == Approx(-shift).margin(3));
   CHECK(rough.likeness > 4);

@@ -46,7 +46,7 @@ struct Watch {
   }
 
   ChangeIds ids;
-  ChangeTracker tracker;
+  ImageTracker tracker;
   std::uint64_t frame = 0;
   double period_s = 1;
   bool places_adjoin = false;

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "changedet/core/random.hpp"
-#include "changedet/evidence/turns.hpp"
+#include "changedet/evidence/round_robin.hpp"
 #include "changedet/segment/grouping.hpp"
 #include "stages/fixtures.hpp"
 
@@ -104,10 +104,10 @@ TEST_CASE(
     "Four scans in turn ask about each slot once, and each about a quarter of any floor or wall") {
   std::uint64_t all = 0;
   for (std::uint32_t scan = 5; scan < 9; ++scan) {
-    CHECK((all & Turn{scan}.quarter()) == 0);
-    all |= Turn{scan}.quarter();
+    CHECK((all & RoundRobinStep{scan}.quarter()) == 0);
+    all |= RoundRobinStep{scan}.quarter();
     std::array<std::array<int, kBlockSide>, 3> in_layer{};
-    for_each_slot(Turn{scan}.quarter(), [&](int slot) {
+    for_each_slot(RoundRobinStep{scan}.quarter(), [&](int slot) {
       const VoxelKey key = key_at_slot({}, slot);
       ++in_layer[0][key.x], ++in_layer[1][key.y], ++in_layer[2][key.z];
     });
@@ -116,15 +116,15 @@ TEST_CASE(
   CHECK(all == kAllSlots);
 }
 
-TEST_CASE("Each of several lidars gets every turn, also with thinned scans") {
+TEST_CASE("Each of several lidars probes every block, also with thinned scans") {
   const std::uint32_t lidars = GENERATE(1, 2, 4);
   const PlacedScan thinned = place_scan({{}, {}, {}, {}, 0, kRangeM}, {}, kVoxelM, kNoiseM);
   SurfelBlock block;
   block.key.x = GENERATE(0, 1, 2, 3);
-  Turns turns;
+  RoundRobin round_robin;
   std::vector<int> asked(lidars);
   for (std::uint32_t scan = 0; scan < 9 * lidars; ++scan)
-    asked[scan % lidars] +=
-        static_cast<int>(turns.next(scan % lidars, thinned).slots(block, thinned) == kAllSlots);
+    asked[scan % lidars] += static_cast<int>(
+        round_robin.next(scan % lidars, thinned).slots(block, thinned) == kAllSlots);
   CHECK(asked == std::vector<int>(lidars, 3));  // At first, and twice in eight.
 }

@@ -6,7 +6,7 @@
 
 #include "changedet/evidence/counting.hpp"
 #include "changedet/evidence/missing_hits.hpp"
-#include "changedet/evidence/turns.hpp"
+#include "changedet/evidence/round_robin.hpp"
 
 namespace changedet {
 
@@ -14,22 +14,22 @@ namespace changedet {
 struct MapCounter {
   const PlacedScan& scan;
   std::uint32_t number;
-  Turn turn;
+  RoundRobinStep step;
   bool is_repeat;  ///< The scan sends much the same rays as an earlier one.
 
   static std::uint64_t slots(const SurfelBlock& block) { return block.mask; }
   static bool counts(const Surfel& surfel) { return surfel.own.solid(); }
   static bool at_any_range(const Surfel&) { return false; }
-  std::uint64_t asked_first(const SurfelBlock& block) const { return turn.slots(block, scan); }
+  std::uint64_t asked_first(const SurfelBlock& block) const { return step.slots(block, scan); }
 
   /// Returns whether to probe the whole block: when it first comes into view, or has evidence.
   bool count(SurfelBlock& block, Surfel& surfel, RayOutcome outcome) const {
     const bool is_first = !surfel.other.any();
     const bool is_hit = outcome == RayOutcome::hit;
     // A repeated ray is not an independent observation, so it counts at most twice.
-    const bool is_echo = is_repeat && !is_hit && surfel.other.hits == 0 &&
-                         surfel.other.passes + surfel.other.brackets >= 2;
-    if (!is_echo) surfel.other.add(outcome);
+    const bool is_repeated_ray = is_repeat && !is_hit && surfel.other.hits == 0 &&
+                                 surfel.other.passes + surfel.other.brackets >= 2;
+    if (!is_repeated_ray) surfel.other.add(outcome);
     surfel.last_scan = number;
     set_slot(block.suspects, surfel.key,
              !is_hit && weigh_mapped(surfel).verdict == Verdict::evidence);
@@ -67,7 +67,7 @@ inline void count_direct_hits(SurfelGrid& map, const MapCounter& counter,
 struct DriveCounter {
   const PlacedScan& scan;
   std::uint32_t number;
-  Turn turn;
+  RoundRobinStep step;
 
   static std::uint64_t slots(const SurfelBlock& block) { return block.unshared; }
   static bool counts(const Surfel&) { return true; }
@@ -76,7 +76,7 @@ struct DriveCounter {
     constexpr int kHitsOfStanding = 4;
     return surfel.own.hits < kHitsOfStanding;
   }
-  std::uint64_t asked_first(const SurfelBlock& block) const { return turn.slots(block, scan); }
+  std::uint64_t asked_first(const SurfelBlock& block) const { return step.slots(block, scan); }
 
   bool count(SurfelBlock&, Surfel& surfel, RayOutcome outcome) const {
     const bool is_speck = outcome == RayOutcome::hit && scan.has_only_a_speck(surfel);

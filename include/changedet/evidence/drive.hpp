@@ -27,7 +27,8 @@ class Drive {
   /// Adds a scan's voxels, and its passes through earlier ones. Returns the surfels that are due to
   /// be compared with the map.
   std::vector<BlockSlots> add(const PlacedScan& scan, std::uint32_t number, double time_s,
-                              const Turn& turn, CarriedSpace& carried, const Parallel& parallel) {
+                              const RoundRobinStep& step, CarriedSpace& carried,
+                              const Parallel& parallel) {
     erase_clutter(scan, number);
     earlier_ = KeyframeRays(keyframes_, scan.lattice);
     carried.update(scan, time_s, earlier_, surfels_);
@@ -37,7 +38,7 @@ class Drive {
           if (has_departed(surfel)) surfel.forget();
         },
         parallel);
-    count_scan(surfels_, scan, DriveCounter{scan, number, turn}, parallel);
+    count_scan(surfels_, scan, DriveCounter{scan, number, step}, parallel);
     return due;
   }
 

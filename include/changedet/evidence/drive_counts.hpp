@@ -56,15 +56,15 @@ class DriveCounts {
       carried_.try_emplace(lidar, params_.body_radius_m, map_.source().body(lidar));
 
     const bool is_repeat = params_.accumulate && drive_.repeats(scan);
-    Turn turn = turns_.next(lidar, scan);
-    turn.is_fresh_view |= !params_.accumulate;
-    const MapCounter counter{scan, scans_, turn, is_repeat};
+    RoundRobinStep step = round_robin_.next(lidar, scan);
+    step.is_fresh_view |= !params_.accumulate;
+    const MapCounter counter{scan, scans_, step, is_repeat};
     const MapCounts map_counts(map_, scan.lattice, scan.tolerance);
     // Each side writes only its own visit's counts, and the drive reads only the map's own.
     parallel_.all(
         [&] {
           const std::vector<BlockSlots> due =
-              drive_.add(scan, scans_, time_s, turn, carried_.at(lidar), parallel_);
+              drive_.add(scan, scans_, time_s, step, carried_.at(lidar), parallel_);
           drive_.compare(due, scan, map_.surfels(), map_counts, params_.visibility, parallel_);
         },
         [&] {
@@ -233,7 +233,7 @@ class DriveCounts {
   Drive drive_;
   SurfelGrid parked_map_, parked_drive_;
   std::map<std::uint32_t, CarriedSpace> carried_;  // By lidar.
-  Turns turns_;
+  RoundRobin round_robin_;
   SurfaceCoverage surface_;
   SectorCoverage sectors_;
   UnplacedRoute unplaced_;

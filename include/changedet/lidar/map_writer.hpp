@@ -50,7 +50,7 @@ class MapWriter {
       refit(surfels, scan, earlier);
       if (by_base) by_base->count(surfels);
     });
-    count_scan(map_.surfels(), scan, PassCounter{scans_, turns_.next(lidar, scan).quarter()},
+    count_scan(map_.surfels(), scan, PassCounter{scans_, round_robin_.next(lidar, scan).quarter()},
                parallel_);
     keep_if_keyframe(scan, keyframes);
   }
@@ -179,7 +179,7 @@ class MapWriter {
   float body_radius_m_;
   LocalMap map_;
   std::map<std::uint32_t, CarriedSpace> carried_;  // By lidar.
-  Turns turns_;
+  RoundRobin round_robin_;
   std::uint32_t scans_ = 0;
 };
 

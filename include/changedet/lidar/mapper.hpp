@@ -12,8 +12,8 @@
 
 #include "changedet/core/error.hpp"
 #include "changedet/lidar/detector.hpp"
+#include "changedet/lidar/initial_scans.hpp"
 #include "changedet/lidar/map_writer.hpp"
-#include "changedet/lidar/opening.hpp"
 #include "changedet/lidar/params.hpp"
 #include "changedet/map/cloud.hpp"
 #include "changedet/map/extension.hpp"
@@ -131,21 +131,21 @@ class LidarMapper {
   }
 
   void begin_or_place(Held held) {
-    constexpr std::size_t kOpeningScans = 10;
+    constexpr std::size_t kInitialScans = 10;
     if (begun_) return place(held);
-    if (!hold(std::move(held), kOpeningScans)) begin();
+    if (!hold(std::move(held), kInitialScans)) begin();
   }
 
   /// Places the initial scans, after correcting the first by the others.
   void begin() {
     begun_ = true;
     if (params_.maps_by_fits && held_.size() > 2) {
-      std::vector<OpeningScan> opening;
-      opening.reserve(held_.size());
+      std::vector<InitialScan> initial;
+      initial.reserve(held_.size());
       for (const Held& held : held_) {
-        if (held.lidar == held_[0].lidar) opening.push_back({held.scan, held.given});
+        if (held.lidar == held_[0].lidar) initial.push_back({held.scan, held.given});
       }
-      const Alignment first = align_first_scan(opening, store_.voxel_size_m(), parallel_);
+      const Alignment first = align_first_scan(initial, store_.voxel_size_m(), parallel_);
       deskew(held_[0].scan, first.motion, parallel_);
       to_own_.correct(held_[0].given, held_to(first, held_[0].scan, held_[0].given));
     }
@@ -212,14 +212,14 @@ class LidarMapper {
     begun_ = true;
     std::vector<Held> waiting = std::exchange(held_, {});
     const Pose at_fit = to_base_.map_from_drive().value_or(Pose{});
-    const std::size_t turn = last_fit_ ? *last_fit_ + 1 : 0;
+    const std::size_t after_fit = last_fit_ ? *last_fit_ + 1 : 0;
     last_fit_.reset();
-    for (std::size_t i = turn; i-- > 0;) extend_with(waiting[i], locate_on_base(waiting[i]));
-    if (turn > 0) {
+    for (std::size_t i = after_fit; i-- > 0;) extend_with(waiting[i], locate_on_base(waiting[i]));
+    if (after_fit > 0) {
       anchor_ = at_fit;
       for (IcpLocalizer* localizer : {&to_base_, &to_own_}) localizer->correct({}, at_fit);
     }
-    for (std::size_t i = turn; i < waiting.size(); ++i)
+    for (std::size_t i = after_fit; i < waiting.size(); ++i)
       extend_with(waiting[i], locate_on_base(waiting[i]));
   }
 

@@ -4,7 +4,7 @@
 //   const auto place = Model::appearance(cells::make_thumbnail(before));
 //   const auto photo = Model::appearance(cells::make_thumbnail(after));
 //   const auto outcome = Model::compare(photo, {place}, {weights.objects, weights.still});
-//   const Image flagged = cells::flagged_pixels(outcome.verdict);
+//   const Image flagged = cells::flagged_pixels(outcome.decision);
 #pragma once
 
 #include <algorithm>
@@ -21,19 +21,19 @@ struct Model {
     return make_appearance<Descriptor, Kernels>(thumbnail);
   }
 
-  static Alignment align(const Appearance& photo, const Appearance& visit) {
+  static ImageAlignment align(const Appearance& photo, const Appearance& visit) {
     return cells::align<Kernels>(photo.outline, visit.outline);
   }
 
   static Pairing pair(const Appearance& photo, const Appearance& visit,
-                      const Alignment& alignment) {
+                      const ImageAlignment& alignment) {
     return pair_up<Descriptor, Kernels>(photo, visit, alignment);
   }
 
   /// There is at least one visit.
   static Outcome compare(const Appearance& photo, const std::vector<Appearance>& visits,
                          const Judge& judge) {
-    std::vector<std::pair<Alignment, const Appearance*>> aligned;
+    std::vector<std::pair<ImageAlignment, const Appearance*>> aligned;
     aligned.reserve(visits.size());
     for (const Appearance& visit : visits) aligned.emplace_back(align(photo, visit), &visit);
     const Homography from_first = aligned[0].first.photo_from_place;
@@ -42,14 +42,14 @@ struct Model {
     });
     aligned.resize(std::min(aligned.size(), kVisitsCompared));
 
-    std::vector<Verdict> verdicts;
-    verdicts.reserve(aligned.size());
+    std::vector<Decision> decisions;
+    decisions.reserve(aligned.size());
     for (const auto& [alignment, visit] : aligned) {
-      verdicts.push_back(decide<Kernels>(photo, pair(photo, *visit, alignment), judge));
+      decisions.push_back(decide<Kernels>(photo, pair(photo, *visit, alignment), judge));
     }
     // Below this, support tells of another season, which the network allows for already.
     constexpr float kLeastSupport = 0.15F;
-    return {from_first, agree(std::move(verdicts)),
+    return {from_first, agree(std::move(decisions)),
             std::max(aligned[0].first.support, kLeastSupport)};
   }
 };

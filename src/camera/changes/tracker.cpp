@@ -55,7 +55,7 @@ double likeness_to_earlier(const AcceptedEvidence& earlier, const Detection& det
 }  // namespace
 
 // Photos of one spot share their mistakes, so each scales the odds instead of multiplying them.
-Change ChangeTracker::Track::summary() const {
+Change ImageTracker::ImageTrack::summary() const {
   const float best = std::min(peak, 0.99F);
   const float odds = best / (1 - best) * static_cast<float>(shown) / static_cast<float>(1 + missed);
   Change result = change;
@@ -64,14 +64,14 @@ Change ChangeTracker::Track::summary() const {
 }
 
 // That it has gone does not make it less likely that it was there.
-Passer ChangeTracker::Track::passer() const {
+Passer ImageTracker::ImageTrack::passer() const {
   Passer result{change, path.points()};
   result.change.box = path.bounds();
   result.change.confidence = peak;
   return result;
 }
 
-bool ChangeTracker::Track::has_walked_out() const {
+bool ImageTracker::ImageTrack::has_walked_out() const {
   constexpr float kEdge = 0.02F;
   constexpr double kPauseS = 0.5;
   return travelled && stood_s < kPauseS &&
@@ -79,15 +79,15 @@ bool ChangeTracker::Track::has_walked_out() const {
           std::max(last_box.max.x, last_box.max.y) > 1 - kEdge);
 }
 
-bool ChangeTracker::Track::should_show(const Observation& observation) const {
+bool ImageTracker::ImageTrack::should_show(const Observation& observation) const {
   const auto seen = places.find(observation.place());
   return seen != places.end() &&
          observation.judged.contains(observation.viewpoint.photo_from_place *
                                      seen->second.last_box.centre());
 }
 
-TrackedPhoto ChangeTracker::update(const std::vector<Detection>& detections,
-                                   const Observation& observation) {
+TrackedPhoto ImageTracker::update(const std::vector<Detection>& detections,
+                                  const Observation& observation) {
   const Stay& stay = stays_.add(++photo_, observation.places, observation.viewpoint);
   watched_s_ = observation.watched_s;
   TrackedPhoto result;
@@ -99,7 +99,7 @@ TrackedPhoto ChangeTracker::update(const std::vector<Detection>& detections,
   for (std::size_t i = 0; i < detections.size(); ++i) {
     const Detection& detection = detections[i];
     const TrackKey key = keys[i];
-    Track& track = tracks_[key];
+    ImageTrack& track = tracks_[key];
     tracks_at_[observation.place()].insert(key);
     doubted_.erase(key);
     follow(track, detection, observation);
@@ -130,7 +130,7 @@ TrackedPhoto ChangeTracker::update(const std::vector<Detection>& detections,
   return result;
 }
 
-std::vector<Change> ChangeTracker::changes() const {
+std::vector<Change> ImageTracker::changes() const {
   std::vector<Change> all;
   for (const auto& [key, track] : tracks_) {
     if (track.change.id != 0) all.push_back(track.summary());
@@ -139,7 +139,7 @@ std::vector<Change> ChangeTracker::changes() const {
   return all;
 }
 
-Bytes ChangeTracker::evidence(std::uint64_t change_id) const {
+Bytes ImageTracker::evidence(std::uint64_t change_id) const {
   for (const auto& [key, track] : tracks_) {
     if (change_id == 0 || track.change.id != change_id) continue;
     std::vector<EvidencePhoto> photos;
@@ -151,17 +151,17 @@ Bytes ChangeTracker::evidence(std::uint64_t change_id) const {
   throw Error(ErrorCode::invalid_argument, "there is no change " + std::to_string(change_id));
 }
 
-bool ChangeTracker::is_taken(const EvidencePhoto& spot) const {
+bool ImageTracker::is_taken(const EvidencePhoto& spot) const {
   const auto keys = tracks_at_.find(spot.place);
   return keys != tracks_at_.end() &&
          std::any_of(keys->second.begin(), keys->second.end(), [&](TrackKey key) {
-           const Track& track = tracks_.at(key);
+           const ImageTrack& track = tracks_.at(key);
            return track.seen_clear < kClearPhotosToEnd &&
                   shared_area(track.places.at(spot.place).last_box, spot.spot()) > 0;
          });
 }
 
-auto ChangeTracker::tracks_near(const Observation& observation) const -> std::set<TrackKey> {
+auto ImageTracker::tracks_near(const Observation& observation) const -> std::set<TrackKey> {
   std::set<TrackKey> keys;
   for (const PlaceRecord& place : observation.places) {
     const auto found = tracks_at_.find(place.id);
@@ -172,9 +172,9 @@ auto ChangeTracker::tracks_near(const Observation& observation) const -> std::se
 
 /// A key for each detection. The pairs that fit best are matched first, and their tracks taken out
 /// of `unmatched`. The other detections get new keys.
-auto ChangeTracker::claim_tracks(const std::vector<Detection>& detections,
-                                 const Observation& observation, const Stay& stay,
-                                 std::set<TrackKey>& unmatched) -> std::vector<TrackKey> {
+auto ImageTracker::claim_tracks(const std::vector<Detection>& detections,
+                                const Observation& observation, const Stay& stay,
+                                std::set<TrackKey>& unmatched) -> std::vector<TrackKey> {
   std::multimap<float, std::pair<std::size_t, TrackKey>, std::greater<>> pairs;
   for (std::size_t i = 0; i < detections.size(); ++i) {
     for (const TrackKey key : unmatched) {
@@ -196,8 +196,8 @@ auto ChangeTracker::claim_tracks(const std::vector<Detection>& detections,
 
 /// A still camera has no parallax to allow for. There, only a recent sighting on the same pixels
 /// counts towards reporting a track, or rain would add up to a change.
-float ChangeTracker::affinity(const Track& track, const Detection& detection,
-                              const Observation& observation, const Stay& stay) const {
+float ImageTracker::affinity(const ImageTrack& track, const Detection& detection,
+                             const Observation& observation, const Stay& stay) const {
   constexpr float kSamePixels = 0.4F;
   constexpr int kMostPhotosBetween = 1;
   const auto seen = track.places.find(observation.place());
@@ -212,8 +212,8 @@ float ChangeTracker::affinity(const Track& track, const Detection& detection,
   return nearness(seen->second.last_box, in_place(detection, observation));
 }
 
-void ChangeTracker::follow(Track& track, const Detection& detection,
-                           const Observation& observation) const {
+void ImageTracker::follow(ImageTrack& track, const Detection& detection,
+                          const Observation& observation) const {
   if (track.shown++ == 0) {
     track.first_photo = photo_;
     track.change.first_seen = observation.when;
@@ -232,7 +232,7 @@ void ChangeTracker::follow(Track& track, const Detection& detection,
 
 /// Returns whether a recent photo from this place showed the thing on the same spot. Only then does
 /// this photo's interval count. Parallax moves the spot, so it is taken anew when the camera moves.
-bool ChangeTracker::time_standing(Track& track, Seen& seen, const Stay& stay) const {
+bool ImageTracker::time_standing(ImageTrack& track, Seen& seen, const Stay& stay) const {
   constexpr float kUnmoved = 0.6F;
   const PhotoCount before = std::exchange(seen.last_photo, photo_);
   const bool is_recent = before != 0 && photo_ - before <= kRecentPhotos;
@@ -243,9 +243,9 @@ bool ChangeTracker::time_standing(Track& track, Seen& seen, const Stay& stay) co
   return stayed;
 }
 
-Change ChangeTracker::report(Track& track, const Detection& detection,
-                             const Observation& observation, bool stayed,
-                             std::vector<Event>& events) {
+Change ImageTracker::report(ImageTrack& track, const Detection& detection,
+                            const Observation& observation, bool stayed,
+                            std::vector<Event>& events) {
   Change now = track.change;
   now.kind = detection.kind;
   now.sensor = Sensor::camera;
@@ -271,9 +271,9 @@ Change ChangeTracker::report(Track& track, const Detection& detection,
 
 /// A moving camera loses sight of what it passes, so only a still one, or a later pass, can see
 /// that a spot is clear.
-void ChangeTracker::miss(TrackKey key, const Stay& stay, std::vector<Event>& events) {
+void ImageTracker::miss(TrackKey key, const Stay& stay, std::vector<Event>& events) {
   constexpr PhotoCount kPhotosToSettle = 30;  // A creeping robot is still for a few.
-  Track& track = tracks_.at(key);
+  ImageTrack& track = tracks_.at(key);
   ++track.missed;
   track.judged_s = watched_s_;
   const bool still =
@@ -289,8 +289,8 @@ void ChangeTracker::miss(TrackKey key, const Stay& stay, std::vector<Event>& eve
 }
 
 /// A track that ends before it is reported never will be, so nothing of it is kept.
-void ChangeTracker::end(TrackKey key, std::vector<Event>& events) {
-  const Track& track = tracks_.at(key);
+void ImageTracker::end(TrackKey key, std::vector<Event>& events) {
+  const ImageTrack& track = tracks_.at(key);
   if (track.change.id != 0) {
     ended_.push_back(track.passer());
     events.push_back({EventKind::ended, ended_.back().change, EndReason::left});
@@ -301,7 +301,7 @@ void ChangeTracker::end(TrackKey key, std::vector<Event>& events) {
   tracks_.erase(key);
 }
 
-void ChangeTracker::end_tracks_left_behind(std::vector<Event>& events) {
+void ImageTracker::end_tracks_left_behind(std::vector<Event>& events) {
   for (auto entry = doubted_.begin(); entry != doubted_.end();) {
     const auto [key, place] = *entry++;
     if (!stays_.is_near(place, photo_)) end(key, events);
@@ -310,9 +310,9 @@ void ChangeTracker::end_tracks_left_behind(std::vector<Event>& events) {
 
 /// An unreported track that the robot has left keeps only its boxes. A later pass that confirms it
 /// brings a photo of its own.
-void ChangeTracker::drop_stale_photos() {
+void ImageTracker::drop_stale_photos() {
   for (auto key = held_back_.begin(); key != held_back_.end();) {
-    Track& track = tracks_.at(*key);
+    ImageTrack& track = tracks_.at(*key);
     if (photo_ - track.last_photo <= kRecentPhotos) {
       ++key;
       continue;

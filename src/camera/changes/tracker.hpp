@@ -36,9 +36,9 @@ struct TrackedPhoto {
   std::vector<Event> events;
 };
 
-class ChangeTracker {
+class ImageTracker {
  public:
-  ChangeTracker(ChangeIds& ids, int min_photos, double confirm_after_s = Options{}.confirm_after_s)
+  ImageTracker(ChangeIds& ids, int min_photos, double confirm_after_s = Options{}.confirm_after_s)
       : ids_(ids), min_photos_(min_photos), confirm_after_s_(confirm_after_s) {}
 
   TrackedPhoto update(const std::vector<Detection>& detections, const Observation& observation);
@@ -61,7 +61,7 @@ class ChangeTracker {
     std::vector<std::uint32_t> pixels{};  ///< Of the last sighting, while the track is held back.
   };
 
-  struct Track {
+  struct ImageTrack {
     Change change;   ///< As the best photo since it was reported shows it. Until then, the id is 0.
     float peak = 0;  ///< The highest confidence of any photo.
     std::int64_t shown = 0, missed = 0;
@@ -86,11 +86,11 @@ class ChangeTracker {
   std::vector<TrackKey> claim_tracks(const std::vector<Detection>& detections,
                                      const Observation& observation, const Stay& stay,
                                      std::set<TrackKey>& unmatched);
-  float affinity(const Track& track, const Detection& detection, const Observation& observation,
-                 const Stay& stay) const;
-  void follow(Track& track, const Detection& detection, const Observation& observation) const;
-  bool time_standing(Track& track, Seen& seen, const Stay& stay) const;
-  Change report(Track& track, const Detection& detection, const Observation& observation,
+  float affinity(const ImageTrack& track, const Detection& detection,
+                 const Observation& observation, const Stay& stay) const;
+  void follow(ImageTrack& track, const Detection& detection, const Observation& observation) const;
+  bool time_standing(ImageTrack& track, Seen& seen, const Stay& stay) const;
+  Change report(ImageTrack& track, const Detection& detection, const Observation& observation,
                 bool stayed, std::vector<Event>& events);
   void miss(TrackKey key, const Stay& stay, std::vector<Event>& events);
   void end(TrackKey key, std::vector<Event>& events);
@@ -104,7 +104,7 @@ class ChangeTracker {
   PhotoCount photo_ = 0;
   Stays stays_;
   TrackKey next_key_ = 0;
-  std::map<TrackKey, Track> tracks_;
+  std::map<TrackKey, ImageTrack> tracks_;
   std::map<PlaceId, std::set<TrackKey>> tracks_at_;
   std::set<TrackKey> held_back_;         // The unreported tracks that still have their photos.
   std::map<TrackKey, PlaceId> doubted_;  // They end unless the rest of this pass shows them.

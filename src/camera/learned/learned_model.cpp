@@ -8,7 +8,7 @@
 #include "camera/models/dense_query.hpp"
 #include "camera/models/vector_kernels.hpp"
 #include "camera/models/weights_file.hpp"
-#include "changedet/vision/learned/verdict.hpp"
+#include "changedet/vision/learned/decision.hpp"
 
 namespace changedet::camera {
 namespace {
@@ -55,13 +55,13 @@ struct LearnedView {
     return grid == description.grid() ? use(*this) : use(LearnedView(on_grid(description, grid)));
   }
 
-  learned::Alignment align_to(const LearnedView& photo) const {
+  learned::ImageAlignment align_to(const LearnedView& photo) const {
     return on_grid_of(photo, [&](const LearnedView& view) {
       return learned::align<VectorKernels>(photo.layout, view.layout);
     });
   }
 
-  learned::Alignment shift_to(const LearnedView& photo) const {
+  learned::ImageAlignment shift_to(const LearnedView& photo) const {
     return on_grid_of(photo, [&](const LearnedView& view) {
       return learned::align_by_shift<VectorKernels>(photo.layout.fitted, view.layout.fitted);
     });
@@ -85,8 +85,8 @@ struct LearnedJudge {
   cells::Network head;
   cells::Calibration calibration;
 
-  cells::Verdict operator()(const learned::Description& photo, const learned::Description& place,
-                            const Homography& photo_from_place) const {
+  cells::Decision operator()(const learned::Description& photo, const learned::Description& place,
+                             const Homography& photo_from_place) const {
     return profile == Profile::objects
                ? learned::judge_objects<VectorKernels>(photo, place, photo_from_place, head)
                : learned::judge_structure<VectorKernels>(photo, place, photo_from_place, head);
@@ -111,7 +111,7 @@ class LearnedQuery final : public DenseQuery {
   bool outdoes_signatures() const override { return true; }
 
   cells::Outcome judge(const Place& place, Workers& workers) const override {
-    std::vector<std::pair<learned::Alignment, const LearnedView*>> aligned;
+    std::vector<std::pair<learned::ImageAlignment, const LearnedView*>> aligned;
     for (const LearnedView& visit : static_cast<const LearnedPlace&>(place).visits) {
       aligned.emplace_back(visit.align_to(view_), &visit);
     }
@@ -119,13 +119,13 @@ class LearnedQuery final : public DenseQuery {
     std::stable_sort(aligned.begin(), aligned.end(), [](const auto& a, const auto& b) {
       return a.first.likeness > b.first.likeness;
     });
-    std::vector<cells::Verdict> verdicts(std::min(aligned.size(), cells::kVisitsCompared));
-    workers.for_each(verdicts.size(), 1, [&](std::size_t i) {
-      verdicts[i] = aligned[i].second->on_grid_of(view_, [&](const LearnedView& visit) {
+    std::vector<cells::Decision> decisions(std::min(aligned.size(), cells::kVisitsCompared));
+    workers.for_each(decisions.size(), 1, [&](std::size_t i) {
+      decisions[i] = aligned[i].second->on_grid_of(view_, [&](const LearnedView& visit) {
         return judge_(description(), visit.description, aligned[i].first.photo_from_place);
       });
     });
-    return {from_first, cells::agree(std::move(verdicts)), aligned[0].first.support};
+    return {from_first, cells::agree(std::move(decisions)), aligned[0].first.support};
   }
 
  private:

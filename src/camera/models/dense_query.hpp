@@ -1,4 +1,4 @@
-// What `cells` and `learned` share: from a verdict on every cell to a comparison.
+// What `cells` and `learned` share: from a decision on every cell to a comparison.
 #pragma once
 
 #include <optional>
@@ -28,8 +28,8 @@ class DenseQuery : public Query {
   std::optional<Comparison> compare(const Place& place, Workers& workers) const override {
     const cells::Outcome outcome = judge(place, workers);
     return Comparison{
-        outcome.photo_from_place, cells::ranked_features(outcome.verdict, width_, height_),
-        cells::confident_pixels(outcome, calibration_), cells::lead_of_photo(outcome.verdict)};
+        outcome.photo_from_place, cells::ranked_features(outcome.decision, width_, height_),
+        cells::confident_pixels(outcome, calibration_), cells::lead_of_photo(outcome.decision)};
   }
 
  private:

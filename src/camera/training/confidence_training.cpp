@@ -63,7 +63,7 @@ class ConfidenceTrainer final : public Trainer {
     const auto place = model_->decompress({model_->learn(pair.before)});
     const auto query = model_->describe(pair.after);
     const cells::Outcome outcome = static_cast<const DenseQuery&>(*query).judge(*place, workers_);
-    const Cover cover(pair.changes, outcome.verdict.margin.width, outcome.verdict.margin.height);
+    const Cover cover(pair.changes, outcome.decision.margin.width, outcome.decision.margin.height);
     for (const cells::Blob& blob : cells::find_blobs(outcome)) {
       const auto lies_on = [&](const FloatImage& shares) {
         float sum = 0;

@@ -89,7 +89,7 @@ class ProbeBatch {
     const WindowSize size(view_, tolerance_.voxel_m);
     for (std::size_t i = 0; i < surfels.size(); ++i) {
       Sightline line = Sightline::to(sensor_from_local_ * Vec3f{x_[i], y_[i], z_[i]});
-      Window window = size.around(line);
+      AngularWindow window = size.around(line);
       x_[i] = line.sight.x;
       y_[i] = line.sight.y;
       z_[i] = line.sight.z;

@@ -35,7 +35,7 @@ struct Sightline {
 };
 
 /// The angular extent around a sightline within which rays are considered.
-struct Window {
+struct AngularWindow {
   float radius_rad = 0;
   int columns = 0, rows = 0;
 };
@@ -49,7 +49,7 @@ class WindowSize {
                   voxel_m),
         most_columns_(view.size() < kUnthinnedRays ? RaySearch::kMostColumns : kWholeScanColumns) {}
 
-  Window around(const Sightline& line) const {
+  AngularWindow around(const Sightline& line) const {
     const float radius_rad = radius_m_ / larger(line.at.range_m, radius_m_ / kBracketVoxels);
     // To the centres of the columns, and to the far edges of the rows.
     const float columns = radius_rad / (RangeView::kColumnRad * line.level) + 0.5F,

@@ -12,7 +12,7 @@
 
 namespace changedet::cells {
 
-struct Alignment {
+struct ImageAlignment {
   Homography photo_from_place;
   float correlation = 0;  ///< 1 for the same picture.
   /// The correlation times how far it stands out from those at other shifts, or else that of the
@@ -90,7 +90,7 @@ inline float peak_offset(float before, float peak, float after) {
 }
 
 template <class Kernels>
-Alignment align_at_zoom(const Channels& photo, const Channels& place, float zoom) {
+ImageAlignment align_at_zoom(const Channels& photo, const Channels& place, float zoom) {
   constexpr float kReachX = 0.32F, kReachY = 0.27F;  // Shares of the image.
   constexpr float kStill = 0.15F;                    // A smaller shift, in samples, is noise.
   const auto width = static_cast<float>(photo[0].width);
@@ -122,11 +122,11 @@ Alignment align_at_zoom(const Channels& photo, const Channels& place, float zoom
 
 /// The two may differ by a third of the image, and by 30 % in size.
 template <class Kernels>
-Alignment align_by_correlation(const Channels& photo, const Channels& place) {
-  const Alignment plain = align_at_zoom<Kernels>(photo, place, 1);
-  Alignment best = plain;
+ImageAlignment align_by_correlation(const Channels& photo, const Channels& place) {
+  const ImageAlignment plain = align_at_zoom<Kernels>(photo, place, 1);
+  ImageAlignment best = plain;
   for (const float zoom : {0.92F, 1.09F, 0.84F, 1.19F, 0.77F, 1.3F}) {
-    const Alignment zoomed = align_at_zoom<Kernels>(photo, place, zoom);
+    const ImageAlignment zoomed = align_at_zoom<Kernels>(photo, place, zoom);
     if (zoomed.correlation > std::max(best.correlation, plain.correlation * kWarpPenalty)) {
       best = zoomed;
     }
@@ -161,9 +161,9 @@ inline float correlation_under(const Homography& photo_from_place, const Channel
 
 /// Both are outlines.
 template <class Kernels>
-Alignment align(const Channels& photo, const Channels& place) {
+ImageAlignment align(const Channels& photo, const Channels& place) {
   constexpr float kTolerance = 2, kSameView = 0.8F;  // In samples, and a correlation.
-  Alignment best = detail::align_by_correlation<Kernels>(photo, place);
+  ImageAlignment best = detail::align_by_correlation<Kernels>(photo, place);
   if (best.correlation >= kSameView) return best;
   const Channels resized =
       for_each_channel(place, [&](const FloatImage& plane) { return resample(plane, photo[0]); });

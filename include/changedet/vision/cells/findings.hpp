@@ -1,4 +1,4 @@
-// A verdict in the forms that users take: ranked features, flagged pixels, and who holds a thing.
+// A decision in the forms that users take: ranked features, flagged pixels, and who holds a thing.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "changedet/core/results.hpp"
-#include "changedet/vision/cells/verdict.hpp"
+#include "changedet/vision/cells/decision.hpp"
 #include "changedet/vision/ranking.hpp"
 
 namespace changedet::cells {
@@ -29,12 +29,12 @@ inline bool is_peak(const FloatImage& plane, int x, int y) {
 
 /// Calls `visit(pixel's index, cell's index)` for each flagged pixel.
 template <class Visit>
-void for_each_flagged(const Verdict& verdict, const Visit& visit) {
-  const FloatImage& margin = verdict.margin;
+void for_each_flagged(const Decision& decision, const Visit& visit) {
+  const FloatImage& margin = decision.margin;
   for (int y = 0; y < margin.height; ++y) {
     for (int x = 0; x < margin.width; ++x) {
       if (margin.at(x, y) <= 0) continue;
-      visit(y * margin.width + x, y / kCellSide * verdict.logit.width + x / kCellSide);
+      visit(y * margin.width + x, y / kCellSide * decision.logit.width + x / kCellSide);
     }
   }
 }
@@ -43,8 +43,8 @@ void for_each_flagged(const Verdict& verdict, const Visit& visit) {
 
 /// Every second cell that was seen, behind the peaks of probability, which suppress the rest of
 /// their objects. Positions are in a photo of this size.
-inline std::vector<RankedFeature> ranked_features(const Verdict& verdict, int width, int height) {
-  const FloatImage& logit = verdict.logit;
+inline std::vector<RankedFeature> ranked_features(const Decision& decision, int width, int height) {
+  const FloatImage& logit = decision.logit;
   const float step_x = static_cast<float>(width) / logit.width;
   const float step_y = static_cast<float>(height) / logit.height;
   std::vector<RankedFeature> features;
@@ -64,22 +64,22 @@ inline std::vector<RankedFeature> ranked_features(const Verdict& verdict, int wi
 }
 
 /// grey8 in the thumbnail's size: 0, or 255 times the probability of change where flagged.
-inline Image flagged_pixels(const Verdict& verdict) {
-  const FloatImage probability = combine(logistic, verdict.logit);
-  Image image{verdict.margin.width, verdict.margin.height, PixelFormat::grey8,
-              std::vector<std::uint8_t>(verdict.margin.size())};
-  detail::for_each_flagged(verdict, [&](int pixel, int cell) {
+inline Image flagged_pixels(const Decision& decision) {
+  const FloatImage probability = combine(logistic, decision.logit);
+  Image image{decision.margin.width, decision.margin.height, PixelFormat::grey8,
+              std::vector<std::uint8_t>(decision.margin.size())};
+  detail::for_each_flagged(decision, [&](int pixel, int cell) {
     image.bytes[pixel] = static_cast<std::uint8_t>(1 + 254 * probability.values[cell]);
   });
   return image;
 }
 
 /// For each pixel: above 0 if the photo seems to hold a thing, below if the place does, else 0.
-inline FloatImage lead_of_photo(const Verdict& verdict) {
-  if (!verdict.outline_lead.values.empty()) return verdict.outline_lead;
-  FloatImage lead(verdict.margin.width, verdict.margin.height);
+inline FloatImage lead_of_photo(const Decision& decision) {
+  if (!decision.outline_lead.values.empty()) return decision.outline_lead;
+  FloatImage lead(decision.margin.width, decision.margin.height);
   detail::for_each_flagged(
-      verdict, [&](int pixel, int cell) { lead.values[pixel] = verdict.salience.values[cell]; });
+      decision, [&](int pixel, int cell) { lead.values[pixel] = decision.salience.values[cell]; });
   return lead;
 }
 

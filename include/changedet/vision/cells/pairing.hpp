@@ -15,7 +15,7 @@ struct Pairing {
 };
 
 template <class Descriptor, class Kernels>
-Pairing pair_up(const Appearance& photo, const Appearance& place, const Alignment& alignment) {
+Pairing pair_up(const Appearance& photo, const Appearance& place, const ImageAlignment& alignment) {
   constexpr float kMaybeStill = 0.35F;  // A correlation.
   constexpr float kShake = 6;           // In pixels.
   constexpr float kSpare = 0.2F;        // Of a cell: the visit must show most of it.

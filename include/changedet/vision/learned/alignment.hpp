@@ -14,7 +14,7 @@
 
 namespace changedet::learned {
 
-using cells::Alignment;
+using cells::ImageAlignment;
 
 /// Season and height in the image change little along a row, so taking off a blur along it leaves
 /// what tells this place from the next. The whole result has unit length.
@@ -54,14 +54,14 @@ inline float likeness_of_correlation(float correlation, float patches) {
 
 /// By whole patches. Both are from `high_pass`, on one grid.
 template <class Kernels>
-Alignment align_by_shift(const Channels& photo, const Channels& place) {
+ImageAlignment align_by_shift(const Channels& photo, const Channels& place) {
   constexpr float kReachX = 0.4F, kReachY = 0.25F;  // Shares of the image.
   const auto columns = static_cast<float>(photo[0].width),
              rows = static_cast<float>(photo[0].height);
   const auto reach_x = static_cast<int>(kReachX * columns),
              reach_y = static_cast<int>(kReachY * rows);
   const FloatImage sums = cells::cross_correlate<Kernels>(place, photo, reach_x, reach_y);
-  Alignment best;
+  ImageAlignment best;
   for (int y = -reach_y; y <= reach_y; ++y) {
     for (int x = -reach_x; x <= reach_x; ++x) {
       const ViewShift shift{1, 1, static_cast<float>(x) / columns, static_cast<float>(y) / rows};
@@ -77,9 +77,9 @@ Alignment align_by_shift(const Channels& photo, const Channels& place) {
 
 /// Both are on one grid. Where either lacks general vectors, the fitted ones stand in.
 template <class Kernels>
-Alignment align(const Layout& photo, const Layout& place) {
+ImageAlignment align(const Layout& photo, const Layout& place) {
   constexpr float kTolerance = 2.5F;  // In patches.
-  Alignment best = align_by_shift<Kernels>(photo.fitted, place.fitted);
+  ImageAlignment best = align_by_shift<Kernels>(photo.fitted, place.fitted);
   const MotionFit fit =
       photo.general.empty() || place.general.empty()
           ? fit_motion<Kernels>(unit_vectors(photo.fitted), unit_vectors(place.fitted), kTolerance)

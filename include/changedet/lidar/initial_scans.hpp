@@ -31,7 +31,7 @@ class TrialMap {
   Parallel parallel_;
 };
 
-struct OpeningScan {
+struct InitialScan {
   const FilteredScan& scan;
   Pose given;
 };
@@ -44,7 +44,7 @@ namespace detail {
 class SweepShare {
  public:
   /// There must be two scans or more. It borrows its arguments.
-  SweepShare(const std::vector<OpeningScan>& scans, double voxel_size_m, const Parallel& parallel)
+  SweepShare(const std::vector<InitialScan>& scans, double voxel_size_m, const Parallel& parallel)
       : scans_(scans), voxel_size_m_(voxel_size_m), parallel_(parallel) {}
 
   /// No motion if it is under a voxel, as the estimate for a deskewed scan is. None without point
@@ -139,7 +139,7 @@ class SweepShare {
     sum.gradient -= by_pose.dot(gradient);
   }
 
-  const std::vector<OpeningScan>& scans_;
+  const std::vector<InitialScan>& scans_;
   double voxel_size_m_;
   const Parallel& parallel_;
   std::vector<AlignmentSample> samples_;
@@ -150,7 +150,7 @@ class SweepShare {
 
 /// The first scan's motion, and the pose for which the other scans' corrections have zero mean. The
 /// scans are those of one lidar.
-inline Alignment align_first_scan(const std::vector<OpeningScan>& scans, double voxel_size_m,
+inline Alignment align_first_scan(const std::vector<InitialScan>& scans, double voxel_size_m,
                                   const Parallel& parallel) {
   constexpr float kLeastScore = 0.15F;  // A scan with less hardly overlaps the first.
   const Pose& first = scans[0].given;

@@ -1,4 +1,4 @@
-#include "changedet/lidar/opening.hpp"
+#include "changedet/lidar/initial_scans.hpp"
 
 #include "sim/presets.hpp"
 #include "stages/fixtures.hpp"
@@ -17,16 +17,16 @@ TEST_CASE("The motion in a drive's first sweep is found from its times, and none
   const sim::Drive drive = sim::make_scenario(options).before;
   constexpr std::size_t kScans = 10;
   std::vector<FilteredScan> scans(kScans);
-  std::vector<OpeningScan> opening;
+  std::vector<InitialScan> initial;
   for (std::size_t i = 0; i < kScans; ++i) {
     const sim::Sweep sweep = drive.sweep(i);
     scans[i] = filtered(sweep);
     // A deskewed scan may still have its times.
     for (std::size_t n = scans[i].phases.size(); n < scans[i].points.size(); ++n)
       scans[i].phases.push_back(azimuth_phase(scans[i].points[n]));
-    opening.push_back({scans[i], sweep.world_from_sensor});
+    initial.push_back({scans[i], sweep.world_from_sensor});
   }
-  const SweepMotion motion = align_first_scan(opening, kVoxelM, {}).motion;
+  const SweepMotion motion = align_first_scan(initial, kVoxelM, {}).motion;
   CHECK(motion.is_still() == (sweep_s == 0));
   CHECK(std::abs(motion.shift_m.x - options.speed_mps * sweep_s) < kVoxelM);
 }

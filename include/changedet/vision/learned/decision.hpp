@@ -1,19 +1,19 @@
-// The learned model's verdict on a photo, in the cells model's form: a patch stands for a cell.
+// The learned model's decision on a photo, in the cells model's form: a patch stands for a cell.
 #pragma once
 
 #include <algorithm>
 #include <functional>
 #include <utility>
 
-#include "changedet/vision/cells/verdict.hpp"
+#include "changedet/vision/cells/decision.hpp"
 #include "changedet/vision/learned/novelty.hpp"
 
 namespace changedet::learned {
 
 namespace detail {
 
-inline cells::Verdict make_verdict(FloatImage logit, FloatImage sure, const FloatImage& lead,
-                                   float threshold, const FloatImage& shared) {
+inline cells::Decision make_decision(FloatImage logit, FloatImage sure, const FloatImage& lead,
+                                     float threshold, const FloatImage& shared) {
   constexpr float kFloor = 6;  // Under the threshold. Surer neighbours would eat into a blob.
   const auto over = [=](float value, float seen) {
     return seen != 0 ? std::max(value - threshold, -kFloor) : -kFloor;
@@ -55,8 +55,8 @@ OneWay judge_one_way(const Description& view, const Description& other,
 /// What came and, with the two views swapped, what left. It flags generously, so that a thing
 /// comes out whole, and leaves it to cells/confidence.hpp to say which areas are reported.
 template <class Kernels>
-cells::Verdict judge_objects(const Description& photo, const Description& place,
-                             const Homography& photo_from_place, const cells::Network& head) {
+cells::Decision judge_objects(const Description& photo, const Description& place,
+                              const Homography& photo_from_place, const cells::Network& head) {
   constexpr float kOutlineUnderHead = 2.3F;  // How far the joint threshold lies under the head's.
   // What stands out this much is reported however small it is, and even at the border.
   constexpr float kDoubtOfHead = 1.4F, kDoubtOfJoint = 2;
@@ -69,21 +69,21 @@ cells::Verdict judge_objects(const Description& photo, const Description& place,
   const auto sure = [=](float joint, float head_came, float head_left) {
     return std::max(joint - kDoubtOfJoint, std::max(head_came, head_left) - kDoubtOfHead);
   };
-  return detail::make_verdict(logit, combine(sure, logit, came.head, left.head),
-                              combine(std::minus<>(), came.joint, left.joint),
-                              head.threshold - kOutlineUnderHead, common_view(photo.thing, back));
+  return detail::make_decision(logit, combine(sure, logit, came.head, left.head),
+                               combine(std::minus<>(), came.joint, left.joint),
+                               head.threshold - kOutlineUnderHead, common_view(photo.thing, back));
 }
 
 template <class Kernels>
-cells::Verdict judge_structure(const Description& photo, const Description& place,
-                               const Homography& photo_from_place, const cells::Network& head) {
+cells::Decision judge_structure(const Description& photo, const Description& place,
+                                const Homography& photo_from_place, const cells::Network& head) {
   const PatchGrid grid = photo.grid();
   const Homography back = photo_from_place.inverse();
   const FloatImage cues = stack(structure_cues<Kernels>(photo, place, back));
   const FloatImage logit =
       cells::blur<Kernels>(head.logits<Kernels>(cues, grid.columns, grid.rows), 0.7F);
-  return detail::make_verdict(logit, logit, FloatImage(grid.columns, grid.rows), head.threshold,
-                              common_view(photo.thing, back));
+  return detail::make_decision(logit, logit, FloatImage(grid.columns, grid.rows), head.threshold,
+                               common_view(photo.thing, back));
 }
 
 }  // namespace changedet::learned

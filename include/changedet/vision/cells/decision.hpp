@@ -1,4 +1,4 @@
-// From cues to a verdict on every cell and pixel, and from several visits' verdicts to one.
+// From cues to a decision on every cell and pixel, and from several visits' decisions to one.
 #pragma once
 
 #include <algorithm>
@@ -12,13 +12,13 @@
 
 namespace changedet::cells {
 
-/// Stands in a verdict wherever no visit shows what the photo does.
+/// Stands in a decision wherever no visit shows what the photo does.
 inline constexpr float kUnseen = -std::numeric_limits<float>::infinity();
 
 /// A photo is judged against this many of a place's visits at most: those most like it.
 inline constexpr std::size_t kVisitsCompared = 3;
 
-struct Verdict {
+struct Decision {
   FloatImage logit;     ///< For each cell, the log odds of change.
   FloatImage margin;    ///< For each pixel; what is above 0 is flagged.
   FloatImage salience;  ///< As in `CellCues`.
@@ -31,7 +31,7 @@ struct Verdict {
 /// Of a photo against all that a place holds.
 struct Outcome {
   Homography photo_from_place;  ///< From the first visit.
-  Verdict verdict;
+  Decision decision;
   float support = 1;  ///< Of the alignment with the visit that is most like the photo.
 };
 
@@ -150,13 +150,13 @@ inline FloatImage outline_lead(const FloatImage& margin, const Channels& photo,
 }
 
 /// What any one visit shows is no change, so the least counts most. The others add a little.
-inline FloatImage agreed(const std::vector<Verdict>& verdicts, FloatImage Verdict::*member) {
+inline FloatImage agreed(const std::vector<Decision>& decisions, FloatImage Decision::*member) {
   constexpr float kMostAdded = 1;
-  FloatImage result = verdicts[0].*member;
+  FloatImage result = decisions[0].*member;
   for (std::size_t i = 0; i < result.size(); ++i) {
     float least = std::numeric_limits<float>::max(), sum = 0, count = 0;
-    for (const Verdict& verdict : verdicts) {
-      const float value = (verdict.*member).values[i];
+    for (const Decision& decision : decisions) {
+      const float value = (decision.*member).values[i];
       if (value == kUnseen) continue;
       least = std::min(least, value);
       sum += value;
@@ -170,7 +170,7 @@ inline FloatImage agreed(const std::vector<Verdict>& verdicts, FloatImage Verdic
 }  // namespace detail
 
 template <class Kernels>
-Verdict decide(const Appearance& photo, const Pairing& pairing, const Judge& judge) {
+Decision decide(const Appearance& photo, const Pairing& pairing, const Judge& judge) {
   const FloatImage &valid = pairing.valid, &pixels = photo.colour[0];
   const auto logits = [&](const Network& network) {
     return network.logits<Kernels>(pairing.cells.matrix, valid.width, valid.height);
@@ -212,10 +212,11 @@ Verdict decide(const Appearance& photo, const Pairing& pairing, const Judge& jud
 }
 
 /// There is at least one, and the first is from the visit that is most like the photo.
-inline Verdict agree(std::vector<Verdict> verdicts) {
-  if (verdicts.size() == 1) return std::move(verdicts[0]);
-  return {detail::agreed(verdicts, &Verdict::logit), detail::agreed(verdicts, &Verdict::margin),
-          verdicts[0].salience, verdicts[0].outline_lead, detail::agreed(verdicts, &Verdict::sure)};
+inline Decision agree(std::vector<Decision> decisions) {
+  if (decisions.size() == 1) return std::move(decisions[0]);
+  return {detail::agreed(decisions, &Decision::logit), detail::agreed(decisions, &Decision::margin),
+          decisions[0].salience, decisions[0].outline_lead,
+          detail::agreed(decisions, &Decision::sure)};
 }
 
 }  // namespace changedet::cells

@@ -9,7 +9,7 @@
 
 namespace changedet {
 
-struct Turn {
+struct RoundRobinStep {
   std::uint32_t number = 0;   ///< Among the scans of one lidar.
   bool is_fresh_view = true;  ///< No scan was taken near here just before.
 
@@ -31,9 +31,9 @@ struct Turn {
 };
 
 /// Each lidar has its own cycle. With a shared one, each of two would miss half of the slots.
-class Turns {
+class RoundRobin {
  public:
-  Turn next(std::uint32_t lidar, const PlacedScan& scan) {
+  RoundRobinStep next(std::uint32_t lidar, const PlacedScan& scan) {
     constexpr float kFreshViewVoxels = 40;
     const Vec3d& here = scan.map_from_sensor.translation;
     Last& last = lidars_[lidar];
