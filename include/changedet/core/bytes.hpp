@@ -67,8 +67,6 @@ class ByteReader {
     return values;
   }
 
-  ByteView rest() const { return rest_; }
-  void skip(std::size_t size) { consume(size); }
   bool done() const { return rest_.empty(); }
 
   void require(bool condition) const {

@@ -4,7 +4,7 @@
 //   const auto place = Model::appearance(cells::make_thumbnail(before));
 //   const auto photo = Model::appearance(cells::make_thumbnail(after));
 //   const auto outcome = Model::compare(photo, {place}, {weights.objects, weights.still});
-//   const Image flagged = cells::flagged_pixels(outcome.decision);
+//   const auto ranked = cells::ranked_features(outcome.decision, after.width, after.height);
 #pragma once
 
 #include <algorithm>

@@ -167,12 +167,6 @@ class VoxelGrid {
     return any_filled_in(box, [](const Block&, std::uint64_t slots) { return slots != 0; });
   }
 
-  int count_in(const KeyBox& box) const {
-    int count = 0;
-    for_each_in(box, [&](const VoxelKey&, Index) { ++count; });
-    return count;
-  }
-
   /// Keeps the memory, for the next scan.
   void clear() {
     lookup_.clear();

@@ -63,17 +63,6 @@ inline std::vector<RankedFeature> ranked_features(const Decision& decision, int 
   return features;
 }
 
-/// grey8 in the thumbnail's size: 0, or 255 times the probability of change where flagged.
-inline Image flagged_pixels(const Decision& decision) {
-  const FloatImage probability = combine(logistic, decision.logit);
-  Image image{decision.margin.width, decision.margin.height, PixelFormat::grey8,
-              std::vector<std::uint8_t>(decision.margin.size())};
-  detail::for_each_flagged(decision, [&](int pixel, int cell) {
-    image.bytes[pixel] = static_cast<std::uint8_t>(1 + 254 * probability.values[cell]);
-  });
-  return image;
-}
-
 /// For each pixel: above 0 if the photo seems to hold a thing, below if the place does, else 0.
 inline FloatImage lead_of_photo(const Decision& decision) {
   if (!decision.outline_lead.values.empty()) return decision.outline_lead;
