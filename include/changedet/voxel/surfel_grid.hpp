@@ -1,8 +1,6 @@
 // One visit's surfels, in blocks that can be culled, taken out and put back whole.
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <utility>
@@ -82,35 +80,10 @@ struct alignas(64) SurfelBlock {
 };
 
 /// Inserting a surfel may move the others of its block.
-class SurfelGrid {
+class SurfelGrid : public BlockTable<SurfelBlock> {
  public:
   /// From a block's centre to its corners, in voxels.
   static constexpr float kBlockRadius = 3.47F;
-
-  std::vector<SurfelBlock>& blocks() { return blocks_; }
-  const std::vector<SurfelBlock>& blocks() const { return blocks_; }
-
-  /// The index in `blocks()` of the block with that key, which is made if it is new.
-  std::size_t insert_block(const VoxelKey& block_key) {
-    // Consecutive keys mostly share a block.
-    if (last_ >= blocks_.size() || blocks_[last_].key != block_key) {
-      const auto [entry, is_new] =
-          lookup_.try_emplace(block_key, static_cast<std::uint32_t>(blocks_.size()));
-      if (is_new) blocks_.emplace_back().key = block_key;
-      last_ = entry->second;
-    }
-    return last_;
-  }
-
-  /// Null if there is none.
-  const SurfelBlock* find_block(const VoxelKey& block_key) const {
-    const auto found = lookup_.find(block_key);
-    return found == lookup_.end() ? nullptr : &blocks_[found->second];
-  }
-
-  SurfelBlock* find_block(const VoxelKey& block_key) {
-    return const_cast<SurfelBlock*>(std::as_const(*this).find_block(block_key));
-  }
 
   const Surfel* find(const VoxelKey& key) const {
     const SurfelBlock* block = find_block(block_of(key));
@@ -126,7 +99,7 @@ class SurfelGrid {
 
   /// The surfel at `key`, which is made if it is new.
   Surfel& at(const VoxelKey& key) {
-    SurfelBlock& block = blocks_[insert_block(block_of(key))];
+    SurfelBlock& block = blocks()[insert_block(block_of(key))];
     if (!block.has(slot_of(key))) block.fill(std::uint64_t{1} << slot_of(key));
     return block.at(slot_of(key));
   }
@@ -135,11 +108,9 @@ class SurfelGrid {
   /// does.
   template <class Holds>
   bool any_of_in(const KeyBox& box, Holds&& holds) const {
-    return any_block_in(box, [&](const VoxelKey& block_key, std::uint64_t inside) {
-      const SurfelBlock* block = find_block(block_key);
-      for (std::uint64_t slots = block != nullptr ? block->mask & inside : 0; slots != 0;
-           slots &= slots - 1) {
-        if (holds(block->at(__builtin_ctzll(slots)))) return true;
+    return any_stored_in(box, [&](const SurfelBlock& block, std::uint64_t inside) {
+      for (std::uint64_t slots = block.mask & inside; slots != 0; slots &= slots - 1) {
+        if (holds(block.at(__builtin_ctzll(slots)))) return true;
       }
       return false;
     });
@@ -155,9 +126,8 @@ class SurfelGrid {
 
   template <class Visit>
   void for_each_suspect_in(const KeyBox& box, Visit&& visit) const {
-    any_block_in(box, [&](const VoxelKey& block_key, std::uint64_t inside) {
-      if (const SurfelBlock* block = find_block(block_key))
-        block->for_slots(block->suspects & inside, visit);
+    any_stored_in(box, [&](const SurfelBlock& block, std::uint64_t inside) {
+      block.for_slots(block.suspects & inside, visit);
       return false;
     });
   }
@@ -172,33 +142,11 @@ class SurfelGrid {
     for_each_in(box, [&](const Surfel& surfel) { visit(surfel.key, surfel.voxel); });
   }
 
-  template <class Leaves>
-  std::vector<SurfelBlock> extract_if(const Leaves& leaves) {
-    std::vector<SurfelBlock> taken;
-    for (std::size_t i = 0; i < blocks_.size();) {
-      if (!leaves(blocks_[i])) {
-        ++i;
-        continue;
-      }
-      lookup_[blocks_.back().key] = static_cast<std::uint32_t>(i);
-      lookup_.erase(blocks_[i].key);
-      std::swap(blocks_[i], blocks_.back());
-      taken.push_back(std::move(blocks_.back()));
-      blocks_.pop_back();
-    }
-    return taken;
-  }
-
   /// Replaces any block at its place.
   void put(SurfelBlock block) {
     const std::size_t at = insert_block(block.key);
-    blocks_[at] = std::move(block);
+    blocks()[at] = std::move(block);
   }
-
- private:
-  tsl::robin_map<VoxelKey, std::uint32_t, KeyHash> lookup_;
-  std::vector<SurfelBlock> blocks_;
-  std::size_t last_ = 0;
 };
 
 using SurfelGroup = std::vector<const Surfel*>;

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "changedet/core/geometry.hpp"
@@ -93,6 +94,79 @@ bool any_block_in(const KeyBox& box, const Accept& accept) {
   return false;
 }
 
+/// Blocks in one array, with a hash table from each block's `key` to its index.
+template <class Block>
+class BlockTable {
+ public:
+  std::vector<Block>& blocks() { return blocks_; }
+  const std::vector<Block>& blocks() const { return blocks_; }
+
+  /// The index in `blocks()` of the block with that key, which is made if it is new.
+  std::size_t insert_block(const VoxelKey& block_key) {
+    // Consecutive keys mostly share a block.
+    if (last_ >= blocks_.size() || blocks_[last_].key != block_key) {
+      const auto [entry, is_new] =
+          lookup_.try_emplace(block_key, static_cast<std::uint32_t>(blocks_.size()));
+      if (is_new) blocks_.emplace_back().key = block_key;
+      last_ = entry->second;
+    }
+    return last_;
+  }
+
+  /// Null if there is none.
+  const Block* find_block(const VoxelKey& block_key) const {
+    const auto found = lookup_.find(block_key);
+    return found == lookup_.end() ? nullptr : &blocks_[found->second];
+  }
+
+  Block* find_block(const VoxelKey& block_key) {
+    return const_cast<Block*>(std::as_const(*this).find_block(block_key));
+  }
+
+  /// Calls `accept(block, slots)` for each stored block that `box` overlaps, with a mask of its
+  /// slots inside the box, until that holds.
+  template <class Accept>
+  bool any_stored_in(const KeyBox& box, const Accept& accept) const {
+    return any_block_in(box, [&](const VoxelKey& block_key, std::uint64_t inside) {
+      const Block* block = find_block(block_key);
+      return block != nullptr && accept(*block, inside);
+    });
+  }
+
+  /// Removes and returns the blocks for which `leaves` holds. That reorders the others.
+  template <class Leaves>
+  std::vector<Block> extract_if(const Leaves& leaves) {
+    std::vector<Block> taken;
+    for (std::size_t i = 0; i < blocks_.size();) {
+      if (!leaves(blocks_[i])) {
+        ++i;
+        continue;
+      }
+      lookup_[blocks_.back().key] = static_cast<std::uint32_t>(i);
+      lookup_.erase(blocks_[i].key);
+      std::swap(blocks_[i], blocks_.back());
+      taken.push_back(std::move(blocks_.back()));
+      blocks_.pop_back();
+    }
+    return taken;
+  }
+
+  void reserve(std::size_t blocks) {
+    blocks_.reserve(blocks);
+    lookup_.reserve(blocks);
+  }
+
+  void clear() {
+    lookup_.clear();
+    blocks_.clear();
+  }
+
+ private:
+  tsl::robin_map<VoxelKey, std::uint32_t, KeyHash> lookup_;
+  std::vector<Block> blocks_;
+  std::size_t last_ = 0;
+};
+
 template <class Cell>
 class VoxelGrid {
  public:
@@ -105,10 +179,10 @@ class VoxelGrid {
     std::array<Index, 64> index;  ///< Of each filled slot's cell.
 
     /// Leaves `index` unset, since most slots stay empty.
-    explicit Block(const VoxelKey& block_key) : key(block_key) {}
+    Block() {}  // NOLINT(modernize-use-equals-default): that would zero it.
   };
 
-  const std::vector<Block>& blocks() const { return blocks_; }
+  const std::vector<Block>& blocks() const { return table_.blocks(); }
 
   std::size_t size() const { return cells_.size(); }
   bool empty() const { return cells_.empty(); }
@@ -120,13 +194,12 @@ class VoxelGrid {
     constexpr std::size_t kCellsPerBlock = 4;
     keys_.reserve(cells);
     cells_.reserve(cells);
-    blocks_.reserve(cells / kCellsPerBlock);
-    lookup_.reserve(cells / kCellsPerBlock);
+    table_.reserve(cells / kCellsPerBlock);
   }
 
   /// The index of the cell at `key`, which is made if it is new. Indices never change.
   Index insert(const VoxelKey& key) {
-    Block& block = block_for(block_of(key));
+    Block& block = table_.blocks()[table_.insert_block(block_of(key))];
     const int slot = slot_of(key);
     if ((block.mask >> slot & 1) == 0) {
       block.mask |= std::uint64_t{1} << slot;
@@ -140,10 +213,7 @@ class VoxelGrid {
   Cell& at(const VoxelKey& key) { return cells_[insert(key)]; }
 
   /// Null if there is none.
-  const Block* find_block(const VoxelKey& block_key) const {
-    const auto found = lookup_.find(block_key);
-    return found == lookup_.end() ? nullptr : &blocks_[found->second];
-  }
+  const Block* find_block(const VoxelKey& block_key) const { return table_.find_block(block_key); }
 
   Index find(const VoxelKey& key) const {
     const Block* block = find_block(block_of(key));
@@ -156,54 +226,29 @@ class VoxelGrid {
   /// Calls `visit(key, index)` for each cell in `box`, in an order that insertion does not affect.
   template <class Visit>
   void for_each_in(const KeyBox& box, Visit&& visit) const {
-    any_filled_in(box, [&](const Block& block, std::uint64_t slots) {
-      for_each_slot(slots,
+    table_.any_stored_in(box, [&](const Block& block, std::uint64_t inside) {
+      for_each_slot(block.mask & inside,
                     [&](int slot) { visit(key_at_slot(block.key, slot), block.index[slot]); });
       return false;
     });
   }
 
   bool any_in(const KeyBox& box) const {
-    return any_filled_in(box, [](const Block&, std::uint64_t slots) { return slots != 0; });
+    return table_.any_stored_in(
+        box, [](const Block& block, std::uint64_t inside) { return (block.mask & inside) != 0; });
   }
 
   /// Keeps the memory, for the next scan.
   void clear() {
-    lookup_.clear();
-    blocks_.clear();
+    table_.clear();
     keys_.clear();
     cells_.clear();
-    last_block_ = kNone;
   }
 
  private:
-  /// Offers each block that `box` overlaps, with its filled slots inside, until `accept` holds.
-  template <class Accept>
-  bool any_filled_in(const KeyBox& box, const Accept& accept) const {
-    return any_block_in(box, [&](const VoxelKey& block_key, std::uint64_t inside) {
-      const Block* block = find_block(block_key);
-      return block != nullptr && accept(*block, block->mask & inside);
-    });
-  }
-
-  Block& block_for(const VoxelKey& block_key) {
-    // A scan's consecutive points mostly share a block.
-    if (last_block_ == kNone || last_block_key_ != block_key) {
-      const auto [entry, is_new] =
-          lookup_.try_emplace(block_key, static_cast<Index>(blocks_.size()));
-      if (is_new) blocks_.emplace_back(block_key);
-      last_block_ = entry->second;
-      last_block_key_ = block_key;
-    }
-    return blocks_[last_block_];
-  }
-
-  tsl::robin_map<VoxelKey, Index, KeyHash> lookup_;
-  std::vector<Block> blocks_;
+  BlockTable<Block> table_;
   std::vector<VoxelKey> keys_;
   std::vector<Cell> cells_;
-  Index last_block_ = kNone;
-  VoxelKey last_block_key_;
 };
 
 }  // namespace changedet
