@@ -2,11 +2,11 @@
 // support vectors that carry most of it, and fits their weights again by logistic regression.
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <cstddef>
 #include <vector>
 
+#include "changedet/core/logistic_regression.hpp"
 #include "changedet/segment/rbf_svm.hpp"
 #include "changedet/segment/svm_training.hpp"
 
@@ -56,7 +56,7 @@ inline RbfSvm strongest_support(const RbfSvm& svm, std::size_t most) {
   return kept;
 }
 
-/// Newton's method on the log loss plus w'Kw / 2C, which is the SVM's own penalty.
+/// Minimises the log loss plus w'Kw / 2C, which is the SVM's own penalty.
 inline void fit_log_odds(RbfSvm& svm, const SvmExamples& examples, double c) {
   const auto count = static_cast<Eigen::Index>(svm.weights.size());
   const auto rows = static_cast<Eigen::Index>(examples.size());
@@ -70,17 +70,10 @@ inline void fit_log_odds(RbfSvm& svm, const SvmExamples& examples, double c) {
   for (Eigen::Index i = 0; i < count; ++i) {
     penalty.col(i).head(count) += kernel_column(svm, &svm.support[i * svm.dimension]) / c;
   }
-  Eigen::VectorXd weights = Eigen::VectorXd::Zero(count + 1);
-  for (int iteration = 0; iteration < 30; ++iteration) {
-    const Eigen::ArrayXd p = (1 + (-kernels.transpose() * weights).array().exp()).inverse();
-    const Eigen::VectorXd slope = kernels * (p.matrix() - targets) + penalty * weights;
-    Eigen::MatrixXd curvature = penalty;
-    const Eigen::MatrixXd weighted = kernels * (p * (1 - p)).sqrt().matrix().asDiagonal();
-    curvature.selfadjointView<Eigen::Lower>().rankUpdate(weighted);
-    const Eigen::VectorXd step = curvature.ldlt().solve(slope);
-    weights -= step;
-    if (step.dot(slope) < 1e-3) break;
-  }
+  constexpr int kMostSteps = 30;
+  constexpr double kTolerance = 1e-3;
+  const Eigen::VectorXd weights =
+      fit_logistic_regression(kernels, targets, penalty, kMostSteps, kTolerance);
   for (Eigen::Index i = 0; i < count; ++i) svm.weights[i] = static_cast<float>(weights(i));
   svm.bias = static_cast<float>(weights(count));
 }

@@ -1,10 +1,9 @@
 // Calibrates a model's confidence: it flags areas in labelled pairs, and learns which were real.
-#include <Eigen/Cholesky>
-
 #include "camera/cells/cells_model.hpp"
 #include "camera/learned/learned_model.hpp"
 #include "camera/models/dense_query.hpp"
 #include "camera/training/labels.hpp"
+#include "changedet/core/logistic_regression.hpp"
 
 namespace changedet::camera {
 namespace {
@@ -14,24 +13,20 @@ struct LabelledBlob {
   bool real = false;
 };
 
-/// Logistic regression by Newton's method, with a ridge that keeps a few areas from deciding much.
+/// Logistic regression, with a ridge that keeps a few areas from deciding much.
 void fit_calibration(const std::vector<LabelledBlob>& blobs, cells::Calibration& calibration) {
   constexpr int kCues = std::tuple_size_v<cells::BlobCues>, kRounds = 25;
   constexpr double kRidge = 0.1;
-  using Vector = Eigen::Matrix<double, kCues + 1, 1>;
-  Vector weights = Vector::Zero(), ridge = Vector::Constant(kRidge), row = Vector::Ones();
+  const auto count = static_cast<Eigen::Index>(blobs.size());
+  Eigen::MatrixXd cues = Eigen::MatrixXd::Ones(kCues + 1, count);  // The last row is the bias's.
+  Eigen::VectorXd real(count), ridge = Eigen::VectorXd::Constant(kCues + 1, kRidge);
   ridge[kCues] = 1e-6;
-  for (int round = 0; round < kRounds; ++round) {
-    Eigen::Matrix<double, kCues + 1, kCues + 1> curvature = ridge.asDiagonal();
-    Vector gradient = ridge.cwiseProduct(weights);
-    for (const LabelledBlob& blob : blobs) {
-      std::copy(blob.cues.begin(), blob.cues.end(), row.data());
-      const double probability = cells::logistic(static_cast<float>(weights.dot(row)));
-      gradient += (probability - (blob.real ? 1 : 0)) * row;
-      curvature += probability * (1 - probability) * row * row.transpose();
-    }
-    weights -= curvature.llt().solve(gradient);
+  for (Eigen::Index i = 0; i < count; ++i) {
+    std::copy(blobs[i].cues.begin(), blobs[i].cues.end(), cues.col(i).data());
+    real[i] = blobs[i].real ? 1 : 0;
   }
+  const Eigen::VectorXd weights =
+      fit_logistic_regression(cues, real, Eigen::MatrixXd(ridge.asDiagonal()), kRounds);
   std::copy_n(weights.data(), kCues, calibration.weights.begin());
   calibration.bias = static_cast<float>(weights[kCues]);
 }

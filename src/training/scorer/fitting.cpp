@@ -1,11 +1,11 @@
 #include "training/scorer/fitting.hpp"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <iterator>
 #include <numeric>
 
 #include "changedet/core/error.hpp"
+#include "changedet/core/logistic_regression.hpp"
 #include "changedet/core/random.hpp"
 
 namespace changedet::training {
@@ -50,21 +50,16 @@ struct Design {
 
 VectorXf logistic_of(const VectorXf& log_odds) { return (1 + (-log_odds).array().exp()).inverse(); }
 
-/// Ridge logistic regression on the segment's own cues, by Newton's method. All examples weigh the
-/// same, since it must pass every kind of real thing.
+/// Ridge logistic regression on the segment's own cues. All examples weigh the same, since it must
+/// pass every kind of real thing.
 Cues fit_screen(const Design& design) {
   constexpr int kSteps = 20;
   constexpr float kRidge = 20;
   const auto own = design.cues.topRows(cue::kOwnCount);
   VectorXf ridge = VectorXf::Constant(own.rows(), kRidge), weights = VectorXf::Zero(kCues);
   ridge[cue::bias] = 0;
-  auto fitted = weights.head(own.rows());
-  for (int step = 0; step < kSteps; ++step) {
-    const VectorXf p = logistic_of(own.transpose() * fitted);
-    MatrixXf hessian = own * (p - p.cwiseAbs2()).asDiagonal() * own.transpose();
-    hessian.diagonal() += ridge;
-    fitted -= hessian.ldlt().solve(own * (p - design.real) + ridge.cwiseProduct(fitted));
-  }
+  weights.head(own.rows()) =
+      fit_logistic_regression(own, design.real, MatrixXf(ridge.asDiagonal()), kSteps);
   return design.unstandardised(weights);
 }
 
