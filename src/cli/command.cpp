@@ -24,11 +24,18 @@ constexpr bool kIsList = false;
 template <class T>
 constexpr bool kIsList<std::vector<T>> = true;
 
+template <class T>
+constexpr bool kIsOptional = false;
+template <class T>
+constexpr bool kIsOptional<std::optional<T>> = true;
+
 // Every value arrives as text, so that CLI11's templates are instantiated once.
 template <class T>
 void convert(const std::string& name, const std::string& text, T& value) {
   if constexpr (kIsList<T>) {
     convert(name, text, value.emplace_back());
+  } else if constexpr (kIsOptional<T>) {
+    convert(name, text, value.emplace());
   } else if constexpr (std::is_arithmetic_v<T>) {
     const char* end = text.data() + text.size();
     const auto [stop, error] = std::from_chars(text.data(), end, value);
@@ -67,6 +74,7 @@ CLI::Option* add_target(CLI::App& app, const std::string& name, T* value, const 
   if constexpr (std::is_arithmetic_v<T>) {
     option->type_name("N")->description(with_default(help, CLI::detail::to_string(*value)));
   }
+  if constexpr (kIsOptional<T>) option->type_name("N");
   if constexpr (std::is_same_v<T, Path>) option->type_name(option->nonpositional() ? "PATH" : "");
   return option;
 }

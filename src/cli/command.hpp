@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <variant>
@@ -38,9 +39,10 @@ struct NothingCompared : std::runtime_error {
 
 class Command {
  public:
-  using Target = std::variant<std::string*, Path*, int*, std::int64_t*, std::uint64_t*, double*,
-                              std::vector<std::string>*, std::vector<Path>*,
-                              std::vector<std::uint64_t>*, std::vector<double>*>;
+  using Target =
+      std::variant<std::string*, Path*, int*, std::int64_t*, std::uint64_t*, double*,
+                   std::optional<std::int64_t>*, std::vector<std::string>*, std::vector<Path>*,
+                   std::vector<std::uint64_t>*, std::vector<double>*>;
 
   /// Makes it, or finds the one that another file made.
   Command subcommand(const std::string& name, const std::string& help);

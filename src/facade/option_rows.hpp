@@ -25,11 +25,11 @@ void for_each_option(AnyOptions& options, Row&& row) {
   row("pose_error_deg", lidar.pose_error_deg, 0, 30, "How far the poses may be turned");
   row("poses_in_map_frame", lidar.poses_in_map_frame, "The poses are in the map's frame, so never search the map for the drive");
   row("method", lidar.method, {"occupancy", "voxel", "segment", "full"}, "Lidar detector: the full pipeline, or one of three simpler ones from Neuman's thesis");
-  row("novelty_threshold", lidar.novelty_threshold, 0, 1000, "Kernel sum below which a voxel is novel (gamma)");
-  row("novelty_radius_m", lidar.novelty_radius_m, 0, 5, "Reach of the map voxels that a voxel is compared with; shrinks with voxels under 0.2 m");
+  row("novelty_threshold", lidar.novelty_threshold, 0, 1000, "Kernel sum below which a voxel is novel (gamma). Method full tests only recoloured surfaces, and things inside one that has gone");
+  row("novelty_radius_m", lidar.novelty_radius_m, 0, 5, "Reach of the kernel sum that novelty_threshold tests; shrinks with voxels under 0.2 m");
   row("seed_candidates", lidar.seed_candidates, 1, 1000, "Candidates for each seed of a segment (k)");
   row("smoothness", lidar.smoothness, 0, 100, "Weight of the graph cut's pair term (lambda)");
-  row("vote_share", lidar.vote_share, 0, 1, "Share of novel voxels that makes a segment a change (eta)");
+  row("vote_share", lidar.vote_share, 0, 1, "Share of novel voxels that makes a segment novel (eta). Method full uses it only with novelty_threshold, but 0 also turns off the scorer's vote cue");
   row("min_confidence", lidar.min_confidence, 0, 1, "Less certain changes are not reported");
   row("alignment", lidar.alignment, "Correct each scan's pose against the map");
   row("visibility", lidar.visibility, "Reason about what each visit could see");

@@ -44,7 +44,8 @@ void add_detect(Command root) {
   auto& arguments = command.state<DetectArguments>();
   command.required("MAP", &arguments.map, "A map, or a log or cloud to make a temporary one from");
   command.required("LOG", &arguments.logs,
-                   "A log folder for each of the robot's lidars, or a merged cloud");
+                   "A log folder for each of the robot's lidars, or a merged cloud; several clouds "
+                   "are the tiles of one");
   command.required("-o,--output", &arguments.output, "The folder for changes.json and report.html");
   command.option("--since", &arguments.since,
                  "The last patrol's result folder: keep its ids, and mark what is new");

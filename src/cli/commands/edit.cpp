@@ -1,7 +1,7 @@
 // The commands that edit a map: `accept`, `ignore`, `undo` and `forget`.
 #include <algorithm>
 #include <iostream>
-#include <limits>
+#include <optional>
 
 #include "changedet/recorder.hpp"
 #include "cli/command.hpp"
@@ -9,15 +9,13 @@
 namespace changedet::cli {
 namespace {
 
-constexpr std::int64_t kNoPlace = std::numeric_limits<std::int64_t>::min();
-
 struct EditArguments {
   Path map, results;
   std::vector<std::uint64_t> change_ids;
   bool either = false;
   std::vector<std::string> region;
   std::string name;
-  std::int64_t picture_of = kNoPlace;
+  std::optional<std::int64_t> picture_of;
   std::int64_t edit_id = 0, place = 0;
   int visit = 0;
 };
@@ -59,11 +57,11 @@ Box region_between(const std::vector<std::string>& words) {
 }
 
 std::vector<std::int64_t> add_ignored(Map map, const EditArguments& a) {
-  if (a.picture_of != kNoPlace) {
+  if (a.picture_of) {
     if (a.region.size() != 4) {
       throw Error(ErrorCode::invalid_argument, "with --place, a region is X0 Y0 X1 Y1, in pixels");
     }
-    return {map.ignore_in_picture(a.picture_of, region_between(a.region), a.name)};
+    return {map.ignore_in_picture(*a.picture_of, region_between(a.region), a.name)};
   }
   if (a.region.size() == 1) return map.ignore_zones(read_zones(a.region[0], a.name));
   return {map.ignore(region_between(a.region), a.name)};

@@ -76,7 +76,8 @@ void add_map(Command root) {
   Command command = root.subcommand("map", "Make a map from a drive");
   auto& arguments = command.state<MapArguments>();
   command.required("LOG", &arguments.sources,
-                   "A log folder for each of the robot's lidars, or a merged cloud");
+                   "A log folder for each of the robot's lidars, or a merged cloud; several clouds "
+                   "are the tiles of one");
   declare_output(command, arguments);
   command.log_options(&arguments.log);
   command.settings(&arguments.options);
