@@ -128,3 +128,26 @@ TEST_CASE("A floor that the rays graze is never passed through") {
     REQUIRE((outcome == RayOutcome::hit || outcome == RayOutcome::none));
   }
 }
+
+TEST_CASE("A view lists the nearest of the rays that it was given in each direction, row by row") {
+  // One row, more than one search reaches, and all of them.
+  const auto [first_row, rows] =
+      GENERATE(std::pair(320, 1), std::pair(301, 49), std::pair(0, RangeView::kAllRows));
+  Random random(4);
+  std::vector<RangeView::Ray> given;
+  std::map<std::pair<int, int>, int> nearest;
+  for (int i = 0; i < 20'000; ++i) {
+    const RangeView::Ray ray{static_cast<std::uint16_t>(random.below(RangeView::kColumns)),
+                             static_cast<std::uint16_t>(first_row + random.below(rows)),
+                             static_cast<std::uint16_t>(1 + random.below(2000))};
+    given.push_back(ray);
+    int& steps = nearest.try_emplace({ray.row, ray.column}, ray.steps).first->second;
+    steps = std::min<int>(steps, ray.steps);
+  }
+  std::vector<std::array<int, 3>> expected, listed;
+  for (const auto& [cell, steps] : nearest) expected.push_back({cell.first, cell.second, steps});
+  for (const RangeView::Ray& ray : RangeView(given, 0.02F, kRangeM).rays())
+    listed.push_back({ray.row, ray.column, ray.steps});
+  CHECK((listed == expected));
+  CHECK(RangeView().rays().empty());
+}

@@ -1,0 +1,68 @@
+#include "changedet/align/localizer.hpp"
+
+#include "stages/mapped_yard.hpp"
+
+using namespace changedet;
+using namespace changedet::test;
+
+namespace {
+
+struct YardLocalizer {
+  IcpLocalizer localizer;
+  LocalMap map{yard_map(), kRangeM};
+  sim::Scene scene = yard_with({kYardShed});
+  std::uint64_t seed = 20;
+
+  explicit YardLocalizer(SearchScope search) : localizer({2, radians(5), search}) {}
+
+  Localization localize(const Pose& truth, const Pose& given) {
+    return localizer.localize(filtered(sim::cast(scene, wide_lidar(), truth, ++seed)), given, map);
+  }
+};
+
+void check_placed_at(const Localization& found, const Pose& truth) {
+  REQUIRE(found.status == FrameStatus::ok);
+  const Pose error = truth.inverse() * found.alignment.map_from_sensor;
+  CHECK(norm(error.translation) < 0.05);
+  CHECK(error.angle_rad() < radians(0.3));
+}
+
+}  // namespace
+
+TEST_CASE("The localizer corrects a pose within its stated error, also where things have changed") {
+  YardLocalizer yard(SearchScope::never);
+  if (GENERATE(false, true)) yard.scene = yard_with({kYardVan});
+  const Pose map_from_drive = Pose::from_yaw(radians(3), {1.2, -0.9, 0.1});
+  CHECK_FALSE(yard.localizer.map_from_drive());
+  for (int i = 0; i < 3; ++i) {
+    const Pose truth = kInYard * Pose::from_translation({0.5 * i, 0, 0});
+    check_placed_at(yard.localize(truth, map_from_drive.inverse() * truth), truth);
+  }
+  const Pose found = yard.localizer.map_from_drive().value();
+  CHECK(norm(found.translation - map_from_drive.translation) < 0.05);
+}
+
+TEST_CASE("The localizer finds a drive in another frame only if it may search the whole map") {
+  const Pose given = Pose::from_yaw(2, {500, -300, 0}) * kInYard;
+  YardLocalizer trusting(SearchScope::never), searching(SearchScope::anywhere);
+  Localization found;
+  // A search is spread over a few scans.
+  for (int i = 0; i < 5 && found.status != FrameStatus::ok; ++i) {
+    CHECK(trusting.localize(kInYard, given).status == FrameStatus::unmapped);
+    found = searching.localize(kInYard, given);
+  }
+  check_placed_at(found, kInYard);
+}
+
+TEST_CASE("The localizer refuses a scan of another place, and one without points") {
+  YardLocalizer yard(SearchScope::anywhere);
+  yard.scene = sim::Scene();
+  for (const double y : {-2.5, 2.0}) add_box(yard.scene, {{-30, y, 0}, {30, y + 0.3, 4}});
+  const Localization in_alley = yard.localize(kInYard, kInYard);
+  CHECK(in_alley.status == FrameStatus::lost);
+  CHECK(in_alley.refusal == Refusal::misfit);
+  const Localization blind = yard.localizer.localize(filtered({}), kInYard, yard.map);
+  CHECK(blind.status == FrameStatus::lost);
+  CHECK(blind.refusal == Refusal::few_points);
+  CHECK_FALSE(yard.localizer.map_from_drive());
+}
