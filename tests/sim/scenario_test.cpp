@@ -126,5 +126,42 @@ TEST_CASE("written logs read back as the drive") {
   }
 }
 
+TEST_CASE("panels hang flat on walls, and come and go in turn") {
+  ScenarioOptions options;
+  options.site = GENERATE(SiteKind::street, SiteKind::indoor);
+  options.seed = 1;  // Some streets have too little wall in view for them all.
+  options.length_m = 60;
+  options.appeared = options.disappeared = options.replaced = options.stayed = 0;
+  options.panels = 4;
+  const Scenario scenario = make_scenario(options);
+  REQUIRE(scenario.changes.size() == 4);
+  for (std::size_t i = 0; i < 4; ++i) {
+    const TrueChange& change = scenario.changes[i];
+    const bool has_come = i % 2 == 0;
+    REQUIRE(change.event == (has_come ? TrueEvent::appeared : TrueEvent::disappeared));
+    const Scene& with = (has_come ? scenario.after : scenario.before).scene;
+    const Scene& without = (has_come ? scenario.before : scenario.after).scene;
+    const ThingId id = has_come ? change.after : change.before;
+    CHECK(without.things().count(id) == 0);
+    const Scene::Placed& panel = with.things().at(id);
+    const Solid solid = placed(panel.thing.solids.at(0), panel.world_from_thing);
+    const Posef& pose = solid.parent_from_solid;
+    // The wall is half its thickness behind its middle. An end may overhang, but not sink in.
+    for (const float along : {-solid.half_size.y, 0.F, solid.half_size.y}) {
+      float to_wall = 100;
+      for (const auto& [other, thing] : without.things()) {
+        for (const Solid& part : thing.thing.solids) {
+          if (part.kind != Class::building) continue;
+          to_wall = placed(part, thing.world_from_thing)
+                        .intersect(pose * Vec3f{0, along, 0}, pose.rotate({-1, 0, 0}), to_wall, {})
+                        .value_or(to_wall);
+        }
+      }
+      CHECK(to_wall > solid.half_size.x - 0.02);
+      if (along == 0) CHECK(to_wall < solid.half_size.x + 0.02);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace changedet::sim

@@ -160,5 +160,31 @@ TEST_CASE("a picture shows a thing where the pinhole projects it, in its colour"
   CHECK(blue.image.bytes[3 * pixel + 2] > 4 * blue.image.bytes[3 * pixel]);
 }
 
+TEST_CASE("a glossy floor mirrors its share of grazing rays, which show a wall below the floor") {
+  constexpr float kHeightM = 1, kWallM = 12;
+  Scene scene;
+  scene.add(make_block({1, 60, 20}), kWallM + 0.5, 0);
+  const auto count_images = [&](double gloss) {
+    Weather weather;
+    weather.gloss = gloss;
+    const Pose pose = Pose::from_translation({0, 0, kHeightM});
+    int images = 0, off_wall = 0, steep = 0;
+    for (const Return& point : cast(scene, exact_lidar(), pose, 0, weather).points) {
+      if (point.position.z > -kHeightM - 0.05F) continue;
+      ++images;
+      // An upright wall's mirror image lies in its own plane.
+      off_wall += std::abs(point.position.x - kWallM) > 0.01F;
+      steep += -point.position.z / norm(point.position) > std::sin(radians(20));
+    }
+    CHECK(off_wall == 0);
+    CHECK(steep == 0);
+    return images;
+  };
+  CHECK(count_images(0) == 0);
+  const int all = count_images(1);
+  CHECK(all > 500);
+  CHECK(count_images(0.3) == Approx(0.3 * all).epsilon(0.15));
+}
+
 }  // namespace
 }  // namespace changedet::sim
