@@ -68,6 +68,14 @@ TEST_CASE_METHOD(Shell, "the help has a flag for every setting") {
   }
 }
 
+TEST_CASE_METHOD(Shell, "the help gives --place no default, and says what several clouds are") {
+  const std::string help = succeed("ignore --help");
+  CHECK(has(help, "--place N"));
+  CHECK(has(help, "camera place's picture\n"));
+  check_refusal("ignore m 0 0 1 1 --place first", "'first'");
+  CHECK(has(succeed("detect --help"), "tiles"));
+}
+
 TEST_CASE_METHOD(Shell, "bad usage is one line and status 2") {
   check_refusal("", "command is required");
   check_refusal("map log", "--output is required");
