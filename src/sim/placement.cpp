@@ -64,12 +64,13 @@ ThingId PropPlacer::place_small() {
 ThingId PropPlacer::place_panel() {
   constexpr int kAttempts = 200;
   constexpr float kFarthestM = 20, kFlushM = 0.02F, kGapM = 0.6F;
-  const Vec3f size{between(random_, 0.25F, 0.7F), between(random_, 0.8F, 3.5F),
-                   between(random_, 0.6F, 2)};
+  const bool indoors = is_indoors(options_.site);
+  const Vec3f size{between(random_, 0.25F, 0.9F), between(random_, 0.8F, 4),
+                   between(random_, 0.6F, 2.4F)};
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     Vec3d from = site_.circuit.pose_at(random_.uniform(0, site_.circuit.length_m())).translation;
-    if (!is_indoors(options_.site)) from.z = site_.scene.ground().height(from.x, from.y);
-    const Vec3f eye = from.cast<float>() + Vec3f{0, 0, between(random_, 1.2F, 2)};
+    if (!indoors) from.z = site_.scene.ground().height(from.x, from.y);
+    const Vec3f eye = from.cast<float>() + Vec3f{0, 0, between(random_, 1.2F, indoors ? 2 : 6)};
     const Tracer tracer(site_.scene, eye, kFarthestM, 0, 0);
     const float bearing = between(random_, 0, 2 * kPi);
     const std::optional<Hit> wall = tracer.trace({std::cos(bearing), std::sin(bearing), 0});

@@ -108,3 +108,49 @@ TEST_CASE("A puddle that mirrors a building is no hole") {
   INFO(listed(outcome.changes));
   CHECK(outcome.kinds_in(puddle).empty());
 }
+
+TEST_CASE("A box of 25 cm within 5 m is found wherever it lies on the grid") {
+  const MappedSite site(yard_drive());
+  Random random(7);
+  sim::Drive after = later(yard_drive());
+  std::vector<sim::ThingId> boxes;
+  for (const double x : {0, 2, 4, 6}) {
+    for (const double y : {-4, 4}) {
+      boxes.push_back(after.scene.add(sim::make_block({0.25F, 0.25F, 0.25F}),
+                                      x + random.uniform(0, 0.2), y + random.uniform(0, 0.2),
+                                      random.uniform(0, kPi)));
+    }
+  }
+  const Outcome outcome = site.detect(after);
+  INFO(listed(outcome.changes));
+  for (const sim::ThingId box : boxes) CHECK(has_appeared(outcome, after.scene.bounds(box)));
+  CHECK(outcome.changes.size() == boxes.size());
+}
+
+TEST_CASE("A person who lies where a car stood is found") {
+  sim::Drive before = yard_drive(), after = later(before);
+  before.scene.add(sim::make_prop(Prop::car), 3, 4.5);
+  const Box person =
+      after.scene.bounds(after.scene.add(sim::make_prop(Prop::lying_person), 3, 4.3));
+  const Outcome outcome = MappedSite(before).detect(after);
+  INFO(listed(outcome.changes));
+  CHECK(std::any_of(outcome.changes.begin(), outcome.changes.end(), [&](const Change& change) {
+    return change.kind == ChangeKind::appeared && person.grown(0.3).contains(change.box.min) &&
+           person.grown(0.3).contains(change.box.max);
+  }));
+}
+
+TEST_CASE("A person on a lawn that has grown is an entry of their own") {
+  const float height_m = GENERATE(0.15F, 0.3F);
+  sim::Material grass;
+  grass.leaf_share = 0.3F;
+  sim::Drive after = later(yard_drive());
+  after.scene.add(sim::make_block({16, 6, height_m}, 0, grass), 3, 5.5);
+  const Box person = after.scene.bounds(after.scene.add(sim::make_prop(Prop::person), 3, 4.5));
+  const Outcome outcome = MappedSite(yard_drive()).detect(after);
+  INFO(listed(outcome.changes));
+  CHECK(std::any_of(outcome.changes.begin(), outcome.changes.end(), [&](const Change& change) {
+    return change.box.contains(person.centre()) && person.grown(0.6).contains(change.box.min) &&
+           person.grown(0.6).contains(change.box.max);
+  }));
+}
