@@ -97,7 +97,7 @@ TEST_CASE("After all of a result is accepted, the same drive reports nothing", "
   site.map.accept(first.patches);
   const Outcome second = patrol(site.map, sweeps);
   CHECK(ok_share(second) == 1);
-  INFO(listed(second.changes));
+  INFO(listed(first.changes) << "and then\n" << listed(second.changes));
   CHECK(second.changes.empty());
 }
 

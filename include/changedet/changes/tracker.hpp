@@ -71,6 +71,11 @@ class ChangeTracker {
     const Association pairs(near, candidates, visits.voxel_size_m,
                             params_.keep_all ? std::nullopt : std::optional(now.time_s));
     for (std::size_t t = 0; t < near.size(); ++t) {
+      if (const auto c = pairs.candidate_of(t);
+          c && candidates[*c].voxels.kind == near[t]->change.kind)
+        candidates[*c].voxels.insert(left_out_of(*near[t], candidates, visits));
+    }
+    for (std::size_t t = 0; t < near.size(); ++t) {
       if (pairs.candidate_of(t) || !near[t]->standing) continue;
       if (const auto into = pairs.absorbing_track(t)) {
         if (const auto whole = pairs.candidate_of(*into))
@@ -139,6 +144,24 @@ class ChangeTracker {
   /// The track's voxels that no candidate can update.
   ChangeVoxels kept_voxels(const Track& track, const Visits& visits) const {
     return params_.keep_all ? track.latest.voxels : track.voxels_outside(visits.tiles);
+  }
+
+  /// The lesser part of a confirmed change that is still evidence, and that no candidate has: a
+  /// side that was glimpsed once, and is too unsure by itself.
+  static ChangeVoxels left_out_of(const Track& track, const std::vector<Candidate>& candidates,
+                                  const Visits& visits) {
+    if (!track.standing || !track.confirmed || track.has_travelled()) return {};
+    const auto unclaimed = [&](VoxelSet ChangeVoxels::*side, ChangeKind kind) {
+      VoxelSet rest = track.latest.voxels.*side;
+      for (const Candidate& candidate : candidates) rest.erase(candidate.voxels.*side);
+      return rest.where([&](const VoxelSet::Member& member) {
+        const Surfel* surfel = visits.own(kind).find(member.key);
+        return surfel != nullptr && visits.is_evidence(kind, *surfel);
+      });
+    };
+    ChangeVoxels rest{track.change.kind, unclaimed(&ChangeVoxels::present, ChangeKind::appeared),
+                      unclaimed(&ChangeVoxels::gone, ChangeKind::disappeared)};
+    return 3 * rest.size() < track.latest.voxels.size() ? rest : ChangeVoxels{};
   }
 
   /// At the edge, a candidate may lack part of itself or of its context, so it must not lower the

@@ -67,7 +67,7 @@ inline float weighted_sum(const Cues& cues, const Cues& weights) {
 
 /// A perceptron with one layer of rectified units, behind a linear screen that needs no context.
 struct ScorerWeights {
-  static constexpr std::size_t kUnits = 32;
+  static constexpr std::size_t kUnits = 64;
 
   Cues screen{};
   Cues typical{};  ///< The value that a cue takes when its module is switched off.

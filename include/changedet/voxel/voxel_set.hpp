@@ -95,6 +95,14 @@ class VoxelSet {
     *this = VoxelSet(std::move(both));
   }
 
+  void erase(const VoxelSet& other) {
+    if (!bounds_.overlaps(other.bounds_)) return;
+    std::vector<Member> rest;
+    std::set_difference(begin(), end(), other.begin(), other.end(), std::back_inserter(rest),
+                        ByKey{});
+    *this = VoxelSet(std::move(rest));
+  }
+
  private:
   struct ByKey {
     bool operator()(const Member& a, const Member& b) const { return KeyOrder{}(a.key, b.key); }

@@ -88,7 +88,7 @@ class Layer {
 };
 
 /// The scorer is the mean of several perceptrons, which is steadier than one at a new site.
-constexpr Eigen::Index kPerceptrons = 2, kUnits = ScorerWeights::kUnits / kPerceptrons;
+constexpr Eigen::Index kPerceptrons = 4, kUnits = ScorerWeights::kUnits / kPerceptrons;
 
 /// Adds one of them to `fitted`. It minimises the log loss, which calibrates it.
 void fit_perceptron(const Design& design, Eigen::Index number, ScorerWeights& fitted) {

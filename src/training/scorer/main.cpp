@@ -28,7 +28,7 @@ using ExamplesBySite = std::map<std::string, std::vector<ScorerExample>>;
 /// The simulator shows what real logs lack, but it has more things and fewer false segments than
 /// they do. At full weight it teaches that every speck is a thing.
 constexpr const char* kSimulated = "simulated";
-constexpr float kSimulatedRealWeight = 0.12F, kSimulatedFalseWeight = 0.3F;
+constexpr float kSimulatedRealWeight = 0.25F, kSimulatedFalseWeight = 0.6F;
 
 ExamplesBySite gather_examples(const fs::path& model, const fs::path& folder,
                                const std::vector<std::string>& cases) {
