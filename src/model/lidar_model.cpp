@@ -128,7 +128,7 @@ void LidarModel::similarity(Span<const FeatureVector> seeds, Span<const FeatureV
       std::copy(pair.begin(), pair.end(), &pairs[i * kPairSize]);
     }
     kernels::svm_decisions(classifier_.svm, pairs.data(), batch);
-    for (float& value : batch) value = 2 / (1 + std::exp(-value)) - 1;
+    for (float& value : batch) value = 2 * logistic(value) - 1;
   }
 }
 

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <numeric>
+
+#include "changedet/core/logistic.hpp"
 
 namespace changedet {
 
@@ -58,8 +59,6 @@ inline constexpr std::size_t kOwnCount = vote;
 }  // namespace cue
 
 using Cues = std::array<float, cue::count>;
-
-inline float logistic(float log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 
 inline float weighted_sum(const Cues& cues, const Cues& weights) {
   return std::inner_product(cues.begin(), cues.end(), weights.begin(), 0.0F);

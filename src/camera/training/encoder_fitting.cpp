@@ -159,7 +159,7 @@ cv::Mat1d fit_thing_score(const std::vector<ThingExample>& examples, int size) {
     cv::Mat1d gradient(size + 1, 1, 0.0);
     for (const auto& [token, is_thing, weight] : examples) {
       const double logit = std::inner_product(token.begin(), token.end(), weights[0], 0.0);
-      const float probability = cells::logistic(static_cast<float>(logit));
+      const float probability = logistic(static_cast<float>(logit));
       const double error = weight * (probability - (is_thing ? 1.0 : 0.0)) / examples.size();
       for (int i = 0; i <= size; ++i) gradient[0][i] += error * token[i];
       moments.add(token, weight * probability * (1 - probability));

@@ -6,12 +6,11 @@
 #include <optional>
 #include <vector>
 
+#include "changedet/core/logistic.hpp"
 #include "changedet/vision/cells/calibration.hpp"
 #include "changedet/vision/image/float_image.hpp"
 
 namespace changedet::cells {
-
-inline float logistic(float logit) { return 1 / (1 + std::exp(-logit)); }
 
 /// One hidden layer of rectified units.
 struct Network {

@@ -145,7 +145,7 @@ Channels object_cues(const Description& view, const Description& other,
                      const Homography& other_from_view) {
   constexpr int kFarFromBorder = 4;
   const FloatImage shared = common_view(view.thing, other_from_view);
-  const FloatImage probability = combine(cells::logistic, other.thing);
+  const FloatImage probability = combine(logistic, other.thing);
   CosineDistances<Kernels> others(view.vectors, other.vectors);
   Channels channels(kPatchCues, shared);
   detail::for_each_counterpart(shared, other_from_view, [&](int x, int y, int i, int j) {
