@@ -27,12 +27,16 @@ bool all_moderate(Span<const float> values) {
   return std::all_of(values.begin(), values.end(), [](float v) { return std::abs(v) < 1e8F; });
 }
 
+bool is_moderate(const Perceptron& perceptron) {
+  return std::all_of(perceptron.hidden.begin(), perceptron.hidden.end(), all_moderate) &&
+         all_moderate(perceptron.output) && all_moderate({&perceptron.output_bias, 1});
+}
+
 bool is_usable(const LidarModel::Subspace& subspace, const LidarModel::Classifier& classifier,
                const ScorerWeights& scorer) {
   const RbfSvm& svm = classifier.svm;
   return all_moderate(scorer.screen) && all_moderate(scorer.typical) &&
-         std::all_of(scorer.hidden.begin(), scorer.hidden.end(), all_moderate) &&
-         all_moderate(scorer.output) && all_moderate({&scorer.output_bias, 1}) &&
+         is_moderate(scorer.for_scans) && is_moderate(scorer.for_clouds) &&
          all_moderate(subspace.mean) &&
          std::all_of(subspace.weights.begin(), subspace.weights.end(), all_moderate) &&
          all_moderate(classifier.mean) && all_moderate(classifier.scale) && svm.gamma > 0 &&

@@ -146,11 +146,11 @@ class ChangeTracker {
     return params_.keep_all ? track.latest.voxels : track.voxels_outside(visits.tiles);
   }
 
-  /// The lesser part of a confirmed change that is still evidence, and that no candidate has: a
+  /// The lesser part of a stationary change that is still evidence, and that no candidate has: a
   /// side that was glimpsed once, and is too unsure by itself.
   static ChangeVoxels left_out_of(const Track& track, const std::vector<Candidate>& candidates,
                                   const Visits& visits) {
-    if (!track.standing || !track.confirmed || track.has_travelled()) return {};
+    if (!track.standing || track.dwell.seconds() == 0 || track.has_travelled()) return {};
     const auto unclaimed = [&](VoxelSet ChangeVoxels::*side, ChangeKind kind) {
       VoxelSet rest = track.latest.voxels.*side;
       for (const Candidate& candidate : candidates) rest.erase(candidate.voxels.*side);

@@ -64,15 +64,30 @@ inline float weighted_sum(const Cues& cues, const Cues& weights) {
   return std::inner_product(cues.begin(), cues.end(), weights.begin(), 0.0F);
 }
 
-/// A perceptron with one layer of rectified units, behind a linear screen that needs no context.
-struct ScorerWeights {
-  static constexpr std::size_t kUnits = 64;
+/// One hidden layer of rectified units.
+struct Perceptron {
+  static constexpr std::size_t kUnits = 32;
 
-  Cues screen{};
-  Cues typical{};  ///< The value that a cue takes when its module is switched off.
   std::array<Cues, kUnits> hidden{};
   std::array<float, kUnits> output{};
   float output_bias = 0;
+
+  float probability(const Cues& cues) const {
+    float log_odds = output_bias;
+    for (std::size_t unit = 0; unit < kUnits; ++unit)
+      log_odds += output[unit] * std::max(weighted_sum(cues, hidden[unit]), 0.0F);
+    return logistic(log_odds);
+  }
+};
+
+inline bool is_of_cloud(const Cues& cues) { return cues[cue::merged] > 0; }
+
+/// Perceptrons behind a linear screen that needs no context. A merged cloud has its own, since its
+/// many false segments would otherwise teach the one for scans to doubt people who stand by things.
+struct ScorerWeights {
+  Cues screen{};
+  Cues typical{};  ///< The value that a cue takes when its module is switched off.
+  Perceptron for_scans{}, for_clouds{};
 
   /// Nearly every real thing passes, and few false ones.
   bool passes_screen(const Cues& own) const {
@@ -81,10 +96,7 @@ struct ScorerWeights {
   }
 
   float confidence(const Cues& cues) const {
-    float log_odds = output_bias;
-    for (std::size_t unit = 0; unit < kUnits; ++unit)
-      log_odds += output[unit] * std::max(weighted_sum(cues, hidden[unit]), 0.0F);
-    return logistic(log_odds);
+    return (is_of_cloud(cues) ? for_clouds : for_scans).probability(cues);
   }
 };
 

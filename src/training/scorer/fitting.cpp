@@ -1,6 +1,7 @@
 #include "training/scorer/fitting.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <numeric>
 
@@ -34,7 +35,8 @@ struct Design {
     mean = cues.rowwise().mean();
     mean[cue::bias] = 0;
     cues.colwise() -= mean;
-    scale = cues.array().square().rowwise().mean().max(1e-6F).rsqrt();
+    const Eigen::ArrayXf variance = cues.array().square().rowwise().mean();
+    scale = (variance > 1e-6F).select(variance.rsqrt(), 0);  // A constant cue gets no weight.
     cues = scale.asDiagonal() * cues;
   }
 
@@ -75,9 +77,9 @@ class Layer {
   }
 
   /// Column 0 is the bias, which does not decay.
-  void step(MatrixXf gradient, float rate) {
-    constexpr float kDecay = 1.2e-3F, kMomentum = 0.9F, kMemory = 0.99F;
-    gradient.rightCols(gradient.cols() - 1) += kDecay * weights.rightCols(gradient.cols() - 1);
+  void step(MatrixXf gradient, float rate, float decay) {
+    constexpr float kMomentum = 0.9F, kMemory = 0.99F;
+    gradient.rightCols(gradient.cols() - 1) += decay * weights.rightCols(gradient.cols() - 1);
     mean_ = kMomentum * mean_ + (1 - kMomentum) * gradient.array();
     square_ = kMemory * square_ + (1 - kMemory) * gradient.array().square();
     weights.array() -= rate * mean_ / (square_.sqrt() + 1e-8F);
@@ -88,10 +90,10 @@ class Layer {
 };
 
 /// The scorer is the mean of several perceptrons, which is steadier than one at a new site.
-constexpr Eigen::Index kPerceptrons = 4, kUnits = ScorerWeights::kUnits / kPerceptrons;
+constexpr Eigen::Index kPerceptrons = 2, kUnits = Perceptron::kUnits / kPerceptrons;
 
 /// Adds one of them to `fitted`. It minimises the log loss, which calibrates it.
-void fit_perceptron(const Design& design, Eigen::Index number, ScorerWeights& fitted) {
+void fit_member(const Design& design, float decay, Eigen::Index number, Perceptron& fitted) {
   constexpr int kSteps = 12'000;
   constexpr Eigen::Index kBatch = 256;
   constexpr float kFirstRate = 0.005F;
@@ -115,8 +117,8 @@ void fit_perceptron(const Design& design, Eigen::Index number, ScorerWeights& fi
     const MatrixXf unit_error = (output.weights.rightCols(kUnits).transpose() * error).array() *
                                 (units.bottomRows(kUnits).array() > 0).cast<float>();
     const float rate = kFirstRate * static_cast<float>(kSteps - step) / kSteps;
-    hidden.step(unit_error * cues.transpose(), rate);
-    output.step(error * units.transpose(), rate);
+    hidden.step(unit_error * cues.transpose(), rate, decay);
+    output.step(error * units.transpose(), rate, decay);
   }
   fitted.output_bias += output.weights(0) / kPerceptrons;
   for (Eigen::Index unit = 0; unit < kUnits; ++unit) {
@@ -126,17 +128,34 @@ void fit_perceptron(const Design& design, Eigen::Index number, ScorerWeights& fi
   }
 }
 
+Perceptron fit_perceptron(const Design& design, float decay) {
+  Perceptron fitted;
+  for (Eigen::Index i = 0; i < kPerceptrons; ++i) fit_member(design, decay, i, fitted);
+  return fitted;
+}
+
+template <class Keeps>
+std::vector<ScorerExample> where(const std::vector<ScorerExample>& examples, const Keeps& keeps) {
+  std::vector<ScorerExample> kept;
+  std::copy_if(examples.begin(), examples.end(), std::back_inserter(kept),
+               [&](const ScorerExample& example) { return keeps(example.cues); });
+  return kept;
+}
+
 }  // namespace
 
+// Clouds are few, so their perceptron learns from scans too, and needs less decay to hold both.
 ScorerWeights fit_scorer(const std::vector<ScorerExample>& examples) {
+  constexpr float kScanDecay = 1.2e-3F, kCloudDecay = 3e-4F;
   ScorerWeights fitted;
   fitted.screen = fit_screen(Design(examples));
-  std::vector<ScorerExample> screened;
-  std::copy_if(examples.begin(), examples.end(), std::back_inserter(screened),
-               [&](const ScorerExample& example) { return fitted.passes_screen(example.cues); });
-  const Design design(screened);
-  std::copy(design.mean.begin(), design.mean.end(), fitted.typical.begin());
-  for (Eigen::Index i = 0; i < kPerceptrons; ++i) fit_perceptron(design, i, fitted);
+  const auto screened =
+      where(examples, [&](const Cues& cues) { return fitted.passes_screen(cues); });
+  const auto of_scans = where(screened, std::not_fn(is_of_cloud));
+  const Design all(screened), scans(of_scans.empty() ? screened : of_scans);
+  std::copy(scans.mean.begin(), scans.mean.end(), fitted.typical.begin());
+  fitted.for_scans = fit_perceptron(scans, kScanDecay);
+  fitted.for_clouds = fit_perceptron(all, kCloudDecay);
   return fitted;
 }
 

@@ -29,6 +29,8 @@ using ExamplesBySite = std::map<std::string, std::vector<ScorerExample>>;
 /// they do. At full weight it teaches that every speck is a thing.
 constexpr const char* kSimulated = "simulated";
 constexpr float kSimulatedRealWeight = 0.25F, kSimulatedFalseWeight = 0.6F;
+/// Its clouds are the only ones from the air, and the only ones of changed walls.
+constexpr float kSimulatedCloudFactor = 2.5F;
 
 ExamplesBySite gather_examples(const fs::path& model, const fs::path& folder,
                                const std::vector<std::string>& cases) {
@@ -47,8 +49,10 @@ ExamplesBySite gather_examples(const fs::path& model, const fs::path& folder,
     site.insert(site.end(), each[i].begin(), each[i].end());
   }
   if (const auto simulated = by_site.find(kSimulated); simulated != by_site.end()) {
-    for (ScorerExample& example : simulated->second)
+    for (ScorerExample& example : simulated->second) {
       example.weight *= example.is_real ? kSimulatedRealWeight : kSimulatedFalseWeight;
+      if (is_of_cloud(example.cues)) example.weight *= kSimulatedCloudFactor;
+    }
   }
   return by_site;
 }
@@ -90,16 +94,19 @@ float confidence_of(const Cues& cues, const ScorerWeights& weights) {
 }
 
 /// Weights are surer of the sites that they were fitted to than they should be of others. This is
-/// the shift of the log odds that makes the folds right on average, by Newton's method.
-float calibration_of(const ExamplesBySite& by_site, const Folds& folds) {
+/// the shift of one perceptron's log odds that makes the folds right on average, by Newton's
+/// method.
+float calibration_of(const ExamplesBySite& by_site, const Folds& folds, bool for_clouds) {
   constexpr int kSteps = 5;
   double shift = 0;
   for (int step = 0; step < kSteps; ++step) {
     double gradient = 0, curvature = 1;
     for (auto [site, weights] : folds) {
-      weights.output_bias += static_cast<float>(shift);
+      (for_clouds ? weights.for_clouds : weights.for_scans).output_bias +=
+          static_cast<float>(shift);
       for (const ScorerExample& example : by_site.at(site)) {
-        if (!weights.passes_screen(example.cues)) continue;
+        if (is_of_cloud(example.cues) != for_clouds || !weights.passes_screen(example.cues))
+          continue;
         const double confidence = weights.confidence(example.cues);
         gradient += confidence - static_cast<double>(example.is_real);
         curvature += confidence * (1 - confidence);
@@ -139,15 +146,20 @@ std::string list_of(Span<const float> numbers) {
   return '{' + text + '}';
 }
 
-std::string header_of(const ScorerWeights& weights) {
+std::string list_of(const Perceptron& perceptron) {
   std::string hidden;
-  for (const Cues& unit : weights.hidden) hidden += list_of(unit) + ',';
+  for (const Cues& unit : perceptron.hidden) hidden += list_of(unit) + ',';
+  return "{{{" + hidden + "}}," + list_of(perceptron.output) + ',' +
+         number_of(perceptron.output_bias) + '}';
+}
+
+std::string header_of(const ScorerWeights& weights) {
   return "// The built-in model's scorer, for a model that has none. `changedet_fit_scorer` writes "
          "this.\n"
          "#pragma once\n\n#include \"changedet/score/cues.hpp\"\n\nnamespace changedet {\n\n"
          "inline constexpr ScorerWeights kDefaultScorerWeights{" +
-         list_of(weights.screen) + ',' + list_of(weights.typical) + ",{{" + hidden + "}}," +
-         list_of(weights.output) + ',' + number_of(weights.output_bias) +
+         list_of(weights.screen) + ',' + list_of(weights.typical) + ',' +
+         list_of(weights.for_scans) + ',' + list_of(weights.for_clouds) +
          "};\n\n}  // namespace changedet\n";
 }
 
@@ -160,9 +172,11 @@ void refit(const fs::path& model_file, const fs::path& folder,
   for (const auto& [site, examples] : by_site) {
     if (by_site.size() > 1 && site != kSimulated) folds[site] = fit_without(by_site, site);
   }
-  const float shift = calibration_of(by_site, folds);
+  const float scan_shift = calibration_of(by_site, folds, false),
+              cloud_shift = calibration_of(by_site, folds, true);
   const auto finish = [&](ScorerWeights& weights, const std::string& name) {
-    weights.output_bias += shift;
+    weights.for_scans.output_bias += scan_shift;
+    weights.for_clouds.output_bias += cloud_shift;
     output::write_file(folder / (name + ".cdmodel"), model.with_scorer(weights).encode());
   };
   for (auto& [site, weights] : folds) finish(weights, "without-" + site);
