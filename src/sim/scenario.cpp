@@ -97,6 +97,13 @@ std::vector<TrueChange> place_changes(Site& site, const ScenarioOptions& options
   for (int i = 0; i < options.stayed; ++i) placer.place_any();
   for (int i = 0; i < options.small; ++i) add_in_turn(i, placer.place_small());
   for (int i = 0; i < options.panels; ++i) add_in_turn(i, placer.place_panel());
+  int buildings = 0;
+  for (const auto& [id, placed] : scene.things()) {
+    const float x = placed.bounds.centre().x;
+    if (placed.thing.name == "building" && x > 0 && x < options.length_m &&
+        buildings < options.buildings)
+      add_in_turn(buildings++, id);
+  }
   return changes;
 }
 

@@ -36,6 +36,7 @@ struct ScenarioOptions {
   int appeared = 5, disappeared = 3, replaced = 1, recoloured = 0, stayed = 3;
   int small = 0;          ///< Boxes and balls of 20 to 45 cm, which come and go in turn.
   int panels = 0;         ///< Boards and cabinets on walls, which do the same.
+  int buildings = 0;      ///< Of those along the street, which are built or razed in turn.
   bool arriving = false;  ///< What appears does so during the second drive.
   double farthest_m = 9;  ///< Of those things from the middle of the street.
   int rows = 0;  ///< Of large things close together, which come and go in turn. On the street only.

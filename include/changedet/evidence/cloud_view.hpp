@@ -148,17 +148,24 @@ inline Vertical find_vertical(const SurfelGrid& cloud) {
                          [&](const Surfel& below) { return is_level(below, up); }) > kSolidFloor;
     });
   };
+  const auto count_level = [&](const Vec3i& up) {
+    return std::count_if(sample.begin(), sample.end(),
+                         [&](const Surfel* one) { return is_level(*one, up); });
+  };
   Vertical vertical;
-  auto most = 3 * count_standing(vertical.up) + kLeastLead;
+  // Things stand before walls on both sides, but only on one side of the ground.
+  auto most =
+      3 * std::max(count_standing({0, 0, 1}) - count_standing({0, 0, -1}), std::ptrdiff_t{0}) +
+      kLeastLead;
   for (const Vec3i& up : {Vec3i{0, 0, -1}, {0, 1, 0}, {0, -1, 0}, {1, 0, 0}, {-1, 0, 0}}) {
+    if (count_level(up) < count_level({0, 0, 1})) continue;
     if (const auto standing = count_standing(up);
         standing > most && standing > 5 * count_standing(-up) + kLeastLead) {
       most = standing;
       vertical.up = up;
     }
   }
-  const auto level = std::count_if(sample.begin(), sample.end(),
-                                   [&](const Surfel* one) { return is_level(*one, vertical.up); });
+  const auto level = count_level(vertical.up);
   constexpr double kLeastGround = 0.15;
   vertical.has_ground =
       static_cast<double>(level) >= kLeastGround * static_cast<double>(sample.size());

@@ -4,7 +4,6 @@
 // not see.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -85,9 +84,9 @@ class EvidenceCut {
   /// The nodes beyond the evidence, thinned to the first of each verdict in a cell. Cells are
   /// single voxels, and grow only as far as keeps the sample small. `sample_of` gets each node's.
   std::vector<std::uint32_t> sample_rim(std::vector<std::uint32_t>& sample_of) const {
-    const auto most_samples = std::clamp<std::size_t>(evidence_count_, 24, 128);
+    constexpr std::size_t kMostSamples = 128;
     std::vector<std::uint32_t> samples;
-    for (int shift = 0; shift == 0 || samples.size() > most_samples; ++shift) {
+    for (int shift = 0; shift == 0 || samples.size() > kMostSamples; ++shift) {
       samples.clear();
       tsl::robin_map<VoxelKey, std::uint32_t, KeyHash> first_in[2];
       for (auto i = static_cast<std::uint32_t>(evidence_count_); i < nodes_.size(); ++i) {

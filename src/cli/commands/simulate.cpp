@@ -58,6 +58,8 @@ std::vector<NumericFlag> numeric_flags(SimulateArguments& a) {
       {"--recoloured", &options.recoloured, 0, 2'000, "Things that are painted"},
       {"--small", &options.small, 0, 2'000, "Things of 20 to 45 cm that come or go"},
       {"--panels", &options.panels, 0, 2'000, "Boards and cabinets on walls that come or go"},
+      {"--buildings", &options.buildings, 0, 2'000,
+       "Buildings of the street that are built or razed"},
       {"--stayed", &options.stayed, 0, 2'000, "Loose things that stay"},
       {"--movers", &options.movers, 0, 2'000, "People and cars that pass during the first drive"},
       {"--crowd", &options.crowd, 0, 2'000, "People who wander about during the first drive"},
