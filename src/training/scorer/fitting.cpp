@@ -146,7 +146,7 @@ std::vector<ScorerExample> where(const std::vector<ScorerExample>& examples, con
 
 // Clouds are few, so their perceptron learns from scans too, and needs less decay to hold both.
 ScorerWeights fit_scorer(const std::vector<ScorerExample>& examples) {
-  constexpr float kScanDecay = 1.2e-3F, kCloudDecay = 3e-4F;
+  constexpr float kScanDecay = 1.2e-3F, kCloudDecay = 5e-4F;
   ScorerWeights fitted;
   fitted.screen = fit_screen(Design(examples));
   const auto screened =

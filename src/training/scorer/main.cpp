@@ -5,8 +5,10 @@
 // Cases of one log must be given one SITE, and the simulator's `simulated`. FOLDER gets
 // `all.cdmodel`, which is MODEL with the new weights; `default_weights.hpp`, which has them for the
 // headers; and `without-SITE.cdmodel`. It also keeps each case's map, for the next run.
+#include <algorithm>
 #include <cstdio>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "changedet/eval/object_score.hpp"
@@ -93,28 +95,42 @@ float confidence_of(const Cues& cues, const ScorerWeights& weights) {
   return weights.passes_screen(cues) ? weights.confidence(cues) : 0;
 }
 
-/// Weights are surer of the sites that they were fitted to than they should be of others. This is
-/// the shift of one perceptron's log odds that makes the folds right on average, by Newton's
-/// method.
-float calibration_of(const ExamplesBySite& by_site, const Folds& folds, bool for_clouds) {
-  constexpr int kSteps = 5;
-  double shift = 0;
+Perceptron& perceptron_of(ScorerWeights& weights, bool for_clouds) {
+  return for_clouds ? weights.for_clouds : weights.for_scans;
+}
+
+/// The shift of one perceptron's log odds that makes it right on average at a site, by Newton's
+/// method. Nothing if the site has no example for it.
+std::optional<float> shift_at(const std::vector<ScorerExample>& site, ScorerWeights weights,
+                              bool for_clouds) {
+  constexpr int kSteps = 8;
+  float& bias = perceptron_of(weights, for_clouds).output_bias;
+  const float fitted = bias;
   for (int step = 0; step < kSteps; ++step) {
-    double gradient = 0, curvature = 1;
-    for (auto [site, weights] : folds) {
-      (for_clouds ? weights.for_clouds : weights.for_scans).output_bias +=
-          static_cast<float>(shift);
-      for (const ScorerExample& example : by_site.at(site)) {
-        if (is_of_cloud(example.cues) != for_clouds || !weights.passes_screen(example.cues))
-          continue;
-        const double confidence = weights.confidence(example.cues);
-        gradient += confidence - static_cast<double>(example.is_real);
-        curvature += confidence * (1 - confidence);
-      }
+    double gradient = 0, curvature = 1, count = 0;
+    for (const ScorerExample& example : site) {
+      if (is_of_cloud(example.cues) != for_clouds || !weights.passes_screen(example.cues)) continue;
+      const double confidence = weights.confidence(example.cues);
+      gradient += confidence - static_cast<double>(example.is_real);
+      curvature += confidence * (1 - confidence);
+      ++count;
     }
-    shift -= gradient / curvature;
+    if (count == 0) return std::nullopt;
+    bias -= static_cast<float>(gradient / curvature);
   }
-  return static_cast<float>(shift);
+  return bias - fitted;
+}
+
+/// Weights are surer of the sites that they were fitted to than they should be of others. This is
+/// the median of the shifts that the folds need, so that one noisy site does not mute the rest.
+float calibration_of(const ExamplesBySite& by_site, const Folds& folds, bool for_clouds) {
+  std::vector<float> shifts;
+  for (const auto& [site, weights] : folds) {
+    if (const auto shift = shift_at(by_site.at(site), weights, for_clouds))
+      shifts.push_back(*shift);
+  }
+  std::sort(shifts.begin(), shifts.end());
+  return shifts.empty() ? 0 : shifts[shifts.size() / 2];
 }
 
 void print_cross_validation(const ExamplesBySite& by_site, const Folds& folds) {
