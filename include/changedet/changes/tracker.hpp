@@ -146,14 +146,16 @@ class ChangeTracker {
     return params_.keep_all ? track.latest.voxels : track.voxels_outside(visits.tiles);
   }
 
-  /// The lesser part of a stationary change that is still evidence, and that no candidate has: a
-  /// side that was glimpsed once, and is too unsure by itself.
-  static ChangeVoxels left_out_of(const Track& track, const std::vector<Candidate>& candidates,
-                                  const Visits& visits) {
+  /// The lesser part of a stationary change that is still evidence, and that no sure candidate has:
+  /// a side that was glimpsed once, and is too unsure by itself.
+  ChangeVoxels left_out_of(const Track& track, const std::vector<Candidate>& candidates,
+                           const Visits& visits) const {
     if (!track.standing || track.dwell.seconds() == 0 || track.has_travelled()) return {};
     const auto unclaimed = [&](VoxelSet ChangeVoxels::*side, ChangeKind kind) {
       VoxelSet rest = track.latest.voxels.*side;
-      for (const Candidate& candidate : candidates) rest.erase(candidate.voxels.*side);
+      for (const Candidate& candidate : candidates) {
+        if (candidate.confidence >= params_.min_confidence) rest.erase(candidate.voxels.*side);
+      }
       return rest.where([&](const VoxelSet::Member& member) {
         const Surfel* surfel = visits.own(kind).find(member.key);
         return surfel != nullptr && visits.is_evidence(kind, *surfel);

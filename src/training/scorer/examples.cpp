@@ -130,7 +130,7 @@ class CueRecorder {
 };
 
 /// The largest segment of each kind on an object is real. Others that touch it are neither real nor
-/// false, but for those within a thing that has only gone.
+/// false, but for what seems new where a thing has only gone, such as the floor that it hid.
 void label_segments(std::vector<DescribedSegment> segments, const CaseTruth& truth,
                     std::vector<ScorerExample>& examples) {
   constexpr double kTouchingM = 0.2;
@@ -141,7 +141,7 @@ void label_segments(std::vector<DescribedSegment> segments, const CaseTruth& tru
     const Change& report = segment.report;
     bool touches = false, is_largest = false;
     for (const TrueObject& object : truth.scene.objects) {
-      if (segment.is_within_gone() && object.kind == TrueKind::disappeared) continue;
+      if (report.kind == ChangeKind::appeared && object.kind == TrueKind::disappeared) continue;
       const bool is_on_it = covers(report, object);
       touches |= is_on_it || object.box.grown(kTouchingM).overlaps(report.box);
       if (is_on_it && object.box.overlaps(report.box))

@@ -30,7 +30,7 @@ using ExamplesBySite = std::map<std::string, std::vector<ScorerExample>>;
 /// The simulator shows what real logs lack, but it has more things and fewer false segments than
 /// they do. At full weight it teaches that every speck is a thing.
 constexpr const char* kSimulated = "simulated";
-constexpr float kSimulatedRealWeight = 0.25F, kSimulatedFalseWeight = 0.6F;
+constexpr float kSimulatedRealWeight = 0.3F, kSimulatedFalseWeight = 0.9F;
 /// Its clouds are the only ones from the air, and the only ones of changed walls.
 constexpr float kSimulatedCloudFactor = 2.5F;
 
