@@ -85,4 +85,9 @@ TEST_CASE("A blob that is cut short anywhere is called damaged") {
     CHECK_THROWS_WITH(decode_tile({tile_bytes.data(), size}, kFarTile), "damaged lidar tile");
     CHECK_THROWS_WITH(decode_edit({edit_bytes.data(), size}), "damaged accepted change");
   }
+  const std::vector<RangeView::Ray> rays{{0, 0, 1}, {700, 320, 900}, {1023, 639, 65535}};
+  const Bytes view_bytes = encode(RangeView(rays, 0.025F, 30));
+  CHECK(decode_view(view_bytes).steps_at(1023, 639) == 65535);
+  for (std::size_t size = 0; size < view_bytes.size(); ++size)
+    CHECK_THROWS_WITH(decode_view({view_bytes.data(), size}), "damaged range view");
 }
