@@ -35,20 +35,22 @@ inline bool stands_alone(const SurfelGroup& group, const SurfelGrid& drive) {
   return seen.size() <= 3 * group.size();
 }
 
-inline bool is_one_plane(const SurfelGroup& group) {
+/// `least_width` is a standard deviation, in voxels.
+inline bool is_one_plane(const SurfelGroup& group, float least_width = 1) {
   constexpr float kThinness = 0.25F;
   const Lattice in_voxels(1, group[0]->key);
   Scatter scatter;
   for (const Surfel* surfel : group) scatter.add(position_in(in_voxels, *surfel));
   const Vec3f spread = scatter.shape(kLeastSpreadVoxels).spread_m;
-  return spread.y > 1 && spread.x < kThinness * spread.y;
+  return spread.y > least_width && spread.x < kThinness * spread.y;
 }
 
 /// A polished floor lies in the middle, between a thing and its reflection.
 inline bool is_floor(const SurfelGroup& group, const SurfelGrid& map) {
+  constexpr float kLeastWidth = 0.4F;  // A strip of floor has it, and one ring on a person has not.
   const Surfel& middle = *group[group.size() / 2];
   const Lattice in_voxels(1, middle.key);
-  return is_one_plane(group) &&
+  return is_one_plane(group, kLeastWidth) &&
          continues_a_plane(map, in_voxels, position_in(in_voxels, middle), 0.5F);
 }
 
