@@ -1,7 +1,7 @@
 """The learned model's network beside ONNX Runtime's float and int8 runs of the same weights.
 
     pip install numpy onnx onnxruntime safetensors
-    python3 backbone_bench.py build/bin/bench_backbone model.safetensors [build/bin/bench_camera DATA]
+    python3 backbone_bench.py BENCH_BACKBONE model.safetensors [BENCH_CAMERA DATA]
 
 The contenders take turns, and the best of five counts. Errors are against the float run.
 With `bench_camera`, its mean over whole photos is also set beside the int8 network's mean.

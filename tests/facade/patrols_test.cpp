@@ -113,7 +113,7 @@ TEST_CASE("A recorder lists each passer once, whether or not it was drained") {
   Recorder recorder(dir / "result", map);
   std::set<std::uint64_t> ended;
   std::size_t drained = 0;
-  for (int i = 0; i < 100 && ended.empty(); ++i) {
+  for (int i = 0; i < 30; ++i) {
     const Scan scan = (i < 4 ? with_crate : without).scan();
     const ScanResult& result = detector.detect(scan);
     recorder.add(std::to_string(i), scan, result, 0);

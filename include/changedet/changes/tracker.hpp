@@ -182,6 +182,7 @@ class ChangeTracker {
   static bool is_distinct(const Track& track, const Track& other, double voxel_size_m) {
     constexpr double kBesideM = 0.4, kPersonDiagonalM = 2.5;
     const VoxelSet &own = track.latest.voxels.present, &theirs = other.latest.voxels.present;
+    if (theirs.empty()) return false;  // The other was a disappearance, which this has replaced.
     return (norm(track.change.box.size()) < kPersonDiagonalM && 2 * own.size() >= theirs.size()) ||
            own.count_near(theirs, static_cast<float>(kBesideM / voxel_size_m)) > 0;
   }
