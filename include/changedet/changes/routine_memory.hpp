@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "changedet/core/span.hpp"
 #include "changedet/novelty/kernel_novelty.hpp"
 #include "changedet/voxel/shape.hpp"
 
