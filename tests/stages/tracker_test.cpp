@@ -152,6 +152,34 @@ TEST_CASE("A person who has stood against a lorry keeps their entry when one cut
   CHECK(log.standing().at(1).box.size().y == Approx(0.2));
 }
 
+TEST_CASE("Far off, the columns of a wall merge, and a person who stands before it does not") {
+  const auto column_at = [](int x, int y) {
+    Candidate column = thing_in({{x, y, 0}, {x, y, 0}});
+    for (const int z : {2, 4, 6}) column.absorb(thing_in({{x, y, z}, {x, y, z}}));
+    return column;
+  };
+  Candidate wall = column_at(0, 0);
+  for (const int x : {2, 4, 6, 8}) wall.absorb(column_at(x, 0));
+  TrackerLog log;
+  log.show({wall, column_at(12, 0), column_at(2, 3)});
+  for (const Candidate& more : {column_at(10, 0), column_at(12, 0), column_at(2, 3)})
+    wall.absorb(more);
+  log.show({wall}, 2);
+  CHECK(log.events == decltype(log.events){{1, "began "}, {2, "began merged "}, {3, "began "}});
+  CHECK(log.standing().at(1).box.size().y == Approx(0.2));
+}
+
+TEST_CASE("An entry that began as a person and a strip of wall gives the strip back") {
+  TrackerLog log;
+  Candidate mixed = person_at(20, 2), all = thing_in({{0, 0, 0}, {40, 0, 8}});
+  mixed.absorb(thing_in({{19, 0, 0}, {22, 0, 8}}));
+  all.absorb(mixed);
+  log.show({thing_in({{0, 0, 0}, {15, 0, 8}}), mixed});
+  log.show({all});
+  CHECK(log.standing().at(2).box.size().x == Approx(0.4));
+  CHECK(log.standing().at(2).box.size().y == Approx(0.4));
+}
+
 TEST_CASE("An escort is a passer, and a change again once they stand in the world") {
   TrackerLog log;
   for (int step = 0; step < 20; ++step) {

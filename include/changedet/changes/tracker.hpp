@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "changedet/changes/association.hpp"
+#include "changedet/changes/parting.hpp"
 
 namespace changedet {
 
@@ -71,9 +72,8 @@ class ChangeTracker {
     const Association pairs(near, candidates, visits.voxel_size_m,
                             params_.keep_all ? std::nullopt : std::optional(now.time_s));
     for (std::size_t t = 0; t < near.size(); ++t) {
-      if (const auto c = pairs.candidate_of(t);
-          c && candidates[*c].voxels.kind == near[t]->change.kind)
-        candidates[*c].voxels.insert(left_out_of(*near[t], candidates, visits));
+      if (const auto c = pairs.candidate_of(t))
+        candidates[*c].voxels.insert(left_out_of(*near[t], candidates[*c], candidates, visits));
     }
     for (std::size_t t = 0; t < near.size(); ++t) {
       if (pairs.candidate_of(t) || !near[t]->standing) continue;
@@ -148,9 +148,11 @@ class ChangeTracker {
 
   /// The lesser part of a stationary change that is still evidence, and that no sure candidate has:
   /// a side that was glimpsed once, and is too unsure by itself.
-  ChangeVoxels left_out_of(const Track& track, const std::vector<Candidate>& candidates,
-                           const Visits& visits) const {
-    if (!track.standing || track.dwell.seconds() == 0 || track.has_travelled()) return {};
+  ChangeVoxels left_out_of(const Track& track, const Candidate& own,
+                           const std::vector<Candidate>& candidates, const Visits& visits) const {
+    if (!track.standing || track.dwell.seconds() == 0 || track.has_travelled() ||
+        own.voxels.kind != track.change.kind || own.voxels.count_shared(track.latest.voxels) == 0)
+      return {};
     const auto unclaimed = [&](VoxelSet ChangeVoxels::*side, ChangeKind kind) {
       VoxelSet rest = track.latest.voxels.*side;
       for (const Candidate& candidate : candidates) {
@@ -177,46 +179,21 @@ class ChangeTracker {
     });
   }
 
-  /// Two tracks that an earlier cut separated stay separate if they stood right beside each other,
-  /// or if the first could be a person and is not a fragment of the second.
-  static bool is_distinct(const Track& track, const Track& other, double voxel_size_m) {
-    constexpr double kBesideM = 0.4, kPersonDiagonalM = 2.5;
-    const VoxelSet &own = track.latest.voxels.present, &theirs = other.latest.voxels.present;
-    if (theirs.empty()) return false;  // The other was a disappearance, which this has replaced.
-    return (norm(track.change.box.size()) < kPersonDiagonalM && 2 * own.size() >= theirs.size()) ||
-           own.count_near(theirs, static_cast<float>(kBesideM / voxel_size_m)) > 0;
-  }
-
-  /// The voxels of `whole` that are the track's, or are new and touch it but not the other.
-  static VoxelSet share_of(const Track& track, const Track& other, const VoxelSet& whole) {
-    constexpr float kTouchingVoxels = 1.5F;
-    const VoxelSet &own = track.latest.voxels.present, &theirs = other.latest.voxels.present;
-    const KeyBox around = own.bounds().grown(1);
-    return whole.where([&](const VoxelSet::Member& member) {
-      return around.contains(member.key) &&
-             (own.contains(member.key) || (own.has_member_near(member, kTouchingVoxels) &&
-                                           !theirs.has_member_near(member, kTouchingVoxels)));
-    });
-  }
-
   /// For a track whose voxels are in the candidate of another.
   void merge_or_part(Track& track, const Track& other, Candidate& whole, const Visits& visits,
                      const Moment& now) {
-    constexpr std::size_t kLeastVoxels = 20;
-    const VoxelSet share = !params_.keep_all && is_distinct(track, other, visits.voxel_size_m)
-                               ? share_of(track, other, whole.voxels.present)
-                               : VoxelSet{};
-    if (share.size() < kLeastVoxels || 2 * share.size() <= track.latest.voxels.size()) {
+    const VoxelSet &own = track.latest.voxels.present, &theirs = other.latest.voxels.present;
+    const VoxelSet share = params_.keep_all || own.empty() || theirs.empty()
+                               ? VoxelSet{}
+                               : Parting(own, whole.voxels.present, visits).share_beside(theirs);
+    if (4 * share.size() <= track.latest.voxels.size()) {
       whole.voxels.insert(kept_voxels(track, visits));
       return end(track, EndReason::merged);
     }
     Candidate part{{ChangeKind::appeared, share}, track.change.confidence};
-    for (const VoxelSet::Member& member : share) {
-      const Surfel* surfel = visits.drive.find(member.key);
-      part.shown += static_cast<std::size_t>(surfel != nullptr && surfel->last_scan == visits.scan);
-    }
-    whole.voxels.present = whole.voxels.present.where(
-        [&](const VoxelSet::Member& member) { return !share.contains(member.key); });
+    for (const Surfel* surfel : share.surfels_in(visits.drive))
+      part.shown += static_cast<std::size_t>(surfel->last_scan == visits.scan);
+    whole.voxels.present.erase(share);
     renew(track, std::move(part), visits, now);
   }
 

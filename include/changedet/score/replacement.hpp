@@ -67,13 +67,6 @@ inline float diagonal_of(const VoxelSet& voxels) {
   return norm((voxels.bounds().size() + VoxelKey{1, 1, 1}).cast<float>());
 }
 
-inline SurfelGroup surfels_at(const VoxelSet& voxels, const SurfelGrid& visit) {
-  SurfelGroup surfels;
-  surfels.reserve(voxels.size());
-  for (const VoxelSet::Member& member : voxels) surfels.push_back(visit.find(member.key));
-  return surfels;
-}
-
 inline std::size_t count_within(const VoxelSet& voxels, const SurfelGroup& surface, float margin) {
   const ConvexBound bound(surface);
   return std::count_if(voxels.begin(), voxels.end(), [&](const VoxelSet::Member& member) {
@@ -130,15 +123,14 @@ inline bool is_repainted(const Segment& segment, const Visits& visits, const Vox
 inline bool is_fragment_of(const ChangeVoxels& part, const ChangeVoxels& whole,
                            const Visits& visits) {
   constexpr float kNearVoxels = 5;
-  constexpr std::size_t kScrap = 20;
   const bool is_gone = whole.kind == ChangeKind::disappeared;
   const VoxelSet &own = is_gone ? part.gone : part.present,
                  &theirs = is_gone ? whole.gone : whole.present;
   if (own.count_shared(theirs) > 0) return true;
   if (part.kind != whole.kind || own.count_near(theirs, kNearVoxels) == 0) return false;
   const SurfelGrid& visit = visits.own(whole.kind);
-  return (own.size() < kScrap || detail::is_one_plane(detail::surfels_at(own, visit))) &&
-         2 * detail::count_within(own, detail::surfels_at(theirs, visit), 1) >= own.size();
+  return (own.size() < kLeastObjectSurfels || detail::is_one_plane(own.surfels_in(visit))) &&
+         2 * detail::count_within(own, theirs.surfels_in(visit), 1) >= own.size();
 }
 
 /// Whether some gone voxels may be part of a thing that `present` has replaced.
@@ -166,8 +158,8 @@ inline VoxelSet gone_around(const VoxelSet& present, const Visits& visits) {
 /// Whether either of two things has voxels in the other's space.
 inline bool overlap_in_space(const VoxelSet& gone, const VoxelSet& present, const Visits& visits) {
   constexpr float kMarginVoxels = 0.5F;
-  return detail::count_within(present, detail::surfels_at(gone, visits.map), kMarginVoxels) > 0 ||
-         detail::count_within(gone, detail::surfels_at(present, visits.drive), kMarginVoxels) > 0;
+  return detail::count_within(present, gone.surfels_in(visits.map), kMarginVoxels) > 0 ||
+         detail::count_within(gone, present.surfels_in(visits.drive), kMarginVoxels) > 0;
 }
 
 /// Whether `present` has taken the place of `gone`: it is of like size, and stands in its space.
@@ -175,8 +167,7 @@ inline bool has_replaced(const VoxelSet& present, const VoxelSet& gone, const Vi
   if (gone.size() < kLeastGoneSurfels ||
       detail::diagonal_of(present) > 2.5F * detail::diagonal_of(gone))
     return false;
-  const SurfelGroup now = detail::surfels_at(present, visits.drive),
-                    before = detail::surfels_at(gone, visits.map);
+  const SurfelGroup now = present.surfels_in(visits.drive), before = gone.surfels_in(visits.map);
   constexpr float kMarginVoxels = 2;  // Where the two overlap, neither is evidence.
   return detail::has_stood(now, before) && !detail::is_one_plane(before) &&
          (4 * detail::count_within(present, before, kMarginVoxels) > present.size() ||

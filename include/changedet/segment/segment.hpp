@@ -9,6 +9,9 @@
 
 namespace changedet {
 
+/// Fewer surfels than a child's are not a thing of their own beside another.
+inline constexpr int kLeastObjectSurfels = 12;
+
 struct SegmentParams {
   bool similarity = true;            ///< Without it, all neighbours are taken to be half alike.
   std::size_t seed_candidates = 12;  ///< k

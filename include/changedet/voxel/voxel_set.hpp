@@ -41,6 +41,16 @@ class VoxelSet {
   std::vector<Member>::const_iterator end() const { return members_.end(); }
   const KeyBox& bounds() const { return bounds_; }
 
+  /// Those of its voxels that `visit` has.
+  SurfelGroup surfels_in(const SurfelGrid& visit) const {
+    SurfelGroup surfels;
+    surfels.reserve(size());
+    for (const Member& member : members_) {
+      if (const Surfel* surfel = visit.find(member.key)) surfels.push_back(surfel);
+    }
+    return surfels;
+  }
+
   bool contains(const VoxelKey& key) const {
     return std::binary_search(begin(), end(), Member{key, {}}, ByKey{});
   }
