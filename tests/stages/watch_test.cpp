@@ -74,6 +74,7 @@ TEST_CASE("Two faces bound a whole box, at any heading, and one face bounds noth
     return ConvexBound(surface).contains(place.key, {place.offset, 0, {}}, 0);
   };
   CHECK(holds(12, {20, 4, 8}));
+  CHECK(holds(12, {37, 10, 8}));  // The corner that neither face reaches.
   CHECK_FALSE(holds(12, {20, 14, 8}));
   CHECK_FALSE(holds(12, {20, -2, 8}));
   CHECK_FALSE(holds(0, {20, 4, 8}));
