@@ -63,6 +63,22 @@ TEST_CASE("A drive's evidence is withdrawn when the scene is as mapped again") {
   CHECK(drive.evidence(ChangeKind::disappeared).empty());
 }
 
+TEST_CASE("What was glimpsed from one side is cleared by rays from the other") {
+  YardDrive drive;
+  const auto look = [&](double x, const std::vector<Box>& things) {
+    const Pose pose = Pose::from_translation({x, 0.3, 1.5});
+    ++drive.scans;
+    drive.counts.add(placed(sim::cast(yard_with(things), wide_lidar(), pose, drive.scans)), 0,
+                     0.5 * drive.scans);
+  };
+  const Box board{{0.5, -0.5, 0}, {0.6, 1.1, 1.9}};
+  look(-3, {kYardShed, board});
+  const std::size_t seen = count_on(board, drive.evidence(ChangeKind::appeared));
+  REQUIRE(seen > 30);
+  for (const double x : {3.0, 3.5, 4.0}) look(x, {kYardShed});
+  CHECK(count_on(board, drive.evidence(ChangeKind::appeared)) < seen / 5);
+}
+
 TEST_CASE("Unloading keeps the counts around the given voxels, which return with their tile") {
   YardDrive drive;
   drive.drive_past({kYardVan});

@@ -157,8 +157,9 @@ inline Vertical find_vertical(const SurfelGrid& cloud) {
   auto most =
       3 * std::max(count_standing({0, 0, 1}) - count_standing({0, 0, -1}), std::ptrdiff_t{0}) +
       kLeastLead;
+  const auto level_along_z = count_level({0, 0, 1});
   for (const Vec3i& up : {Vec3i{0, 0, -1}, {0, 1, 0}, {0, -1, 0}, {1, 0, 0}, {-1, 0, 0}}) {
-    if (count_level(up) < count_level({0, 0, 1})) continue;
+    if (count_level(up) < level_along_z) continue;
     if (const auto standing = count_standing(up);
         standing > most && standing > 5 * count_standing(-up) + kLeastLead) {
       most = standing;

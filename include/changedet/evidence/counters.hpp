@@ -19,7 +19,7 @@ struct MapCounter {
 
   static std::uint64_t slots(const SurfelBlock& block) { return block.mask; }
   static bool counts(const Surfel& surfel) { return surfel.own.solid(); }
-  static bool at_any_range(const Surfel&) { return false; }
+  static bool from_anywhere(const Surfel&) { return false; }
   std::uint64_t asked_first(const SurfelBlock& block) const { return step.slots(block, scan); }
 
   /// Returns whether to probe the whole block: when it first comes into view, or has evidence.
@@ -71,8 +71,8 @@ struct DriveCounter {
 
   static std::uint64_t slots(const SurfelBlock& block) { return block.unshared; }
   static bool counts(const Surfel&) { return true; }
-  /// A walker gives a voxel a few hits, and may be far behind before any ray gets through again.
-  static bool at_any_range(const Surfel& surfel) {
+  /// A walker gives a voxel a few hits, and the robot may be far past before a ray gets through.
+  static bool from_anywhere(const Surfel& surfel) {
     constexpr int kHitsOfStanding = 4;
     return surfel.own.hits < kHitsOfStanding;
   }

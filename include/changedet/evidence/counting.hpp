@@ -40,7 +40,7 @@ class BlockCounting {
       prefetch_ahead(blocks, i);
       blocks[i].block->for_slots(blocks[i].slots, [&](const Surfel& surfel) {
         asked_[size_] = {&surfel, position_in(scan_.lattice, surfel),
-                         counter_.at_any_range(surfel)};
+                         counter_.from_anywhere(surfel)};
         owners_[size_] = i;
         size_ += static_cast<std::size_t>(
             all_true(surfel.last_scan != counter_.number, counter_.counts(surfel)));
@@ -75,7 +75,7 @@ class BlockCounting {
 ///
 ///     slots(block), counts(surfel)   which surfels are counted at all
 ///     asked_first(block)             the slots to ask about, if the block has no suspects
-///     at_any_range(surfel)           whether a pass counts however far the sensor is
+///     from_anywhere(surfel)           whether a pass counts from any range and side
 ///     count(block, surfel, outcome)  takes each outcome but `none`; true to ask the rest too
 template <class Counter>
 void count_scan(SurfelGrid& grid, const PlacedScan& scan, const Counter& counter,

@@ -151,7 +151,10 @@ class Drive {
   }
 
   void count_earlier_passes(const std::vector<Surfel*>& surfels, const PlacedScan& scan) const {
-    const auto counts = earlier_.earlier_counts(placed_in(scan.lattice, surfels), scan.tolerance);
+    std::vector<PlacedSurfel> placed = placed_in(scan.lattice, surfels);
+    // Glass is clear from behind, so by themselves only passes from the front make a change.
+    for (PlacedSurfel& one : placed) one.from_anywhere = one.surfel->other.any();
+    const auto counts = earlier_.earlier_counts(placed, scan.tolerance);
     for (std::size_t i = 0; i < surfels.size(); ++i) surfels[i]->earlier_passes = counts[i].passes;
   }
 

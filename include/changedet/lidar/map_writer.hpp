@@ -88,7 +88,7 @@ class MapWriter {
     static std::uint64_t slots(const SurfelBlock& block) { return block.mask; }
     static std::uint64_t asked_first(const SurfelBlock& block) { return block.mask; }
     /// A surfel with one hit may be noise, so it is not assumed to be a dark surface.
-    static bool at_any_range(const Surfel& surfel) { return surfel.own.hits < 2; }
+    static bool from_anywhere(const Surfel& surfel) { return surfel.own.hits < 2; }
     static bool count(SurfelBlock&, Surfel& surfel, RayOutcome outcome) {
       surfel.own.add(outcome);
       return false;

@@ -23,7 +23,7 @@ inline float range_of_hits_m(const Surfel& surfel, float voxel_m) {
 struct PlacedSurfel {
   const Surfel* surfel = nullptr;
   Vec3f position;
-  bool at_any_range = false;  ///< A pass counts however far the sensor is.
+  bool from_anywhere = false;  ///< A pass counts from any range and either side.
 };
 
 struct DoNothing {
@@ -189,8 +189,8 @@ struct PlacedView {
   /// Whether a pass from here counts. Glass, mirrors and fences look different from behind.
   bool is_comparable(const PlacedSurfel& placed, float voxel_m) const {
     const Vec3f ray = origin - placed.position;
-    return (placed.at_any_range || norm(ray) < range_of_hits_m(*placed.surfel, voxel_m)) &&
-           (view->planar() || placed.surfel->faces(ray));
+    return placed.from_anywhere || (norm(ray) < range_of_hits_m(*placed.surfel, voxel_m) &&
+                                    (view->planar() || placed.surfel->faces(ray)));
   }
 };
 
