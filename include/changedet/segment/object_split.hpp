@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <utility>
@@ -19,9 +20,6 @@
 #include "changedet/segment/surfel_similarity.hpp"
 
 namespace changedet {
-
-/// Fewer surfels than a child's are not a thing of their own beside another.
-inline constexpr int kLeastObjectSurfels = 12;
 
 namespace detail {
 
@@ -147,54 +145,69 @@ class PartAssembly {
     Vec3f on_larger_sum{};
   };
 
-  std::pair<int, std::uint32_t> rank_of(std::uint32_t node) const {
-    return {parts_[part_of_[node]].size(), part_of_[node]};
+  /// What the search for contacts reads of a node, in one place.
+  struct Node {
+    Vec3f position;
+    float squared_reach = 0, squared_spacing = 0;
+    std::uint64_t rank = 0;  // By the size of its part, which is in the lower half.
+
+    std::uint32_t part() const { return static_cast<std::uint32_t>(rank); }
+  };
+
+  std::vector<Node> nodes() const {
+    std::vector<Node> all(part_of_.size());
+    for (std::uint32_t i = 0; i < all.size(); ++i) {
+      const Surfel& surfel = *graph_.surfels[i];
+      all[i] = {graph_.positions[i], square(link_radius(surfel)),
+                square(std::max(SurfelGraph::kTouching, beam_spacing(surfel))),
+                static_cast<std::uint64_t>(parts_[part_of_[i]].size()) << 32 | part_of_[i]};
+    }
+    return all;
   }
 
-  /// Calls `visit(i, j)` for the nodes that may be in each other's reach, where the part of `j` is
-  /// the larger. Most blocks hold no larger part, and are skipped whole.
+  /// Calls `visit(a, b)` for the nodes that may be in each other's reach, unless the block of `b`
+  /// holds no larger part than that of `a`, as most do not.
   template <class Visit>
   void for_each_near_pair(const Visit& visit) const {
+    const std::vector<Node> all = nodes();
     const auto& blocks = graph_.positions.blocks();
-    std::vector<std::pair<int, std::uint32_t>> highest(blocks.size());
-    float reach = 0;
+    std::vector<std::uint64_t> highest(blocks.size());
+    float squared_reach = 0;
     for (std::size_t b = 0; b < blocks.size(); ++b) {
       for_each_slot(blocks[b].mask, [&](int slot) {
-        highest[b] = std::max(highest[b], rank_of(blocks[b].index[slot]));
-        reach = std::max(reach, link_radius(*graph_.surfels[blocks[b].index[slot]]));
+        highest[b] = std::max(highest[b], all[blocks[b].index[slot]].rank);
+        squared_reach = std::max(squared_reach, all[blocks[b].index[slot]].squared_reach);
       });
     }
-    const auto largest = *std::max_element(highest.begin(), highest.end());
-    for (std::uint32_t i = 0; i < part_of_.size(); ++i) {
-      const auto own = rank_of(i);
-      if (own == largest) continue;
-      const KeyBox around = keys_around(graph_.surfels[i]->key, static_cast<int>(std::ceil(reach)));
-      any_block_in(around, [&](const VoxelKey& key, std::uint64_t inside) {
-        const auto* block = graph_.positions.find_block(key);
-        if (block == nullptr || highest[block - blocks.data()] <= own) return false;
-        for_each_slot(block->mask & inside, [&](int slot) {
-          if (rank_of(block->index[slot]) > own) visit(i, block->index[slot]);
-        });
-        return false;
-      });
+    const std::uint64_t largest = *std::max_element(highest.begin(), highest.end());
+    const auto reach = static_cast<int>(std::ceil(std::sqrt(squared_reach)));
+    for (std::uint32_t i = 0; i < all.size(); ++i) {
+      if (all[i].rank == largest) continue;
+      any_block_in(keys_around(graph_.surfels[i]->key, reach),
+                   [&](const VoxelKey& key, std::uint64_t inside) {
+                     const auto* block = graph_.positions.find_block(key);
+                     if (block == nullptr || highest[block - blocks.data()] <= all[i].rank)
+                       return false;
+                     for_each_slot(block->mask & inside,
+                                   [&](int slot) { visit(all[i], all[block->index[slot]]); });
+                     return false;
+                   });
     }
   }
 
   std::vector<Contact> find_contacts() const {
     std::map<std::pair<std::uint32_t, std::uint32_t>, Contact> by_parts;
     Contact* contact = nullptr;  // Consecutive pairs mostly share it.
-    for_each_near_pair([&](std::uint32_t i, std::uint32_t j) {
-      const Surfel &surfel = *graph_.surfels[i], &neighbour = *graph_.surfels[j];
-      const float distance = graph_.distance(i, j);
-      if (distance >= std::max(link_radius(surfel), link_radius(neighbour))) return;
-      const std::uint32_t own = part_of_[i], other = part_of_[j];
+    for_each_near_pair([&](const Node& a, const Node& b) {
+      const float squared = squared_norm(a.position - b.position);
+      if (!all_true(b.rank > a.rank, squared < std::max(a.squared_reach, b.squared_reach))) return;
+      const std::uint32_t own = a.part(), other = b.part();
       if (contact == nullptr || contact->smaller != own || contact->larger != other)
         contact = &by_parts.try_emplace({own, other}, Contact{own, other}).first->second;
       ++contact->pairs;
-      contact->touching += static_cast<std::size_t>(
-          distance <
-          std::max({SurfelGraph::kTouching, beam_spacing(surfel), beam_spacing(neighbour)}));
-      contact->on_larger_sum += graph_.positions[j];
+      contact->touching +=
+          static_cast<std::size_t>(squared < std::max(a.squared_spacing, b.squared_spacing));
+      contact->on_larger_sum += b.position;
     });
     std::vector<Contact> contacts;
     contacts.reserve(by_parts.size());
@@ -206,7 +219,7 @@ class PartAssembly {
   }
 
   /// The faces of one thing lie behind each other. Where it is not known which side of a wall is
-  /// its front, they still meet it at its ends.
+  /// its front, they still meet it at its ends, or are walls across it themselves.
   bool stands_in_front(const Contact& contact) const {
     constexpr float kLeastHeight = 0.8F, kHalfLengthPerSigma = 1.73F;
     const Part &thing = parts_[contact.smaller], &wall = parts_[contact.larger];
@@ -217,6 +230,7 @@ class PartAssembly {
             thing.scatter.mean() - contact.on_larger_sum / static_cast<float>(contact.pairs));
     if (2 * wall.two_sided <= wall.size()) return height > kLeastHeight;
     const Shape face = wall.scatter.shape(kLeastSpreadVoxels);
+    if (2 * norm(cross(thing.normal_sum, face.normal)) > least_wall_surfels_) return false;
     const float from_middle =
                     std::abs(dot(face.tangent, thing.scatter.mean() - wall.scatter.mean())),
                 half_size =
@@ -295,13 +309,11 @@ inline std::vector<SurfelGroup> split_as_it_is(const SurfelGroup& group,
                                                const SegmentParams& params) {
   constexpr double kLeastSheetM2 = 6;
   const auto least_sheet = static_cast<std::size_t>(kLeastSheetM2 / square(voxel_size_m));
-  const std::optional<Sheet> sheet = find_sheet(group, least_sheet, kLeastObjectSurfels);
-  if (!sheet || sheet->things.empty())
-    return split_by_parts(group, similarity, voxel_size_m, params);
-  std::vector<SurfelGroup> objects{sheet->surfels};
-  for (const SurfelGroup& things : sheet->things) {
-    for (SurfelGroup& object : split_by_parts(things, similarity, voxel_size_m, params))
-      objects.push_back(std::move(object));
+  std::vector<SurfelGroup> objects;
+  for (SurfelGroup& object : split_by_parts(group, similarity, voxel_size_m, params)) {
+    std::optional<Sheet> sheet = find_sheet(object, least_sheet, kLeastObjectSurfels);
+    objects.push_back(std::move(sheet ? sheet->surfels : object));
+    if (sheet) std::move(sheet->things.begin(), sheet->things.end(), std::back_inserter(objects));
   }
   return objects;
 }
