@@ -1,5 +1,6 @@
 #include "report/point_spool.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "changedet/core/random.hpp"
@@ -12,17 +13,32 @@ constexpr float kFarthestM = 200, kWidestCloudM = 1e7;
 
 }  // namespace
 
-bool PointSpool::is_new(const Record& record) {
+std::uint64_t PointSpool::cube_of(const Record& record) {
   const double cubes_per_m = record.label.changed() ? 20 : 10;
   const auto index = [&](float v) {  // The bias makes truncation a floor.
     return static_cast<std::uint64_t>(static_cast<std::int64_t>(v * cubes_per_m + 0x1p32));
   };
   const auto& [x, y, z] = record.offset;
   const auto state = static_cast<std::uint64_t>(record.label.state);
-  const std::uint64_t hash =
-      scramble((index(x) << 42) + (index(y) << 20) + (index(z) << 2) + state);
-  const auto tag = static_cast<std::uint16_t>(hash >> 48 | 1);
-  return std::exchange(recent_[hash % kRecentCubes], tag) != tag;
+  return scramble((index(x) << 42) + (index(y) << 20) + (index(z) << 2) + state);
+}
+
+// The table is far larger than the cache, so its entries are fetched before any is read.
+void PointSpool::append_new(std::vector<Record>& records) {
+  constexpr std::size_t kAhead = 16;
+  std::vector<std::uint64_t> cubes(records.size() + kAhead);
+  std::transform(records.begin(), records.end(), cubes.begin(), cube_of);
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    __builtin_prefetch(&recent_[cubes[i + kAhead] % kRecentCubes]);
+    const auto tag = static_cast<std::uint16_t>(cubes[i] >> 48 | 1);
+    records[kept] = records[i];
+    kept += static_cast<std::size_t>(std::exchange(recent_[cubes[i] % kRecentCubes], tag) != tag);
+  }
+  records.resize(kept);
+  file_.append(records);
+  size_ += kept;
+  records.clear();
 }
 
 void PointSpool::add(const Scan& scan, const ScanResult& result) {
@@ -37,12 +53,8 @@ void PointSpool::add(const Scan& scan, const ScanResult& result) {
   for (std::size_t i = 0; i < points.count; ++i) {
     const Vec3f point = points.position(i);
     const bool valid = squared_norm(point) > 0 && squared_norm(point) < square(farthest_m);
-    const Record record{pose * point, result.labels[i]};
-    if (valid && is_new(record)) records.push_back(record);
-    if (records.size() < kBatch && i + 1 < points.count) continue;
-    file_.append(records);
-    size_ += records.size();
-    records.clear();
+    if (valid) records.push_back({pose * point, result.labels[i]});
+    if (records.size() == kBatch || i + 1 == points.count) append_new(records);
   }
 }
 

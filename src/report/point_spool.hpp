@@ -29,7 +29,9 @@ class PointSpool {
     PointLabel label;
   };
 
-  bool is_new(const Record& record);
+  static std::uint64_t cube_of(const Record& record);
+  /// Empties `records`.
+  void append_new(std::vector<Record>& records);
 
   std::filesystem::path path_;
   output::OutputFile file_;

@@ -19,17 +19,17 @@ class RememberedCut {
   RememberedCut() = default;
   RememberedCut(const SurfelGroup& group, const std::vector<Segment>& objects)
       : group_size_(group.size()) {
-    auto members = std::make_shared<VoxelGrid<Member>>();
+    auto cut = std::make_shared<Cut>();
     for (const Surfel* surfel : group) {
-      members->at(surfel->key).was_evidence = true;
+      cut->members.at(surfel->key).was_evidence = true;
       bounds_.extend(surfel->key);
     }
     for (std::size_t i = 0; i < objects.size(); ++i) {
-      objects_.push_back(objects[i]);
-      for (const Surfel* surfel : std::exchange(objects_.back().surfels, {}))
-        members->at(surfel->key).object = static_cast<int>(i);
+      cut->objects.push_back(objects[i]);
+      for (const Surfel* surfel : std::exchange(cut->objects.back().surfels, {}))
+        cut->members.at(surfel->key).object = static_cast<int>(i);
     }
-    members_ = std::move(members);
+    cut_ = std::move(cut);
   }
 
   const KeyBox& bounds() const { return bounds_; }
@@ -40,7 +40,8 @@ class RememberedCut {
                                             std::uint32_t scan) {
     constexpr std::size_t kMostDetached = 6;
     constexpr float kMostDrift = 0.5F, kDriftInView = kMostDrift / 16;
-    std::vector<Segment> objects(objects_);
+    std::vector<Segment> objects(cut_->objects);
+    for (Segment& object : objects) object.surfels.reserve(group.size() / objects.size());
     std::size_t kept = 0, detached = 0;
     bool is_in_view = false;
     for (const Surfel* surfel : group) {
@@ -67,18 +68,23 @@ class RememberedCut {
     bool was_evidence = false;
   };
 
+  struct Cut {
+    VoxelGrid<Member> members;     // The group's come first.
+    std::vector<Segment> objects;  // Without their surfels.
+  };
+
   const Member* member_at(const VoxelKey& key) const {
-    const std::uint32_t index = members_->find(key);
-    return index == members_->kNone ? nullptr : &(*members_)[index];
+    const std::uint32_t index = cut_->members.find(key);
+    return index == cut_->members.kNone ? nullptr : &cut_->members[index];
   }
 
   const Member* nearest_member(const VoxelKey& key) const {
     const Member* nearest = nullptr;
     int least = INT32_MAX;
-    members_->for_each_in(keys_around(key, 1), [&](const VoxelKey& at, std::uint32_t i) {
+    cut_->members.for_each_in(keys_around(key, 1), [&](const VoxelKey& at, std::uint32_t i) {
       if (squared_norm(at - key) >= least) return;
       least = squared_norm(at - key);
-      nearest = &(*members_)[i];
+      nearest = &cut_->members[i];
     });
     return nearest;
   }
@@ -86,16 +92,15 @@ class RememberedCut {
   /// The surfels that the cut added to the evidence.
   void add_completions(std::vector<Segment>& objects, const SurfelGroup& group,
                        const SurfelGrid& visit) const {
-    for (std::size_t i = group_size_; i < members_->size(); ++i) {
-      const Surfel* surfel = visit.find(members_->key(i));
+    for (std::size_t i = group_size_; i < cut_->members.size(); ++i) {
+      const Surfel* surfel = visit.find(cut_->members.key(i));
       if (surfel != nullptr && !std::binary_search(group.begin(), group.end(), surfel, is_before))
-        objects[(*members_)[i].object].surfels.push_back(surfel);
+        objects[cut_->members[i].object].surfels.push_back(surfel);
     }
   }
 
-  std::shared_ptr<const VoxelGrid<Member>> members_;  // The group's come first.
+  std::shared_ptr<const Cut> cut_;
   KeyBox bounds_;
-  std::vector<Segment> objects_;  // Without their surfels.
   std::size_t group_size_ = 0;
   float drift_ = 0;  // The shares of the group that have differed, summed over the scans since.
 };

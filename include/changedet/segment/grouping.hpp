@@ -1,8 +1,6 @@
 // Groups surfels that are close enough to be one thing.
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <utility>
@@ -33,17 +31,19 @@ namespace detail {
 class SurfelLinker {
  public:
   explicit SurfelLinker(const SurfelGroup& surfels) : sets_(surfels.size()) {
-    lookup_.reserve(surfels.size());
+    blocks_.reserve(surfels.size());
     members_.reserve(surfels.size());
     for (const Surfel* surfel : surfels) add(*surfel);
-    for (Block& block : blocks_) link_within(block);
-    for (const Block& block : blocks_) {
-      constexpr int kCentre = 13;  // Of 3x3x3. The blocks before it have this one after theirs.
-      for (int i = kCentre + 1; i < 27; ++i) {
-        const VoxelKey step{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
-        if (const auto found = lookup_.find(block.key + step); found != lookup_.end())
-          link_between(block, blocks_[found->second], (step * kBlockSide).cast<float>());
-      }
+    for (std::uint32_t b = 0; b < blocks_.size(); ++b) link_within(blocks_[b]);
+    for (std::uint32_t b = 0; b < blocks_.size(); ++b) {
+      const VoxelKey key = blocks_.key(b);
+      // Each pair is met once: from the lower block, or on one level from the earlier.
+      blocks_.for_each_in({key - VoxelKey{1, 1, 0}, key + VoxelKey{1, 1, 1}},
+                          [&](const VoxelKey& other, std::uint32_t far) {
+                            if (other.z > key.z || far > b)
+                              link_between(blocks_[b], blocks_[far],
+                                           ((other - key) * kBlockSide).cast<float>());
+                          });
     }
   }
 
@@ -58,20 +58,15 @@ class SurfelLinker {
     std::uint32_t next;  // In its block.
   };
   struct Block {
-    VoxelKey key;
     std::uint32_t first = kEnd;
     bool is_one_piece = true;
   };
 
   void add(const Surfel& surfel) {
     const VoxelKey key = block_of(surfel.key);
-    const auto [entry, is_new] =
-        lookup_.try_emplace(key, static_cast<std::uint32_t>(blocks_.size()));
-    if (is_new) blocks_.push_back({key});
     const auto index = static_cast<std::uint32_t>(members_.size());
     members_.push_back({position_in(Lattice(1, key * kBlockSide), surfel),
-                        square(link_radius(surfel)),
-                        std::exchange(blocks_[entry->second].first, index)});
+                        square(link_radius(surfel)), std::exchange(blocks_.at(key).first, index)});
   }
 
   bool reach(std::uint32_t a, std::uint32_t b, const Vec3f& shift) const {
@@ -82,6 +77,7 @@ class SurfelLinker {
   /// A block's members are mostly all in reach of a few, so each looks for one link to those before
   /// it. Only if that leaves several pieces is every pair tried.
   void link_within(Block& block) {
+    if (members_[block.first].next == kEnd) return;
     for (const bool one_link_will_do : {true, false}) {
       for (std::uint32_t a = block.first; a != kEnd; a = members_[a].next)
         link(a, members_[a].next, {}, one_link_will_do);
@@ -113,8 +109,7 @@ class SurfelLinker {
   }
 
   DisjointSets sets_;
-  tsl::robin_map<VoxelKey, std::uint32_t, KeyHash> lookup_;
-  std::vector<Block> blocks_;
+  VoxelGrid<Block> blocks_;  // By their own keys, so that one lookup finds many neighbours.
   std::vector<Member> members_;
 };
 

@@ -125,8 +125,10 @@ class Lattice {
   VoxelKey key_of(const Vec3f& local) const { return place_of(local).key; }
 
   [[gnu::always_inline]] Vec3f position(const VoxelKey& key, const Voxel& voxel) const {
-    const Vec3f fine = (key - anchor_).cast<float>() * 256 + voxel.offset.cast<float>();
-    return (fine + Vec3f{0.5F, 0.5F, 0.5F}) * step_;
+    using Wide = std::int64_t;
+    const Vec3<Wide> half_steps =
+        (key - anchor_).cast<Wide>() * 512 + voxel.offset.cast<Wide>() * 2 + Vec3<Wide>{1, 1, 1};
+    return half_steps.cast<float>() * (step_ / 2);
   }
 
  private:

@@ -45,8 +45,8 @@ double roughness(std::string_view bytes, std::size_t lag) {
   const auto value = [&](std::size_t i) { return read_scalar(&bytes[4 * i], Scalar::f32); };
   double sum = 0;
   for (const std::size_t i : sample_indices(bytes.size() / 4 - lag, kSamples)) {
-    const double step = std::abs(value(i + lag) - value(i));
-    if (std::isfinite(step)) sum += std::log1p(step);
+    const auto step = static_cast<float>(std::abs(value(i + lag) - value(i)));
+    if (std::isfinite(step)) sum += std::log(1 + step);
   }
   return sum;
 }

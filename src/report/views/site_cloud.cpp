@@ -14,9 +14,8 @@ constexpr double kCubeGrowth = 1.3;
 
 bool SiteCloud::is_first_in_cube(const Vec3d& point) {
   std::uint64_t key = 0;
-  for (const double v : {point.x, point.y, point.z}) {
-    key = scramble(key + static_cast<std::uint64_t>(std::llround(v / cube_m_)));
-  }
+  for (const double v : {point.x, point.y, point.z})  // The bias makes truncation a floor.
+    key = scramble(key + static_cast<std::int64_t>(v / cube_m_ + 0x1p40));
   return cubes_.insert(key).second;
 }
 

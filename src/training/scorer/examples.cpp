@@ -148,8 +148,7 @@ void label_segments(std::vector<DescribedSegment> segments, const CaseTruth& tru
         is_largest |= found.emplace(&object, report.kind, segment.is_within_gone()).second;
     }
     if (touches ? is_largest : truth.rules_out(report))
-      examples.push_back(
-          {segment.cues, touches, segment.cues[cue::merged] > 0 ? float{kLooks} : 1});
+      examples.push_back({segment.cues, touches, is_of_cloud(segment.cues) ? float{kLooks} : 1});
   }
 }
 
