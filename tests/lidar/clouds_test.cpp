@@ -20,6 +20,12 @@ class SurveyedSite {
     mapper.finish();
   }
 
+  void extend_with(const Cloud& cloud) const {
+    Mapper mapper(folder_ / "site.cdmap", {}, WriteMode::extend);
+    mapper.add_cloud(PointView::of(cloud));
+    mapper.finish();
+  }
+
   Map map() const { return Map::open(folder_ / "site.cdmap"); }
 
   Detector compared_with(const Cloud& cloud, const History& since = {}) const {
@@ -56,6 +62,12 @@ Cloud avenue(const Box& crate, int leaves, double radius_m, std::uint64_t seed) 
     trees.fill(Box{{x, 5.5, 4}, {x, 5.5, 4}}.grown(radius_m), leaves);
   }
   return trees.points;
+}
+
+Cloud between(double from_x, double to_x, Cloud cloud) {
+  const auto is_outside = [&](const Vec3f& point) { return point.x < from_x || point.x > to_x; };
+  cloud.erase(std::remove_if(cloud.begin(), cloud.end(), is_outside), cloud.end());
+  return cloud;
 }
 
 const Box kNewCrate = standing(6, 7, 1.2, 1, 1.1), kGoneCrate = standing(24, 9, 1, 1.3, 1);
@@ -97,6 +109,42 @@ TEST_CASE("A cloud of another street is not compared") {
   Detector detector(SurveyedSite(street_cloud(32, {}, 1)).map());
   CHECK(detector.detect(scan_of(street_cloud(32, {}, 2, 1))).status == FrameStatus::lost);
   CHECK(detector.changes().empty());
+}
+
+TEST_CASE("A cube whose faces are as large as a wall is one entry") {
+  const double side = GENERATE(1.3, 1.5, 1.7, 2.0), x = GENERATE(12.0, 12.05, 12.15);
+  const Box cube = standing(x, 8, side, side, side);
+  const Detector detector =
+      SurveyedSite(street_cloud(24, {}, 1)).compared_with(street_cloud(24, {cube}, 2));
+  CHECK(has_change(detector, ChangeKind::appeared, cube));
+  CHECK(detector.changes().size() == 1);
+}
+
+TEST_CASE("A cloud that extends a map is aligned, and adds new ground but no change") {
+  const Box later = standing(50, 8, 1.2, 1, 1.1);
+  const SurveyedSite site(between(0, 32, street_cloud(64, {kGoneCrate}, 1)));
+  site.extend_with(mapped_by(street_cloud(64, {kNewCrate}, 2), [](const Vec3d& at) {
+    return at + Vec3d{0.8, -0.5, 0.4};
+  }));
+  check_only(site.compared_with(street_cloud(64, {kNewCrate}, 3)), kNewCrate, kGoneCrate);
+  const Detector next = site.compared_with(street_cloud(64, {kGoneCrate, later}, 4));
+  CHECK(has_change(next, ChangeKind::appeared, later));
+  CHECK(next.changes().size() == 1);
+}
+
+TEST_CASE("A cloud extends a map that it barely meets, or not at all") {
+  const double start_x = GENERATE(22, 30, 45);
+  const Box later = standing(start_x + 18, 8, 1.2, 1, 1.1);
+  const SurveyedSite site(between(0, 32, street_cloud(80, {}, 1)));
+  site.extend_with(between(start_x, 80, street_cloud(80, {}, 2)));
+  const Detector next = site.compared_with(street_cloud(80, {later}, 3));
+  CHECK(has_change(next, ChangeKind::appeared, later));
+  CHECK(next.changes().size() == 1);
+}
+
+TEST_CASE("A cloud of another street does not extend a map") {
+  const SurveyedSite site(street_cloud(32, {}, 1));
+  CHECK_THROWS_WITH(site.extend_with(street_cloud(32, {}, 2, 1)), Catch::Contains("does not fit"));
 }
 
 TEST_CASE("Changes are found in clouds whose z is not up") {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "changedet/align/localizer.hpp"
-#include "changedet/align/piecewise_fit.hpp"
+#include "changedet/align/located_frame.hpp"
 #include "changedet/changes/watch.hpp"
 #include "changedet/core/frame_clock.hpp"
 #include "changedet/core/stopwatch.hpp"
@@ -46,7 +46,9 @@ class LidarDetector {
     Stopwatch watch;
     const Moment now = next_moment(scan.time_s);
     unload(counts_.take_thinned());
-    Located located = scan.merged ? locate_cloud(scan) : locate_scan(scan, watch);
+    LocatedFrame located =
+        scan.merged ? locate_cloud(scan, localizer_, counts_.map(), params_.max_range_m, parallel_)
+                    : locate_scan(scan, watch);
     const Localization& found = located.found;
     watch.lap("align");
 
@@ -67,6 +69,13 @@ class LidarDetector {
     const Moment now = next_moment(time_s);
     count(scan, lidar, now);
     return find_changes(scan.map_from_sensor, now, watch);
+  }
+
+  /// The same, for a merged cloud.
+  ScanResult compare(TiledCloud cloud, float noise_m) {
+    Stopwatch watch;
+    count(cloud, noise_m, [](const TileSet&, double) {});
+    return find_changes({}, next_moment({}), watch);
   }
 
   /// Every change that still stands, by id.
@@ -94,56 +103,18 @@ class LidarDetector {
     std::uint64_t frame = 0;
   };
 
-  /// What the localizer was given, and its answer. Of a merged cloud it is given a piece.
-  struct Located {
-    FilteredScan points{};
-    Pose given{}, points_from_frame{};
-    Localization found{};
-    std::optional<TiledCloud> cloud{};  ///< All of a merged cloud, if it is `ok`.
-  };
-
-  Located locate_scan(const Scan& scan, Stopwatch& watch) {
-    Located located{filter_points(scan, params_.min_range_m, params_.max_range_m, parallel_)};
+  LocatedFrame locate_scan(const Scan& scan, Stopwatch& watch) {
+    LocatedFrame located{filter_points(scan, params_.min_range_m, params_.max_range_m, parallel_)};
     turn_optical_frame(located.points);
     watch.lap("read");
     located.given = located.points.pose_of_points(scan.world_from_sensor);
-    parallel_.all([&] { localize(located); },
-                  [&] { located.points.colours = colours_of(scan, located.points); });
+    parallel_.all(
+        [&] {
+          located.found =
+              localizer_.localize(located.points, located.given, counts_.map(), parallel_);
+        },
+        [&] { located.points.colours = colours_of(scan, located.points); });
     return located;
-  }
-
-  /// Any one piece that is `ok` places a cloud, since the others may lie off the map.
-  Located locate_cloud(const Scan& scan) {
-    const CloudPieces pieces(scan.points, voxel_size_m_);
-    const MapSource& map = counts_.map().source();
-    std::optional<Located> refused;
-    for (const Vec3f& anchor : pieces.anchors(scan.world_from_sensor, map, params_.max_range_m)) {
-      auto [points, cloud_from_piece] = pieces.around_anchor(anchor, params_.max_range_m);
-      Located located{std::move(points), scan.world_from_sensor * cloud_from_piece,
-                      cloud_from_piece.inverse()};
-      localize(located);
-      Localization& found = located.found;
-      if (found.status != FrameStatus::ok) {
-        if (!refused) refused = std::move(located);
-        continue;
-      }
-      const Pose map_from_cloud = found.alignment.map_from_sensor * located.points_from_frame;
-      Deformation deformation(map_from_cloud);
-      if (found.is_fitted) {
-        const PiecewiseFit fit(pieces, anchor, map_from_cloud, map, parallel_);
-        deformation = fit.deformation();
-        found.noise_m = fit.noise_m().value_or(found.noise_m);
-      }
-      counts_.map().load_around(found.alignment.map_from_sensor.translation, parallel_);
-      located.cloud.emplace(scan.points, deformation, voxel_size_m_);
-      return located;
-    }
-    if (refused) return std::move(*refused);
-    return {{}, {}, scan.world_from_sensor, Localization::refused(Refusal::few_points, {})};
-  }
-
-  void localize(Located& located) {
-    located.found = localizer_.localize(located.points, located.given, counts_.map(), parallel_);
   }
 
   static LidarParams for_segmenter(LidarParams params) {
@@ -203,14 +174,10 @@ class LidarDetector {
   ScanResult compare_cloud(const Scan& scan, TiledCloud& cloud, const Localization& found,
                            const Moment& now, Stopwatch& watch) {
     std::vector<PointLabel> labels(scan.points.count);
-    TileSet touched = with_neighbours(cloud.tiles());
-    touched.merge(counts_.map().all_tiles());
-    counts_.add(cloud, found.noise_m, tracker_.voxels_in(touched),
-                [&](const TileSet& tiles, const CloudCounter& counter, double share) {
-                  watches_.count(tiles, counter);
-                  label_unchanged(cloud, tiles, counts_.visits(), labels, parallel_);
-                  if (scan.on_progress) scan.on_progress(share);
-                });
+    count(cloud, found.noise_m, [&](const TileSet& tiles, double share) {
+      label_unchanged(cloud, tiles, counts_.visits(), labels, parallel_);
+      if (scan.on_progress) scan.on_progress(share);
+    });
     watch.lap("count");
 
     ScanResult result = find_changes({}, now, watch);
@@ -240,6 +207,18 @@ class LidarDetector {
     unload(counts_.tiles_left_behind(scan.map_from_sensor.translation));
     counts_.add(scan, lidar, now.time_s);
     watches_.count(scan);
+  }
+
+  /// Calls `counted(tiles, share of the cloud)` after each strip.
+  template <class Counted>
+  void count(TiledCloud& cloud, float noise_m, const Counted& counted) {
+    TileSet touched = with_neighbours(cloud.tiles());
+    touched.merge(counts_.map().all_tiles());
+    counts_.add(cloud, noise_m, tracker_.voxels_in(touched),
+                [&](const TileSet& tiles, const CloudCounter& counter, double share) {
+                  watches_.count(tiles, counter);
+                  counted(tiles, share);
+                });
   }
 
   ScanResult find_changes(const Pose& map_from_sensor, const Moment& now, Stopwatch& watch) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -61,7 +62,7 @@ class LidarMapper {
         to_base_(aligning(params_.align, AlignPurpose::extension, SearchScope::over_map)) {}
 
   void add(const Scan& scan) {
-    if (scan.merged) return add_cloud(scan.points, scan.world_from_sensor, scan.on_progress);
+    if (scan.merged) return extending_ ? extend_with_cloud(scan) : write(as_given(scan), scan);
     Held held{filter_scan(scan, params_.min_range_m, params_.max_range_m, parallel_),
               scan.world_from_sensor, scan.lidar, clock_.advance(scan.time_s)};
     turn_optical_frame(held.scan);
@@ -73,14 +74,16 @@ class LidarMapper {
   /// A merged cloud, in any order.
   void add_cloud(const PointView& points, const Pose& world_from_cloud,
                  const OnProgress& on_progress = {}) {
-    const TiledCloud cloud(points, Deformation(world_from_cloud), store_.voxel_size_m());
-    writer_.add(cloud, on_progress);
-    has_points_ |= !cloud.tiles().empty();
+    Scan cloud{points, world_from_cloud};
+    cloud.merged = true;
+    cloud.on_progress = on_progress;
+    add(cloud);
   }
 
   /// Throws `bad_input` or `mismatch`, with the likely cause, if the drive would make a bad map.
   void finish() {
     extending_ ? release() : begin();
+    place_held(SIZE_MAX);
     const std::string share =
         std::to_string(misfits_) + " of the " + std::to_string(misfits_ + fits_) + " scans ";
     if (misfits_ > fits_ && extending_)
@@ -132,13 +135,23 @@ class LidarMapper {
 
   void begin_or_place(Held held) {
     constexpr std::size_t kInitialScans = 10;
-    if (begun_) return place(held);
-    if (!hold(std::move(held), kInitialScans)) begin();
+    const bool may_wait = hold(std::move(held), kInitialScans);
+    // Those that waited are caught up with one at a time, so that no call takes long.
+    if (begun_) return place_held(2);
+    if (!may_wait) begin();
   }
 
-  /// Places the initial scans, after correcting the first by the others.
+  void place_held(std::size_t most) {
+    for (; most > 0 && !held_.empty(); --most) {
+      Held next = std::move(held_.front());
+      held_.pop_front();
+      place(next);
+    }
+  }
+
+  /// Corrects the first scan by the other initial ones.
   void begin() {
-    begun_ = true;
+    if (std::exchange(begun_, true)) return;
     if (params_.maps_by_fits && held_.size() > 2) {
       std::vector<InitialScan> initial;
       initial.reserve(held_.size());
@@ -149,7 +162,6 @@ class LidarMapper {
       deskew(held_[0].scan, first.motion, parallel_);
       to_own_.correct(held_[0].given, held_to(first, held_[0].scan, held_[0].given));
     }
-    for (Held& held : std::exchange(held_, {})) place(held);
   }
 
   /// The pose at the middle of the sweep, for a given one that is of the stamp.
@@ -210,7 +222,7 @@ class LidarMapper {
   /// Adds the waiting scans outwards from the last that fitted the map.
   void release() {
     begun_ = true;
-    std::vector<Held> waiting = std::exchange(held_, {});
+    std::deque<Held> waiting = std::exchange(held_, {});
     const Pose at_fit = to_base_.map_from_drive().value_or(Pose{});
     const std::size_t after_fit = last_fit_ ? *last_fit_ + 1 : 0;
     last_fit_.reset();
@@ -231,6 +243,39 @@ class LidarMapper {
     to_own_.correct(held.given, pose);
     ++fits_;
     write(held, found, pose);
+  }
+
+  TiledCloud as_given(const Scan& cloud) const {
+    return {cloud.points, Deformation(cloud.world_from_sensor), store_.voxel_size_m()};
+  }
+
+  bool is_mostly_on_base(const TiledCloud& cloud) const {
+    const std::vector<TileKey> mapped = base_.tiles();
+    return 2 * without(cloud.tiles(), {mapped.begin(), mapped.end()}).size() < cloud.tiles().size();
+  }
+
+  /// The strip that two neighbouring surveys share may not fix a pose. The given one is then kept.
+  void extend_with_cloud(const Scan& scan) {
+    const auto locate = [&](auto&& localizer) {
+      return locate_cloud(scan, localizer, base_map_, params_.max_range_m, parallel_);
+    };
+    LocatedFrame located =
+        params_.maps_by_fits ? locate(IcpLocalizer(aligning(params_.align, AlignPurpose::extension,
+                                                            SearchScope::over_map)))
+                             : locate(GivenPoseLocalizer());
+    base_map_.unload(base_map_.all_tiles());
+    const Localization& found = located.found;
+    const TiledCloud cloud = located.cloud ? std::move(*located.cloud) : as_given(scan);
+    if (found.status == FrameStatus::lost && is_mostly_on_base(cloud))
+      throw Error(ErrorCode::mismatch,
+                  std::string("the cloud does not fit the map; ") + found.reason);
+    against_base_.compare(cloud, found.noise_m);
+    write(cloud, scan);
+  }
+
+  void write(const TiledCloud& cloud, const Scan& scan) {
+    writer_.add(cloud, scan.on_progress);
+    has_points_ |= !cloud.tiles().empty();
   }
 
   /// Scans that could wait no longer were added at their given poses, and cannot be moved.
@@ -273,7 +318,7 @@ class LidarMapper {
   IcpLocalizer to_own_, to_base_;
   Pose correction_;  // Of the last scan that was placed.
   Pose anchor_;      // From the drive's frame to the map's, by the last fit to the old map.
-  std::vector<Held> held_;
+  std::deque<Held> held_;
   std::size_t held_points_ = 0;
   std::optional<std::size_t> last_fit_;  // Of those that are held.
   bool begun_ = false, anchored_ = false, has_points_ = false;
