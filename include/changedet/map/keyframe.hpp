@@ -115,7 +115,7 @@ inline double share_added(const std::vector<Vec3f>& spots, const std::vector<con
 /// sensor's pixels nor its speed set their number. A lidar that has not moved at all keeps a few,
 /// since its pattern may not repeat and people walk by.
 inline bool adds_to(Span<const Keyframe> kept, const Keyframe& offered, double voxel_size_m) {
-  constexpr double kWidestSpacingVoxels = 12, kLeastAdded = 0.3, kLeastParallax = 0.15;
+  constexpr double kWidestSpacingVoxels = 12, kLeastAdded = 0.3, kLeastParallax = 0.1;
   constexpr std::size_t kRaysWhenStill = 150'000, kMostWhenStill = 24;
   if (offered.field == 0) return false;
   const double spacing_m = kWidestSpacingVoxels * voxel_size_m;
