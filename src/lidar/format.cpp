@@ -91,17 +91,10 @@ struct Octahedral {
     return {std::copysign(1 - std::abs(v.y), v.x), std::copysign(1 - std::abs(v.x), v.y), v.z};
   }
 
-  /// It uses only every `stride`th step from the middle.
-  static std::pair<int, int> pack(const Vec3f& axis, int stride) {
+  static std::pair<int, int> pack(const Vec3f& axis) {
     const Vec3f flat =
         folded(axis / (std::abs(axis.x) + std::abs(axis.y) + std::abs(axis.z) + 1e-9F));
-    const auto step_of = [&](float value) {
-      const int half = static_cast<int>(kHalf),
-                from_middle =
-                    stride * floor_to_int(value * kHalf / static_cast<float>(stride) + 0.5F);
-      return half + std::clamp(from_middle, -half, half);
-    };
-    return {step_of(flat.x), step_of(flat.y)};
+    return {floor_to_int((flat.x + 1) * kHalf + 0.5F), floor_to_int((flat.y + 1) * kHalf + 0.5F)};
   }
 
   static Vec3f unpack(int u, int v) {
@@ -116,8 +109,7 @@ struct SurfelPlanes {
   Bytes counts, marks, ranges, axis_u, axis_v;
 
   void pack(const Surfel& surfel) {
-    // A rough normal is not worth the bits of an exact one.
-    const auto [u, v] = Octahedral::pack(surfel.axis.get(), surfel.form == Form::scattered ? 4 : 1);
+    const auto [u, v] = Octahedral::pack(surfel.axis.get());
     counts.push_back(pack_counts(surfel.own.hits, surfel.own.passes));
     marks.push_back(static_cast<std::uint8_t>(level_of(surfel.own.brackets) |
                                               static_cast<int>(surfel.frozen) << 5 |
