@@ -304,16 +304,29 @@ inline std::vector<SurfelGroup> split_by_parts(const SurfelGroup& group,
   return PartAssembly(graph, parts, voxel_size_m).objects();
 }
 
+/// The parts of a porous sheet would take in what stands on it, so it is taken out first. A solid
+/// one comes last, since the next face of a lorry sticks out of it as a person does.
 inline std::vector<SurfelGroup> split_as_it_is(const SurfelGroup& group,
                                                SurfelSimilarity& similarity, double voxel_size_m,
                                                const SegmentParams& params) {
   constexpr double kLeastSheetM2 = 6;
   const auto least_sheet = static_cast<std::size_t>(kLeastSheetM2 / square(voxel_size_m));
-  std::vector<SurfelGroup> objects;
-  for (SurfelGroup& object : split_by_parts(group, similarity, voxel_size_m, params)) {
-    std::optional<Sheet> sheet = find_sheet(object, least_sheet, kLeastObjectSurfels);
-    objects.push_back(std::move(sheet ? sheet->surfels : object));
-    if (sheet) std::move(sheet->things.begin(), sheet->things.end(), std::back_inserter(objects));
+  const auto is_flat = [](const Surfel* surfel) { return surfel->form == Form::flat; };
+  const std::size_t flat = std::count_if(group.begin(), group.end(), is_flat);
+  std::vector<SurfelGroup> objects, rest{group};
+  if (3 * flat < 2 * group.size()) {
+    if (auto sheet = find_sheet(group, least_sheet, kLeastObjectSurfels);
+        sheet && !sheet->things.empty()) {
+      objects.push_back(std::move(sheet->surfels));
+      rest = std::move(sheet->things);
+    }
+  }
+  for (const SurfelGroup& things : rest) {
+    for (SurfelGroup& object : split_by_parts(things, similarity, voxel_size_m, params)) {
+      std::optional<Sheet> sheet = find_sheet(object, least_sheet, kLeastObjectSurfels);
+      objects.push_back(std::move(sheet ? sheet->surfels : object));
+      if (sheet) std::move(sheet->things.begin(), sheet->things.end(), std::back_inserter(objects));
+    }
   }
   return objects;
 }
