@@ -133,7 +133,7 @@ TEST_CASE("A cloud that extends a map is aligned, and adds new ground but no cha
 }
 
 TEST_CASE("A cloud extends a map that it barely meets, or not at all") {
-  const double start_x = GENERATE(22, 30, 45);
+  const double start_x = GENERATE(22, 26, 30, 45);
   const Box later = standing(start_x + 18, 8, 1.2, 1, 1.1);
   const SurveyedSite site(between(0, 32, street_cloud(80, {}, 1)));
   site.extend_with(between(start_x, 80, street_cloud(80, {}, 2)));

@@ -249,27 +249,27 @@ class LidarMapper {
     return {cloud.points, Deformation(cloud.world_from_sensor), store_.voxel_size_m()};
   }
 
-  bool is_mostly_on_base(const TiledCloud& cloud) const {
+  /// The strip that two neighbouring surveys share may fit at a wrong pose, so it moves neither.
+  bool is_mostly_shared(const TileSet& tiles) const {
     const std::vector<TileKey> mapped = base_.tiles();
-    return 2 * without(cloud.tiles(), {mapped.begin(), mapped.end()}).size() < cloud.tiles().size();
+    const std::size_t shared = tiles.size() - without(tiles, {mapped.begin(), mapped.end()}).size();
+    return 2 * shared > std::min(tiles.size(), mapped.size());
   }
 
-  /// The strip that two neighbouring surveys share may not fix a pose. The given one is then kept.
   void extend_with_cloud(const Scan& scan) {
-    const auto locate = [&](auto&& localizer) {
-      return locate_cloud(scan, localizer, base_map_, params_.max_range_m, parallel_);
-    };
-    LocatedFrame located =
-        params_.maps_by_fits ? locate(IcpLocalizer(aligning(params_.align, AlignPurpose::extension,
-                                                            SearchScope::over_map)))
-                             : locate(GivenPoseLocalizer());
-    base_map_.unload(base_map_.all_tiles());
-    const Localization& found = located.found;
-    const TiledCloud cloud = located.cloud ? std::move(*located.cloud) : as_given(scan);
-    if (found.status == FrameStatus::lost && is_mostly_on_base(cloud))
-      throw Error(ErrorCode::mismatch,
-                  std::string("the cloud does not fit the map; ") + found.reason);
-    against_base_.compare(cloud, found.noise_m);
+    TiledCloud cloud = as_given(scan);
+    float noise_m = 0;
+    if (params_.maps_by_fits && is_mostly_shared(cloud.tiles())) {
+      IcpLocalizer nearby(aligning(params_.align, AlignPurpose::extension, SearchScope::never));
+      LocatedFrame located = locate_cloud(scan, nearby, base_map_, params_.max_range_m, parallel_);
+      base_map_.unload(base_map_.all_tiles());
+      if (located.found.status == FrameStatus::lost)
+        throw Error(ErrorCode::mismatch,
+                    std::string("the cloud does not fit the map; ") + located.found.reason);
+      if (located.cloud) cloud = std::move(*located.cloud);
+      noise_m = located.found.noise_m;
+    }
+    against_base_.compare(cloud, noise_m);
     write(cloud, scan);
   }
 
