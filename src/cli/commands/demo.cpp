@@ -19,7 +19,7 @@ sim::ScenarioOptions sample_site(double spacing_m) {
   site.appeared = 4;
   site.disappeared = 2;
   site.farthest_m = 7.5;
-  site.lane_shift_m = 0.2;
+  site.lane_shift_m = 0.3;
   site.position_error_m = 0.5;
   site.yaw_error_deg = 1;
   site.after.lighting.exposure = 0.9;
