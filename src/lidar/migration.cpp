@@ -36,8 +36,10 @@ void count_again(Surfel& surfel, const Vec3f& position, Span<const PlacedView> v
 void migrate_tile(Tile& tile, Span<const Keyframe> keyframes, double voxel_size_m) {
   if (tile.surfels.empty()) return;
   SurfelGrid grid;
-  for (Surfel& surfel : tile.surfels)
-    grid.at(surfel.key) = surfel = surfel_without_rays(surfel.key, surfel.voxel);
+  for (Surfel& surfel : tile.surfels) {
+    surfel = surfel_without_rays(surfel.key, surfel.voxel);
+    grid.at(surfel.key) = surfel;
+  }
 
   const Lattice lattice(voxel_size_m, tile.surfels[0].key);
   const Tolerance tolerance{lattice.voxel_size_m(), lattice.voxel_size_m() / 5};

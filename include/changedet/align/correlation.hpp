@@ -209,10 +209,11 @@ class PlaceCorrelation {
       Vec3i best_at;
       for (int y = 0; y < kSide; y += kBlock / kSide) {
         const auto sums = score_block<kSide>(&window[y * stride()], heading);
-        const auto top = std::max_element(sums.begin(), sums.end());
-        if (*top <= best) continue;
-        best = *top;
-        const auto at = static_cast<int>(top - sums.begin());
+        std::int16_t top = 0;  // Unlike its position, the value alone is found in vectors.
+        for (const std::int16_t sum : sums) top = std::max(top, sum);
+        if (top <= best) continue;
+        best = top;
+        const auto at = static_cast<int>(std::find(sums.begin(), sums.end(), top) - sums.begin());
         best_at = tile * kSide + Vec3i{at % kSide, y + at / kSide, 0};
       }
       if (best > 0)

@@ -239,7 +239,8 @@ class Icp {
 
   /// Unconstrained directions converge to `prior`, wherever `start` is.
   IcpResult fit(const Pose& start, const Pose& prior, Span<const IcpRound> rounds) const {
-    return run({start}, prior, rounds, false);
+    return run({{start}, {}, Lattice::near(voxel_size_m_, start.translation), {}}, prior, rounds,
+               false);
   }
 
   /// The coarse rounds, and then the fine ones.
@@ -256,7 +257,7 @@ class Icp {
                                  .solve_with_best_motion(sample_.timed)
                                  .motion;
     if (!is_noticeable(hint, voxel_m_)) return rigid;
-    IcpResult swept = run(rigid.alignment, prior, kSweepRounds, true);
+    IcpResult swept = run(rigid, prior, kSweepRounds, true);
     return swept.score > rigid.score + kLeastGain ? std::move(swept) : std::move(rigid);
   }
 
@@ -288,16 +289,17 @@ class Icp {
   }
 
   /// A round that moved the scan by much of its scale has not converged, and is repeated.
-  IcpResult run(Alignment at, const Pose& prior, Span<const IcpRound> rounds, bool moving) const {
+  IcpResult run(IcpResult from, const Pose& prior, Span<const IcpRound> rounds, bool moving) const {
     constexpr int kStepsEachRound = 2, kMostRepeats = 4;
-    const Lattice lattice = Lattice::near(voxel_size_m_, at.map_from_sensor.translation);
-    std::vector<PlaneMatch> matches;
+    Alignment& at = from.alignment;
+    std::vector<PlaneMatch>& matches = from.matches;
+    const Lattice& lattice = from.lattice;
     detail::Matrix6 information = detail::Matrix6::Zero();
     int repeats = 0;
     for (std::size_t i = 0; i < rounds.size();) {
       const Alignment before = at;
       matches = match_planes(sample_, rounds[i].points_of(sample_), at, map_, lattice,
-                             rounds[i].radius, parallel_);
+                             rounds[i].radius, parallel_, std::move(matches));
       for (int step = 0; step < kStepsEachRound; ++step) {
         const detail::SweepEquations system =
             equations(at, prior, matches, lattice, rounds[i].scale);

@@ -127,9 +127,10 @@ class MapCounts {
   template <class Fit = DoNothing>
   void count_by_rays(Span<Surfel* const> surfels, const Fit& fit = {}) const {
     constexpr int kEnough = 10;
+    constexpr std::size_t kMostKeyframes = 128;  // About twice what one drive leaves in range.
     std::vector<std::uint8_t> is_fitted(surfels.size());
     const std::vector<RayCounts> counts = rays_.count(placed_in(lattice_, surfels), tolerance_,
-                                                      kEnough, SIZE_MAX, [&](std::size_t i) {
+                                                      kEnough, kMostKeyframes, [&](std::size_t i) {
                                                         if (std::exchange(is_fitted[i], 1) == 0)
                                                           fit(*surfels[i]);
                                                       });

@@ -155,7 +155,8 @@ class LidarDetector {
     PlacedScan placed;
     parallel_.all(
         [&] {
-          placed = place_scan(filtered, pose, voxel_size_m_, found.noise_m, parallel_, found.view);
+          placed = place_scan(filtered, pose, voxel_size_m_, found.noise_m, parallel_, found.view,
+                              std::move(spent_voxels_));
         },
         [&] { counts_.map().read_ahead(pose.translation); });
     watch.lap("voxelise");
@@ -166,6 +167,7 @@ class LidarDetector {
     ScanResult result = find_changes(pose, now, watch);
     result.labels = label_points(filtered, placed, counts_.visits(), tracker_,
                                  !Segmenter::kAccumulates, parallel_);
+    spent_voxels_ = std::move(placed.voxels);
     watch.lap("label");
     result.times = watch.take();
     return result;
@@ -247,6 +249,7 @@ class LidarDetector {
   ChangeTracker tracker_;
   ChangeWatches watches_;
   std::optional<Checkpoint> checkpoint_;
+  ScanVoxels spent_voxels_;  // Kept for their memory.
   FrameClock clock_;
   std::uint64_t frames_ = 0;
 };

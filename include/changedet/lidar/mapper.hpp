@@ -299,11 +299,12 @@ class LidarMapper {
       ++fitted_;
     }
     if (extending_) base_map_.load_around(pose.translation, parallel_);
-    const PlacedScan placed =
-        place_scan(held.scan, pose, store_.voxel_size_m(), found.noise_m, parallel_, found.view);
+    PlacedScan placed = place_scan(held.scan, pose, store_.voxel_size_m(), found.noise_m, parallel_,
+                                   found.view, std::move(spent_voxels_));
     if (extending_) against_base_.compare(placed, held.lidar, held.time_s);
     writer_.add(placed, held.lidar, held.time_s, extending_ ? &base_map_ : nullptr);
     has_points_ |= placed.voxels.size() > 0;
+    spent_voxels_ = std::move(placed.voxels);
   }
 
   LidarParams params_;
@@ -322,6 +323,7 @@ class LidarMapper {
   std::size_t held_points_ = 0;
   std::optional<std::size_t> last_fit_;  // Of those that are held.
   bool begun_ = false, anchored_ = false, has_points_ = false;
+  ScanVoxels spent_voxels_;  // Kept for their memory.
   MappingSummary summary_;
   std::uint64_t fits_ = 0, misfits_ = 0, fitted_ = 0;
   double noise_sum_m_ = 0;

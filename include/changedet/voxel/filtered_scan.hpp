@@ -157,16 +157,15 @@ struct ScanVoxels {
   }
 };
 
-namespace detail {
-
-/// Adds the points from `begin` to `end` to `sums`, and notes where each went.
-inline void sum_points(const FilteredScan& scan, std::size_t begin, std::size_t end,
-                       Lattice lattice, Posef local_from_sensor, VoxelGrid<VoxelMean>& sums,
-                       Span<std::uint32_t> voxel_of_point) {
-  constexpr std::size_t kPointsPerVoxel = 4;
-  sums.reserve((end - begin) / kPointsPerVoxel);
+/// `spent` may be an earlier scan's, whose memory is then used again.
+inline ScanVoxels voxelize(const FilteredScan& scan, Lattice lattice, Posef local_from_sensor,
+                           ScanVoxels spent = {}) {
+  ScanVoxels result = std::move(spent);
+  VoxelGrid<VoxelMean>& sums = result.sums;
+  sums.clear();
+  result.voxel_of_point.assign(scan.points.size(), ScanVoxels::kNoVoxel);
   for_each_batch(
-      scan.points.data(), begin, end,
+      scan.points.data(), 0, scan.points.size(),
       [&](std::size_t first, std::size_t count, const PointBatch& batch) {
         PointBatch::Array<int> x, y, z;
         for (std::size_t n = 0; n < count; ++n) {
@@ -180,37 +179,12 @@ inline void sum_points(const FilteredScan& scan, std::size_t begin, std::size_t 
           const auto [key, offset] = lattice.place_at({x[n], y[n], z[n]});
           const PointColour colour = scan.colours.empty() ? PointColour{} : scan.colours[i];
           const std::uint8_t intensity = scan.intensities.empty() ? 0 : scan.intensities[i];
-          voxel_of_point[i] = sums.insert(key);
-          sums[voxel_of_point[i]].add({offset, intensity, colour.rgb, colour.seen()});
+          const std::uint32_t voxel = result.voxel_of_point[i] = sums.insert(key);
+          sums[voxel].add({offset, intensity, colour.rgb, colour.seen()});
         }
       });
-}
-
-}  // namespace detail
-
-inline ScanVoxels voxelize(const FilteredScan& scan, const Lattice& lattice,
-                           const Posef& local_from_sensor, const Parallel& parallel = {}) {
-  // Each half is summed in a grid of its own. The sums are whole numbers, so they add up exactly.
-  ScanVoxels result;
-  VoxelGrid<VoxelMean> second;
-  const std::size_t half = scan.points.size() / 2;
-  result.voxel_of_point.assign(scan.points.size(), ScanVoxels::kNoVoxel);
-  const auto sum_up = [&](std::size_t begin, std::size_t end, VoxelGrid<VoxelMean>& sums) {
-    detail::sum_points(scan, begin, end, lattice, local_from_sensor, sums, result.voxel_of_point);
-  };
-  parallel.all([&] { sum_up(0, half, result.sums); },
-               [&] { sum_up(half, scan.points.size(), second); });
-  std::vector<std::uint32_t> moved_to(second.size());
-  for (std::size_t i = 0; i < second.size(); ++i) {
-    moved_to[i] = result.sums.insert(second.key(i));
-    result.sums[moved_to[i]].add(second[i]);
-  }
-  for (std::size_t i = half; i < scan.points.size(); ++i) {
-    if (result.voxel_of_point[i] != ScanVoxels::kNoVoxel)
-      result.voxel_of_point[i] = moved_to[result.voxel_of_point[i]];
-  }
-  result.voxels.resize(result.sums.size());
-  for (std::size_t i = 0; i < result.size(); ++i) result.voxels[i] = result.sums[i].mean();
+  result.voxels.resize(sums.size());
+  for (std::size_t i = 0; i < result.size(); ++i) result.voxels[i] = sums[i].mean();
   return result;
 }
 

@@ -49,13 +49,16 @@ struct Surfel {
   RayCounts own;                                   ///< By its own visit, since the first hit.
   RayCounts other;                                 ///< By the visit that it is compared with.
   std::uint8_t earlier_passes = 0;                 ///< By its own visit, before the first hit.
+
+  bool two_sided : 1;   ///< Seen from both sides, or from an unknown one.
+  bool carried : 1;     ///< Its hits were all of something that travels with the sensor.
+  bool frozen : 1;      ///< Of an earlier drive than the one that is extending the map.
+  bool optional : 1;    ///< Accepted as normal whether it is there or not.
+  bool recoloured : 1;  ///< Both visits hit it, and saw different hues.
+
   std::uint32_t last_scan = 0;  ///< The drive's last to hit it or, for the map's, to count it.
 
-  bool two_sided = false;   ///< Seen from both sides, or from an unknown one.
-  bool carried = false;     ///< Its hits were all of something that travels with the sensor.
-  bool frozen = false;      ///< Of an earlier drive than the one that is extending the map.
-  bool optional = false;    ///< Accepted as normal whether it is there or not.
-  bool recoloured = false;  ///< Both visits hit it, and saw different hues.
+  Surfel() : two_sided(false), carried(false), frozen(false), optional(false), recoloured(false) {}
 
   /// Whether a sensor in the direction `towards` is on the side that was seen.
   bool faces(const Vec3f& towards) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "changedet/core/parallel.hpp"
 #include "changedet/evidence/rays/placed_view.hpp"
@@ -91,21 +92,22 @@ inline VoxelMask translucent_voxels(const ScanVoxels& voxels, const RangeView& v
   return translucent;
 }
 
-/// `view` may hold the scan's rays already.
+/// `view` may hold the scan's rays already. `spent` is as for `voxelize`.
 inline PlacedScan place_scan(const FilteredScan& scan, const Pose& map_from_sensor,
                              double voxel_size_m, float noise_m, const Parallel& parallel = {},
-                             const std::shared_ptr<const RangeView>& view = nullptr) {
+                             const std::shared_ptr<const RangeView>& view = nullptr,
+                             ScanVoxels spent = {}) {
   PlacedScan placed;
   placed.map_from_sensor = map_from_sensor;
   placed.lattice = Lattice::near(voxel_size_m, map_from_sensor.translation);
   placed.tolerance = {placed.lattice.voxel_size_m(), noise_m};
   const Posef local_from_sensor = placed.lattice.to_local(map_from_sensor);
-  parallel.all([&] { placed.voxels = voxelize(scan, placed.lattice, local_from_sensor, parallel); },
-               [&] {
-                 placed.view =
-                     view ? view
-                          : std::make_shared<RangeView>(view_of(scan, placed.tolerance.voxel_m));
-               });
+  parallel.all(
+      [&] { placed.voxels = voxelize(scan, placed.lattice, local_from_sensor, std::move(spent)); },
+      [&] {
+        placed.view =
+            view ? view : std::make_shared<RangeView>(view_of(scan, placed.tolerance.voxel_m));
+      });
   placed.rays = {*placed.view, local_from_sensor};
   placed.translucent = translucent_voxels(placed.voxels, *placed.view);
   return placed;
