@@ -194,6 +194,39 @@ TEST_CASE("An escort is a passer, and a change again once they stand in the worl
   CHECK(log.events == decltype(log.events){{1, "began left "}, {2, "began confirmed "}});
 }
 
+TEST_CASE("What is left of a walker between the beams ends, and a thin or hidden thing does not") {
+  const auto events_after = [](const KeyBox& rest, RayCounts counts) {
+    TrackerLog log;
+    log.show({person_at(0)}, 2);
+    for_each_key(rest, [&](const VoxelKey& key) { log.drive.at(key).own = counts; });
+    SurfelGroup surfels;
+    log.drive.for_each_in(rest, [&](const Surfel& surfel) { surfels.push_back(&surfel); });
+    Candidate unseen = Candidate::of(ChangeKind::appeared, surfels, log.frame);
+    unseen.confidence = 0.9F;
+    log.show({unseen}, kLongEnough);
+    return log.events;
+  };
+  using Events = std::map<std::uint64_t, std::string>;
+  const KeyBox column{{0, 0, 0}, {0, 0, 8}}, whole{{0, 0, 0}, {1, 1, 8}};
+  const RayCounts bracketed{2, 0, 12, 0}, hidden{2, 0, 0, 0};
+  CHECK(events_after(column, bracketed) == Events{{1, "began left "}});
+  CHECK(events_after(column, hidden) == Events{{1, "began "}});
+  CHECK(events_after(whole, bracketed) == Events{{1, "began "}});
+}
+
+TEST_CASE("A person stays apart from a long change whose far end has been unloaded") {
+  TrackerLog log;
+  const Candidate person = person_at(kTileSide + 4);
+  log.show({thing_in({{0, 4, 0}, {kTileSide + 2, 4, 2}}), person}, 2);
+  log.hold_tiles(1, 3);
+  Candidate joined = thing_in({{kTileSide, 4, 0}, {kTileSide + 2, 4, 2}});
+  joined.absorb(person);
+  log.show({joined});
+  REQUIRE(log.standing().size() == 2);
+  CHECK(log.standing().at(1).box.size().x == Approx(0.2 * (kTileSide + 3)));
+  CHECK(log.standing().at(2).box.size().x == Approx(0.4));
+}
+
 TEST_CASE("A barrier keeps its length and its id while its tiles load and unload") {
   TrackerLog log;
   for (int tile = 0; tile < 12; ++tile) {

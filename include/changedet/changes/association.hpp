@@ -14,10 +14,10 @@ namespace changedet {
 class Association {
  public:
   Association(const std::vector<Track*>& tracks, const std::vector<Candidate>& candidates,
-              double voxel_size_m, std::optional<double> time_s)
+              const Visits& visits, std::optional<double> time_s)
       : candidate_of_(tracks.size()), absorbed_by_(tracks.size()), track_of_(candidates.size()) {
-    pair_by_voxels(tracks, candidates);
-    if (time_s) pair_by_distance(tracks, candidates, voxel_size_m, *time_s);
+    pair_by_voxels(tracks, candidates, visits.tiles);
+    if (time_s) pair_by_distance(tracks, candidates, visits.voxel_size_m, *time_s);
   }
 
   std::optional<std::size_t> candidate_of(std::size_t track) const { return candidate_of_[track]; }
@@ -31,15 +31,19 @@ class Association {
  private:
   using Pairs = std::vector<std::tuple<double, std::size_t, std::size_t>>;  // Cost first.
 
-  void pair_by_voxels(const std::vector<Track*>& tracks, const std::vector<Candidate>& candidates) {
+  /// A track's voxels in tiles that are not loaded count as shared. Otherwise a large change that
+  /// the robot has nearly left behind would end as part of a person who stands at its near end.
+  void pair_by_voxels(const std::vector<Track*>& tracks, const std::vector<Candidate>& candidates,
+                      const TileSet& loaded) {
     Pairs pairs;
     for (std::size_t t = 0; t < tracks.size(); ++t) {
       if (!tracks[t]->standing) continue;
       const ChangeVoxels& own = tracks[t]->latest.voxels;
+      const std::size_t unloaded = tracks[t]->voxels_outside(loaded).size();
       std::size_t most = 0;
       for (std::size_t c = 0; c < candidates.size(); ++c) {
         const std::size_t shared = own.count_shared(candidates[c].voxels);
-        if (shared > 0) pairs.emplace_back(-static_cast<double>(shared), t, c);
+        if (shared > 0) pairs.emplace_back(-static_cast<double>(shared + unloaded), t, c);
         if (shared > most) absorbed_by_[t] = c;
         most = std::max(most, shared);
       }

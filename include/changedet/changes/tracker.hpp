@@ -69,7 +69,7 @@ class ChangeTracker {
       track.latest.shown = 0;
       if (track.count_tiles_in(visits.tiles) > 0) near.push_back(&track);
     }
-    const Association pairs(near, candidates, visits.voxel_size_m,
+    const Association pairs(near, candidates, visits,
                             params_.keep_all ? std::nullopt : std::optional(now.time_s));
     for (std::size_t t = 0; t < near.size(); ++t) {
       if (const auto c = pairs.candidate_of(t))
@@ -87,9 +87,11 @@ class ChangeTracker {
     std::vector<Track> begun;
     for (std::size_t c = 0; c < candidates.size(); ++c) {
       const auto t = pairs.track_of(c);
-      if (t && is_fading(*near[*t], candidates[c], visits)) {
+      if (t && has_left(*near[*t], candidates[c], visits)) {
+        end(*near[*t], EndReason::left);
+      } else if (t && is_fading(*near[*t], candidates[c], visits)) {
         review(*near[*t], visits, now);
-      } else if (t || candidates[c].confidence >= params_.min_confidence) {
+      } else if (t || may_begin(candidates[c])) {
         renew(t ? *near[*t] : begun.emplace_back(), std::move(candidates[c]), visits, now);
       }
     }
@@ -197,6 +199,18 @@ class ChangeTracker {
     renew(track, std::move(part), visits, now);
   }
 
+  bool may_begin(const Candidate& candidate) const {
+    return candidate.confidence >= params_.min_confidence && !candidate.is_missed();
+  }
+
+  /// Rays have gone through most of what one scan showed of it. From afar, the same few voxels lie
+  /// between the beams in every scan, so those are never passed through.
+  bool has_left(const Track& track, const Candidate& candidate, const Visits& visits) const {
+    return track.standing && !track.confirmed && !params_.keep_all && candidate.is_missed() &&
+           track.count_tiles_in(visits.tiles) == track.tiles.size() &&
+           2 * Recount(candidate.voxels, visits).upheld < track.most_shown;
+  }
+
   /// An unsure candidate keeps a change going only if it is in view, or has been confirmed.
   bool is_fading(const Track& track, const Candidate& candidate, const Visits& visits) const {
     return track.standing && !track.confirmed && !params_.keep_all && candidate.shown == 0 &&
@@ -206,8 +220,7 @@ class ChangeTracker {
   void renew(Track& track, Candidate candidate, const Visits& visits, const Moment& now) {
     // Hysteresis: an escort who strays a little is still an escort.
     const bool is_escort = (track.standing ? 2 : 5) * candidate.carried > candidate.voxels.size();
-    const bool begins =
-        !track.standing && !is_escort && candidate.confidence >= params_.min_confidence;
+    const bool begins = !track.standing && !is_escort && may_begin(candidate);
     const bool is_new = track.change.id == 0;
     const ChangeVoxels kept = track.standing ? kept_voxels(track, visits) : ChangeVoxels{};
     if (track.standing && (kept.size() > 0 || (candidate.shown == 0 && is_at_edge(track, visits))))

@@ -58,6 +58,7 @@ struct Candidate {
   float confidence = 0;
   std::size_t shown = 0;    ///< How many of its surfels the latest scan hit, or passed through.
   std::size_t carried = 0;  ///< How many were made by something that travels with the lidar.
+  std::size_t missed = 0;   ///< How many are not solid, if their own visit's brackets count.
 
   static Candidate of(ChangeKind kind, const SurfelGroup& surfels, std::uint32_t scan) {
     Candidate candidate{{kind}};
@@ -66,15 +67,22 @@ struct Candidate {
     for (const Surfel* surfel : surfels) {
       candidate.shown += static_cast<std::size_t>(surfel->last_scan == scan);
       candidate.carried += static_cast<std::size_t>(surfel->carried);
+      const RayCounts& own = surfel->own;
+      candidate.missed += static_cast<std::size_t>(
+          kind == ChangeKind::appeared && own.hit_rate(own.brackets) <= RayCounts::kSolidRate);
     }
     return candidate;
   }
+
+  /// Whether the rays keep going through it or close by, and the latest scan hit no part.
+  bool is_missed() const { return shown == 0 && 2 * missed > voxels.size(); }
 
   void absorb(const Candidate& other) {
     voxels.insert(other.voxels);
     confidence = std::max(confidence, other.confidence);
     shown += other.shown;
     carried += other.carried;
+    missed += other.missed;
   }
 };
 
