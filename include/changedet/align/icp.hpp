@@ -239,8 +239,7 @@ class Icp {
 
   /// Unconstrained directions converge to `prior`, wherever `start` is.
   IcpResult fit(const Pose& start, const Pose& prior, Span<const IcpRound> rounds) const {
-    return run({{start}, {}, Lattice::near(voxel_size_m_, start.translation), {}}, prior, rounds,
-               false);
+    return run({start}, prior, rounds, false);
   }
 
   /// The coarse rounds, and then the fine ones.
@@ -257,7 +256,7 @@ class Icp {
                                  .solve_with_best_motion(sample_.timed)
                                  .motion;
     if (!is_noticeable(hint, voxel_m_)) return rigid;
-    IcpResult swept = run(rigid, prior, kSweepRounds, true);
+    IcpResult swept = run(rigid.alignment, prior, kSweepRounds, true);
     return swept.score > rigid.score + kLeastGain ? std::move(swept) : std::move(rigid);
   }
 
@@ -289,17 +288,16 @@ class Icp {
   }
 
   /// A round that moved the scan by much of its scale has not converged, and is repeated.
-  IcpResult run(IcpResult from, const Pose& prior, Span<const IcpRound> rounds, bool moving) const {
+  IcpResult run(Alignment at, const Pose& prior, Span<const IcpRound> rounds, bool moving) const {
     constexpr int kStepsEachRound = 2, kMostRepeats = 4;
-    Alignment& at = from.alignment;
-    std::vector<PlaneMatch>& matches = from.matches;
-    const Lattice& lattice = from.lattice;
+    const Lattice lattice = Lattice::near(voxel_size_m_, at.map_from_sensor.translation);
+    std::vector<PlaneMatch> matches;
     detail::Matrix6 information = detail::Matrix6::Zero();
     int repeats = 0;
     for (std::size_t i = 0; i < rounds.size();) {
       const Alignment before = at;
       matches = match_planes(sample_, rounds[i].points_of(sample_), at, map_, lattice,
-                             rounds[i].radius, parallel_, std::move(matches));
+                             rounds[i].radius, parallel_);
       for (int step = 0; step < kStepsEachRound; ++step) {
         const detail::SweepEquations system =
             equations(at, prior, matches, lattice, rounds[i].scale);

@@ -1,10 +1,7 @@
 // Pairs a scan's points with the planes of a map.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <climits>
-#include <utility>
 #include <vector>
 
 #include "changedet/align/sample.hpp"
@@ -26,17 +23,7 @@ struct PlaneMatch {
   Vec3f on_plane, normal;
   float weight = 0;  ///< 0 if the point has none; less than 1 for a surface that is hardly flat.
 
-  Vec3f searched_at{};
-  int least_radius = 1, most_radius = 0;  ///< A search from there within these gives this match.
-
   float distance(const Vec3f& point) const { return dot(point - on_plane, normal); }
-
-  /// Whether the point has moved too little to be worth another search.
-  bool holds_for(const Vec3f& point, int radius, float voxel_m) const {
-    constexpr float kSlackVoxels = 0.2F;
-    return all_true(squared_norm(point - searched_at) < square(kSlackVoxels * voxel_m),
-                    radius >= least_radius, radius <= most_radius);
-  }
 };
 
 namespace detail {
@@ -92,64 +79,43 @@ inline PlaneMatch line_of(const Surfel& surfel, const SurfelGrid& map, const Lat
   return match(in_plane(point - position), kRoughWeight);
 }
 
-inline const Surfel* nearest_usable(const AlignmentSample& sample, const Vec3f& point,
-                                    const Posef& pose, const SurfelGrid& map,
-                                    const Lattice& lattice, int radius) {
+inline PlaneMatch match_point(const AlignmentSample& sample, const Vec3f& point, const Posef& pose,
+                              const SurfelGrid& map, const Lattice& lattice, int radius) {
   const Vec3f sight = pose.translation - point, spin_axis = pose.rotate({0, 0, 1});
   if (sample.planar) {
-    return nearest_surfel(map, lattice, point, radius, [&](const Surfel& surfel) {
+    const Surfel* nearest = nearest_surfel(map, lattice, point, radius, [&](const Surfel& surfel) {
       return surfel.own.solid() && (!is_level(surfel, spin_axis) ||
                                     std::abs(dot(position_in(lattice, surfel) - point, spin_axis)) <
                                         lattice.voxel_size_m() / 2);
     });
+    return nearest != nullptr ? line_of(*nearest, map, lattice, point, spin_axis) : PlaneMatch{};
   }
-  return nearest_surfel(map, lattice, point, radius, [&](const Surfel& surfel) {
+  const Surfel* nearest = nearest_surfel(map, lattice, point, radius, [&](const Surfel& surfel) {
     return surfel.own.solid() && (!sample.has_viewpoint || surfel.faces(sight));
   });
-}
-
-inline PlaneMatch match_point(const AlignmentSample& sample, const Vec3f& point, const Posef& pose,
-                              const SurfelGrid& map, const Lattice& lattice, int radius) {
-  const Surfel* nearest = nearest_usable(sample, point, pose, map, lattice, radius);
-  if (nearest == nullptr) return {{}, {}, 0, point, 0, radius};
-  const Vec3f spin_axis = pose.rotate({0, 0, 1});
-  PlaneMatch match = sample.planar ? line_of(*nearest, map, lattice, point, spin_axis)
-                                   : plane_of(*nearest, position_in(lattice, *nearest),
-                                              pose.translation - point, spin_axis);
-  const VoxelKey step = nearest->key - lattice.key_of(point);
-  match.searched_at = point;
-  match.least_radius = std::max({std::abs(step.x), std::abs(step.y), std::abs(step.z)});
-  match.most_radius = INT_MAX;
-  return match;
+  return nearest != nullptr ? plane_of(*nearest, position_in(lattice, *nearest), sight, spin_axis)
+                            : PlaneMatch{};
 }
 
 }  // namespace detail
 
 /// For each of the first `count` points, the nearest solid surfel within `radius` voxels that faces
-/// the sensor. So a floor is never taken for the ceiling beneath it. `matches` may hold those of an
-/// earlier pose in the same lattice, which are kept where they still hold.
+/// the sensor. So a floor is never taken for the ceiling beneath it.
 inline std::vector<PlaneMatch> match_planes(const AlignmentSample& sample, std::size_t count,
                                             const Alignment& at, const SurfelGrid& map,
                                             const Lattice& lattice, int radius,
-                                            const Parallel& parallel = {},
-                                            std::vector<PlaneMatch> matches = {}) {
+                                            const Parallel& parallel = {}) {
   const Posef pose = lattice.to_local(at.map_from_sensor);
-  matches.resize(std::min(count, sample.points.size()));
+  std::vector<PlaneMatch> matches(std::min(count, sample.points.size()));
   constexpr std::size_t kChunk = 64;
   parallel.for_chunks(matches.size(), kChunk, [&](std::size_t begin, std::size_t end) {
-    std::array<std::pair<std::size_t, Vec3f>, kChunk> moved;
-    std::size_t open = 0;
-    for (std::size_t i = begin; i < end; ++i) {
-      const Vec3f point = pose * at.motion.apply(sample.points[i].point, sample.points[i].phase);
-      moved[open] = {i, point};
-      open +=
-          static_cast<std::size_t>(!matches[i].holds_for(point, radius, lattice.voxel_size_m()));
-    }
+    std::array<Vec3f, kChunk> points;
+    for (std::size_t i = begin; i < end; ++i)
+      points[i - begin] = pose * at.motion.apply(sample.points[i].point, sample.points[i].phase);
     // The points lie far apart in memory, so prefetching hides the cache misses.
-    for (std::size_t n = 0; n < open; ++n) map.prefetch(lattice.key_of(moved[n].second));
-    for (std::size_t n = 0; n < open; ++n)
-      matches[moved[n].first] =
-          detail::match_point(sample, moved[n].second, pose, map, lattice, radius);
+    for (std::size_t i = begin; i < end; ++i) map.prefetch(lattice.key_of(points[i - begin]));
+    for (std::size_t i = begin; i < end; ++i)
+      matches[i] = detail::match_point(sample, points[i - begin], pose, map, lattice, radius);
   });
   return matches;
 }
