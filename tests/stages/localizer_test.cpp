@@ -42,6 +42,37 @@ TEST_CASE("The localizer corrects a pose within its stated error, also where thi
   CHECK(norm(found.translation - map_from_drive.translation) < 0.05);
 }
 
+TEST_CASE("Walls just past the map's range do not pull exact odometry onto the posts before them") {
+  constexpr float kMappedM = 20;
+  sim::Scene scene;
+  add_box(scene, {{-9, 3, 0}, {-7, 4.5, 3}});
+  add_box(scene, {{-10, -5.5, 0}, {-8, -4, 3}});
+  for (int post = -4; post <= 4; ++post) {
+    const double y = 2.3 * post, x = std::sqrt(square(kMappedM - 0.2) - y * y);
+    add_box(scene, {{x, y - 0.3, 0}, {x + 0.6, y + 0.3, 2}});
+    add_box(scene, {{x + 0.5, y - 1, 0}, {x + 1.3, y + 1, 3}});
+  }
+  MemoryMap store(kVoxelM);
+  MapWriter writer(store, {kMappedM});
+  for (int i = 0; i < 6; ++i) {
+    const Pose pose = Pose::from_translation({i - 5.0, 0, 1.5});
+    const sim::Sweep sweep = sim::cast(scene, wide_lidar(64, 720), pose, i);
+    writer.add(place_scan(filter_scan(sweep.scan(), 0.3F, kMappedM), pose, kVoxelM, kNoiseM), 0,
+               0.5 * i, nullptr);
+  }
+  writer.finish();
+  LocalMap map(store, kMappedM);
+  IcpLocalizer localizer({2, radians(5), SearchScope::never});
+  for (int i = 0; i < 10; ++i) {
+    const Pose truth = Pose::from_translation({1.5 * i, 0.3, 1.5});
+    const sim::Sweep sweep = sim::cast(scene, wide_lidar(64, 720), truth, 10 + i);
+    const Localization found =
+        localizer.localize(filter_scan(sweep.scan(), 0.3F, kMappedM), truth, map);
+    REQUIRE(found.status == FrameStatus::ok);
+    CHECK(norm(found.alignment.map_from_sensor.translation - truth.translation) < 0.15);
+  }
+}
+
 TEST_CASE("The localizer finds a drive in another frame only if it may search the whole map") {
   const Pose given = Pose::from_yaw(2, {500, -300, 0}) * kInYard;
   YardLocalizer trusting(SearchScope::never), searching(SearchScope::anywhere);
