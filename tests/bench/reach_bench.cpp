@@ -50,8 +50,9 @@ int main() {  // NOLINT(bugprone-exception-escape)
     const sim::Drive drive = drive_with(lidar);
     const test::MappedSite site(drive);
     for (const double range_m : kRangesM) {
-      std::printf("%d beams, at %2.0f m: %.2f m\n", lidar.beams, range_m,
-                  smallest_side_m(site, drive, range_m));
+      const double side_m = smallest_side_m(site, drive, range_m);
+      std::printf("%d beams, at %2.0f m: ", lidar.beams, range_m);
+      side_m > 0 ? std::printf("%.2f m\n", side_m) : std::puts("none");
     }
   }
 }
