@@ -42,8 +42,8 @@ class NearbySearch {
     map_.load_around(prior.translation, parallel_);
     Hypothesis fitted = measured(icp().fit(prior, prior, kFineRounds));
     // Small corrections are tested too: at the map's fringe, what it lacks pulls at every scan.
-    constexpr double kFinerVoxel = 0.25;
-    if (is_same_fit(fitted.pose(), prior, kFinerVoxel * voxel_size_m()) &&
+    constexpr double kShareOfTolerance = 0.25;  // Of two voxels.
+    if (is_same_fit(fitted.pose(), prior, kShareOfTolerance * voxel_size_m()) &&
         test_pose(fitted.agreement, Prior::odometry) != Refusal::misfit)
       return fitted;
     Hypothesis unmoved = measured(icp().evaluate({prior}));

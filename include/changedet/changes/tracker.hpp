@@ -87,7 +87,7 @@ class ChangeTracker {
     std::vector<Track> begun;
     for (std::size_t c = 0; c < candidates.size(); ++c) {
       const auto t = pairs.track_of(c);
-      if (t && has_left(*near[*t], candidates[c], visits)) {
+      if (t && has_walked_off(*near[*t], candidates[c], visits)) {
         end(*near[*t], EndReason::left);
       } else if (t && is_fading(*near[*t], candidates[c], visits)) {
         review(*near[*t], visits, now);
@@ -205,7 +205,7 @@ class ChangeTracker {
 
   /// Rays have gone through most of what one scan showed of it. From afar, the same few voxels lie
   /// between the beams in every scan, so those are never passed through.
-  bool has_left(const Track& track, const Candidate& candidate, const Visits& visits) const {
+  bool has_walked_off(const Track& track, const Candidate& candidate, const Visits& visits) const {
     return track.standing && !track.confirmed && !params_.keep_all && candidate.is_missed() &&
            track.count_tiles_in(visits.tiles) == track.tiles.size() &&
            2 * Recount(candidate.voxels, visits).upheld < track.most_shown;

@@ -41,16 +41,6 @@ class VoxelMean {
     }
   }
 
-  void add(const VoxelMean& other) {
-    if (count_ >= kMaxCount) return;
-    offset_ += other.offset_;
-    colour_ += other.colour_;
-    intensity_ += other.intensity_;
-    count_ += other.count_;
-    intensity_count_ += other.intensity_count_;
-    colour_count_ += other.colour_count_;
-  }
-
   std::uint32_t count() const { return count_; }
 
   Voxel mean() const {
