@@ -1,5 +1,5 @@
-// The lidar's blobs in a map file. Encoders write format 2, and decoders also read format 1. They
-// throw `damaged_map` on anything that no version would write.
+// The lidar's blobs in a map file. Encoders write format 3, and decoders also read formats 1 and 2.
+// They throw `damaged_map` on anything that no version would write.
 #pragma once
 
 #include <cstdint>
@@ -51,15 +51,16 @@ struct MapEdit {
 };
 
 Bytes encode(const Header& header);
-Bytes encode(const Tile& tile);
+BlobSections encode(const Tile& tile);
 Bytes encode(const UprightMask& upright_mask);
-Bytes encode(const RangeView& view);
+BlobSections encode(const RangeView& view);
 Bytes encode(const MapEdit& edit);
 /// Of those that were taken within one tile.
 Bytes encode(const std::vector<KeyframeRecord>& keyframes);
 Bytes encode_body(const std::vector<std::uint16_t>& cells);
 
 Header decode_header(ByteView bytes);
+/// From format 3, the surfels come block by block, each in order of its slots.
 StoredTile decode_tile(ByteView bytes, const TileKey& key);
 UprightMask decode_upright_mask(ByteView bytes);
 RangeView decode_view(ByteView bytes);

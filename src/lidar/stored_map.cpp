@@ -81,14 +81,14 @@ BodyCells StoredMap::body(std::uint32_t lidar) const {
 }
 
 void StoredMap::put_tile(const TileKey& key, const Tile& tile) {
-  writable_->put(tile_blob(key), encode(tile));
+  writable_->put_sections(tile_blob(key), encode(tile));
   writable_->put(upright_mask_blob(key), encode(upright_mask_of(tile)));
 }
 
 void StoredMap::add_keyframe(const Keyframe& keyframe) {
   const TileKey key = tile_at(keyframe.pose.translation, voxel_size_m_);
   std::vector<KeyframeRecord> listed = records(key);
-  writable_->put(view_blob(key, listed.size()), encode(*keyframe.view));
+  writable_->put_sections(view_blob(key, listed.size()), encode(*keyframe.view));
   listed.push_back({keyframe.pose, keyframe.field});
   writable_->put(keyframes_blob(key), encode(listed));
 }

@@ -41,6 +41,15 @@ struct KeyRange {
   std::int64_t min_x = -kAny, max_x = kAny, min_y = -kAny, max_y = kAny;
 };
 
+/// A blob in pieces that hold unlike values. It is read back as one.
+using BlobSections = std::vector<Bytes>;
+
+inline Bytes joined(const BlobSections& sections) {
+  Bytes bytes;
+  for (const Bytes& section : sections) bytes.insert(bytes.end(), section.begin(), section.end());
+  return bytes;
+}
+
 /// Blobs are compressed and checksummed on the way in. Any thread may call any method.
 class BlobStore {
  public:
@@ -50,6 +59,10 @@ class BlobStore {
   /// In order of x, y and part.
   virtual std::vector<BlobKey> keys(Layer layer, const KeyRange& range) const = 0;
   virtual void put(const BlobKey& key, ByteView bytes) = 0;
+  /// A store that compresses gives each section an entropy code of its own.
+  virtual void put_sections(const BlobKey& key, const BlobSections& sections) {
+    put(key, joined(sections));
+  }
   virtual void erase(const BlobKey& key) = 0;
 };
 

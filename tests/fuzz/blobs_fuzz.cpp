@@ -44,11 +44,18 @@ void add_store_decoders(std::vector<Decoder>& decoders) {
       {store::compress(Bytes(99, 7)), [](ByteView frame) { store::decompress(frame); }});
 }
 
+Bytes blob_of(const Tile& tile) { return joined(lidar::encode(tile)); }
+Bytes blob_of(const RangeView& view) { return joined(lidar::encode(view)); }
+template <class Value>
+Bytes blob_of(const Value& value) {
+  return lidar::encode(value);
+}
+
 // What a decoder accepts must be written and read again.
 template <class Value, class Decode>
 Decoder lidar_decoder(const Value& valid, Decode decode) {
-  return {lidar::encode(valid), [decode](ByteView bytes) {
-            const Bytes again = lidar::encode(decode(bytes));
+  return {blob_of(valid), [decode](ByteView bytes) {
+            const Bytes again = blob_of(decode(bytes));
             try {
               decode(again);
             } catch (const Error&) {

@@ -40,6 +40,7 @@ TEST_CASE("Blobs come back as they were put, and keys in order") {
   constexpr std::int64_t kFar = 1'000'000'000'000;
   store::Draft draft(path, WriteMode::create);
   draft.blobs().put({Layer::lidar_tile, kFar, 2, 1}, noise(300'000, 1));
+  draft.blobs().put_sections({Layer::lidar_view, 1}, {{1, 2}, {}, Bytes(200'000, 3), {}});
   draft.blobs().put({Layer::lidar_tile, -kFar, 7}, noise(10, 2));
   draft.blobs().put({Layer::lidar_tile, -kFar, 7}, Bytes{});
   draft.blobs().put({Layer::lidar_view, 0, 0}, noise(10, 3));
@@ -49,6 +50,10 @@ TEST_CASE("Blobs come back as they were put, and keys in order") {
 
   const store::Snapshot map(path);
   CHECK(map.blobs().get({Layer::lidar_tile, kFar, 2, 1}) == noise(300'000, 1));
+  Bytes sections(200'002, 3);
+  sections[0] = 1;
+  sections[1] = 2;
+  CHECK(map.blobs().get({Layer::lidar_view, 1}) == sections);
   CHECK(map.blobs().get({Layer::lidar_tile, -kFar, 7}) == Bytes{});
   CHECK_FALSE(map.blobs().get({Layer::lidar_view, 0, 0}));
   const auto keys = map.blobs().keys(Layer::lidar_tile, {});

@@ -52,14 +52,21 @@ std::vector<BlobKey> BlobTable::keys(Layer layer, const KeyRange& range) const {
   return keys_within(layer, range, std::lower_bound(all.begin(), all.end(), first), all.end());
 }
 
-void BlobTable::put(const BlobKey& key, ByteView bytes) {
+template <class Content>
+void BlobTable::put_compressed(const BlobKey& key, const Content& content) {
   ++unfinished_writes_;
   const Key row = row_of(key);
-  const Bytes frame = compress(bytes, seal_of(row));
+  const Bytes frame = compress(content, seal_of(row));
   const std::lock_guard lock(mutex_);
   edited_keys().insert(row);
   write_frame(row, frame);
   --unfinished_writes_;
+}
+
+void BlobTable::put(const BlobKey& key, ByteView bytes) { put_compressed(key, bytes); }
+
+void BlobTable::put_sections(const BlobKey& key, const BlobSections& sections) {
+  put_compressed(key, sections);
 }
 
 void BlobTable::erase(const BlobKey& key) {

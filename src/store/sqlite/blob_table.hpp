@@ -24,6 +24,7 @@ class BlobTable : public BlobStore {
   std::optional<Bytes> get(const BlobKey& key) const override;
   std::vector<BlobKey> keys(Layer layer, const KeyRange& range) const override;
   void put(const BlobKey& key, ByteView bytes) override;
+  void put_sections(const BlobKey& key, const BlobSections& sections) override;
   void erase(const BlobKey& key) override;
 
   /// For a new file, which has no list of keys to read.
@@ -34,6 +35,9 @@ class BlobTable : public BlobStore {
 
  private:
   using Key = std::array<std::int64_t, 4>;
+
+  template <class Content>
+  void put_compressed(const BlobKey& key, const Content& content);
 
   // These five need the lock.
   const std::vector<Key>& stored_keys() const;
