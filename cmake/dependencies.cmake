@@ -37,6 +37,11 @@ if(CHANGEDET_BUILD_COMMAND)
   list(APPEND needed changedet_dep::lzf)
   if(CHANGEDET_WITH_OPENCV)
     find_package(JPEG REQUIRED)  # libjpeg-turbo's, which can give BGR.
+    # Shared image codecs are loaded on demand, and static ones are linked.
+    get_target_property(changedet_codecs_type opencv_imgcodecs TYPE)
+    if(changedet_codecs_type STREQUAL "SHARED_LIBRARY")
+      get_target_property(changedet_codecs_file opencv_imgcodecs LOCATION)
+    endif()
   endif()
   changedet_find_library(laszip laszip/laszip_api.h laszip)  # Optional: it reads LAZ.
 endif()

@@ -49,5 +49,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  if(changedet_codecs_file) # No binary links it, so dpkg-shlibdeps cannot see it.
+    execute_process(COMMAND dpkg-query --search ${changedet_codecs_file}
+                    OUTPUT_VARIABLE codecs_owner ERROR_QUIET)
+    string(REGEX REPLACE ":.*" "" CPACK_DEBIAN_PACKAGE_DEPENDS "${codecs_owner}")
+  endif()
   include(CPack)
 endif()

@@ -9,8 +9,15 @@ changedet_add_part(io
           poses/calibration.cpp poses/pose_columns.cpp poses/poses.cpp poses/slam_poses.cpp
   LINK changedet_dep::lzf)
 if(CHANGEDET_WITH_OPENCV)
-  target_sources(changedet_io PRIVATE images/exif.cpp images/jpeg.cpp)
-  target_link_libraries(changedet_io PRIVATE opencv_imgcodecs JPEG::JPEG)
+  target_sources(changedet_io PRIVATE images/codecs.cpp images/exif.cpp images/jpeg.cpp)
+  target_link_libraries(changedet_io PRIVATE opencv_core JPEG::JPEG)
+  if(changedet_codecs_file)
+    target_compile_definitions(changedet_io PRIVATE
+      CHANGEDET_CODECS_SONAME="$<TARGET_SONAME_FILE_NAME:opencv_imgcodecs>")
+    target_link_libraries(changedet_io PRIVATE ${CMAKE_DL_LIBS})
+  else()
+    target_link_libraries(changedet_io PRIVATE opencv_imgcodecs)
+  endif()
 endif()
 target_compile_definitions(changedet_io PRIVATE
   CHANGEDET_WITH_LASZIP=$<TARGET_EXISTS:changedet_dep::laszip>)

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include <climits>
-#include <opencv2/imgcodecs.hpp>
 
 #include "changedet/core/limits.hpp"
+#include "io/images/codecs.hpp"
 #include "io/images/exif.hpp"
 #include "io/images/jpeg.hpp"
 #endif
@@ -88,7 +88,7 @@ cv::Mat decode_quietly(std::string_view bytes) {
   const MutedStderr muted;
   const GatedDecoding gated;
   try {
-    return cv::imdecode({bytes.data(), static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
+    return decode_with_codecs(bytes);
   } catch (const cv::Exception& error) {
     if (error.err.find("CV_IO_MAX_IMAGE") != std::string::npos) fail_too_large();
     return {};

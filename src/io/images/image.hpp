@@ -1,4 +1,4 @@
-// Images from files. Only the command links this: imgcodecs loads a hundred libraries.
+// Images from files. Only the command links this, so that the library needs no image codecs.
 #pragma once
 
 #include <filesystem>
