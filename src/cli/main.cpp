@@ -1,6 +1,10 @@
 // The `changedet` command. Each subcommand is declared in a file of its own.
 #include "cli/command.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace changedet::cli {
 
 void add_demo(Command root);
@@ -35,8 +39,18 @@ void add_commands(Command root) {
 #endif
 }
 
+/// By default, glibc returns each frame's buffers to the system, and the next faults them in again.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  constexpr int kLargestKeptBytes = 32 << 20;  // The most that it allows.
+  mallopt(M_MMAP_THRESHOLD, kLargestKeptBytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * kLargestKeptBytes);
+#endif
+}
+
 }  // namespace changedet::cli
 
 int main(int argc, char** argv) {
+  changedet::cli::keep_freed_memory();
   return changedet::cli::Command::execute(argc, argv, changedet::cli::add_commands);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -41,10 +40,12 @@ inline double median_distance(const std::vector<Vec3d>& points, const Vec3d& fro
 inline std::vector<std::size_t> sample_indices(std::size_t count, std::size_t most) {
   constexpr double kGolden = 0.6180339887498949;
   std::vector<std::size_t> indices(std::min(count, most));
-  for (std::size_t i = 0; i < indices.size(); ++i) {
-    const std::size_t first = i * count / indices.size(), end = (i + 1) * count / indices.size();
-    const double turns = i * kGolden;
-    indices[i] = first + static_cast<std::size_t>((turns - std::floor(turns)) * (end - first));
+  double turn = 0;
+  for (std::size_t i = 0, first = 0; i < indices.size(); ++i) {
+    const std::size_t end = (i + 1) * count / indices.size();
+    indices[i] = first + static_cast<std::size_t>(turn * static_cast<double>(end - first));
+    first = end;
+    turn += turn < 1 - kGolden ? kGolden : kGolden - 1;
   }
   return indices;
 }

@@ -1,13 +1,17 @@
 #include "io/check/agreement.hpp"
 
+#include <tsl/robin_set.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <unordered_set>
 #include <utility>
 
+#include "changedet/core/random.hpp"
+#include "changedet/map/range_view.hpp"
+#include "changedet/voxel/voxel.hpp"
 #include "io/statistics.hpp"
 
 namespace changedet::io {
@@ -23,6 +27,11 @@ struct RangeSpan {
   }
 };
 
+// The angle of (x, y) in turns, from -0.5 to 0.5. It is several times faster than `std::atan2`.
+float turns_to(float x, float y) {
+  return RangeView::bearing_of({x, y, 0}).column / RangeView::kColumns - 1.5F;
+}
+
 // A scan's nearest and farthest return in each direction.
 class RangeImage {
  public:
@@ -37,11 +46,11 @@ class RangeImage {
   }
 
   static int cell_of(const Vec3d& direction) {
-    const Vec3f p = direction.cast<float>();
-    const double turn = std::atan2(p.y, p.x) / (2 * kPi) + 0.5;
-    const double tilt = std::atan2(p.z, std::sqrt(p.x * p.x + p.y * p.y)) / kPi + 0.5;
+    const Vec3f p = (direction / (norm(direction) + 1e-9)).cast<float>();
+    const float turn = turns_to(p.x, p.y) + 1.5F;
+    const float tilt = 2 * turns_to(std::sqrt(p.x * p.x + p.y * p.y), p.z) + 0.5F;
     // Rounded, so that a level beam runs through the middle of a row.
-    const int row = std::min(static_cast<int>(std::lround(tilt * kRows)), kRows - 1);
+    const int row = std::min(floor_to_int(tilt * kRows + 0.5F), kRows - 1);
     return row * kColumns + static_cast<int>(turn * kColumns) % kColumns;
   }
 
@@ -125,11 +134,14 @@ Pose nudge(int axis, double size, double spread) {
 }
 
 std::vector<Vec3d> one_in_each_cube(const std::vector<Vec3d>& points, double side) {
-  std::unordered_set<std::uint64_t> taken;
+  tsl::robin_set<std::uint64_t> taken;
   std::vector<Vec3d> kept;
-  const auto step = [&](double v) { return static_cast<std::uint64_t>(std::llround(v / side)); };
+  const auto step = [per_unit = 1 / side](double v) {  // The bias makes truncation a floor.
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(v * per_unit + 0.5 + 0x1p50));
+  };
   for (const Vec3d& p : points) {
-    if (taken.insert((step(p.x) << 42) + (step(p.y) << 21) + step(p.z)).second) kept.push_back(p);
+    const std::uint64_t cube = (step(p.x) << 42) + (step(p.y) << 21) + step(p.z);
+    if (taken.insert(scramble(cube)).second) kept.push_back(p);
   }
   return kept;
 }
@@ -140,7 +152,11 @@ ScanSample::ScanSample(std::vector<Vec3d> returns) : points(std::move(returns)) 
   constexpr double kCubesInSpread = 16, kSmallest = 1e-3;
   const auto is_absurd = [](const Vec3d& p) { return !(norm(p) < 1e12); };
   points.erase(std::remove_if(points.begin(), points.end(), is_absurd), points.end());
-  spread = median_distance(points, median(points));
+  constexpr std::size_t kEnoughForMedians = 2'000;
+  std::vector<Vec3d> some;
+  for (const std::size_t i : sample_indices(points.size(), kEnoughForMedians))
+    some.push_back(points[i]);
+  spread = median_distance(some, median(some));
   probes = one_in_each_cube(points, std::max(spread / kCubesInSpread, kSmallest));
 }
 

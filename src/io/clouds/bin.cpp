@@ -2,6 +2,8 @@
 // uint8).
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <utility>
 
 #include "io/clouds/points.hpp"
 #include "io/file.hpp"
@@ -38,27 +40,34 @@ bool has_ring_column(std::string_view bytes) {
   return fractions;
 }
 
-// How much floats differ from those `lag` further on. It is least where `lag` is a point's length,
-// since only then is x set against x, and z against z.
-double roughness(std::string_view bytes, std::size_t lag) {
-  constexpr std::size_t kSamples = 4096;
-  const auto value = [&](std::size_t i) { return read_scalar(&bytes[4 * i], Scalar::f32); };
-  double sum = 0;
-  for (const std::size_t i : sample_indices(bytes.size() / 4 - lag, kSamples)) {
-    const auto step = static_cast<float>(std::abs(value(i + lag) - value(i)));
-    if (std::isfinite(step)) sum += std::log(1 + step);
+// How much floats differ from those `lag` further on, as the sum of log(1 + difference). It is
+// least where `lag` is a point's length, since only then is x set against x, and z against z.
+double roughness(std::string_view bytes, const std::vector<std::size_t>& sample, std::size_t lag) {
+  constexpr double kLargeProduct = 1e250;  // Any float can still multiply it.
+  const auto value = [&](std::size_t i) {
+    float number = 0;
+    std::memcpy(&number, &bytes[4 * i], sizeof number);
+    return number;
+  };
+  double sum = 0, product = 1;
+  for (const std::size_t i : sample) {
+    const float step = std::abs(value(i + lag) - value(i));
+    if (std::isfinite(step)) product *= 1 + step;
+    if (product > kLargeProduct) sum += std::log(std::exchange(product, 1));
   }
-  return sum;
+  return sum + std::log(product);
 }
 
 BinLayout layout_by_numbers(std::string_view bytes, std::size_t max_points) {
-  constexpr std::size_t kEnoughBytes = 1024;
+  constexpr std::size_t kEnoughBytes = 1024, kSamples = 4096, kLongestLag = 6;
   constexpr double kClearly = 0.9, kPlainly = 0.7;
   require_point_limit(bytes.size() / 20, max_points);
   if (has_ring_column(bytes)) return BinLayout::nuscenes;
   if (bytes.size() < kEnoughBytes) return BinLayout::kitti;
-  const double three = roughness(bytes, 3), four = roughness(bytes, 4), five = roughness(bytes, 5);
-  if (roughness(bytes, 6) < kPlainly * std::min({three, four, five})) {
+  const std::vector<std::size_t> sample = sample_indices(bytes.size() / 4 - kLongestLag, kSamples);
+  const auto at_lag = [&](std::size_t lag) { return roughness(bytes, sample, lag); };
+  const double three = at_lag(3), four = at_lag(4), five = at_lag(5);
+  if (at_lag(kLongestLag) < kPlainly * std::min({three, four, five})) {
     fail("it seems to have six floats a point; if it has not, give its --bin-layout");
   }
   if (three < kClearly * std::min(four, five)) return BinLayout::xyz;
@@ -82,10 +91,13 @@ bool is_mostly_absurd(const Cloud& cloud) {
     return std::isfinite(v) && v != 0 &&
            (std::abs(v) > limits::kCoordinateM || std::abs(v) < 1e-20);
   };
-  const std::size_t count = std::count_if(cloud.points.begin(), cloud.points.end(), [&](auto& p) {
-    return absurd(p.position.x) || absurd(p.position.y) || absurd(p.position.z);
+  constexpr std::size_t kSamples = 255;
+  const std::vector<std::size_t> sample = sample_indices(cloud.points.size(), kSamples);
+  const std::size_t count = std::count_if(sample.begin(), sample.end(), [&](std::size_t i) {
+    const Vec3f& p = cloud.points[i].position;
+    return absurd(p.x) || absurd(p.y) || absurd(p.z);
   });
-  return 2 * count > cloud.points.size();
+  return 2 * count > sample.size();
 }
 
 void scale_nclt(Cloud& cloud) {

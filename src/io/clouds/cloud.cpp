@@ -51,6 +51,7 @@ PointView Cloud::view() const {
 
 std::vector<Vec3d> Cloud::sample(std::size_t most) const {
   std::vector<Vec3d> returns;
+  returns.reserve(std::min(points.size(), most));
   for (const std::size_t i : sample_indices(points.size(), most)) {
     const Vec3d p = points[i].position.cast<double>() + origin;
     if (is_finite(p) && p != Vec3d{}) returns.push_back(p);
