@@ -20,11 +20,12 @@ constexpr std::string_view kDataMark = "{{data}}";
 
 /// Names need not be UTF-8. With every `<` escaped, no name can end the page's script element.
 std::string text_of_json(const Json& json) {
+  const std::string plain = json.dump(-1, ' ', false, Json::error_handler_t::replace);
   std::string text;
-  for (const char c : json.dump(-1, ' ', false, Json::error_handler_t::replace)) {
-    text += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
-  }
-  return text;
+  std::size_t first = 0;
+  for (std::size_t at = 0; (at = plain.find('<', first)) != std::string::npos; first = at + 1)
+    text.append(plain, first, at - first).append("\\u003c");
+  return text.append(plain, first);
 }
 
 /// Writes an object whose arrays go out a row at a time, so that a long drive needs no large tree.
@@ -52,13 +53,13 @@ class JsonRows {
 std::string base64(const Bytes& bytes) {
   constexpr std::string_view kDigits =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
+  std::string text((bytes.size() + 2) / 3 * 4, '=');
   for (std::size_t i = 0; i < bytes.size(); i += 3) {
     const std::size_t count = std::min<std::size_t>(3, bytes.size() - i);
     std::uint32_t group = 0;
     for (std::size_t k = 0; k < count; ++k) group |= bytes[i + k] << (16 - 8 * k);
-    for (std::size_t k = 0; k < 4; ++k)
-      text += k > count ? '=' : kDigits[group >> (18 - 6 * k) & 63];
+    for (std::size_t k = 0; k <= count; ++k)
+      text[i / 3 * 4 + k] = kDigits[group >> (18 - 6 * k) & 63];
   }
   return text;
 }

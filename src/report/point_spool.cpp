@@ -1,6 +1,7 @@
 #include "report/point_spool.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "changedet/core/random.hpp"
@@ -8,7 +9,7 @@
 namespace changedet::report {
 namespace {
 
-constexpr std::size_t kRecentCubes = 1 << 22, kBatch = 1 << 16;
+constexpr std::size_t kRecentCubes = 1 << 22, kBatch = 1 << 11;
 constexpr float kFarthestM = 200, kWidestCloudM = 1e7;
 
 }  // namespace
@@ -24,21 +25,20 @@ std::uint64_t PointSpool::cube_of(const Record& record) {
 }
 
 // The table is far larger than the cache, so its entries are fetched before any is read.
-void PointSpool::append_new(std::vector<Record>& records) {
-  constexpr std::size_t kAhead = 16;
-  std::vector<std::uint64_t> cubes(records.size() + kAhead);
-  std::transform(records.begin(), records.end(), cubes.begin(), cube_of);
+void PointSpool::append_new(Span<Record> records) {
+  std::array<std::uint64_t, kBatch> cubes;
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    cubes[i] = cube_of(records[i]);
+    __builtin_prefetch(&recent_[cubes[i] % kRecentCubes]);
+  }
   std::size_t kept = 0;
   for (std::size_t i = 0; i < records.size(); ++i) {
-    __builtin_prefetch(&recent_[cubes[i + kAhead] % kRecentCubes]);
     const auto tag = static_cast<std::uint16_t>(cubes[i] >> 48 | 1);
     records[kept] = records[i];
     kept += static_cast<std::size_t>(std::exchange(recent_[cubes[i] % kRecentCubes], tag) != tag);
   }
-  records.resize(kept);
-  file_.append(records);
+  file_.append(Span<const Record>(records.data(), kept));
   size_ += kept;
-  records.clear();
 }
 
 void PointSpool::add(const Scan& scan, const ScanResult& result) {
@@ -49,12 +49,15 @@ void PointSpool::add(const Scan& scan, const ScanResult& result) {
     origin_ = result.map_from_sensor.translation;
   }
   const Posef pose = (Pose::from_translation(-origin_) * result.map_from_sensor).cast<float>();
-  std::vector<Record> records;
-  for (std::size_t i = 0; i < points.count; ++i) {
-    const Vec3f point = points.position(i);
-    const bool valid = squared_norm(point) > 0 && squared_norm(point) < square(farthest_m);
-    if (valid) records.push_back({pose * point, result.labels[i]});
-    if (records.size() == kBatch || i + 1 == points.count) append_new(records);
+  std::array<Record, kBatch> records;
+  for (std::size_t first = 0; first < points.count; first += kBatch) {
+    std::size_t count = 0;
+    for (std::size_t i = first; i < std::min(first + kBatch, points.count); ++i) {
+      const Vec3f point = points.position(i);
+      const bool valid = squared_norm(point) > 0 && squared_norm(point) < square(farthest_m);
+      if (valid) records[count++] = {pose * point, result.labels[i]};
+    }
+    append_new({records.data(), count});
   }
 }
 

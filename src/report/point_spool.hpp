@@ -6,6 +6,7 @@
 
 #include "changedet/core/frames.hpp"
 #include "changedet/core/results.hpp"
+#include "changedet/core/span.hpp"
 #include "output/files.hpp"
 
 namespace changedet::report {
@@ -30,8 +31,8 @@ class PointSpool {
   };
 
   static std::uint64_t cube_of(const Record& record);
-  /// Empties `records`.
-  void append_new(std::vector<Record>& records);
+  /// Overwrites `records`, which are at most one batch.
+  void append_new(Span<Record> records);
 
   std::filesystem::path path_;
   output::OutputFile file_;

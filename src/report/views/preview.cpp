@@ -1,5 +1,11 @@
 #include "report/views/preview.hpp"
 
+#include <algorithm>
+#include <climits>
+#include <cstring>
+#include <vector>
+
+#include "changedet/core/span.hpp"
 #include "output/pictures.hpp"
 
 namespace changedet::report {
@@ -8,49 +14,75 @@ namespace {
 constexpr int kLongestSide = 1024;
 constexpr int kQuality = 75;
 
-Vec3f colour_at(const ImageView& image, int x, int y) {
-  const std::uint8_t* pixel = image.row(y) + x * bytes_per_pixel(image.format);
-  const auto sample = [&](int channel) -> float {
-    if (bytes_per_sample(image.format) == 1) return pixel[channel];
-    std::uint16_t wide = 0;
-    std::memcpy(&wide, pixel + 2 * channel, sizeof wide);
-    return wide;
-  };
-  switch (image.format) {
+/// Where a pixel's red, green and blue are among its samples.
+Vec3i channels_of(PixelFormat format) {
+  switch (format) {
     case PixelFormat::grey8:
     case PixelFormat::grey16:
-      return {sample(0), sample(0), sample(0)};
+      return {0, 0, 0};
     case PixelFormat::bgr8:
     case PixelFormat::bgra8:
     case PixelFormat::bgr16:
     case PixelFormat::bgra16:
-      return {sample(2), sample(1), sample(0)};
+      return {2, 1, 0};
     default:
-      return {sample(0), sample(1), sample(2)};
+      return {0, 1, 2};
   }
+}
+
+template <class Sample>
+void add_samples(const std::uint8_t* row, Span<int> sums) {
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    Sample sample = 0;
+    std::memcpy(&sample, row + i * sizeof sample, sizeof sample);
+    sums[i] += sample;
+  }
+}
+
+/// The red, green and blue sums of each square of `step` pixels. The image's edge is repeated.
+std::vector<Vec3i> sums_of_squares(const ImageView& image, int step, const Image& small) {
+  const int channels = channel_count(image.format);
+  const Vec3i at = channels_of(image.format);
+  const auto add =
+      bytes_per_sample(image.format) == 1 ? add_samples<std::uint8_t> : add_samples<std::uint16_t>;
+  std::vector<Vec3i> squares;
+  squares.reserve(static_cast<std::size_t>(small.width) * small.height);
+  std::vector<int> columns;
+  for (int top = 0; top < image.height; top += step) {
+    columns.assign(static_cast<std::size_t>(image.width) * channels, 0);
+    for (int y = top; y < top + step; ++y) add(image.row(std::min(y, image.height - 1)), columns);
+    for (int left = 0; left < image.width; left += step) {
+      Vec3i sum;
+      for (int x = left; x < left + step; ++x) {
+        const int first = std::min(x, image.width - 1) * channels;
+        sum += {columns[first + at.x], columns[first + at.y], columns[first + at.z]};
+      }
+      squares.push_back(sum);
+    }
+  }
+  return squares;
 }
 
 /// Each pixel is the mean of a square of `step` pixels.
 Image shrunk(const ImageView& image, int step) {
   Image small{
       (image.width + step - 1) / step, (image.height + step - 1) / step, PixelFormat::rgb8, {}};
-  std::vector<Vec3f> means(static_cast<std::size_t>(small.width) * small.height);
+  const std::vector<Vec3i> sums = sums_of_squares(image, step, small);
+  int black = 0, white = 255 * step * step;
   // A 16-bit image often uses only its low bits or, from a thermal camera, a narrow band.
-  float black = bytes_per_sample(image.format) == 1 ? 0 : 65'535, white = 255;
-  for (int y = 0; y < small.height * step; ++y) {
-    for (int x = 0; x < small.width * step; ++x) {
-      const Vec3f c = colour_at(image, std::min(x, image.width - 1), std::min(y, image.height - 1));
-      means[y / step * small.width + x / step] += c / static_cast<float>(step * step);
-      black = std::min({black, c.x, c.y, c.z});
-      white = std::max({white, c.x, c.y, c.z});
+  if (bytes_per_sample(image.format) > 1) {
+    black = INT_MAX;
+    for (const Vec3i& sum : sums) {
+      black = std::min({black, sum.x, sum.y, sum.z});
+      white = std::max({white, sum.x, sum.y, sum.z});
     }
   }
-  const float gain = 255 / std::max(white - black, 1.F);
-  for (const Vec3f& mean : means) {
-    for (const float sample : {mean.x, mean.y, mean.z}) {
-      small.bytes.push_back(
-          static_cast<std::uint8_t>(std::clamp((sample - black) * gain, 0.F, 255.F)));
-    }
+  const double gain = 255 / (std::max(white - black, 1) - 1e-3);  // White stays 255 when truncated.
+  small.bytes.resize(3 * sums.size());
+  auto out = small.bytes.begin();
+  for (const Vec3i& sum : sums) {
+    for (const int sample : {sum.x, sum.y, sum.z})
+      *out++ = static_cast<std::uint8_t>((sample - black) * gain);
   }
   return small;
 }

@@ -1,8 +1,6 @@
 #include "report/views/site_cloud.hpp"
 
-#include <utility>
-
-#include "changedet/core/random.hpp"
+#include "changedet/voxel/voxel.hpp"
 
 namespace changedet::report {
 namespace {
@@ -13,20 +11,25 @@ constexpr double kCubeGrowth = 1.3;
 }  // namespace
 
 bool SiteCloud::is_first_in_cube(const Vec3d& point) {
-  std::uint64_t key = 0;
-  for (const double v : {point.x, point.y, point.z})  // The bias makes truncation a floor.
-    key = scramble(key + static_cast<std::int64_t>(v / cube_m_ + 0x1p40));
-  return cubes_.insert(key).second;
+  const auto index = [&](double v) {  // The bias makes truncation a floor.
+    return static_cast<int>(static_cast<std::int64_t>(v / cube_m_ + 0x1p40) - (1LL << 40));
+  };
+  const VoxelKey cube{index(point.x), index(point.y), index(point.z)};
+  if (cubes_.contains(cube)) return false;
+  cubes_.insert(cube);
+  return true;
 }
 
 void SiteCloud::add(const Vec3d& point) {
   if (is_first_in_cube(point)) points_.push_back(point);
   if (points_.size() <= kMostSitePoints) return;
   cube_m_ *= kCubeGrowth;
-  cubes_.clear();
-  for (const Vec3d& kept : std::exchange(points_, {})) {
-    if (is_first_in_cube(kept)) points_.push_back(kept);
+  cubes_ = {};
+  std::size_t kept = 0;
+  for (const Vec3d& earlier : points_) {
+    if (is_first_in_cube(earlier)) points_[kept++] = earlier;
   }
+  points_.resize(kept);
 }
 
 Box SiteCloud::bounds() const {
@@ -39,14 +42,18 @@ Box SiteCloud::bounds() const {
 Bytes SiteCloud::packed() const {
   const Box box = bounds();
   const Vec3d size = box.size();
-  ByteWriter out;
+  Bytes bytes;
+  bytes.reserve(points_.size() * 3 * sizeof(std::uint16_t));
   for (const Vec3d& point : points_) {
     const Vec3d at = point - box.min;
     for (const double share : {at.x / size.x, at.y / size.y, at.z / size.z}) {
-      out.put(static_cast<std::uint16_t>(std::lround(share * 65'535)));
+      const auto step =
+          static_cast<unsigned>(floor_to_int(static_cast<float>(share) * 65'535 + 0.5F));
+      bytes.push_back(step & 255);
+      bytes.push_back(step >> 8);
     }
   }
-  return out.take();
+  return bytes;
 }
 
 }  // namespace changedet::report

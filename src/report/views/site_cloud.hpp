@@ -1,13 +1,12 @@
 // An even sample of the mapped site, for the report's 3D view.
 #pragma once
 
-#include <tsl/robin_set.h>
-
 #include <cstdint>
 #include <vector>
 
 #include "changedet/core/bytes.hpp"
 #include "changedet/core/geometry.hpp"
+#include "changedet/voxel/voxel_mask.hpp"
 
 namespace changedet::report {
 
@@ -26,7 +25,7 @@ class SiteCloud {
   bool is_first_in_cube(const Vec3d& point);
 
   double cube_m_ = 0.1;
-  tsl::robin_set<std::uint64_t> cubes_;
+  VoxelMask cubes_;
   std::vector<Vec3d> points_;
 };
 

@@ -1,10 +1,10 @@
 #include "report/views/top_view.hpp"
 
-#include <array>
 #include <bitset>
 #include <map>
 #include <set>
 
+#include "changedet/core/bits.hpp"
 #include "changedet/core/limits.hpp"
 #include "output/pictures.hpp"
 
@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kSide = 128;  // Cells along a tile.
 constexpr int kPatch = 4;   // Cells along the square that one compared point vouches for.
+constexpr int kInks = 6;
 constexpr std::size_t kMostTiles = 400;
 constexpr double kFinestCellM = 0.2, kSliceM = 0.25, kReachM = 50;
 
@@ -32,6 +33,16 @@ std::set<TileKey> tiles_along(const std::vector<Vec3d>& visited, double side_m) 
     }
   }
   return keys;
+}
+
+/// The shades of what was only mapped, and then of what was compared.
+output::Palette palette() {
+  const auto byte = [](int value) { return static_cast<std::uint8_t>(value); };
+  output::Palette shades{{0, 0, 0, 0}};
+  for (int ink = 1; ink < kInks; ++ink) shades.push_back({120, 128, 140, byte(60 + 24 * ink)});
+  for (int ink = 0; ink < kInks; ++ink)
+    shades.push_back({byte(255 - 39 * ink), byte(255 - 37 * ink), byte(255 - 34 * ink), 255});
+  return shades;
 }
 
 class TileCanvas {
@@ -56,14 +67,12 @@ class TileCanvas {
 
   /// Empty if there is nothing to show.
   Bytes png() const {
-    Image image{kSide, kSide, PixelFormat::rgba8, {}};
+    Image image{kSide, kSide, PixelFormat::grey8, {}};
     for (int y = kSide - 1; y >= 0; --y) {
-      for (int x = 0; x < kSide; ++x) {
-        for (const int sample : colour_at(x, y)) image.bytes.push_back(sample);
-      }
+      for (int x = 0; x < kSide; ++x) image.bytes.push_back(shade_at(x, y));
     }
     const bool blank = *std::max_element(image.bytes.begin(), image.bytes.end()) == 0;
-    return blank ? Bytes{} : output::encode_png(image);
+    return blank ? Bytes{} : output::encode_png(image, palette());
   }
 
  private:
@@ -72,11 +81,10 @@ class TileCanvas {
   }
 
   /// Darker for more slices of height: a floor or a roof fills one or two, and a wall many.
-  std::array<int, 4> colour_at(int x, int y) const {
-    const int filled = static_cast<int>(std::bitset<32>(slices_[y * kSide + x]).count());
-    const int ink = std::clamp(filled - 2, 0, 5);
-    if (compared_[patch_of(x, y)]) return {255 - 39 * ink, 255 - 37 * ink, 255 - 34 * ink, 255};
-    return ink == 0 ? std::array{0, 0, 0, 0} : std::array{120, 128, 140, 60 + 24 * ink};
+  std::uint8_t shade_at(int x, int y) const {
+    const int ink =
+        std::clamp(static_cast<int>(count_bits(slices_[y * kSide + x])) - 2, 0, kInks - 1);
+    return static_cast<std::uint8_t>(ink + (compared_[patch_of(x, y)] ? kInks : 0));
   }
 
   TileKey key_;
@@ -88,12 +96,14 @@ class TileCanvas {
 /// In pieces, since a coarse tile can hold much of the map.
 void add_mapped(TileCanvas& canvas, const MapAccess& map, SiteCloud& site) {
   constexpr double kPieceM = 4 * kSide * kFinestCellM;
+  constexpr double kInsetM = 1e-6;  // A piece that touched the next tile of the map would read it.
   const Box region = canvas.region();
   const auto pieces = static_cast<int>(std::ceil(region.size().x / kPieceM - 1e-6));
   const double side_m = region.size().x / pieces;
   for (int i = 0; i < pieces * pieces; ++i) {
     const Vec3d low = region.min + Vec3i{i % pieces, i / pieces, 0}.cast<double>() * side_m;
-    for (const Vec3d& point : map.points({low, {low.x + side_m, low.y + side_m, region.max.z}})) {
+    const Box piece{low, {low.x + side_m, low.y + side_m, region.max.z}};
+    for (const Vec3d& point : map.points(piece.grown(-kInsetM))) {
       canvas.add(point, false);
       site.add(point);
     }
