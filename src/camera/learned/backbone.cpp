@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <functional>
 #include <utility>
 
@@ -67,6 +68,9 @@ Matrix operator*(const LayerNorm& norm, const Matrix& in) {
 void operator+=(Matrix& sum, const Matrix& term) {
   std::transform(term.row(0), term.row(term.rows), sum.row(0), sum.row(0), std::plus<>());
 }
+
+/// Unlike `std::copy_n`, this is inlined.
+void copy_head(const float* from, float* to) { std::memcpy(to, from, kHeadSize * sizeof(float)); }
 
 /// Takes the mean of the first `count` rows from each of them.
 void centre_rows(Matrix& matrix, int count) {
@@ -220,11 +224,18 @@ void Backbone::run_block(const Block& block, int count, std::vector<Chunk>& chun
 // What all keys share does not move the softmax, and would only use up their 8 bits.
 Backbone::Head Backbone::pack_head(const std::vector<Chunk>& chunks, int count, int column) const {
   Matrix keys = Matrix::zeros(count, kHeadSize), values = Matrix::zeros(kHeadSize, count);
-  for (int token = 0; token < count; ++token) {
-    const float* key =
-        chunks[token / kTokensInChunk].projected.row(token % kTokensInChunk) + width_ + column;
-    std::copy_n(key, kHeadSize, keys.row(token));
-    for (int i = 0; i < kHeadSize; ++i) values.row(i)[token] = key[width_ + i];
+  for (int first = 0; first < count; first += kTokensInChunk) {
+    const Matrix& projected = chunks[first / kTokensInChunk].projected;
+    const int rows = std::min(kTokensInChunk, count - first);
+    // Gathered first, since the rows of `projected` would evict each other from the cache.
+    float gathered[kTokensInChunk][kHeadSize];
+    for (int row = 0; row < rows; ++row) {
+      copy_head(projected.row(row) + width_ + column, keys.row(first + row));
+      copy_head(projected.row(row) + 2 * width_ + column, gathered[row]);
+    }
+    for (int i = 0; i < kHeadSize; ++i) {
+      for (int row = 0; row < rows; ++row) values.row(i)[first + row] = gathered[row][i];
+    }
   }
   centre_rows(keys, count);
   return {pack_linear(std::move(keys), count, precision_),
@@ -238,7 +249,7 @@ Matrix Backbone::attend(const Matrix& projected, const std::vector<Head>& heads,
     const Head& head = heads[column / kHeadSize];
     for (int first = 0; first < projected.rows; first += kRowsInTile) {
       for (int i = 0; i < kRowsInTile; ++i) {
-        std::copy_n(projected.row(first + i) + column, kHeadSize, query.row(i));
+        copy_head(projected.row(first + i) + column, query.row(i));
       }
       apply_linear(head.keys, query, weights);
       const std::array<float, kRowsInTile> sums = exponentiate(weights, count);

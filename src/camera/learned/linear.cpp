@@ -276,11 +276,20 @@ HWY_INLINE void scale_tile(const Linear& layer, int column, const std::int32_t* 
   }
 }
 
+template <class Value>
+Value* at_least(std::size_t size, std::vector<Value>& buffer) {
+  if (buffer.size() < size) buffer.resize(size);
+  return buffer.data();
+}
+
 template <class Products>
 void multiply(const Linear& layer, Matrix& in, Matrix& out) {
   const std::ptrdiff_t inputs = layer.inputs;
-  const auto integers = aligned_array<typename Products::Input>(in.size());
-  std::vector<float> steps(in.rows);
+  // Kept, since attention makes thousands of small products.
+  thread_local std::vector<typename Products::Input> kept_integers;
+  thread_local std::vector<float> kept_steps;
+  auto* integers = at_least(in.size(), kept_integers);
+  float* steps = at_least(in.rows, kept_steps);
   for (int row = 0; row < in.rows; row += kRowsInTile) {
     quantise_tile<Products>(in.row(row), layer.inputs, &integers[row * inputs], &steps[row]);
   }
