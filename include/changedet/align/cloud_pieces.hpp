@@ -124,9 +124,11 @@ class CloudPieces {
                square(kCornerRadius * voxel_size_m_);
       });
     });
-    std::sort(near.begin(), near.end(),
-              [](const Drawn& a, const Drawn& b) { return a.rank < b.rank; });
-    near.resize(std::min(near.size(), AlignmentSample::kTrackingPoints));
+    const auto by_rank = [](const Drawn& a, const Drawn& b) { return a.rank < b.rank; };
+    const auto end = near.begin() + std::min(near.size(), AlignmentSample::kTrackingPoints);
+    std::nth_element(near.begin(), end, near.end(), by_rank);
+    near.erase(end, near.end());
+    std::sort(near.begin(), near.end(), by_rank);
     const Vec3f middle = middle_of(near);
     AlignmentSample sample;
     sample.has_viewpoint = false;

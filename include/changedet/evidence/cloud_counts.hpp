@@ -1,7 +1,9 @@
 // Counts a merged cloud against a map, and the map against it, in a few tiles at a time.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "changedet/evidence/cloud_view.hpp"
@@ -20,11 +22,13 @@ class CloudCounter {
         tolerance_(tolerance),
         depth_voxels_(tolerance.depth_m(kTypicalRangeVoxels * tolerance.voxel_m) /
                       tolerance.voxel_m),
-        mapped_(map.surfels(), vertical),
-        driven_(drive, vertical) {}
+        vertical_(vertical) {}
 
   /// Both visits must have the tiles around these too.
   void count(const TileSet& tiles, const Parallel& parallel) {
+    if (tiles.empty()) return;
+    mapped_.emplace(map_.surfels(), vertical_, tiles);
+    driven_.emplace(drive_, vertical_, tiles);
     const auto drive = blocks_by_tile(drive_, tiles), map = blocks_by_tile(map_.surfels(), tiles);
     parallel.for_each(drive.size(), 1, [&](std::size_t i) { count_driven(drive[i]); });
     parallel.for_each(map.size(), 1, [&](std::size_t i) {
@@ -48,23 +52,39 @@ class CloudCounter {
     tsl::robin_map<TileKey, std::size_t, KeyHash> indices;
     for (const TileKey& key : tiles) indices.try_emplace(key, indices.size());
     std::vector<Blocks> blocks(tiles.size());
+    const KeyBox bounds = blocks_over(tiles);
     for (SurfelBlock& block : visit.blocks()) {
+      if (!bounds.contains({block.key.x, block.key.y, 0})) continue;
       if (const auto found = indices.find(tile_of(block.keys().min)); found != indices.end())
         blocks[found->second].push_back(&block);
     }
     return blocks;
   }
 
+  /// For each slot, those of its block that are within `radius` along each axis.
+  static std::array<std::uint64_t, kBlockSlots> slots_within(int radius) {
+    std::array<std::uint64_t, kBlockSlots> masks{};
+    for (int slot = 0; slot < kBlockSlots; ++slot) {
+      for_each_key(keys_around(key_at_slot({}, slot), radius), [&](const VoxelKey& key) {
+        if (block_of(key) == VoxelKey{}) masks[slot] |= std::uint64_t{1} << slot_of(key);
+      });
+    }
+    return masks;
+  }
+
   /// Points that lie further apart would make no segment, so a change among them would be missed.
   static bool is_sampled(const SurfelGrid& visit, const VoxelKey& key) {
-    constexpr int kLeastSurfels = 3;
+    constexpr int kLeastSurfels = 3, kRadius = 2;
+    static const std::array<std::uint64_t, kBlockSlots> near = slots_within(kRadius);
+    const SurfelBlock* own = visit.find_block(block_of(key));  // It mostly has enough.
+    if (own != nullptr && count_bits(own->mask & near[slot_of(key)]) >= kLeastSurfels) return true;
     int count = 0;
     const auto is_enough = [&](const VoxelKey& block_key, std::uint64_t inside) {
       if (const SurfelBlock* block = visit.find_block(block_key))
         count += static_cast<int>(count_bits(block->mask & inside));
       return count >= kLeastSurfels;
     };
-    return any_block_in(keys_around(key, 2), is_enough);
+    return any_block_in(keys_around(key, kRadius), is_enough);
   }
 
   /// `offset` is in voxels. Two clouds sample a surface at different spots, with no ray to say
@@ -89,8 +109,8 @@ class CloudCounter {
   RayCounts counts_at(const Surfel& spot) const {
     const Surfel* touched = find_touching(
         drive_, spot, [&](const Surfel&, const Vec3f& offset) { return touches(spot, offset); });
-    if (touched == nullptr && !driven_.is_within_spacing(spot, map_.surfels()))
-      return driven_.infer(spot, map_.surfels());
+    if (touched == nullptr && !driven_->is_within_spacing(spot, map_.surfels()))
+      return driven_->infer(spot, map_.surfels());
     if (!is_sampled(drive_, spot.key)) return {};
     return touched != nullptr ? touched->own : kWithinSpacing;
   }
@@ -136,8 +156,8 @@ class CloudCounter {
     if (!map_.is_from_cloud_around(tile)) return;
     for (Surfel* surfel : surfels) {
       if (surfel->other.any()) continue;
-      surfel->other = mapped_.is_within_spacing(*surfel, drive_) ? kWithinSpacing
-                                                                 : mapped_.infer(*surfel, drive_);
+      surfel->other = mapped_->is_within_spacing(*surfel, drive_) ? kWithinSpacing
+                                                                  : mapped_->infer(*surfel, drive_);
     }
   }
 
@@ -146,7 +166,8 @@ class CloudCounter {
   std::uint32_t number_;
   Tolerance tolerance_;
   float depth_voxels_;
-  CloudView mapped_, driven_;
+  Vertical vertical_;
+  std::optional<CloudView> mapped_, driven_;  // Of the tiles last counted.
 };
 
 }  // namespace changedet

@@ -173,15 +173,34 @@ inline Vertical find_vertical(const SurfelGrid& cloud) {
   return vertical;
 }
 
+/// The bounds in x and y of some tiles' blocks. There must be a tile.
+inline KeyBox blocks_over(const TileSet& tiles) {
+  KeyBox bounds;
+  for (const TileKey& key : tiles) {
+    bounds.extend(block_of(key * kTileSide));
+    bounds.extend(block_of(key * kTileSide + VoxelKey{kTileSide - 1, kTileSide - 1, 0}));
+  }
+  return bounds;
+}
+
 class CloudView {
  public:
   /// It borrows the cloud, whose blocks must stay the same.
   CloudView(const SurfelGrid& cloud, const Vertical& vertical)
       : cloud_(cloud), vertical_(vertical) {
+    for (const SurfelBlock& block : cloud.blocks()) extend_column(block.key);
+  }
+
+  /// The same, for spots in some tiles only.
+  CloudView(const SurfelGrid& cloud, const Vertical& vertical, const TileSet& tiles)
+      : cloud_(cloud), vertical_(vertical) {
+    const KeyBox near = blocks_over(tiles).grown(1);
+    const auto is_near = [&](const VoxelKey& key, int VoxelKey::*axis) {
+      return vertical.up.*axis != 0 || (key.*axis >= near.min.*axis && key.*axis <= near.max.*axis);
+    };
     for (const SurfelBlock& block : cloud.blocks()) {
-      const int level = dot(block.key, vertical.up);
-      Extent& extent = extents_[block.key - vertical.up * level];
-      extent = {std::min(extent.low, level), std::max(extent.high, level)};
+      if (is_near(block.key, &VoxelKey::x) && is_near(block.key, &VoxelKey::y))
+        extend_column(block.key);
     }
   }
 
@@ -220,6 +239,12 @@ class CloudView {
   struct Extent {
     int low = INT_MAX, high = INT_MIN;
   };
+
+  void extend_column(const VoxelKey& block_key) {
+    const int level = dot(block_key, vertical_.up);
+    Extent& extent = extents_[block_key - vertical_.up * level];
+    extent = {std::min(extent.low, level), std::max(extent.high, level)};
+  }
 
   /// How far the cloud reaches above and below a spot at most, in voxels.
   Extent extent_around(const VoxelKey& key) const {

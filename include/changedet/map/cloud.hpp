@@ -2,6 +2,8 @@
 // time. Its points may come in any order.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <deque>
@@ -60,10 +62,11 @@ class TiledCloud {
       throw Error(ErrorCode::invalid_argument, "the cloud has too many points");
     const Box limit =
         Box{{}, {}}.grown(std::min(limits::kCoordinateM, kFarthestKey * voxel_size_m));
+    CubeIndex index;
     for (std::size_t i = 0; i < points.count; ++i) {
       if (!is_valid_in_cloud(points.position(i))) continue;
       const Vec3d world = map_from_cloud * points.position(i);
-      if (limit.contains(world)) add(i, world);
+      if (limit.contains(world)) add(i, world, index);
     }
     for (const auto& [key, levels] : cubes_) tiles_.insert(key);
   }
@@ -78,7 +81,7 @@ class TiledCloud {
     if (found == cubes_.end()) return;
     for (const auto& [level, members] : found->second) {
       for (const Member& member : members)
-        visit(member.index, member.place_in({tile.x, tile.y, level}));
+        visit(member.index(), member.place_in({tile.x, tile.y, level}));
     }
   }
 
@@ -89,7 +92,7 @@ class TiledCloud {
     if (found == cubes_.end()) return;
     for (auto& [level, members] : found->second) {
       for (const Member& member : std::exchange(members, {})) {
-        if (keeps(member.index, member.place_in({tile.x, tile.y, level})))
+        if (keeps(member.index(), member.place_in({tile.x, tile.y, level})))
           members.push_back(member);
       }
     }
@@ -97,26 +100,11 @@ class TiledCloud {
 
   /// A tile's surfels, which have no shapes yet.
   std::vector<SurfelBlock> blocks_in(const TileKey& tile) const {
-    VoxelGrid<VoxelMean> sums;
-    sums.reserve(square(kTileSide));
-    for_each_point(tile, [&](std::size_t i, const Lattice::Place& place) {
-      sums.at(place.key).add({place.offset, intensities_.empty() ? std::uint8_t{} : intensities_[i],
-                              points_.has_colour() ? points_.colour(i) : Rgb{},
-                              points_.has_colour()});
-    });
     std::vector<SurfelBlock> blocks;
-    blocks.reserve(sums.blocks().size());
-    for (const auto& filled : sums.blocks()) {
-      SurfelBlock& block = blocks.emplace_back();
-      block.key = filled.key;
-      block.mask = filled.mask;
-      block.surfels.reserve(count_bits(filled.mask));
-      for_each_slot(filled.mask, [&](int slot) {
-        const VoxelMean& sum = sums[filled.index[slot]];
-        block.surfels.push_back(
-            surfel_without_rays(key_at_slot(filled.key, slot), sum.mean(), sum.count()));
-      });
-    }
+    const auto found = cubes_.find(tile);
+    if (found == cubes_.end()) return blocks;
+    for (const auto& [level, members] : found->second)
+      add_blocks({tile.x, tile.y, level}, members, blocks);
     return blocks;
   }
 
@@ -141,21 +129,42 @@ class TiledCloud {
   }
 
  private:
+  static constexpr int kBlocksAcross = kTileSide / kBlockSide;
+  static constexpr int kBlocksInCube = kBlocksAcross * kBlocksAcross * kBlocksAcross;
+
   /// A point in a cube that is as wide as a tile, to a 64th of a voxel.
   struct Member {
     static constexpr int kStepBits = 6, kBits = kTileShift + kStepBits, kMask = (1 << kBits) - 1;
-    std::uint64_t x : kBits, y : kBits, z : kBits, index : 64 - 3 * kBits;
     static_assert(limits::kPointsPerCloud >> (64 - 3 * kBits) == 0);
 
+    std::uint64_t bits;  // x, y, z and the index, from the lowest. Bit fields are slow to write.
+
+    std::size_t index() const { return bits >> 3 * kBits; }
+    Vec3i steps() const {
+      const auto field = [&](int i) { return static_cast<int>(bits >> i * kBits & kMask); };
+      return {field(0), field(1), field(2)};
+    }
+    VoxelKey key_in_cube() const {
+      return {steps().x >> kStepBits, steps().y >> kStepBits, steps().z >> kStepBits};
+    }
+    int slot() const { return slot_of(key_in_cube()); }
+    /// Numbered along x, then y, then z.
+    int block() const {
+      return dot(block_of(key_in_cube()), Vec3i{1, kBlocksAcross, square(kBlocksAcross)});
+    }
+
     Lattice::Place place_in(const Vec3i& cube) const {
-      const Vec3i steps{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
-      return Lattice(1, cube * kTileSide).place_at(steps * 4 + Vec3i{2, 2, 2});
+      return {cube * kTileSide + key_in_cube(),
+              (steps() * 4 + Vec3i{2, 2, 2}).cast<std::uint8_t>()};
     }
   };
   /// A tile's cubes, by level. A vector would hold up to twice the memory while it grows.
   using Cubes = std::map<int, std::deque<Member>>;
 
-  void add(std::size_t index, const Vec3d& world) {
+  /// Finds a cube faster than `cubes_` does.
+  using CubeIndex = tsl::robin_map<Vec3i, std::deque<Member>*, KeyHash>;
+
+  void add(std::size_t index, const Vec3d& world, CubeIndex& cube_index) {
     const auto steps = [per_m = (1 << Member::kStepBits) / voxel_size_m_](double metres) {
       const auto truncated = static_cast<std::int64_t>(metres * per_m);
       return truncated - static_cast<std::int64_t>(metres * per_m < static_cast<double>(truncated));
@@ -165,7 +174,55 @@ class TiledCloud {
       return static_cast<std::uint64_t>(at & Member::kMask);
     };
     const std::int64_t x = steps(world.x), y = steps(world.y), z = steps(world.z);
-    cubes_[{cube(x), cube(y), 0}][cube(z)].push_back({within(x), within(y), within(z), index});
+    const Vec3i key{cube(x), cube(y), cube(z)};
+    auto found = cube_index.find(key);
+    if (found == cube_index.end())
+      found = cube_index.emplace(key, &cubes_[{key.x, key.y, 0}][key.z]).first;
+    constexpr int kBits = Member::kBits;
+    found->second->push_back({within(x) | within(y) << kBits | within(z) << 2 * kBits |
+                              std::uint64_t{index} << 3 * kBits});
+  }
+
+  Voxel sample_of(const Member& member) const {
+    const bool coloured = points_.has_colour();
+    return {member.place_in({}).offset,
+            intensities_.empty() ? std::uint8_t{} : intensities_[member.index()],
+            coloured ? points_.colour(member.index()) : Rgb{}, coloured};
+  }
+
+  /// The masks come first, so that each voxel's sum has a place without a search.
+  void add_blocks(const Vec3i& cube, const std::deque<Member>& members,
+                  std::vector<SurfelBlock>& blocks) const {
+    std::vector<std::uint64_t> masks(kBlocksInCube);
+    for (const Member& member : members) masks[member.block()] |= std::uint64_t{1} << member.slot();
+    std::vector<std::uint32_t> firsts(kBlocksInCube + 1);
+    for (int i = 0; i < kBlocksInCube; ++i) firsts[i + 1] = firsts[i] + count_bits(masks[i]);
+    std::vector<VoxelMean> sums(firsts.back());
+    for (const Member& member : members) {
+      const std::uint64_t before =
+          masks[member.block()] & ((std::uint64_t{1} << member.slot()) - 1);
+      sums[firsts[member.block()] + count_bits(before)].add(sample_of(member));
+    }
+    for (int i = 0; i < kBlocksInCube; ++i) {
+      if (masks[i] == 0) continue;
+      const VoxelKey in_cube{i % kBlocksAcross, i / kBlocksAcross % kBlocksAcross,
+                             i / square(kBlocksAcross)};
+      blocks.push_back(block_of_means(cube * kBlocksAcross + in_cube, masks[i], &sums[firsts[i]]));
+    }
+  }
+
+  /// There is one sum for each slot of `mask`.
+  static SurfelBlock block_of_means(const VoxelKey& key, std::uint64_t mask, const VoxelMean* sum) {
+    SurfelBlock block;
+    block.key = key;
+    block.mask = mask;
+    block.surfels.reserve(count_bits(mask));
+    for_each_slot(mask, [&](int slot) {
+      block.surfels.push_back(
+          surfel_without_rays(key_at_slot(key, slot), sum->mean(), sum->count()));
+      ++sum;
+    });
+    return block;
   }
 
   PointView points_;
