@@ -22,6 +22,7 @@ struct MapAccess {
   std::function<std::vector<Vec3d>(const Box&)> points;
   std::function<Image(std::int64_t place)> picture;
   bool has_camera_part = false;
+  double voxel_size_m = 0;
 };
 
 struct FrameRecord {

@@ -13,8 +13,12 @@ namespace {
 report::MapAccess source_at(const std::filesystem::path& file) {
   const Map map = Map::open(file);
   const MapInfo info = map.info();
-  return {file.lexically_normal(), info.id, [map](const Box& region) { return map.points(region); },
-          [map](std::int64_t place) { return map.picture(place); }, !info.camera.model.empty()};
+  return {file.lexically_normal(),
+          info.id,
+          [map](const Box& region) { return map.points(region); },
+          [map](std::int64_t place) { return map.picture(place); },
+          !info.camera.model.empty(),
+          info.lidar.voxel_size_m};
 }
 
 /// Runs one step of a recorder that is still open, with the disk's failures as `Error`s.

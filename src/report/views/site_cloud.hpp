@@ -6,14 +6,15 @@
 
 #include "changedet/core/bytes.hpp"
 #include "changedet/core/geometry.hpp"
-#include "changedet/voxel/voxel_mask.hpp"
+#include "changedet/voxel/voxel_grid.hpp"
 
 namespace changedet::report {
 
 /// Keeps one point a cube. The cubes grow as needed, so that a large site costs no more.
 class SiteCloud {
  public:
-  void add(const Vec3d& point);
+  /// The map has one point a voxel, so smaller cubes than its voxels would not thin it.
+  void add(const Vec3d& point, double voxel_size_m);
 
   double spacing_m() const { return cube_m_; }
   Box bounds() const;
@@ -22,10 +23,15 @@ class SiteCloud {
   Bytes packed() const;
 
  private:
+  struct Cubes {
+    VoxelKey key;
+    std::uint64_t mask = 0;
+  };
+
   bool is_first_in_cube(const Vec3d& point);
 
   double cube_m_ = 0.1;
-  VoxelMask cubes_;
+  BlockTable<Cubes> cubes_;
   std::vector<Vec3d> points_;
 };
 

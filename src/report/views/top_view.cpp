@@ -1,11 +1,14 @@
 #include "report/views/top_view.hpp"
 
+#include <tsl/robin_map.h>
+
 #include <bitset>
 #include <map>
 #include <set>
 
 #include "changedet/core/bits.hpp"
 #include "changedet/core/limits.hpp"
+#include "changedet/core/random.hpp"
 #include "output/pictures.hpp"
 
 namespace changedet::report {
@@ -20,7 +23,9 @@ constexpr double kFinestCellM = 0.2, kSliceM = 0.25, kReachM = 50;
 using TileKey = std::pair<std::int64_t, std::int64_t>;
 
 std::int64_t index_of(double position, double step) {
-  return static_cast<std::int64_t>(std::floor(position / step));
+  const double steps = position / step;
+  const auto truncated = static_cast<std::int64_t>(steps);  // `std::floor` is slower.
+  return truncated - static_cast<std::int64_t>(steps < static_cast<double>(truncated));
 }
 
 std::set<TileKey> tiles_along(const std::vector<Vec3d>& visited, double side_m) {
@@ -93,6 +98,20 @@ class TileCanvas {
   std::bitset<square(kSide / kPatch)> compared_;
 };
 
+void add_compared(const PointSpool& points, double side_m,
+                  std::map<TileKey, TileCanvas>& canvases) {
+  const auto packed = [](std::int64_t x, std::int64_t y) {
+    return scramble((static_cast<std::uint64_t>(x) << 32) + static_cast<std::uint64_t>(y));
+  };
+  tsl::robin_map<std::uint64_t, TileCanvas*> at(8 * canvases.size());  // Sparse, so few collide.
+  for (auto& [key, canvas] : canvases) at[packed(key.first, key.second)] = &canvas;
+  points.for_each([&](const Vec3d& point, PointLabel label) {
+    if (label.state == PointState::unobserved) return;
+    const auto found = at.find(packed(index_of(point.x, side_m), index_of(point.y, side_m)));
+    if (found != at.end()) found->second->add(point, true);
+  });
+}
+
 /// In pieces, since a coarse tile can hold much of the map.
 void add_mapped(TileCanvas& canvas, const MapAccess& map, SiteCloud& site) {
   constexpr double kPieceM = 4 * kSide * kFinestCellM;
@@ -105,7 +124,7 @@ void add_mapped(TileCanvas& canvas, const MapAccess& map, SiteCloud& site) {
     const Box piece{low, {low.x + side_m, low.y + side_m, region.max.z}};
     for (const Vec3d& point : map.points(piece.grown(-kInsetM))) {
       canvas.add(point, false);
-      site.add(point);
+      site.add(point, map.voxel_size_m);
     }
   }
 }
@@ -122,11 +141,7 @@ std::vector<ViewTile> draw_top_view(const Findings& findings, const PointSpool& 
   for (const TileKey& key : tiles_along(findings.visited, side_m)) {
     canvases.try_emplace(key, key, cell_m);
   }
-  points.for_each([&](const Vec3d& point, PointLabel label) {
-    if (label.state == PointState::unobserved) return;
-    const auto found = canvases.find({index_of(point.x, side_m), index_of(point.y, side_m)});
-    if (found != canvases.end()) found->second.add(point, true);
-  });
+  add_compared(points, side_m, canvases);
   std::vector<ViewTile> tiles;
   for (auto& [key, canvas] : canvases) {
     if (cell_m < kCoarsestMappedCellM) add_mapped(canvas, findings.map, site);
