@@ -88,8 +88,13 @@ class History:
         self.moves = self.moves or (bool(self._times) and link != self._link(0))
         if link.parent not in self.parents:
             self.parents.append(link.parent)
+        if not self._times or time_ns > self._times[-1]:  # Nearly always, and much faster.
+            self._times.append(time_ns)
+            self._samples.extend(link.sample)
+            self._parent_numbers.append(self.parents.index(link.parent))
+            return
         index = bisect_left(self._times, time_ns)
-        end = index + (index < len(self._times) and self._times[index] == time_ns)
+        end = index + (self._times[index] == time_ns)
         self._times[index:end] = array("q", [time_ns])
         self._samples[7 * index : 7 * end] = array("d", link.sample)
         self._parent_numbers[index:end] = array("I", [self.parents.index(link.parent)])
