@@ -54,6 +54,14 @@ TEST_CASE("PNG and JPEG are read whole or not at all") {
   }
 }
 
+TEST_CASE("a PNG with a palette reads as its colours") {
+  const output::Palette palette{{0, 0, 0, 0}, {10, 20, 30, 40}, {200, 100, 50, 255}};
+  const Bytes png = output::encode_png({3, 1, PixelFormat::grey8, {2, 0, 1}}, palette);
+  const Image image = image_from("a.png", as_text(png));
+  CHECK(image.format == PixelFormat::bgra8);
+  CHECK(image.bytes == Bytes{50, 100, 200, 255, 0, 0, 0, 0, 30, 20, 10, 40});
+}
+
 TEST_CASE("a JPEG may be padded before its markers, but that hides no truncation") {
   std::string jpeg = orange_jpeg();
   const Image clean = image_from("a.jpg", jpeg);

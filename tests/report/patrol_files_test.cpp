@@ -180,10 +180,25 @@ TEST_CASE("a thermal photo's narrow band is shown as the whole range of greys") 
         halves(PixelFormat::grey8, bytes_of<char>({0}), "\xff"));
 }
 
+TEST_CASE("a large photo's preview is that of the means of its squares") {
+  constexpr int kWidth = 700, kHeight = 16, kStep = 3;
+  const auto mean = [](int x, int y, int channel) { return 20 + (x + 5 * y + 70 * channel) % 200; };
+  Image small{kWidth, kHeight, PixelFormat::rgb8, {}};
+  for (int i = 0; i < kWidth * kHeight * 3; ++i)
+    small.bytes.push_back(mean(i / 3 % kWidth, i / 3 / kWidth, i % 3));
+  Image large{kStep * kWidth, kStep * kHeight, PixelFormat::bgra8, {}};
+  for (int i = 0; i < large.width * large.height * 4; ++i) {
+    const int x = i / 4 % large.width, y = i / 4 / large.width;
+    const int ripple = 9 * (x % kStep - y % kStep);
+    large.bytes.push_back(i % 4 == 3 ? 0 : mean(x / kStep, y / kStep, 2 - i % 4) + ripple);
+  }
+  CHECK(report::preview(large.view()) == report::preview(small.view()));
+}
+
 TEST_CASE("the 3D view's sample of a large site is bounded, and reaches all of it") {
   report::SiteCloud site;
   for (int x = 0; x < 600; ++x) {
-    for (int y = 0; y < 500; ++y) site.add({x * 0.11, y * 0.11, 0});
+    for (int y = 0; y < 500; ++y) site.add({x * 0.11, y * 0.11, 0}, 0.11);
   }
   const std::size_t points = site.packed().size() / 6;
   CHECK((points > 100'000 && points <= 250'000));

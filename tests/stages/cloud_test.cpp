@@ -1,4 +1,5 @@
 // The parts that a merged cloud goes through, and the rest between searches for a place.
+#include <map>
 #include <set>
 
 #include "changedet/align/place_search.hpp"
@@ -39,6 +40,30 @@ TEST_CASE("A deformation takes each corner by its pose, and a rigid one all by t
   for (const auto& [x, rise] : {std::pair{-3.0, 0.0}, {0.0, 0.0}, {2.5, 0.25}, {9.75, 0.975}}) {
     const Vec3d point{x, 4, 7};
     CHECK(norm(deformation * point.cast<float>() - (pose * point + Vec3d{0, 0, rise})) < 1e-6);
+  }
+}
+
+TEST_CASE("A tiled cloud has a surfel at the mean of each voxel's points") {
+  Random random(3);
+  std::vector<Vec3f> points;
+  std::map<VoxelKey, std::vector<Vec3d>, KeyOrder> by_voxel;
+  for (int i = 0; i < 4000; ++i) {  // Around the corner where eight cubes meet.
+    const Vec3f point = Vec3d{random.normal(), random.normal(), random.normal()}.cast<float>();
+    points.push_back(point);
+    by_voxel[Lattice::near(0.25, point.cast<double>()).anchor()].push_back(point.cast<double>());
+  }
+  const TiledCloud cloud(PointView::of(points), Deformation({}), 0.25);
+  SurfelGrid grid;
+  cloud.add_to(grid, cloud.tiles(), [](const Surfel&) { return false; }, {});
+  std::size_t surfels = 0;
+  for (const SurfelBlock& block : grid.blocks()) surfels += block.surfels.size();
+  CHECK(surfels == by_voxel.size());
+  for (const auto& [key, members] : by_voxel) {
+    Vec3d mean;
+    for (const Vec3d& point : members) mean += point / static_cast<double>(members.size());
+    const Surfel* surfel = grid.find(key);
+    REQUIRE((surfel != nullptr && surfel->key == key));
+    CHECK(norm(world_position(0.25, key, surfel->voxel) - mean) < 0.006);
   }
 }
 
