@@ -1,1 +1,2 @@
-changedet_add_test(kernels SOURCES kernels_test.cpp LINK changedet_kernels changedet_dep::svm)
+changedet_add_test(kernels SOURCES kernels_test.cpp loops_test.cpp
+  LINK changedet_kernels changedet_sim changedet_dep::svm)

@@ -34,7 +34,7 @@ class Convoy {
       sweep_ = sim::cast(scene, wide_lidar(), Pose::from_translation({x_, 0, 1.5}), ++number_);
       scan_ = placed(sweep_);
       carried.update(scan_, 0.1 * number_, KeyframeRays(keyframes_, scan_.lattice), visit);
-      add_samples(visit, scan_, number_, carried, DoNothing{});
+      add_samples(visit, scan_, number_, carried);
       keyframes_.push_back(keyframe_of(scan_));
     }
   }

@@ -16,8 +16,7 @@ struct IcpSite {
     for (const Box& box : boxes) add_box(scene, box);
     for (std::uint32_t i = 0; i < 5; ++i) {
       const Pose pose = Pose::from_translation({2.0 * i - 4, 0, 1.3 + 0.1 * i});
-      add_samples(map, placed(sim::cast(scene, wide_lidar(), pose, i)), i, CarriedSpace(0, {}),
-                  DoNothing{});
+      add_samples(map, placed(sim::cast(scene, wide_lidar(), pose, i)), i, CarriedSpace(0, {}));
     }
     for (SurfelBlock& block : map.blocks()) {
       for (Surfel& surfel : block.surfels) fit_shape(surfel, map);

@@ -67,9 +67,9 @@ TEST_CASE("The nearest ray is within a column of the truly nearest, also across 
     REQUIRE(search.any_within(kColumns, kRows) == (least_rad < Boxf::kHuge));
     if (least_rad == Boxf::kHuge) continue;
     ++found;
-    const NearRay ray = search.ray_at(search.nearest(kColumns));
-    REQUIRE(view.steps_at(ray.column, ray.row) == 100);
-    REQUIRE(std::sqrt(ray.squared_miss_rad) < least_rad + RangeView::kColumnRad);
+    const RaySearch::Cell cell = search.nearest(kColumns);
+    REQUIRE(view.steps_at(RangeView::wrapped(cell.column), cell.row) == 100);
+    REQUIRE(std::sqrt(search.ray_at(cell).squared_miss_rad) < least_rad + RangeView::kColumnRad);
   }
   CHECK(found > 50);
 }

@@ -63,3 +63,36 @@ TEST_CASE("Intensity ranks do not depend on the sensor's scale") {
   CHECK(IntensityRank(bins)(bins[24]) == Approx(0.25 * 255).margin(4));
   CHECK(IntensityRank({bins[3], bins[3]})(bins[3]) == 0);
 }
+
+TEST_CASE("A table finds just the blocks that are left, as they are added and taken out") {
+  struct Block {
+    VoxelKey key;
+  };
+  Random random(GENERATE(1, 2));
+  const auto draw = [&] {
+    const auto step = [&](int side) { return static_cast<int>(random.below(side)) - side / 2; };
+    return VoxelKey{step(60), step(60), step(4)};
+  };
+  BlockTable<Block> table;
+  std::set<VoxelKey, KeyOrder> plain;
+  for (int round = 0; round < 12; ++round) {
+    for (int i = 0; i < 500; ++i) table.insert_block(*plain.insert(draw()).first);
+    for (const Block& gone :
+         table.extract_if([&](const Block& b) { return b.key.x % 5 == round % 5; }))
+      REQUIRE(plain.erase(gone.key) == 1);
+    REQUIRE(table.blocks().size() == plain.size());
+    for (int query = 0; query < 300; ++query) {
+      const VoxelKey key = draw();
+      const Block* found = table.find_block(key);
+      REQUIRE((found != nullptr && found->key == key) == (plain.count(key) == 1));
+      // One voxel of each of eight blocks.
+      std::size_t near = 0, expected = 0;
+      table.any_stored_in({key * 4 - VoxelKey{1, 1, 1}, key * 4}, [&](const Block&, auto slots) {
+        near += count_bits(slots);
+        return false;
+      });
+      for_each_key({key - VoxelKey{1, 1, 1}, key}, [&](auto at) { expected += plain.count(at); });
+      REQUIRE(near == expected);
+    }
+  }
+}

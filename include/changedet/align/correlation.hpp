@@ -47,10 +47,10 @@ class PlaceCorrelation {
 
   bool done() const { return next_ == tiles_.size(); }
 
-  void advance(const Parallel& parallel) {
-    constexpr int kPositionsEachCall = 35'000;
+  /// Tries about that many positions, at every heading, and returns how many.
+  std::size_t advance(std::size_t positions, const Parallel& parallel) {
     const std::size_t count =
-        std::min<std::size_t>(tiles_.size() - next_, kPositionsEachCall / square(side_));
+        std::min<std::size_t>(tiles_.size() - next_, positions / square(side_) + 1);
     std::vector<std::vector<std::int16_t>> windows;
     for (std::size_t i = 0; i < count; ++i) windows.push_back(window_around(tiles_[next_ + i]));
     for (const PlacePeak& peak : parallel.gather<PlacePeak>(count, 1, [&](std::size_t i, auto&out) {
@@ -60,6 +60,7 @@ class PlaceCorrelation {
       peaks_.push_back(peak);
     next_ += count;
     keep_distinct(peaks_, kMostPeaks);
+    return count * square(side_);
   }
 
   /// Best first.

@@ -2,13 +2,13 @@
 // motion within the sweep is estimated with it.
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <vector>
 
-#include "changedet/align/matching.hpp"
+#include "changedet/align/normal_equations.hpp"
 
 namespace changedet {
 
@@ -31,172 +31,6 @@ inline constexpr IcpRound kCoarseRounds[] = {{8, 5, 0.27F}, {8, 4, 0.27F},    {8
 /// From two or three voxels off.
 inline constexpr IcpRound kFineRounds[] = {{4, 2, 0.25F}, {2, 1, 0.45F}, {1, 0.45F, 1}};
 inline constexpr IcpRound kSweepRounds[] = {{4, 1.5F, 0.67F}, {2, 0.7F, 1}, {1, 0.4F, 1}};
-
-namespace detail {
-
-using Vector6 = Eigen::Matrix<double, 6, 1>;
-using Matrix6 = Eigen::Matrix<double, 6, 6>;
-
-/// The typical range of a point, which converts rotations to comparable translations.
-inline constexpr double kLeverVoxels = 50;
-
-/// The weight of the Geman-McClure kernel.
-inline float geman_mcclure(float distance, float scale) {
-  return 1 / square(1 + square(distance / scale));
-}
-
-/// A porous return near a solid plane is of something that grew on it, such as grass. It keeps a
-/// little weight, for ground that has nothing else.
-inline float weight_of(const SamplePoint& point, const PlaneMatch& match) {
-  constexpr float kPorousWeight = 0.02F;
-  return point.porous && match.weight == 1 ? kPorousWeight : match.weight;
-}
-
-/// A point-to-plane residual. Its Jacobian is `normal` for translation and `moment` for rotation,
-/// in the sensor's frame.
-struct Residual {
-  Vec3f point, normal, moment;
-  Vec3f turn_axis;  ///< The moment over the range.
-  float distance = 0, weight = 0, phase = 0;
-};
-
-inline std::vector<Residual> residuals_of(const AlignmentSample& sample,
-                                          Span<const PlaneMatch> matches, const Posef& pose,
-                                          const SweepMotion& motion, float scale_m) {
-  std::vector<Residual> residuals;
-  residuals.reserve(matches.size());
-  for (std::size_t i = 0; i < matches.size(); ++i) {
-    if (matches[i].weight == 0) continue;
-    const float phase = sample.points[i].phase;
-    const Vec3f point = motion.apply(sample.points[i].point, phase),
-                normal = pose.unrotate(matches[i].normal);
-    const float distance = matches[i].distance(pose * point);
-    const Vec3f moment = cross(point, normal);
-    residuals.push_back({point, normal, moment, moment * (1 / norm(point)), distance,
-                         weight_of(sample.points[i], matches[i]) * geman_mcclure(distance, scale_m),
-                         phase});
-  }
-  return residuals;
-}
-
-/// The prior's information along each direction. Noisy normals seem to constrain every one a
-/// little, so only points that squarely face a direction count for it (Tuna et al., X-ICP).
-inline Eigen::Matrix3d prior_information_along(const std::vector<Residual>& residuals,
-                                               Vec3f Residual::*direction) {
-  constexpr float kSquarely = 0.5F, kLeastShare = 0.003F, kLoose = 0.2F, kFirm = 1e4F;
-  const float least_support = std::max(2.0F, kLeastShare * static_cast<float>(residuals.size()));
-  Moments moments;
-  for (const Residual& residual : residuals) moments.add(residual.*direction, residual.weight);
-  Eigen::Matrix3f information = Eigen::Matrix3f::Zero();
-  for (const Vec3f& axis : moments.principal_axes()) {
-    float support = 0;
-    for (auto residual = residuals.begin(); residual != residuals.end() && support < least_support;
-         ++residual)
-      support += static_cast<float>(std::abs(dot((*residual).*direction, axis)) > kSquarely) *
-                 residual->weight;
-    information += (support < least_support ? kFirm : kLoose) * outer(axis);
-  }
-  return information.cast<double>();
-}
-
-inline Matrix6 prior_information(const std::vector<Residual>& residuals, float voxel_m) {
-  Matrix6 information = Matrix6::Zero();
-  information.topLeftCorner<3, 3>() = prior_information_along(residuals, &Residual::normal);
-  information.bottomRightCorner<3, 3>() =
-      square(kLeverVoxels * voxel_m) * prior_information_along(residuals, &Residual::turn_axis);
-  return information;
-}
-
-inline Vector6 stacked(const Vec3d& a, const Vec3d& b) { return {a.x, a.y, a.z, b.x, b.y, b.z}; }
-
-/// The logarithm of the step from `prior` to `pose`, to first order, in the sensor's frame.
-inline Vector6 log_between(const Pose& pose, const Pose& prior) {
-  const auto& r = (prior.inverse() * pose).rotation;
-  return stacked(pose.unrotate(pose.translation - prior.translation),
-                 Vec3d{r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y} / 2);
-}
-
-inline Pose times_exp(const Pose& pose, const Vector6& step) {
-  return (pose * Pose::from_quaternion(step[3] / 2, step[4] / 2, step[5] / 2, 1,
-                                       {step[0], step[1], step[2]}))
-      .orthonormalised();
-}
-
-/// The normal equations of a scan with no motion, kept for each part of the sweep. Those of any
-/// motion, with the seam anywhere, are sums of these.
-struct SweepEquations {
-  static constexpr int kParts = 32;
-  std::array<Matrix6, kParts> information;
-  std::array<Vector6, kParts> gradient;
-  Matrix6 total_information, prior;
-  Vector6 total_gradient;
-
-  SweepEquations(const std::vector<Residual>& residuals, const SweepMotion& motion,
-                 const Vector6& from_prior, float voxel_m)
-      : prior(prior_information(residuals, voxel_m)) {
-    information.fill(Matrix6::Zero());
-    gradient.fill(Vector6::Zero());
-    for (const Residual& residual : residuals) {
-      const int part = std::min(static_cast<int>(residual.phase * kParts), kParts - 1);
-      const float of_motion =
-          motion.time_at(residual.phase) *
-          (dot(residual.normal, motion.shift_m) + dot(residual.moment, motion.turn_rad));
-      const Vector6 jacobian =
-          stacked(residual.normal.cast<double>(), residual.moment.cast<double>());
-      const Vector6 weighted = jacobian * residual.weight;
-      information[part].noalias() += weighted * jacobian.transpose();
-      gradient[part] += weighted * (residual.distance - of_motion);
-    }
-    total_information = prior;
-    total_gradient = prior * from_prior;
-    for (int part = 0; part < kParts; ++part) {
-      total_information += information[part];
-      total_gradient += gradient[part];
-    }
-  }
-
-  struct Solution {
-    Vector6 step;
-    SweepMotion motion{};
-    double gain = 0;  ///< The reduction in cost due to the motion.
-  };
-
-  Matrix6 of_points() const { return total_information - prior; }
-
-  Solution solve_rigid() const { return {-total_information.llt().solve(total_gradient)}; }
-
-  Solution solve_with_motion(float seam) const {
-    SweepMotion motion{{}, {}, seam};
-    Matrix6 mixed = Matrix6::Zero(), own = prior;
-    Vector6 own_gradient = Vector6::Zero();
-    for (int part = 0; part < kParts; ++part) {
-      const double time = motion.time_at((static_cast<float>(part) + 0.5F) / kParts);
-      mixed += time * information[part];
-      own += time * time * information[part];
-      own_gradient += time * gradient[part];
-    }
-    // The Schur complement, with the pose eliminated.
-    const Eigen::LLT<Matrix6> pose(total_information);
-    const Matrix6 coupling = pose.solve(mixed);
-    const Vector6 reduced = own_gradient - coupling.transpose() * total_gradient;
-    const Vector6 twist = -Matrix6(own - mixed * coupling).llt().solve(reduced);
-    motion.shift_m = Vec3d{twist[0], twist[1], twist[2]}.cast<float>();
-    motion.turn_rad = Vec3d{twist[3], twist[4], twist[5]}.cast<float>();
-    return {-pose.solve(Vector6(total_gradient + mixed * twist)), motion, -twist.dot(reduced)};
-  }
-
-  /// With times the seam is known. With azimuths it may lie anywhere.
-  Solution solve_with_best_motion(bool timed) const {
-    Solution best = solve_with_motion(0);
-    for (int part = 1; !timed && part < kParts; ++part) {
-      const Solution other = solve_with_motion(static_cast<float>(part) / kParts);
-      if (other.gain > best.gain) best = other;
-    }
-    return best;
-  }
-};
-
-}  // namespace detail
 
 /// How far a change of pose moves a typical point of a scan.
 inline double displacement_m(const Pose& a, const Pose& b, double voxel_size_m) {
@@ -253,7 +87,7 @@ class Icp {
     constexpr float kLeastGain = 0.01F;  // Of the score.
     if (!sample_.has_sweep()) return rigid;
     const SweepMotion hint = equations(rigid.alignment, prior, rigid.matches, rigid.lattice, 1)
-                                 .solve_with_best_motion(sample_.timed)
+                                 .solve_with_motion(known_seam())
                                  .motion;
     if (!is_noticeable(hint, voxel_m_)) return rigid;
     IcpResult swept = run(rigid.alignment, prior, kSweepRounds, true);
@@ -281,6 +115,10 @@ class Icp {
             at.motion, detail::log_between(at.map_from_sensor, prior), voxel_m_};
   }
 
+  std::optional<float> known_seam() const {
+    return sample_.timed ? std::optional(0.0F) : std::nullopt;
+  }
+
   /// How far the points at the sweep's start or middle moved.
   double step_m(const Alignment& from, const Alignment& to) const {
     return std::max(displacement_m(from.map_from_sensor, to.map_from_sensor, voxel_size_m_),
@@ -302,8 +140,8 @@ class Icp {
         const detail::SweepEquations system =
             equations(at, prior, matches, lattice, rounds[i].scale);
         information = system.of_points();
-        const auto solution =
-            moving ? system.solve_with_best_motion(sample_.timed) : system.solve_rigid();
+        const std::optional<float> seam = step == 0 ? known_seam() : at.motion.seam;
+        const auto solution = moving ? system.solve_with_motion(seam) : system.solve_rigid();
         if (solution.step.allFinite())
           at = {detail::times_exp(at.map_from_sensor, solution.step), solution.motion};
       }

@@ -203,8 +203,8 @@ class IcpLocalizer {
     return refused;
   }
 
-  std::unique_ptr<PlaceSearch> advance(const Frame& frame) {
-    return search_.advance(frame.scan, frame.given, frame.source, frame.parallel);
+  std::unique_ptr<PlaceSearch> advance(const Frame& frame, bool may_wait = false) {
+    return search_.advance(frame.scan, frame.given, frame.source, frame.parallel, may_wait);
   }
 
   /// For a pose that a search of the whole map has given.
@@ -237,7 +237,7 @@ class IcpLocalizer {
     if (!is_checking_) search_ = {};
     search_refusal_.reset();
     if (params_.search != SearchScope::never && !rival_ && (is_doubted || is_checking_))
-      look_for_rival(frame);
+      look_for_rival(frame, here);
     const std::optional<Pose> rival = rival_ ? follow(*rival_, frame, here) : std::nullopt;
     if (rival && !nearby.is_same_place(*rival, here.pose()))
       return {std::move(here), Refusal::elsewhere};
@@ -248,11 +248,17 @@ class IcpLocalizer {
     return {std::move(here), std::nullopt};
   }
 
-  void look_for_rival(const Frame& frame) {
+  void look_for_rival(const Frame& frame, const Hypothesis& here) {
     if (!search_.is_running()) search_.add(frame.scan, frame.given, frame.source);
-    const std::unique_ptr<PlaceSearch> done = advance(frame);
+    // A drive that has been placed, and still fits but for a little, is most likely where it seems.
+    const bool may_wait =
+        map_from_drive_ && here.agreement.greater_conflict() < detail::kSlightConflict;
+    const std::unique_ptr<PlaceSearch> done = advance(frame, may_wait);
     is_checking_ = done == nullptr;
-    if (const auto found = done ? done->best_map_from_drive() : std::nullopt)
+    if (is_checking_) return;
+    search_ = {};
+    const std::optional<Pose> found = done->best_map_from_drive();
+    if (found && !is_same_fit(*found * frame.given, here.pose(), frame.source.voxel_size_m()))
       rival_ = Rival{*found, LocalMap(frame.source, frame.scan.max_range_m)};
   }
 

@@ -1,7 +1,6 @@
 // Pairs a scan's points with the planes of a map.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "changedet/align/sample.hpp"
@@ -97,6 +96,29 @@ inline PlaneMatch match_point(const AlignmentSample& sample, const Vec3f& point,
                             : PlaneMatch{};
 }
 
+struct MatchQuery {
+  const AlignmentSample& sample;
+  const SweepMotion& motion;
+  const Posef& pose;
+  const SurfelGrid& map;
+  const Lattice& lattice;
+  int radius;
+};
+
+/// For a batch of the sample's points, from `first` on.
+inline void match_points(const MatchQuery& query, std::size_t first, Span<PlaneMatch> matches) {
+  const auto& [sample, motion, pose, map, lattice, radius] = query;
+  PointBatch points;
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    const SamplePoint& one = sample.points[first + i];
+    points.set(i, pose * motion.apply(one.point, one.phase));
+  }
+  // The points lie far apart in memory, so prefetching hides the cache misses.
+  for (std::size_t i = 0; i < matches.size(); ++i) map.prefetch(lattice.key_of(points[i]));
+  for (std::size_t i = 0; i < matches.size(); ++i)
+    matches[i] = match_point(sample, points[i], pose, map, lattice, radius);
+}
+
 }  // namespace detail
 
 /// For each of the first `count` points, the nearest solid surfel within `radius` voxels that faces
@@ -107,15 +129,9 @@ inline std::vector<PlaneMatch> match_planes(const AlignmentSample& sample, std::
                                             const Parallel& parallel = {}) {
   const Posef pose = lattice.to_local(at.map_from_sensor);
   std::vector<PlaneMatch> matches(std::min(count, sample.points.size()));
-  constexpr std::size_t kChunk = 64;
-  parallel.for_chunks(matches.size(), kChunk, [&](std::size_t begin, std::size_t end) {
-    std::array<Vec3f, kChunk> points;
-    for (std::size_t i = begin; i < end; ++i)
-      points[i - begin] = pose * at.motion.apply(sample.points[i].point, sample.points[i].phase);
-    // The points lie far apart in memory, so prefetching hides the cache misses.
-    for (std::size_t i = begin; i < end; ++i) map.prefetch(lattice.key_of(points[i - begin]));
-    for (std::size_t i = begin; i < end; ++i)
-      matches[i] = detail::match_point(sample, points[i - begin], pose, map, lattice, radius);
+  parallel.for_chunks(matches.size(), PointBatch::kMost, [&](std::size_t begin, std::size_t end) {
+    widest<detail::match_points>()({sample, at.motion, pose, map, lattice, radius}, begin,
+                                   {&matches[begin], end - begin});
   });
   return matches;
 }

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <memory>
@@ -109,16 +111,29 @@ class PlaceSearch {
            (next_ == peaks.size() || peaks[next_].score < kRivalShare * peaks[0].score);
   }
 
-  void advance(const Parallel& parallel) {
-    constexpr int kPeaksEachCall = 4;
-    if (!correlation_.done()) return correlation_.advance(parallel);
-    for (int i = 0; i < kPeaksEachCall && !done(); ++i)
-      verify(correlation_.peaks()[next_++], parallel);
+  /// Does up to that many shares of the work, but stops once it has used its `budget`. That is in
+  /// surfels loaded, and a position that it correlates takes as long as several.
+  void advance(int shares, std::size_t budget, const Parallel& parallel) {
+    constexpr std::size_t kPositionsEachShare = 35'000, kPositionCost = 8;
+    constexpr int kPeaksEachShare = 4;
+    const std::size_t loaded_before = local_.surfels_loaded();
+    std::size_t positions = 0;
+    const auto goes_on = [&] {
+      return !done() &&
+             local_.surfels_loaded() - loaded_before + kPositionCost * positions < budget;
+    };
+    for (; shares > 0 && goes_on(); --shares) {
+      if (!correlation_.done()) {
+        positions +=
+            correlation_.advance(std::min(kPositionsEachShare, budget / kPositionCost), parallel);
+        continue;
+      }
+      for (int i = 0; i < kPeaksEachShare && goes_on(); ++i)
+        verify(correlation_.peaks()[next_++], parallel);
+    }
   }
 
-  void finish(const Parallel& parallel) {
-    while (!done()) advance(parallel);
-  }
+  void finish(const Parallel& parallel) { advance(INT_MAX, SIZE_MAX, parallel); }
 
   /// Once it is done: whether more than one place fits.
   bool is_ambiguous() const {
@@ -236,18 +251,24 @@ class DriveSearch {
   bool is_resting() const { return is_resting_; }
 
   /// Does one scan's share, and hands the search over once it is done. The very first share is
-  /// larger, so that on a small map it costs no scan. `scan` is the one that was added last.
+  /// larger, so that on a small map it costs no scan. `scan` is the one that was added last. If the
+  /// answer `may_wait`, a call loads no more than about the map around one place.
   std::unique_ptr<PlaceSearch> advance(const FilteredScan& scan, const Pose& drive_from_sensor,
-                                       const MapSource& map, const Parallel& parallel) {
+                                       const MapSource& map, const Parallel& parallel,
+                                       bool may_wait = false) {
     constexpr int kFirstShares = 5;
+    constexpr std::size_t kUnhurriedBudget = 80'000;
     if (!search_) {
       search_ = std::make_unique<PlaceSearch>(
           map, recent_.join(scan, drive_from_sensor, static_cast<float>(map.voxel_size_m())),
           scan.max_range_m);
       searched_from_ = drive_from_sensor;
     }
-    for (int share = std::exchange(has_begun_, true) ? 1 : kFirstShares; share > 0; --share)
-      search_->advance(parallel);
+    if (may_wait) {
+      search_->advance(kFirstShares, kUnhurriedBudget, parallel);
+    } else {
+      search_->advance(std::exchange(has_begun_, true) ? 1 : kFirstShares, SIZE_MAX, parallel);
+    }
     if (!search_->done()) return nullptr;
     is_resting_ = !search_->best_map_from_drive();
     scans_rested_ = 0;

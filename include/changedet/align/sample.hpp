@@ -8,10 +8,12 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <numeric>
 #include <vector>
 
 #include "changedet/align/deskew.hpp"
 #include "changedet/core/bits.hpp"
+#include "changedet/core/dispatch.hpp"
 #include "changedet/core/random.hpp"
 #include "changedet/voxel/surfel_grid.hpp"
 
@@ -74,10 +76,9 @@ inline float lot_of(Vec3f point) {
   return static_cast<float>(static_cast<int>((sum ^ sum >> 15) * 0xc2b2ae35 >> 8)) * 0x1p-24F;
 }
 
-/// Calls `take(i)` for about `wanted` of the points in range. Returns thin out with the square of
+/// The numbers of about `wanted` of the points in range. Returns thin out with the square of
 /// the range, so far ones are drawn more readily, unless they are of a merged cloud.
-template <class Take>
-void draw_points(const FilteredScan& scan, float wanted, const Take& take) {
+inline std::vector<std::uint32_t> draw_points(const FilteredScan& scan, float wanted) {
   // Integer weights sum exactly in any order. They are greatest at the maximum range.
   constexpr float kGreatest = 1 << 16;
   const auto weight_of = [scale = kGreatest / square(scan.max_range_m),
@@ -95,16 +96,43 @@ void draw_points(const FilteredScan& scan, float wanted, const Take& take) {
                  });
   const float chance =
       static_cast<float>(scan.returns) <= wanted ? 1 : wanted / static_cast<float>(total);
+  std::vector<std::uint32_t> drawn;
   for_each_batch(scan.points.data(), 0, scan.points.size(),
                  [&](std::size_t first, std::size_t count, const PointBatch& batch) {
                    PointBatch::Array<int> is_drawn;
                    for (std::size_t i = 0; i < count; ++i)
                      is_drawn[i] = static_cast<int>(
                          lot_of(batch[i]) < chance * static_cast<float>(weight_of(batch[i])));
+                   PointBatch::Array<std::uint32_t> kept;
+                   std::size_t size = 0;
                    for (std::size_t i = 0; i < count; ++i) {
-                     if (is_drawn[i] != 0) take(first + i);
+                     kept[size] = static_cast<std::uint32_t>(first + i);
+                     size += is_drawn[i];
                    }
+                   drawn.insert(drawn.end(), kept.begin(), kept.begin() + size);
                  });
+  return drawn;
+}
+
+struct Drawn {
+  std::uint64_t rank = UINT64_MAX;
+  std::size_t index = 0;
+};
+
+/// In order. Ranks are uniform, so a counting sort by their first bits leaves little to compare.
+inline std::vector<Drawn> lowest_ranks(const std::vector<Drawn>& drawn, std::size_t most) {
+  constexpr int kBits = 12;
+  const auto bin_of = [](const Drawn& one) { return one.rank >> (64 - kBits); };
+  std::vector<std::uint32_t> starts((1 << kBits) + 1);
+  for (const Drawn& one : drawn) ++starts[bin_of(one) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Drawn> sorted(drawn.size());
+  for (const Drawn& one : drawn) sorted[starts[bin_of(one)]++] = one;
+  if (most < sorted.size()) sorted.resize(starts[bin_of(sorted[most])]);
+  std::sort(sorted.begin(), sorted.end(),
+            [](const Drawn& a, const Drawn& b) { return a.rank < b.rank; });
+  sorted.resize(std::min(most, sorted.size()));
+  return sorted;
 }
 
 }  // namespace detail
@@ -116,30 +144,22 @@ inline AlignmentSample sample_scan(const FilteredScan& scan, float voxel_m,
   const bool planar = std::all_of(scan.points.begin(), scan.points.end(), is_in_scan_plane);
   const float cell_voxels = planar ? 0.5F : 2;  // A 2D scan has few points.
   const float to_draw = kDrawnForEach * static_cast<float>(most_points);
-  struct Drawn {
-    std::uint64_t rank = UINT64_MAX;
-    std::size_t index = 0;
-  };
-  tsl::robin_map<VoxelKey, Drawn, KeyHash> cells;
-  cells.reserve(static_cast<std::size_t>(to_draw));
+  std::vector<detail::Drawn> drawn;
+  tsl::robin_map<VoxelKey, std::uint32_t, KeyHash> cells;
+  cells.reserve(std::min(static_cast<std::size_t>(to_draw), scan.returns));
   const Lattice lattice(cell_voxels * voxel_m, {});
-  detail::draw_points(scan, to_draw, [&](std::size_t i) {
-    Drawn& cell = cells[lattice.key_of(scan.points[i])];
-    if (const std::uint64_t rank = detail::hash_of(scan.points[i]); rank < cell.rank)
-      cell = {rank, i};
-  });
-  std::vector<Drawn> drawn;
-  drawn.reserve(cells.size());
-  for (const auto& [key, cell] : cells) drawn.push_back({scramble(cell.rank), cell.index});
-  const auto by_rank = [](const Drawn& a, const Drawn& b) { return a.rank < b.rank; };
-  const auto last =
-      drawn.begin() + static_cast<std::ptrdiff_t>(std::min(drawn.size(), most_points));
-  std::nth_element(drawn.begin(), last, drawn.end(), by_rank);
-  drawn.erase(last, drawn.end());
-  std::sort(drawn.begin(), drawn.end(), by_rank);
+  for (const std::uint32_t i : widest<detail::draw_points>()(scan, to_draw)) {
+    const auto [cell, is_new] = cells.try_emplace(lattice.key_of(scan.points[i]), drawn.size());
+    if (is_new) drawn.emplace_back();
+    detail::Drawn& held = drawn[cell->second];
+    if (const std::uint64_t rank = detail::hash_of(scan.points[i]); rank < held.rank)
+      held = {rank, i};
+  }
+  for (detail::Drawn& one : drawn) one.rank = scramble(one.rank);
 
   AlignmentSample sample{{}, !scan.phases.empty(), planar};
-  for (const Drawn& one : drawn)
+  sample.points.reserve(std::min(drawn.size(), most_points));
+  for (const detail::Drawn& one : detail::lowest_ranks(drawn, most_points))
     sample.points.push_back({scan.points[one.index], phase_of(scan, one.index)});
   if (!scan.merged) return sample;
   const auto cloud = std::make_shared<SurfelGrid>();

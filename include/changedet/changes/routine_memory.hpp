@@ -37,8 +37,8 @@ struct Body {
     for (const Vec3f& point : points) mean += point * weight;
     Moments moments;
     for (const Vec3f& point : points) moments.add(point - mean, weight);
-    const Eigen::Matrix3f c = moments.matrix() + square(kBlurM) * Eigen::Matrix3f::Identity();
-    return {origin + mean.cast<double>(), {c(0, 0), c(1, 1), c(2, 2)}, {c(0, 1), c(0, 2), c(1, 2)}};
+    const auto [squares, products] = moments.matrix();
+    return {origin + mean.cast<double>(), squares + Vec3f{1, 1, 1} * square(kBlurM), products};
   }
 
   Eigen::Matrix3d covariance() const {

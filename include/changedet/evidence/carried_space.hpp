@@ -208,6 +208,7 @@ class CarriedSpace {
         const float farthest_m =
             static_cast<float>(surfel->farthest - 1) * Surfel::kRangeStep * voxel_m;
         surfel->carried |= farthest_m < norm(BodyGrid::centre_of(step[i])) + kMarginM;
+        visit.find_block(block_of(step.key(i)))->touched = {};
       }
     }
     first_hits_.emplace_back();

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "changedet/evidence/counting.hpp"
 #include "changedet/evidence/missing_hits.hpp"
@@ -31,37 +30,21 @@ struct MapCounter {
                                  surfel.other.passes + surfel.other.brackets >= 2;
     if (!is_repeated_ray) surfel.other.add(outcome);
     surfel.last_scan = number;
+    block.touched.set(number);
     set_slot(block.suspects, surfel.key,
              !is_hit && weigh_mapped(surfel).verdict == Verdict::evidence);
     return is_first || block.suspects != 0;
   }
-};
 
-/// Adds the hits of returns that lie in the very voxels of the map's surfels, which need no ray.
-inline void count_direct_hits(SurfelGrid& map, const MapCounter& counter,
-                              const Parallel& parallel) {
-  const auto& filled = counter.scan.voxels.sums.blocks();
-  parallel.for_chunks(filled.size(), 512, [&](std::size_t begin, std::size_t end) {
-    std::vector<BlockSlots> same;
-    std::vector<const ScanVoxels::Block*> sources;
-    for (std::size_t i = begin; i < end; ++i) {
-      SurfelBlock* block = map.find_block(filled[i].key);
-      if (block == nullptr) continue;
-      same.push_back({block, filled[i].mask});
-      sources.push_back(&filled[i]);
-    }
-    for (std::size_t i = 0; i < same.size(); ++i) {
-      prefetch_ahead(same, i);
-      SurfelBlock& block = *same[i].block;
-      for_each_slot(block.mask & same[i].slots, [&](int slot) {
-        Surfel& surfel = block.at(slot);
-        if (all_true(MapCounter::counts(surfel),
-                     counter.scan.hits(surfel, sources[i]->index[slot])))
-          counter.count(block, surfel, RayOutcome::hit);
-      });
-    }
-  });
-}
+  /// Adds the hits of returns that lie in the very voxels of a block's surfels, which need no ray.
+  void count_direct_hits(SurfelBlock& block, const ScanVoxels::Block& returns) const {
+    for_each_slot(block.mask & returns.mask, [&](int slot) {
+      Surfel& surfel = block.at(slot);
+      if (all_true(counts(surfel), scan.hits(surfel, returns.index[slot])))
+        count(block, surfel, RayOutcome::hit);
+    });
+  }
+};
 
 /// For `count_scan`: adds a scan's passes to those of the drive's earlier surfels that may be new.
 struct DriveCounter {
@@ -78,9 +61,10 @@ struct DriveCounter {
   }
   std::uint64_t asked_first(const SurfelBlock& block) const { return step.slots(block, scan); }
 
-  bool count(SurfelBlock&, Surfel& surfel, RayOutcome outcome) const {
+  bool count(SurfelBlock& block, Surfel& surfel, RayOutcome outcome) const {
     const bool is_speck = outcome == RayOutcome::hit && scan.has_only_a_speck(surfel);
     surfel.own.add(is_speck ? RayOutcome::pass : outcome);
+    block.touched.set(number);
     return false;
   }
 };

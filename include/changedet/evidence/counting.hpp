@@ -85,17 +85,18 @@ void count_scan(SurfelGrid& grid, const PlacedScan& scan, const Counter& counter
   });
 }
 
-namespace detail {
-
-/// Returns the slots whose shape is due to be fitted.
+/// Adds one of a scan's blocks to its own visit's, but for the robot's body. `prepare(surfel)` is
+/// called before a surfel takes its sample. Returns the slots whose shape is due to be fitted.
 template <class Prepare>
 std::uint64_t add_block(SurfelBlock& block, const ScanVoxels::Block& source,
-                        const CarriedSlots& carried, const PlacedScan& scan, std::uint32_t number,
-                        const Prepare& prepare) {
+                        const CarriedSpace& carried_space, const PlacedScan& scan,
+                        std::uint32_t number, const Prepare& prepare) {
+  const CarriedSlots carried = carried_space.slots_in(source, scan);
   const std::uint64_t slots = source.mask & ~carried.body;
   constexpr int kPassesOfHaze = 2;  // Enough that it never counts as solid.
   const float per_voxel = 1 / scan.tolerance.voxel_m;
   block.fill(slots);
+  block.touched.set(number);
   std::uint64_t due = 0;
   for_each_slot(slots, [&](int slot) {
     Surfel& surfel = block.at(slot);
@@ -117,28 +118,38 @@ std::uint64_t add_block(SurfelBlock& block, const ScanVoxels::Block& source,
   return due;
 }
 
-}  // namespace detail
-
-/// Adds the scan's voxels to its own visit, and returns those whose shape is due to be fitted.
-/// The robot's body is left out. `prepare(surfel)` is called, on any thread, before a surfel takes
-/// its sample.
-template <class Prepare>
-std::vector<BlockSlots> add_samples(SurfelGrid& visit, const PlacedScan& scan, std::uint32_t number,
-                                    const CarriedSpace& carried, const Prepare& prepare,
-                                    const Parallel& parallel = {}) {
+/// For each of a scan's blocks, the visit's block there, which is made if it is new, and the slots
+/// that the scan filled.
+inline std::vector<BlockSlots> make_blocks_for(const PlacedScan& scan, SurfelGrid& visit) {
   const auto& sources = scan.voxels.sums.blocks();
   std::vector<std::size_t> indices(sources.size());
   for (std::size_t i = 0; i < sources.size(); ++i) indices[i] = visit.insert_block(sources[i].key);
   std::vector<BlockSlots> targets(sources.size());
   for (std::size_t i = 0; i < sources.size(); ++i)
     targets[i] = {&visit.blocks()[indices[i]], sources[i].mask};
+  return targets;
+}
+
+/// The same without making any, so some are null.
+inline std::vector<BlockSlots> find_blocks_for(const PlacedScan& scan, SurfelGrid& visit) {
+  std::vector<BlockSlots> found;
+  found.reserve(scan.voxels.sums.blocks().size());
+  for (const ScanVoxels::Block& source : scan.voxels.sums.blocks())
+    found.push_back({visit.find_block(source.key), source.mask});
+  return found;
+}
+
+/// Adds the scan's voxels to its own visit, and returns those whose shape is due to be fitted.
+inline std::vector<BlockSlots> add_samples(SurfelGrid& visit, const PlacedScan& scan,
+                                           std::uint32_t number, const CarriedSpace& carried,
+                                           const Parallel& parallel = {}) {
+  const std::vector<BlockSlots> targets = make_blocks_for(scan, visit);
   return parallel.gather_chunks<BlockSlots>(
-      sources.size(), 256, [&](std::size_t begin, std::size_t end, auto& due) {
+      targets.size(), 256, [&](std::size_t begin, std::size_t end, auto& due) {
         for (std::size_t i = begin; i < end; ++i) {
           prefetch_ahead({targets.data(), end}, i);
-          const std::uint64_t slots =
-              detail::add_block(*targets[i].block, sources[i], carried.slots_in(sources[i], scan),
-                                scan, number, prepare);
+          const std::uint64_t slots = add_block(*targets[i].block, scan.voxels.sums.blocks()[i],
+                                                carried, scan, number, DoNothing{});
           if (slots != 0) due.push_back({targets[i].block, slots});
         }
       });

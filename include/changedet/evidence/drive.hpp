@@ -24,48 +24,60 @@ class Drive {
   const SurfelGrid& surfels() const { return surfels_; }
   SurfelGrid& surfels() { return surfels_; }
 
-  /// Adds a scan's voxels, and its passes through earlier ones. Returns the surfels that are due to
-  /// be compared with the map.
-  std::vector<BlockSlots> add(const PlacedScan& scan, std::uint32_t number, double time_s,
-                              const RoundRobinStep& step, CarriedSpace& carried,
-                              const Parallel& parallel) {
-    erase_clutter(scan, number);
+  /// A surfel that is due to be compared with the map, and that the map may lack.
+  struct Unshared {
+    SurfelBlock* block;
+    Surfel* surfel;
+    bool is_touching;  ///< It has the counts of one of the map's surfels.
+  };
+
+  /// Adds a scan's voxels. Each of its blocks is looked up once in each visit, and that serves for
+  /// the map's direct hits too, and for giving a surfel the counts of the map's that it touches.
+  std::vector<Unshared> add_returns(const MapCounter& counter, double time_s, CarriedSpace& carried,
+                                    SurfelGrid& map, const MapCounts& map_counts,
+                                    const Parallel& parallel) {
+    const PlacedScan& scan = counter.scan;
+    erase_clutter(scan, counter.number);
     earlier_ = KeyframeRays(keyframes_, scan.lattice);
-    carried.update(scan, time_s, earlier_, surfels_);
-    std::vector<BlockSlots> due = add_samples(
-        surfels_, scan, number, carried,
-        [](Surfel& surfel) {
-          if (has_departed(surfel)) surfel.forget();
+    std::vector<BlockSlots> own, mapped;
+    parallel.all(
+        [&] {
+          carried.update(scan, time_s, earlier_, surfels_);
+          own = make_blocks_for(scan, surfels_);
         },
-        parallel);
-    count_scan(surfels_, scan, DriveCounter{scan, number, step}, parallel);
-    return due;
+        [&] { mapped = find_blocks_for(scan, map); });
+    return parallel.gather_chunks<Unshared>(
+        own.size(), 128, [&](std::size_t begin, std::size_t end, std::vector<Unshared>& out) {
+          for (std::size_t i = begin; i < end; ++i) {
+            prefetch_ahead({own.data(), end}, i);
+            prefetch_ahead({mapped.data(), end}, i);
+            const ScanVoxels::Block& returns = scan.voxels.sums.blocks()[i];
+            const std::uint64_t due = add_block(*own[i].block, returns, carried, scan,
+                                                counter.number, forget_if_departed);
+            if (mapped[i].block != nullptr) counter.count_direct_hits(*mapped[i].block, returns);
+            match({own[i].block, due}, mapped[i].block, map, map_counts, out);
+          }
+        });
   }
 
-  /// Sets the map's counts on each of `due`: those of the map's surfel that it touches, or else
-  /// those of the map's keyframes. Without `use_rays`, whatever the map lacks counts as seen empty.
-  void compare(const std::vector<BlockSlots>& due, const PlacedScan& scan, const SurfelGrid& map,
-               const MapCounts& map_counts, bool use_rays, const Parallel& parallel) {
-    parallel.for_chunks(due.size(), 96, [&](std::size_t begin, std::size_t end) {
-      const Span<const BlockSlots> blocks(&due[begin], end - begin);
-      const auto fit = [&](Surfel& surfel) { fit_shape(surfel, surfels_); };
-      std::vector<Surfel*> untouched, unshared;
-      for (Surfel* surfel : surfels_of(blocks)) {
-        const Surfel* touched = map_counts.touched_by(*surfel);
-        surfel->other = touched != nullptr ? touched->own : kSeenEmpty;
-        surfel->recoloured = touched != nullptr && has_other_hue(*surfel, *touched, map);
-        if (!may_be_new(*surfel)) continue;
-        unshared.push_back(surfel);
-        if (touched == nullptr && use_rays) {
-          untouched.push_back(surfel);
-        } else {
-          fit(*surfel);
-        }
-      }
-      map_counts.count_by_rays(untouched, fit);
-      add_own_passes(unshared, scan);
-      for (const BlockSlots& some : blocks) mark(some);
-    });
+  /// Adds the scan's passes through earlier surfels, and then asks the map's keyframes about those
+  /// of `unshared` that touch nothing. Without `use_rays`, those count as seen empty.
+  void add_rays(const DriveCounter& counter, const std::vector<Unshared>& unshared,
+                const MapCounts& map_counts, bool use_rays, const Parallel& parallel) {
+    count_scan(surfels_, counter.scan, counter, parallel);
+    const auto fit = [&](Surfel& surfel) { fit_shape(surfel, surfels_); };
+    parallel.for_chunks(unshared.size(), PointBatch::kMost,
+                        [&](std::size_t begin, std::size_t end) {
+                          std::vector<Surfel*> all, untouched;
+                          for (std::size_t i = begin; i < end; ++i) {
+                            all.push_back(unshared[i].surfel);
+                            use_rays && !unshared[i].is_touching ? untouched.push_back(all.back())
+                                                                 : fit(*all.back());
+                          }
+                          map_counts.count_by_rays(untouched, fit);
+                          add_own_passes(all, counter.scan);
+                        });
+    for (const Unshared& one : unshared) mark(*one.block, *one.surfel);
   }
 
   /// Whether a scan sends much the same rays as one that was kept: its lidar stands still, and has
@@ -79,11 +91,10 @@ class Drive {
     });
   }
 
-  /// Keeps the scan's rays if they add to those of the last few.
-  void remember(const PlacedScan& scan) {
+  /// Keeps a scan's rays if they add to those of the last few.
+  void remember(const Keyframe& keyframe, float voxel_m) {
     constexpr std::size_t kKept = 16;
-    const Keyframe keyframe{scan.map_from_sensor, field_of(*scan.view), scan.view};
-    if (!adds_to(keyframes_, keyframe, scan.tolerance.voxel_m)) return;
+    if (!adds_to(keyframes_, keyframe, voxel_m)) return;
     earlier_ = {};
     if (keyframes_.size() == kKept) keyframes_.erase(keyframes_.begin());
     keyframes_.push_back(keyframe);
@@ -118,8 +129,10 @@ class Drive {
     };
     for (SurfelBlock& block : surfels_.blocks()) {
       if (block.unshared == 0 || (KeyHash{}(block.key) + number) % kRounds != 0) continue;
-      if (const std::uint64_t slots = slots_where(block, block.unshared, is_clutter))
-        block.erase(slots);
+      const std::uint64_t slots = slots_where(block, block.unshared, is_clutter);
+      if (slots == 0) continue;
+      block.erase(slots);
+      block.touched.set(number);
     }
     if (number % kRounds == 0)
       surfels_.extract_if([](const SurfelBlock& block) { return block.mask == 0; });
@@ -158,12 +171,27 @@ class Drive {
     for (std::size_t i = 0; i < surfels.size(); ++i) surfels[i]->earlier_passes = counts[i].passes;
   }
 
-  static void mark(const BlockSlots& some) {
-    some.block->for_slots(some.slots, [&](const Surfel& surfel) {
-      set_slot(some.block->unshared, surfel.key, may_be_new(surfel));
-      set_slot(some.block->suspects, surfel.key,
-               any_true(surfel.recoloured, all_true(may_be_new(surfel), surfel.other.any())));
+  static void forget_if_departed(Surfel& surfel) {
+    if (has_departed(surfel)) surfel.forget();
+  }
+
+  /// `mapped` is the map's block at the place of those that are `due`.
+  static void match(const BlockSlots& due, const SurfelBlock* mapped, const SurfelGrid& map,
+                    const MapCounts& map_counts, std::vector<Unshared>& unshared) {
+    for_each_slot(due.slots, [&](int slot) {
+      Surfel& surfel = due.block->at(slot);
+      const Surfel* touched = map_counts.touched_by(surfel, mapped);
+      surfel.other = touched != nullptr ? touched->own : kSeenEmpty;
+      surfel.recoloured = touched != nullptr && has_other_hue(surfel, *touched, map);
+      if (may_be_new(surfel)) return unshared.push_back({due.block, &surfel, touched != nullptr});
+      mark(*due.block, surfel);
     });
+  }
+
+  static void mark(SurfelBlock& block, const Surfel& surfel) {
+    set_slot(block.unshared, surfel.key, may_be_new(surfel));
+    set_slot(block.suspects, surfel.key,
+             any_true(surfel.recoloured, all_true(may_be_new(surfel), surfel.other.any())));
   }
 
   SurfelGrid surfels_;

@@ -60,22 +60,22 @@ class DriveCounts {
     step.is_fresh_view |= !params_.accumulate;
     const MapCounter counter{scan, scans_, step, is_repeat};
     const MapCounts map_counts(map_, scan.lattice, scan.tolerance);
+    const std::vector<Drive::Unshared> unshared = drive_.add_returns(
+        counter, time_s, carried_.at(lidar), map_.surfels(), map_counts, parallel_);
     // Each side writes only its own visit's counts, and the drive reads only the map's own.
     parallel_.all(
         [&] {
-          const std::vector<BlockSlots> due =
-              drive_.add(scan, scans_, time_s, step, carried_.at(lidar), parallel_);
-          drive_.compare(due, scan, map_.surfels(), map_counts, params_.visibility, parallel_);
+          drive_.add_rays({scan, scans_, step}, unshared, map_counts, params_.visibility,
+                          parallel_);
         },
         [&] {
           mark_reach(map_.surfels(), scan.lattice, params_.max_range_m);
-          count_direct_hits(map_.surfels(), counter, parallel_);
           count_scan(map_.surfels(), scan, counter, parallel_);
         });
     if (!params_.visibility) forget_absences();
-    drive_.remember(scan);
-    sectors_.add(lidar, {scan.map_from_sensor, field_of(*scan.view), scan.view},
-                 map_counts.keyframes(), map_.voxel_size_m());
+    const Keyframe keyframe{scan.map_from_sensor, field_of(*scan.view), scan.view};
+    drive_.remember(keyframe, scan.tolerance.voxel_m);
+    sectors_.add(lidar, keyframe, map_counts.keyframes(), map_.voxel_size_m());
   }
 
   /// The same for a merged cloud, a strip of tiles at a time. The tiles around where it was placed
@@ -144,9 +144,11 @@ class DriveCounts {
     const auto park = [&](std::vector<SurfelBlock> blocks, SurfelGrid& parked) {
       for (SurfelBlock& block : blocks) {
         // A tile that was loaded and never used is fresh from the map, and has no counts to keep.
-        if (in_use_.count(tile_of(block.keys().min)) != 0 &&
-            kept_blocks.any_in(keys_around(block.key, kContextBlocks)))
-          parked.put(std::move(block));
+        if (in_use_.count(tile_of(block.keys().min)) == 0 ||
+            !kept_blocks.any_in(keys_around(block.key, kContextBlocks)))
+          continue;
+        block.touched = {};
+        parked.put(std::move(block));
       }
     };
     std::vector<SurfelBlock> mapped = map_.unload(tiles);
@@ -172,11 +174,17 @@ class DriveCounts {
   static constexpr int kContextBlocks = 2;
 
   void use(const TileSet& tiles) {
+    if (tiles.empty()) return;
     in_use_.insert(tiles.begin(), tiles.end());
     for (SurfelBlock& block : extract_tiles(parked_map_, tiles))
       map_.surfels().put(std::move(block));
     for (SurfelBlock& block : extract_tiles(parked_drive_, tiles))
       drive_.surfels().put(std::move(block));
+    for (SurfelGrid* visit : {&map_.surfels(), &drive_.surfels()}) {
+      for (SurfelBlock& block : visit->blocks()) {
+        if (!block.touched.is_set()) block.touched.set(scans_);
+      }
+    }
   }
 
   void open_strip(const TiledCloud& cloud, const TileSet& strip) {
@@ -215,7 +223,10 @@ class DriveCounts {
   }
 
   void forget_absences() {
-    for (SurfelBlock& block : map_.surfels().blocks()) block.suspects = 0;
+    for (SurfelBlock& block : map_.surfels().blocks()) {
+      block.suspects = 0;
+      block.touched = {};
+    }
   }
 
   void forget_counts() {
@@ -223,6 +234,7 @@ class DriveCounts {
     drive_.surfels() = {};
     for (SurfelBlock& block : map_.surfels().blocks()) {
       for (Surfel& surfel : block.surfels) surfel.other = {};
+      block.touched = {};
     }
   }
 

@@ -11,26 +11,24 @@
 namespace changedet {
 
 /// Of the surfels at and beside `key` for which `holds`, a solid one, or else the most nearly so.
+/// `block` is the visit's block at `key`, or null if it has none.
 template <class Holds>
-const Surfel* most_solid_around(const SurfelGrid& visit, const VoxelKey& key, const Holds& holds) {
+const Surfel* most_solid_around(const SurfelGrid& visit, const SurfelBlock* block,
+                                const VoxelKey& key, const Holds& holds) {
   const Surfel* best = nullptr;
   const auto offer = [&](const Surfel& surfel) {
     if (!holds(surfel)) return false;
     if (best == nullptr || surfel.own.hit_rate() > best->own.hit_rate()) best = &surfel;
     return best->own.solid();
   };
-  const Surfel* same = visit.find(key);
-  if (same == nullptr || !offer(*same)) visit.any_of_in(keys_around(key, 1), offer);
+  const bool has_same = block != nullptr && block->has(slot_of(key));
+  if (!has_same || !offer(block->at(slot_of(key)))) visit.any_of_in(keys_around(key, 1), offer);
   return best;
 }
 
-/// The one of the map's surfels that a point would have hit, or null.
-inline const Surfel* touched_surfel(const SurfelGrid& map, const Lattice& lattice,
-                                    const Vec3f& position, float range_m,
-                                    const Tolerance& tolerance) {
-  return most_solid_around(map, lattice.key_of(position), [&](const Surfel& mapped) {
-    return tolerance.touches(mapped, position - position_in(lattice, mapped), range_m);
-  });
+template <class Holds>
+const Surfel* most_solid_around(const SurfelGrid& visit, const VoxelKey& key, const Holds& holds) {
+  return most_solid_around(visit, visit.find_block(block_of(key)), key, holds);
 }
 
 /// Whether the cloud's surfels near a spot all lie to one side of it.
@@ -116,10 +114,13 @@ class MapCounts {
 
   const std::vector<Keyframe>& keyframes() const { return keyframes_; }
 
-  /// The map's surfel that one of another visit touches, or null.
-  const Surfel* touched_by(const Surfel& surfel) const {
-    return touched_surfel(map_.surfels(), lattice_, position_in(lattice_, surfel),
-                          nearest_range_m(surfel, tolerance_.voxel_m), tolerance_);
+  /// The map's surfel that one of another visit touches, or null. `block` is the map's there.
+  const Surfel* touched_by(const Surfel& surfel, const SurfelBlock* block) const {
+    const Float4 position = lanes_in(lattice_, surfel);
+    const float range_m = nearest_range_m(surfel, tolerance_.voxel_m);
+    return most_solid_around(map_.surfels(), block, surfel.key, [&](const Surfel& mapped) {
+      return tolerance_.touches(mapped, vec_of(position - lanes_in(lattice_, mapped)), range_m);
+    });
   }
 
   /// Sets `other` on surfels that touch none of the map's. Most lie where no keyframe saw, so a
@@ -145,7 +146,7 @@ class MapCounts {
   void count(Span<Surfel* const> surfels) const {
     std::vector<Surfel*> untouched;
     for (Surfel* surfel : surfels) {
-      const Surfel* touched = touched_by(*surfel);
+      const Surfel* touched = touched_by(*surfel, map_.surfels().find_block(block_of(surfel->key)));
       if (touched != nullptr) {
         surfel->other = touched->own;
       } else {

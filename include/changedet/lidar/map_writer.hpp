@@ -42,7 +42,7 @@ class MapWriter {
     CarriedSpace& carried = carried_.try_emplace(lidar, body_radius_m_, BodyCells{}).first->second;
     carried.update(scan, time_s, earlier, map_.surfels());
     const std::vector<BlockSlots> due =
-        add_samples(map_.surfels(), scan, scans_, carried, DoNothing{}, parallel_);
+        add_samples(map_.surfels(), scan, scans_, carried, parallel_);
     std::optional<MapCounts> by_base;
     if (base != nullptr) by_base.emplace(*base, scan.lattice, scan.tolerance);
     parallel_.for_chunks(due.size(), 96, [&](std::size_t begin, std::size_t end) {

@@ -45,6 +45,9 @@ class LocalMap {
   const SurfelGrid& surfels() const { return surfels_; }
   SurfelGrid& surfels() { return surfels_; }
 
+  /// In all, as a measure of the work done.
+  std::size_t surfels_loaded() const { return surfels_loaded_; }
+
   /// Null unless it is loaded.
   const LoadedTile* tile(const TileKey& key) const {
     const auto found = tiles_.find(key);
@@ -79,7 +82,10 @@ class LocalMap {
     }
     parallel.for_each(keys.size(), 1, [&](std::size_t i) { read_rest(keys[i], read[i]); });
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      for (SurfelBlock& block : read[i].blocks) surfels_.put(std::move(block));
+      for (SurfelBlock& block : read[i].blocks) {
+        surfels_loaded_ += block.surfels.size();
+        surfels_.put(std::move(block));
+      }
       tiles_[keys[i]] = std::move(read[i].tile);
     }
   }
@@ -202,6 +208,7 @@ class LocalMap {
   double voxel_size_m_;
   double radius_;  // In voxels.
   SurfelGrid surfels_;
+  std::size_t surfels_loaded_ = 0;
   std::map<TileKey, LoadedTile, KeyOrder> tiles_;
   std::map<TileKey, ReadTile, KeyOrder> ahead_;
   std::optional<Vec3d> last_position_;

@@ -70,6 +70,10 @@ class RangeView {
       farthest = std::max(farthest, ray.steps);
       excess_above_ += ray.row >= kAllRows / 2 ? 1 : -1;
     }
+    for (std::size_t first = 0; first < farthest_.size(); first += kPatchRows) {
+      for (int row = 0; row < kPatchRows; ++row)
+        farthest_in_rows_[row] = std::max(farthest_in_rows_[row], farthest_[first + row]);
+    }
   }
 
   /// Ranges are capped a little past `reach_m`, since all that a far return says is that the space
@@ -172,6 +176,8 @@ class RangeView {
       return bits >> shift_;
     }
 
+    void prefetch(int step) const { __builtin_prefetch(centre_ + step * stride_); }
+
    private:
     friend RangeView;
     const char* centre_;
@@ -194,11 +200,7 @@ class RangeView {
 
   /// Whether a return at about this elevation, in any direction, is at least that far.
   bool reaches_in_row(int row, float range_m) const {
-    for (int patch = 0; patch < kColumns / kPatch; ++patch) {
-      if (static_cast<float>(farthest_[patch * kPatchRows + row / kPatch]) * step_m_ > range_m)
-        return true;
-    }
-    return false;
+    return static_cast<float>(farthest_in_rows_[row / kPatch]) * step_m_ > range_m;
   }
 
   /// Counts only an eighth of the columns, and scales up.
@@ -215,9 +217,9 @@ class RangeView {
 
   /// False only if no ray within `radius_m` of `centre`, in the sensor's frame, gets that far.
   bool may_reach(const Vec3f& centre, float radius_m) const {
+    if (rows_ == 0 || squared_norm(centre) > square(reach_m_ + radius_m)) return false;
     const Bearing at = bearing_of(centre);
     const float off_axis_m = std::sqrt(square(centre.x) + square(centre.y));
-    if (rows_ == 0 || at.range_m > reach_m_ + radius_m) return false;
     constexpr float kSmallAngles = 3;  // Any nearer, and the angles below would be too small.
     if (off_axis_m < kSmallAngles * radius_m) return true;
     const float columns = radius_m / off_axis_m / kColumnRad,
@@ -304,6 +306,7 @@ class RangeView {
   std::vector<std::uint16_t> steps_;   // For each set bit.
   std::vector<std::uint32_t> penetrated_;
   std::vector<std::uint16_t> farthest_;  // In each patch of directions.
+  std::array<std::uint16_t, kPatchRows> farthest_in_rows_{};
 };
 
 }  // namespace changedet

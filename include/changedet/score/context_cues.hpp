@@ -113,10 +113,10 @@ class Context {
   template <class Visit>
   static void for_each_near(const SurfelGrid& grid, const Surfel& centre, const Visit& visit) {
     const Lattice in_voxels(1, centre.key);
-    const Vec3f at = position_in(in_voxels, centre);
+    const Float4 at = lanes_in(in_voxels, centre);
     grid.for_each_in(keys_around(centre.key, kRadius), [&](const Surfel& surfel) {
-      const Vec3f offset = position_in(in_voxels, surfel) - at;
-      if (squared_norm(offset) <= square(kRadius)) visit(surfel, offset);
+      const Float4 offset = lanes_in(in_voxels, surfel) - at;
+      if (squared_norm(offset) <= square(kRadius)) visit(surfel, vec_of(offset));
     });
   }
 

@@ -5,14 +5,18 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "changedet/core/parallel.hpp"
+#include "changedet/evidence/touched_blocks.hpp"
 #include "changedet/score/context_cues.hpp"
 #include "changedet/score/default_weights.hpp"
 #include "changedet/score/mirror.hpp"
 #include "changedet/score/replacement.hpp"
+#include "changedet/score/scored.hpp"
 
 namespace changedet {
 
@@ -31,24 +35,22 @@ class FittedScorer {
   std::vector<Candidate> operator()(const std::vector<Segment>& segments, const Visits& visits,
                                     const Parallel& parallel = {}) {
     constexpr std::uint32_t kScansPerLook = 16;
+    const bool knew_up = up_.has_value();
     if (scans_++ % kScansPerLook == 0 || !visits.sensor) up_ = find_up(visits);
-    std::vector<Candidate> all(segments.size());
-    std::vector<std::optional<Cues>> cues(segments.size());
-    std::vector<std::vector<Candidate>> within(segments.size());
-    parallel.for_each(segments.size(), 4, [&](std::size_t i) {
-      all[i] = Candidate::of(segments[i].kind, segments[i].surfels, visits.scan);
-      all[i].confidence = score(segments[i], visits, cues[i]);
-      if (segments[i].kind != ChangeKind::disappeared || !is_kept(all[i])) return;
-      // Indoors the storey below looks like a mirror image, so this is asked only under the sky.
-      if (up_ && mirrored_share(all[i].voxels.gone, *up_, visits) > 0.5F) all[i].confidence = 0;
-      if (is_kept(all[i])) within[i] = candidates_within(segments[i], all[i].confidence, visits);
-    });
-    contexts_.clear();
+    if (up_.has_value() != knew_up) last_.clear();
+    touched_.advance_to(visits);
+    std::vector<std::shared_ptr<const Scored>> scored(segments.size());
+    parallel.for_each(segments.size(), 4,
+                      [&](std::size_t i) { scored[i] = score_or_recall(segments[i], visits); });
+    std::vector<Candidate> all;
+    all.reserve(segments.size());
+    last_.clear();
     for (std::size_t i = 0; i < segments.size(); ++i) {
-      if (cues[i] && segments[i].revision != 0) contexts_[segments[i].revision] = *cues[i];
+      all.push_back(scored[i]->candidate);
+      if (segments[i].revision != 0) last_[segments[i].revision] = scored[i];
     }
-    for (std::vector<Candidate>& things : within) {
-      for (Candidate& thing : things) add_thing(all, std::move(thing));
+    for (const auto& one : scored) {
+      for (const Candidate& thing : one->within) add_thing(all, thing);
     }
     join_fragments(all, visits);
     for (Candidate& candidate : all) {
@@ -62,11 +64,34 @@ class FittedScorer {
   }
 
  private:
+  using Scored = detail::Scored;
+
+  std::shared_ptr<const Scored> score_or_recall(const Segment& segment,
+                                                const Visits& visits) const {
+    const auto known = last_.find(segment.revision);
+    const Scored* last = known == last_.end() ? nullptr : known->second.get();
+    if (last != nullptr && segment.is_untouched && !touched_.any_in(visits.drive, last->searched) &&
+        !touched_.any_in(visits.map, last->searched))
+      return known->second;
+    auto scored = std::make_shared<Scored>();
+    Candidate& candidate = scored->candidate;
+    candidate = Candidate::of(segment.kind, segment.surfels, visits.scan);
+    if (last != nullptr) scored->cues = last->cues;
+    candidate.confidence = score(segment, visits, scored->cues);
+    if (segment.kind != ChangeKind::disappeared || !is_kept(candidate)) return scored;
+    scored->searched = candidate.voxels.gone.bounds();
+    // Indoors the storey below looks like a mirror image, so this is asked only under the sky.
+    if (up_ && mirrored_share(candidate.voxels.gone, *up_, visits) > 0.5F) candidate.confidence = 0;
+    if (is_kept(candidate)) search_within(segment, visits, last, *scored);
+    return scored;
+  }
+
   bool is_kept(const Candidate& candidate) const {
     return candidate.voxels.size() > 0 && candidate.confidence >= params_.least_confidence;
   }
 
-  /// A segment that its own cues rule out is spared its context, and gets no `cues`.
+  /// A segment that its own cues rule out is spared its context, and `cues` is left as it is.
+  /// If it holds earlier ones, their context is kept.
   float score(const Segment& segment, const Visits& visits, std::optional<Cues>& cues) const {
     const SurfelGroup evidence = evidence_in(segment, visits);
     if (evidence.empty()) return 0;
@@ -75,35 +100,38 @@ class FittedScorer {
     if (segment.kind == ChangeKind::altered &&
         !is_repainted(segment, visits, model_, params_.novelty))
       return 0;
-    if (const auto known = contexts_.find(segment.revision); known != contexts_.end()) {
-      cues = known->second;
-    } else {
-      set_context_cues(segment, evidence, visits, model_, up_, cues.emplace());
-    }
+    if (!cues) set_context_cues(segment, evidence, visits, model_, up_, cues.emplace());
     std::copy_n(own.begin(), cue::kOwnCount, cues->begin());
     if (!params_.novelty.enabled) (*cues)[cue::kernel] = params_.weights.typical[cue::kernel];
     if (params_.novelty.vote_share == 0) (*cues)[cue::vote] = params_.weights.typical[cue::vote];
     return params_.weights.confidence(*cues);
   }
 
-  /// They are new only if the thing around them has really gone.
-  std::vector<Candidate> candidates_within(const Segment& gone, float confidence,
-                                           const Visits& visits) const {
-    std::vector<Candidate> candidates;
-    for (const Segment& thing : things_within(gone, up_, visits, model_, params_.novelty)) {
-      std::optional<Cues> cues;
-      candidates.push_back(Candidate::of(thing.kind, thing.surfels, visits.scan));
-      candidates.back().confidence = confidence * score(thing, visits, cues);
+  /// What it finds is new only if the thing around them has really gone.
+  void search_within(const Segment& gone, const Visits& visits, const Scored* last,
+                     Scored& scored) const {
+    const std::optional<VacatedSpace> space = space_of(gone, up_, visits);
+    if (!space) return;
+    scored.searched = space->keys().grown(1);
+    const auto is_another = [&](const SurfelGroup& group) {
+      std::optional<bool>& verdict = scored.recall(group, last).is_another_thing;
+      if (!verdict) verdict = is_another_thing(group, visits, model_, params_.novelty);
+      return *verdict;
+    };
+    for (const Segment& thing : things_within(*space, visits, is_another)) {
+      scored.within.push_back(Candidate::of(thing.kind, thing.surfels, visits.scan));
+      scored.within.back().confidence =
+          scored.candidate.confidence *
+          score(thing, visits, scored.recall(thing.surfels, last).cues);
     }
-    return candidates;
   }
 
   /// The parts of a thing that stick out of the old one's space have segments of their own.
   static void add_thing(std::vector<Candidate>& all, Candidate thing) {
-    constexpr float kTouchingVoxels = 2;
+    constexpr float kAdjoiningVoxels = 2;
     const VoxelSet inside = thing.voxels.present;
     for (Candidate& other : all) {
-      if (inside.count_near(other.voxels.present, kTouchingVoxels) > 0)
+      if (inside.count_near(other.voxels.present, kAdjoiningVoxels) > 0)
         thing.absorb(std::exchange(other, {}));
     }
     all.push_back(std::move(thing));
@@ -159,7 +187,8 @@ class FittedScorer {
 
   const VoxelModel& model_;
   ScoreParams params_;
-  tsl::robin_map<std::uint64_t, Cues> contexts_;  // Of the last scan's segments, by revision.
+  TouchedBlocks touched_;
+  tsl::robin_map<std::uint64_t, std::shared_ptr<const Scored>> last_;  // By revision.
   std::optional<Vec3f> up_;
   std::uint32_t scans_ = 0;
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "changedet/evidence/map_counts.hpp"
@@ -86,14 +87,25 @@ inline bool has_stood(const SurfelGroup& present, const SurfelGroup& gone) {
 
 }  // namespace detail
 
-/// The things inside the space of one that has gone, which kernel novelty tells from its remains.
-inline std::vector<Segment> things_within(const Segment& gone, const std::optional<Vec3f>& up,
-                                          const Visits& visits, const VoxelModel& model,
-                                          const NoveltyParams& params) {
-  constexpr std::size_t kLeastSurfels = 4;
+inline std::optional<VacatedSpace> space_of(const Segment& gone, const std::optional<Vec3f>& up,
+                                            const Visits& visits) {
   const SurfelGroup surface = evidence_in(gone, visits);
-  if (surface.size() < kLeastGoneSurfels) return {};
-  const VacatedSpace space(surface, up, visits);
+  if (surface.size() < kLeastGoneSurfels) return std::nullopt;
+  return VacatedSpace(surface, up, visits);
+}
+
+/// Whether kernel novelty tells a group of the drive's surfels from the remains of a gone thing.
+inline bool is_another_thing(const SurfelGroup& group, const Visits& visits,
+                             const VoxelModel& model, const NoveltyParams& params) {
+  return params.enabled && is_novel(group, visits.drive, visits.map, model, params, false);
+}
+
+/// The things inside the space of one that has gone. `is_another(group)` is asked about those that
+/// may be its remains.
+template <class IsAnother>
+std::vector<Segment> things_within(const VacatedSpace& space, const Visits& visits,
+                                   const IsAnother& is_another) {
+  constexpr std::size_t kLeastSurfels = 4;
   SurfelGroup inside;
   visits.drive.for_each_in(space.keys(), [&](const Surfel& surfel) {
     if (is_occupied(surfel, visits.scan) && space.contains(surfel) &&
@@ -105,8 +117,7 @@ inline std::vector<Segment> things_within(const Segment& gone, const std::option
     const bool was_hidden = std::none_of(
         group.begin(), group.end(), [](const Surfel* surfel) { return surfel->other.hits > 0; });
     if (detail::is_floor(group, visits.map)) continue;
-    if (was_hidden || (params.enabled && detail::stands_alone(group, visits.drive) &&
-                       is_novel(group, visits.drive, visits.map, model, params, false)))
+    if (was_hidden || (detail::stands_alone(group, visits.drive) && is_another(group)))
       things.emplace_back(Segment{ChangeKind::appeared, std::move(group)}).is_within_gone = true;
   }
   return things;

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "changedet/evidence/touched_blocks.hpp"
 #include "changedet/segment/grouping.hpp"
 #include "changedet/segment/segment.hpp"
 
@@ -16,7 +17,6 @@ namespace changedet {
 /// How one group was cut into objects.
 class RememberedCut {
  public:
-  RememberedCut() = default;
   RememberedCut(const SurfelGroup& group, const std::vector<Segment>& objects)
       : group_size_(group.size()) {
     auto cut = std::make_shared<Cut>();
@@ -62,6 +62,14 @@ class RememberedCut {
     return objects;
   }
 
+  /// Of the surfels that the cut added to the evidence.
+  bool has_touched_completions(const SurfelGrid& visit, const TouchedBlocks& touched) const {
+    for (std::size_t i = group_size_; i < cut_->members.size(); ++i) {
+      if (touched.contain(visit.find_block(block_of(cut_->members.key(i))))) return true;
+    }
+    return false;
+  }
+
  private:
   struct Member {
     int object = -1;
@@ -102,7 +110,8 @@ class RememberedCut {
   std::shared_ptr<const Cut> cut_;
   KeyBox bounds_;
   std::size_t group_size_ = 0;
-  float drift_ = 0;  // The shares of the group that have differed, summed over the scans since.
+  float drift_ =
+      0;  // The shares of the group that have differed, summed over the scans that touched it.
 };
 
 }  // namespace changedet

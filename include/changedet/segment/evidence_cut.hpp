@@ -4,6 +4,7 @@
 // not see.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -22,6 +23,7 @@ class EvidenceCut {
       : kind_(kind), visits_(visits), evidence_count_(evidence.size()) {
     for (const Surfel* surfel : evidence)
       nodes_.at(surfel->key) = {surfel, visits.weigh(kind, *surfel)};
+    edges_.reserve(kEdgesPerSurfel * evidence.size());
     grow();
     weigh_edges(similarity);
   }
@@ -39,6 +41,8 @@ class EvidenceCut {
   }
 
  private:
+  static constexpr std::size_t kEdgesPerSurfel = 16;  // Of the evidence, as a rule.
+
   struct Node {
     const Surfel* surfel = nullptr;
     Evidence evidence{};
@@ -58,27 +62,44 @@ class EvidenceCut {
 
   /// Outwards through what is unknown, and one step into what is shared.
   void grow() {
-    constexpr int kDeepest = 3;
     for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
       if (is_shared(i)) continue;
-      const int depth = nodes_[i].depth;
       const VoxelKey key = nodes_.key(i);
-      visits_.own(kind_).for_each_in(keys_around(key, 1), [&](const Surfel& other) {
-        std::uint32_t j = nodes_.find(other.key);
-        if (j == nodes_.kNone) {
-          const Evidence evidence = visits_.weigh(kind_, other);
-          const bool joins = evidence.verdict == Verdict::shared ||
-                             (evidence.verdict == Verdict::unknown && depth < kDeepest &&
-                              other.own.hit_rate(other.earlier_passes) > RayCounts::kFleetingRate &&
-                              !other.carried && !visits_.ignores(other));
-          if (!joins) return;
-          j = nodes_.insert(other.key);
-          nodes_[j] = {&other, evidence, depth + 1, i};
-        }
-        if (j > i || is_shared(j))
-          edges_.push_back({i, j, 1 / static_cast<float>(squared_norm(other.key - key))});
-      });
+      visits_.own(kind_).any_stored_in(keys_around(key, 1),
+                                       [&](const SurfelBlock& block, std::uint64_t inside) {
+                                         link(i, block, inside & block.mask);
+                                         return false;
+                                       });
     }
+  }
+
+  /// Links node `i` to those of a block's `slots` that are nodes, or that join the graph now.
+  void link(std::uint32_t i, const SurfelBlock& block, std::uint64_t slots) {
+    if (slots == 0) return;
+    const auto* known = nodes_.find_block(block.key);
+    if (const std::uint64_t outside = slots & ~(known != nullptr ? known->mask : 0)) {
+      block.for_slots(outside, [&](const Surfel& surfel) { offer(surfel, i); });
+      known = nodes_.find_block(block.key);
+      if (known == nullptr) return;
+    }
+    const VoxelKey key = nodes_.key(i);
+    for_each_slot(slots & known->mask, [&](int slot) {
+      const std::uint32_t j = known->index[slot];
+      if (any_true(j > i, is_shared(j)))
+        edges_.push_back(
+            {i, j, 1 / static_cast<float>(squared_norm(key_at_slot(block.key, slot) - key))});
+    });
+  }
+
+  void offer(const Surfel& surfel, std::uint32_t parent) {
+    constexpr int kDeepest = 3;
+    const int depth = nodes_[parent].depth;
+    const Evidence evidence = visits_.weigh(kind_, surfel);
+    const bool joins = evidence.verdict == Verdict::shared ||
+                       (evidence.verdict == Verdict::unknown && depth < kDeepest &&
+                        surfel.own.hit_rate(surfel.earlier_passes) > RayCounts::kFleetingRate &&
+                        !surfel.carried && !visits_.ignores(surfel));
+    if (joins) nodes_.at(surfel.key) = {&surfel, evidence, depth + 1, parent};
   }
 
   /// The nodes beyond the evidence, thinned to the first of each verdict in a cell. Cells are
@@ -86,16 +107,21 @@ class EvidenceCut {
   std::vector<std::uint32_t> sample_rim(std::vector<std::uint32_t>& sample_of) const {
     constexpr std::size_t kMostSamples = 128;
     std::vector<std::uint32_t> samples;
+    VoxelGrid<std::array<std::uint32_t, 2>> cells;  // 1 more than the sample of each verdict.
     for (int shift = 0; shift == 0 || samples.size() > kMostSamples; ++shift) {
       samples.clear();
-      tsl::robin_map<VoxelKey, std::uint32_t, KeyHash> first_in[2];
-      for (auto i = static_cast<std::uint32_t>(evidence_count_); i < nodes_.size(); ++i) {
+      cells.clear();
+      for (auto i = static_cast<std::uint32_t>(evidence_count_);
+           i < nodes_.size() && samples.size() <= kMostSamples; ++i) {
         // From the first node, so that the cells do not depend on where the origin lies.
         const VoxelKey key = nodes_.key(i) - nodes_.key(0);
-        const VoxelKey cell{key.x >> shift, key.y >> shift, key.z >> shift};
-        const auto [entry, is_new] = first_in[is_shared(i)].try_emplace(cell, samples.size());
-        sample_of[i] = entry->second;
-        if (is_new) samples.push_back(i);
+        std::uint32_t& first =
+            cells.at({key.x >> shift, key.y >> shift, key.z >> shift})[is_shared(i)];
+        if (first == 0) {
+          samples.push_back(i);
+          first = static_cast<std::uint32_t>(samples.size());
+        }
+        sample_of[i] = first - 1;
       }
     }
     return samples;

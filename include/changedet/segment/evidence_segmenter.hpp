@@ -2,14 +2,18 @@
 // surroundings, and splits it into objects.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <iterator>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "changedet/core/parallel.hpp"
 #include "changedet/segment/cut_memory.hpp"
 #include "changedet/segment/evidence_cut.hpp"
+#include "changedet/segment/evidence_groups.hpp"
 #include "changedet/segment/object_split.hpp"
 
 namespace changedet {
@@ -23,60 +27,81 @@ class GraphCutSegmenter {
   GraphCutSegmenter(const VoxelModel& model, const SegmentParams& params)
       : model_(params.similarity ? model : kUninformedModel), params_(params) {}
 
+  /// From one scan of a drive to the next, it works only on the blocks that have been touched.
   std::vector<Segment> operator()(const Visits& visits, const Parallel& parallel = {}) {
+    touched_.advance_to(visits);
     return parallel.gather<Segment>(3, 1, [&](std::size_t i, std::vector<Segment>& out) {
       const auto kind = static_cast<ChangeKind>(i);
-      std::vector<SurfelGroup> groups = groups_of(kind, visits);
-      if (kind != ChangeKind::altered) return void(out = cut_all(groups, kind, visits, parallel));
-      for (SurfelGroup& group : groups) out.push_back({kind, std::move(group)});
+      const std::vector<Id>& dissolved = groups_[i].update(visits, touched_);
+      if (kind != ChangeKind::altered)
+        return void(out = cut_all(dissolved, kind, visits, parallel));
+      for (const Id id : groups_[i].ids()) out.push_back({kind, groups_[i][id]});
     });
   }
 
  private:
+  using Id = EvidenceGroups::Id;
   static constexpr std::size_t kLeastEvidence = 3;  // Fewer cannot be told from noise.
 
-  static std::vector<SurfelGroup> groups_of(ChangeKind kind, const Visits& visits) {
-    SurfelGroup suspects;
-    for (const SurfelBlock& block : visits.own(kind).blocks()) {
-      block.for_slots(block.suspects, [&](const Surfel& surfel) {
-        if ((kind == ChangeKind::altered ? surfel.recoloured : visits.is_evidence(kind, surfel)) &&
-            !visits.ignores(surfel))
-          suspects.push_back(&surfel);
-      });
-    }
-    return group_surfels(suspects, kLeastEvidence);
-  }
+  /// A group's objects at the last scan. There is no cut if the group is new.
+  struct Objects {
+    std::optional<RememberedCut> cut;
+    std::vector<Segment> segments;
+  };
 
-  std::vector<Segment> cut_all(const std::vector<SurfelGroup>& groups, ChangeKind kind,
+  std::vector<Segment> cut_all(const std::vector<Id>& dissolved, ChangeKind kind,
                                const Visits& visits, const Parallel& parallel) {
-    std::vector<RememberedCut> cuts(groups.size());
-    std::vector<Segment> segments =
-        parallel.gather<Segment>(groups.size(), 4, [&](std::size_t i, std::vector<Segment>& out) {
-          std::optional<std::vector<Segment>> objects = reuse(groups[i], kind, visits, cuts[i]);
-          if (!objects) {
-            objects = cut(groups[i], kind, visits);
-            std::uint64_t revision =
-                scramble(std::uint64_t{visits.scan} << 32 | i << 1 | static_cast<unsigned>(kind));
-            for (Segment& object : *objects) object.revision = revision++;
-            cuts[i] = {groups[i], *objects};
-          }
-          for (Segment& object : *objects) {
-            if (!object.surfels.empty()) out.push_back(std::move(object));
-          }
-        });
-    last_cuts_[static_cast<int>(kind)] = std::move(cuts);
+    const EvidenceGroups& groups = groups_[static_cast<int>(kind)];
+    std::vector<Objects>& all = objects_[static_cast<int>(kind)];
+    all.resize(groups.id_limit());
+    std::vector<RememberedCut> earlier;
+    for (const Id id : dissolved) {
+      if (auto cut = std::exchange(all[id], {}).cut) earlier.push_back(std::move(*cut));
+    }
+    const std::vector<Id>& ids = groups.ids();
+    std::vector<std::size_t> due;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      Objects& last = all[ids[i]];
+      const bool is_untouched = last.cut && !groups.is_touched(ids[i]) &&
+                                !last.cut->has_touched_completions(visits.own(kind), touched_);
+      for (Segment& segment : last.segments) segment.is_untouched = is_untouched;
+      if (!is_untouched) due.push_back(i);
+    }
+    // The largest first, so that no thread is left with one at the end.
+    std::sort(due.begin(), due.end(), [&](std::size_t a, std::size_t b) {
+      return groups[ids[a]].size() > groups[ids[b]].size();
+    });
+    parallel.for_each(due.size(), 1, [&](std::size_t n) {
+      const std::size_t i = due[n];
+      Objects& objects = all[ids[i]];
+      if (reuse(groups[ids[i]], earlier, visits.own(kind), visits.scan, objects)) return;
+      objects.segments = cut(groups[ids[i]], kind, visits);
+      std::uint64_t revision =
+          scramble(std::uint64_t{visits.scan} << 32 | i << 1 | static_cast<unsigned>(kind));
+      for (Segment& object : objects.segments) object.revision = revision++;
+      objects.cut.emplace(groups[ids[i]], objects.segments);
+    });
+    std::vector<Segment> segments;
+    for (const Id id : ids) {
+      std::copy_if(all[id].segments.begin(), all[id].segments.end(), std::back_inserter(segments),
+                   [](const Segment& object) { return !object.surfels.empty(); });
+    }
     return segments;
   }
 
-  std::optional<std::vector<Segment>> reuse(const SurfelGroup& group, ChangeKind kind,
-                                            const Visits& visits, RememberedCut& used) const {
+  /// Fills `objects` by the group's own cut or, for a new group, by one of the `earlier` ones.
+  static bool reuse(const SurfelGroup& group, const std::vector<RememberedCut>& earlier,
+                    const SurfelGrid& visit, std::uint32_t scan, Objects& objects) {
+    const auto fits = [&](RememberedCut cut) {
+      std::optional<std::vector<Segment>> segments = cut.reuse(group, visit, scan);
+      if (segments) objects = {std::move(cut), std::move(*segments)};
+      return segments.has_value();
+    };
+    if (objects.cut) return fits(*objects.cut);
     const VoxelKey middle = group[group.size() / 2]->key;
-    for (const RememberedCut& last : last_cuts_[static_cast<int>(kind)]) {
-      if (!last.bounds().contains(middle)) continue;
-      used = last;
-      if (auto objects = used.reuse(group, visits.own(kind), visits.scan)) return objects;
-    }
-    return std::nullopt;
+    return std::any_of(earlier.begin(), earlier.end(), [&](const RememberedCut& cut) {
+      return cut.bounds().contains(middle) && fits(cut);
+    });
   }
 
   /// A group that is smaller than any object has no rim worth cutting.
@@ -104,7 +129,11 @@ class GraphCutSegmenter {
 
   const VoxelModel& model_;
   SegmentParams params_;
-  std::array<std::vector<RememberedCut>, 2> last_cuts_;  // Of what appeared, and what disappeared.
+  TouchedBlocks touched_;
+  std::array<EvidenceGroups, 3> groups_{{{ChangeKind::appeared, kLeastEvidence},
+                                         {ChangeKind::disappeared, kLeastEvidence},
+                                         {ChangeKind::altered, kLeastEvidence}}};
+  std::array<std::vector<Objects>, 2> objects_;  // Of the first two kinds, by group.
 };
 
 }  // namespace changedet

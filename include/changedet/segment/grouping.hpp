@@ -18,9 +18,11 @@ inline float beam_spacing(const Surfel& surfel) {
   return kBeamSpacingRad * Surfel::kRangeStep * static_cast<float>(surfel.nearest);
 }
 
+inline constexpr int kLongestLink = kBlockSide;
+
 /// How far a surfel reaches for its neighbours, in voxels.
 inline float link_radius(const Surfel& surfel) {
-  constexpr float kLeast = 2.3F, kMost = kBlockSide;
+  constexpr float kLeast = 2.3F, kMost = kLongestLink;
   return std::clamp(beam_spacing(surfel), kLeast, kMost);
 }
 

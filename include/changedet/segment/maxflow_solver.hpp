@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <new>
+#include <vector>
 
 #include "changedet/segment/graph.hpp"
 
@@ -18,13 +19,18 @@ struct MaxflowSolver {
     Graph graph(nodes, static_cast<int>(network.links.size()),
                 [](const char* /*message*/) { throw std::bad_alloc(); });
     graph.add_node(nodes);
-    for (int node = 0; node < nodes; ++node) {
-      const double terminal = network.terminals[node];
-      graph.add_tweights(node, std::max(terminal, 0.0), std::max(-terminal, 0.0));
-    }
+    std::vector<double> terminals = network.terminals;
     for (const auto& [a, b, capacity] : network.links) {
-      graph.add_edge(static_cast<int>(a), static_cast<int>(b), capacity, capacity);
+      // Most augmenting paths are one link long, and the library would search for each of them.
+      const double flow =
+          std::min({capacity, std::max(terminals[a], 0.0), std::max(-terminals[b], 0.0)}) -
+          std::min({capacity, std::max(terminals[b], 0.0), std::max(-terminals[a], 0.0)});
+      terminals[a] -= flow;
+      terminals[b] += flow;
+      graph.add_edge(static_cast<int>(a), static_cast<int>(b), capacity - flow, capacity + flow);
     }
+    for (int node = 0; node < nodes; ++node)
+      graph.add_tweights(node, std::max(terminals[node], 0.0), std::max(-terminals[node], 0.0));
     graph.maxflow();
     CutLabels labels(nodes);
     for (int node = 0; node < nodes; ++node) {

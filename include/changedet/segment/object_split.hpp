@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "changedet/segment/contacts.hpp"
 #include "changedet/segment/graph_cut_segmenter.hpp"
 #include "changedet/segment/grouping.hpp"
 #include "changedet/segment/segment.hpp"
@@ -25,9 +26,6 @@ namespace detail {
 
 /// A group's surfels as the nodes of a graph. Lengths are in voxels.
 struct SurfelGraph {
-  /// Neighbouring means of one surface lie up to a diagonal apart.
-  static constexpr float kTouching = 1.5F;
-
   const SurfelGroup& surfels;
   VoxelGrid<Vec3f> positions;
   std::vector<Edge> edges;                    ///< Between those that touch.
@@ -39,7 +37,7 @@ struct SurfelGraph {
     for (std::uint32_t i = 0; i < group.size(); ++i) {
       if (group[i]->form == Form::flat) normals[i] = group[i]->axis.get();
       positions.for_each_in(keys_around(group[i]->key, 1), [&](const VoxelKey&, std::uint32_t j) {
-        if (j > i && distance(i, j) < kTouching) edges.push_back({i, j});
+        if (j > i && distance(i, j) < kTouchingVoxels) edges.push_back({i, j});
         if (!normals[i] && lies_in_plane_of(i, j)) normals[i] = group[j]->axis.get();
       });
     }
@@ -96,7 +94,7 @@ class PartAssembly {
         objects_(parts.count) {
     for (std::uint32_t i = 0; i < part_of_.size(); ++i) parts_[part_of_[i]].add(graph, i);
     for (const Part& part : parts_) shapes_.push_back(part.scatter);
-    const std::vector<Contact> contacts = find_contacts();
+    const std::vector<Contact> contacts = find_contacts(graph.surfels, graph.positions, parts);
     for (const Contact& contact : contacts) {
       if (stands_in_front(contact)) apart_.push_back(contact);
     }
@@ -136,87 +134,6 @@ class PartAssembly {
         normal_sum += is_two_sided && dot(*normal, normal_sum) < 0 ? -*normal : *normal;
     }
   };
-
-  /// Where two parts are within each other's reach.
-  struct Contact {
-    std::uint32_t smaller = 0, larger = 0;
-    std::size_t pairs = 0;
-    std::size_t touching = 0;  // The pairs that are no further apart than the beams were.
-    Vec3f on_larger_sum{};
-  };
-
-  /// What the search for contacts reads of a node, in one place.
-  struct Node {
-    Vec3f position;
-    float squared_reach = 0, squared_spacing = 0;
-    std::uint64_t rank = 0;  // By the size of its part, which is in the lower half.
-
-    std::uint32_t part() const { return static_cast<std::uint32_t>(rank); }
-  };
-
-  std::vector<Node> nodes() const {
-    std::vector<Node> all(part_of_.size());
-    for (std::uint32_t i = 0; i < all.size(); ++i) {
-      const Surfel& surfel = *graph_.surfels[i];
-      all[i] = {graph_.positions[i], square(link_radius(surfel)),
-                square(std::max(SurfelGraph::kTouching, beam_spacing(surfel))),
-                static_cast<std::uint64_t>(parts_[part_of_[i]].size()) << 32 | part_of_[i]};
-    }
-    return all;
-  }
-
-  /// Calls `visit(a, b)` for the nodes that may be in each other's reach, unless the block of `b`
-  /// holds no larger part than that of `a`, as most do not.
-  template <class Visit>
-  void for_each_near_pair(const Visit& visit) const {
-    const std::vector<Node> all = nodes();
-    const auto& blocks = graph_.positions.blocks();
-    std::vector<std::uint64_t> highest(blocks.size());
-    float squared_reach = 0;
-    for (std::size_t b = 0; b < blocks.size(); ++b) {
-      for_each_slot(blocks[b].mask, [&](int slot) {
-        highest[b] = std::max(highest[b], all[blocks[b].index[slot]].rank);
-        squared_reach = std::max(squared_reach, all[blocks[b].index[slot]].squared_reach);
-      });
-    }
-    const std::uint64_t largest = *std::max_element(highest.begin(), highest.end());
-    const auto reach = static_cast<int>(std::ceil(std::sqrt(squared_reach)));
-    for (std::uint32_t i = 0; i < all.size(); ++i) {
-      if (all[i].rank == largest) continue;
-      any_block_in(keys_around(graph_.surfels[i]->key, reach),
-                   [&](const VoxelKey& key, std::uint64_t inside) {
-                     const auto* block = graph_.positions.find_block(key);
-                     if (block == nullptr || highest[block - blocks.data()] <= all[i].rank)
-                       return false;
-                     for_each_slot(block->mask & inside,
-                                   [&](int slot) { visit(all[i], all[block->index[slot]]); });
-                     return false;
-                   });
-    }
-  }
-
-  std::vector<Contact> find_contacts() const {
-    std::map<std::pair<std::uint32_t, std::uint32_t>, Contact> by_parts;
-    Contact* contact = nullptr;  // Consecutive pairs mostly share it.
-    for_each_near_pair([&](const Node& a, const Node& b) {
-      const float squared = squared_norm(a.position - b.position);
-      if (!all_true(b.rank > a.rank, squared < std::max(a.squared_reach, b.squared_reach))) return;
-      const std::uint32_t own = a.part(), other = b.part();
-      if (contact == nullptr || contact->smaller != own || contact->larger != other)
-        contact = &by_parts.try_emplace({own, other}, Contact{own, other}).first->second;
-      ++contact->pairs;
-      contact->touching +=
-          static_cast<std::size_t>(squared < std::max(a.squared_spacing, b.squared_spacing));
-      contact->on_larger_sum += b.position;
-    });
-    std::vector<Contact> contacts;
-    contacts.reserve(by_parts.size());
-    for (const auto& entry : by_parts) contacts.push_back(entry.second);
-    std::stable_sort(contacts.begin(), contacts.end(), [](const Contact& a, const Contact& b) {
-      return std::pair(a.touching, a.pairs) > std::pair(b.touching, b.pairs);
-    });
-    return contacts;
-  }
 
   /// The faces of one thing lie behind each other. Where it is not known which side of a wall is
   /// its front, they still meet it at its ends, or are walls across it themselves.

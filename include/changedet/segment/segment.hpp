@@ -27,6 +27,7 @@ struct Segment {
   std::uint64_t revision = 0;
   bool is_smoothed_away = false;  ///< The graph cut took it for part of its surroundings.
   bool is_within_gone = false;    ///< It stands in the space of something that has gone.
+  bool is_untouched = false;  ///< Its surfels and their counts are as they were at the last scan.
 
   /// Counting cannot show such a change, and kernel novelty has proposed it.
   bool is_by_novelty() const { return kind == ChangeKind::altered || is_within_gone; }

@@ -1,8 +1,6 @@
 // Asks the model whether surfels of one visit are of one object.
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <cmath>
 #include <vector>
 
@@ -60,9 +58,9 @@ class SurfelSimilarity {
     std::vector<FeatureVector> features;
     features.reserve(surfels.size());
     for (const Surfel* surfel : surfels) {
-      auto [entry, is_new] = described_.try_emplace(surfel->key);
-      if (is_new) entry.value() = describe_surfel(visit_, *surfel, voxel_m_);
-      features.push_back(entry->second);
+      const std::size_t known = described_.size(), index = described_.insert(surfel->key);
+      if (index == known) described_[index] = describe_surfel(visit_, *surfel, voxel_m_);
+      features.push_back(described_[index]);
     }
     return features;
   }
@@ -70,7 +68,7 @@ class SurfelSimilarity {
   const SurfelGrid& visit_;
   const VoxelModel& model_;
   float voxel_m_;
-  tsl::robin_map<VoxelKey, FeatureVector, KeyHash> described_;
+  VoxelGrid<FeatureVector> described_;
 };
 
 }  // namespace changedet

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 
+#include "changedet/core/dispatch.hpp"
 #include "changedet/core/span.hpp"
 #include "changedet/voxel/features.hpp"
 #include "changedet/voxel/surfel_grid.hpp"
@@ -44,7 +45,7 @@ inline const UninformedModel kUninformedModel;
 inline constexpr float kNeutralHeightM = 0.7F;
 
 inline FeatureVector describe_surfel(const SurfelGrid& visit, const Surfel& surfel, float voxel_m) {
-  return describe_voxel(visit, surfel.key, voxel_m, kNeutralHeightM);
+  return widest<describe_voxel<SurfelGrid>>()(visit, surfel.key, voxel_m, kNeutralHeightM);
 }
 
 }  // namespace changedet

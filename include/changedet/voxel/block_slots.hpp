@@ -28,7 +28,8 @@ struct BlockSlots {
 inline void prefetch_ahead(Span<const BlockSlots> blocks, std::size_t i) {
   constexpr std::size_t kAhead = 4;
   if (i + 2 * kAhead < blocks.size()) __builtin_prefetch(blocks[i + 2 * kAhead].block);
-  if (i + kAhead < blocks.size()) blocks[i + kAhead].block->prefetch(blocks[i + kAhead].slots);
+  if (i + kAhead < blocks.size() && blocks[i + kAhead].block != nullptr)
+    blocks[i + kAhead].block->prefetch(blocks[i + kAhead].slots);
 }
 
 inline std::vector<Surfel*> surfels_of(Span<const BlockSlots> blocks) {

@@ -36,7 +36,7 @@ class Neighbourhood {
     const int slot = ((step.z + kRadius) * kSide + step.y + kRadius) * kSide + step.x + kRadius;
     if (occupied_[slot]) return;
     occupied_[slot] = true;
-    const Vec3f position = lattice_.position(key, voxel);
+    const Float4 position = lattice_.position_lanes(key, voxel);
     coarse_.add(position);
     if (squared_norm(step) > 3) return;
     fine_.add(position);

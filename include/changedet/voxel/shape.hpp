@@ -1,12 +1,12 @@
 // The shape of a few points, from the eigenvalues of their covariance (Neuman 3.2).
 #pragma once
 
-#include <Eigen/Eigenvalues>
+#include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "changedet/core/geometry.hpp"
-#include "changedet/core/point_traits.hpp"
+#include "changedet/core/lanes.hpp"
+#include "changedet/voxel/principal_axes.hpp"
 
 namespace changedet {
 
@@ -20,52 +20,42 @@ struct Shape {
   Vec3f spread_m;                               ///< Standard deviations, narrowest first.
 };
 
-inline Eigen::Matrix3f outer(const Vec3f& v) {
-  const Eigen::Vector3f column(v.x, v.y, v.z);
-  return column * column.transpose();
-}
-
 /// A weighted sum of v v^T.
 class Moments {
  public:
-  void add(const Vec3f& v, float weight = 1) {
-    const Vec3f w = v * weight;
-    squares_ += {w.x * v.x, w.y * v.y, w.z * v.z};
-    products_ += {w.x * v.y, w.x * v.z, w.y * v.z};
+  void add(Float4 v, float weight = 1) {
+    const Float4 w = v * weight;
+    squares_ += w * v;
+    products_ += Float4{w[0], w[0], w[1], w[3]} * Float4{v[1], v[2], v[2], v[3]};
   }
+  void add(const Vec3f& v, float weight = 1) { add(lanes_of(v), weight); }
 
   void add(const Moments& other) {
     squares_ += other.squares_;
     products_ += other.products_;
   }
 
-  Eigen::Matrix3f matrix() const {
-    const Vec3f &d = squares_, &o = products_;
-    Eigen::Matrix3f full;
-    full << d.x, o.x, o.y, o.x, d.y, o.z, o.y, o.z, d.z;
-    return full;
-  }
+  SymmetricMatrix matrix() const { return {vec_of(squares_), vec_of(products_)}; }
 
   /// The eigenvectors, from the largest eigenvalue down.
   std::array<Vec3f, 3> principal_axes() const {
-    Eigen::SelfAdjointEigenSolver<Eigen::Matrix3f> solver;
-    solver.computeDirect(matrix());
-    const Eigen::Matrix3f& axes = solver.eigenvectors();
-    return {position_of(axes.col(2)), position_of(axes.col(1)), position_of(axes.col(0))};
+    const std::array<Vec3f, 3> axes = changedet::principal_axes(matrix()).axes;
+    return {axes[2], axes[1], axes[0]};
   }
 
  private:
-  Vec3f squares_, products_;
+  Float4 squares_{}, products_{};
 };
 
 /// Add points relative to one of them, or floats lose the covariance.
 class Scatter {
  public:
-  void add(const Vec3f& p) {
+  void add(Float4 p) {
     ++count_;
     sum_ += p;
     moments_.add(p);
   }
+  void add(const Vec3f& p) { add(lanes_of(p)); }
 
   void add(const Scatter& other) {
     count_ += other.count_;
@@ -74,32 +64,34 @@ class Scatter {
   }
 
   int count() const { return count_; }
-  Vec3f mean() const { return sum_ / static_cast<float>(std::max(count_, 1)); }
+  Vec3f mean() const { return vec_of(sum_) / static_cast<float>(std::max(count_, 1)); }
 
   /// `noise_m` is added on every axis, so a lone point is a small sphere and two are a line.
   Shape shape(float noise_m) const {
-    Eigen::SelfAdjointEigenSolver<Eigen::Matrix3f> solver;
-    solver.computeDirect(covariance());
-    const Vec3f spread = position_of(
-        Eigen::Vector3f((solver.eigenvalues().array().max(0) + square(noise_m)).sqrt()));
+    const auto [values, axes] = principal_axes(covariance());
+    const auto deviation = [&](float value) {
+      return std::sqrt(std::max(value, 0.0F) + square(noise_m));
+    };
+    const Vec3f spread{deviation(values.x), deviation(values.y), deviation(values.z)};
     return {(spread.z - spread.y) / spread.z,
             (spread.y - spread.x) / spread.z,
             spread.x / spread.z,
-            position_of(solver.eigenvectors().col(2)),
-            position_of(solver.eigenvectors().col(0)),
+            axes[2],
+            axes[0],
             spread};
   }
 
  private:
-  Eigen::Matrix3f covariance() const {
+  SymmetricMatrix covariance() const {
     const auto n = static_cast<float>(std::max(count_, 1));
     Moments about_mean = moments_;
     about_mean.add(mean(), -n);
-    return about_mean.matrix() / n;
+    const SymmetricMatrix sums = about_mean.matrix();
+    return {sums.diagonal / n, sums.products / n};
   }
 
   int count_ = 0;
-  Vec3f sum_;
+  Float4 sum_{};
   Moments moments_;
 };
 

@@ -114,5 +114,8 @@ struct Surfel {
 [[gnu::always_inline]] inline Vec3f position_in(const Lattice& lattice, const Surfel& surfel) {
   return lattice.position(surfel.key, surfel.voxel);
 }
+[[gnu::always_inline]] inline Float4 lanes_in(const Lattice& lattice, const Surfel& surfel) {
+  return lattice.position_lanes(surfel.key, surfel.voxel);
+}
 
 }  // namespace changedet

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "changedet/core/bits.hpp"
+#include "changedet/voxel/scan_stamp.hpp"
 #include "changedet/voxel/shape.hpp"
 #include "changedet/voxel/surfel.hpp"
 
@@ -21,6 +22,7 @@ inline void set_slot(std::uint64_t& slots, const VoxelKey& key, bool value) {
 struct alignas(64) SurfelBlock {
   VoxelKey key;                 ///< In blocks.
   bool in_reach = false;        ///< A drive came within range of it.
+  ScanStamp touched;            ///< By a drive's counting.
   std::uint64_t mask = 0;       ///< A bit for each slot that has a surfel.
   std::uint64_t unshared = 0;   ///< Of a drive's: those that the map may lack.
   std::uint64_t suspects = 0;   ///< Those that may be evidence of a change.
@@ -151,22 +153,27 @@ class SurfelGrid : public BlockTable<SurfelBlock> {
 
 using SurfelGroup = std::vector<const Surfel*>;
 
-/// Sorts surfels into blocks of just their size, which then lie in memory in order.
+/// Sorts surfels with distinct keys into blocks. It is quickest if they are block by block and in
+/// order of slot, as a stored tile has them.
 inline std::vector<SurfelBlock> blocks_of(const std::vector<Surfel>& surfels) {
   SurfelGrid grid;
-  std::vector<std::size_t> owners(surfels.size());
-  std::vector<std::uint64_t> masks;
-  for (std::size_t i = 0; i < surfels.size(); ++i) {
-    owners[i] = grid.insert_block(block_of(surfels[i].key));
-    masks.resize(grid.blocks().size());
-    set_slot(masks[owners[i]], surfels[i].key, true);
+  for (auto first = surfels.begin(), end = first; first != surfels.end(); first = end) {
+    const VoxelKey key = block_of(first->key);
+    std::uint64_t slots = 0;
+    for (; end != surfels.end() && block_of(end->key) == key && slots >> slot_of(end->key) == 0;
+         ++end)
+      set_slot(slots, end->key, true);
+    SurfelBlock& block = grid.blocks()[grid.insert_block(key)];
+    if (block.mask == 0) {
+      block.mask = slots;
+      block.surfels.assign(first, end);
+      continue;
+    }
+    block.fill(slots);
+    std::for_each(first, end,
+                  [&](const Surfel& surfel) { block.at(slot_of(surfel.key)) = surfel; });
   }
-  std::vector<SurfelBlock> blocks = std::move(grid.blocks());
-  for (std::size_t b = 0; b < blocks.size(); ++b)
-    blocks[b].surfels.resize(count_bits(blocks[b].mask = masks[b]));
-  for (std::size_t i = 0; i < surfels.size(); ++i)
-    blocks[owners[i]].at(slot_of(surfels[i].key)) = surfels[i];
-  return blocks;
+  return std::move(grid.blocks());
 }
 
 /// Sets a surfel's form and axis from its neighbours, and looks further out while those lie on a
@@ -179,7 +186,7 @@ inline void fit_shape(Surfel& surfel, const SurfelGrid& grid, int widest_radius 
   for (int radius = 1;; radius *= 2) {
     Scatter scatter;
     grid.for_each_in(keys_around(surfel.key, radius),
-                     [&](const Surfel& other) { scatter.add(position_in(in_voxels, other)); });
+                     [&](const Surfel& other) { scatter.add(lanes_in(in_voxels, other)); });
     const bool is_last = radius >= widest_radius;
     if (scatter.count() < kLeastNeighbours) {
       if (is_last) return void(surfel.form = Form::lone);
@@ -211,7 +218,7 @@ const Surfel* nearest_surfel(const SurfelGrid& grid, const Lattice& lattice, con
   float least = Boxf::kHuge;
   for (int reach = 1; nearest == nullptr && reach <= radius; reach *= 2) {
     grid.for_each_in(keys_around(key, reach), [&](const Surfel& surfel) {
-      const float distance = squared_norm(position_in(lattice, surfel) - point);
+      const float distance = squared_norm(lanes_in(lattice, surfel) - lanes_of(point));
       if (distance >= least || !usable(surfel)) return;
       least = distance;
       nearest = &surfel;

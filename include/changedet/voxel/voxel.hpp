@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 
+#include "changedet/core/lanes.hpp"
 #include "changedet/core/point_view.hpp"
 #include "changedet/core/pose.hpp"
 #include "changedet/voxel/voxel_grid.hpp"
@@ -114,11 +116,18 @@ class Lattice {
 
   VoxelKey key_of(const Vec3f& local) const { return place_of(local).key; }
 
+  [[gnu::always_inline]] Float4 position_lanes(const VoxelKey& key, const Voxel& voxel) const {
+    std::int32_t bytes = 0;
+    std::memcpy(&bytes, &voxel, sizeof bytes);
+    // Each lane takes its own byte of the offset, and is scaled to half steps.
+    const Float4 within = __builtin_convertvector(bytes & Int4{0xFF, 0xFF00, 0xFF0000, 0}, Float4) *
+                              Float4{2, 0x1p-7F, 0x1p-15F, 0} +
+                          Float4{1, 1, 1, 0};
+    const Float4 whole = __builtin_convertvector(lanes_of(key) - lanes_of(anchor_), Float4);
+    return (whole * 512 + within) * (step_ / 2);
+  }
   [[gnu::always_inline]] Vec3f position(const VoxelKey& key, const Voxel& voxel) const {
-    using Wide = std::int64_t;
-    const Vec3<Wide> half_steps =
-        (key - anchor_).cast<Wide>() * 512 + voxel.offset.cast<Wide>() * 2 + Vec3<Wide>{1, 1, 1};
-    return half_steps.cast<float>() * (step_ / 2);
+    return vec_of(position_lanes(key, voxel));
   }
 
  private:

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "changedet/voxel/voxel_grid.hpp"
+#include "changedet/voxel/keys.hpp"
 
 namespace changedet {
 

@@ -62,14 +62,23 @@ class VoxelSet {
   std::size_t count_shared(const VoxelSet& other) const {
     if (!bounds_.overlaps(other.bounds_)) return 0;
     if (other.size() < size()) return other.count_shared(*this);
-    return std::count_if(begin(), end(), [&](const Member& m) { return other.contains(m.key); });
+    // Both are in order, and two that are compared mostly have much the same members.
+    std::size_t shared = 0;
+    auto theirs = std::lower_bound(other.begin(), other.end(), members_.front(), ByKey{});
+    for (const Member& member : members_) {
+      while (theirs != other.end() && ByKey{}(*theirs, member)) ++theirs;
+      shared += static_cast<std::size_t>(theirs != other.end() && theirs->key == member.key);
+    }
+    return shared;
   }
 
   bool has_member_near(const Member& centre, float radius) const {
     const int reach = static_cast<int>(radius) + 1;
+    if (!bounds_.overlaps(keys_around(centre.key, reach))) return false;
     const Lattice in_voxels(1, centre.key);
     const Vec3f position = in_voxels.position(centre.key, centre.voxel);
-    for (int x = -reach; x <= reach; ++x) {
+    for (int step = 0; step <= 2 * reach; ++step) {
+      const int x = step % 2 == 0 ? step / 2 : -(step + 1) / 2;  // The likeliest first.
       const Member first{centre.key + VoxelKey{x, -reach, -reach}, {}},
           last{centre.key + VoxelKey{x, reach, reach}, {}};
       for (auto other = std::lower_bound(begin(), end(), first, ByKey{});

@@ -98,7 +98,12 @@ class CueRecorder {
       if (segment.kind == ChangeKind::altered && !is_repainted(segment, visits, model_, novelty_))
         continue;
       if (!describe(segment, visits) || !has_gone(described.back().report)) continue;
-      for (const Segment& thing : things_within(segment, up_, visits, model_, novelty_))
+      const std::optional<VacatedSpace> space = space_of(segment, up_, visits);
+      if (!space) continue;
+      const auto is_another = [&](const SurfelGroup& group) {
+        return is_another_thing(group, visits, model_, novelty_);
+      };
+      for (const Segment& thing : things_within(*space, visits, is_another))
         describe(thing, visits);
     }
     return {};

@@ -30,33 +30,11 @@ class KeyframeRays {
   std::vector<RayCounts> count(Span<const PlacedSurfel> surfels, const Tolerance& tolerance,
                                int enough, std::size_t most, const Reached& reached = {}) const {
     std::vector<RayCounts> counts(surfels.size());
-    std::vector<float> squared_reach(surfels.size());  // Zero once it has enough outcomes.
-    for (std::size_t i = 0; i < surfels.size(); ++i)
-      squared_reach[i] = square(range_of_hits_m(*surfels[i].surfel, tolerance.voxel_m));
-    std::vector<PlacedSurfel> asked(surfels.size());
-    std::vector<std::size_t> index(surfels.size());
-    std::size_t open = surfels.size();
-    for (std::size_t v = 0; v < std::min(most, views_.size()) && open > 0; ++v) {
-      // At the edge of its range a scan mapped only part of each thing.
-      const float squared_inner_reach = square(kInnerShare * views_[v].view->reach_m());
-      std::size_t count = 0;
-      for (std::size_t i = 0; i < surfels.size(); ++i) {
-        asked[count] = surfels[i];
-        index[count] = i;
-        count += static_cast<std::size_t>(squared_norm(views_[v].origin - surfels[i].position) <
-                                          std::min(squared_reach[i], squared_inner_reach));
-      }
-      views_[v].probe(
-          {asked.data(), count}, tolerance,
-          [&](std::size_t n, RayOutcome outcome) {
-            RayCounts& sum = counts[index[n]];
-            sum.add(outcome);
-            sum.passes_since_hit = 0;  // They are not asked in order of time.
-            if (sum.hits + sum.passes < enough) return;
-            squared_reach[index[n]] = 0;
-            --open;
-          },
-          [&](std::size_t n) { reached(index[n]); });
+    constexpr std::size_t kBatch = detail::ProbeBatch::kMost;
+    for (std::size_t begin = 0; begin < surfels.size(); begin += kBatch) {
+      detail::ProbeBatch batch({&surfels[begin], std::min(kBatch, surfels.size() - begin)},
+                               tolerance);
+      count_batch(batch, enough, most, &counts[begin], [&](std::size_t i) { reached(begin + i); });
     }
     return counts;
   }
@@ -103,6 +81,24 @@ class KeyframeRays {
   static constexpr float kInnerShare = 0.95F;
   static constexpr std::size_t kRecent = 24;
   static constexpr int kEnoughEarlier = 4;  // So that three hits outweigh them.
+
+  template <class Reached>
+  void count_batch(detail::ProbeBatch& batch, int enough, std::size_t most, RayCounts* counts,
+                   const Reached& reached) const {
+    std::size_t open = batch.surfels().size();
+    for (std::size_t i = 0; i < open; ++i)
+      batch.limit(i, range_of_hits_m(*batch.surfels()[i].surfel, batch.tolerance().voxel_m));
+    const auto add = [&](std::size_t i, RayOutcome outcome) {
+      counts[i].add(outcome);
+      counts[i].passes_since_hit = 0;  // They are not asked in order of time.
+      if (counts[i].hits + counts[i].passes < enough) return;
+      batch.limit(i, 0);
+      --open;
+    };
+    // At the edge of its range a scan mapped only part of each thing.
+    for (std::size_t v = 0; v < std::min(most, views_.size()) && open > 0; ++v)
+      views_[v].probe(batch, kInnerShare * views_[v].view->reach_m(), add, reached);
+  }
 
   std::vector<PlacedView> views_;
 };

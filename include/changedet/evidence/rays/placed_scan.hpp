@@ -13,7 +13,7 @@
 namespace changedet {
 
 inline RangeView view_of(const FilteredScan& scan, float voxel_m) {
-  return RangeView::of(scan.points, kRangeStepVoxels * voxel_m, scan.max_range_m);
+  return widest<RangeView::of>()(scan.points, kRangeStepVoxels * voxel_m, scan.max_range_m);
 }
 
 struct PlacedScan {
@@ -103,7 +103,10 @@ inline PlacedScan place_scan(const FilteredScan& scan, const Pose& map_from_sens
   placed.tolerance = {placed.lattice.voxel_size_m(), noise_m};
   const Posef local_from_sensor = placed.lattice.to_local(map_from_sensor);
   parallel.all(
-      [&] { placed.voxels = voxelize(scan, placed.lattice, local_from_sensor, std::move(spent)); },
+      [&] {
+        placed.voxels =
+            widest<voxelize>()(scan, placed.lattice, local_from_sensor, std::move(spent));
+      },
       [&] {
         placed.view =
             view ? view : std::make_shared<RangeView>(view_of(scan, placed.tolerance.voxel_m));

@@ -66,17 +66,16 @@ class WindowSize {
 /// A surfel in the frame of its sightline.
 struct Target {
   float range_m;
-  Form form;
+  bool is_flat;
   Vec3f normal;  ///< Along the sightline, across it and up. It points at the sensor.
 
-  /// `axis` is in the sensor's frame. Planes fitted to a 2D scanner's one ring mean nothing.
-  static Target of(const RangeView& view, const Sightline& line, Form form, const Vec3f& axis) {
+  /// `axis` is in the sensor's frame.
+  static Vec3f normal_of(const Sightline& line, const Vec3f& axis) {
     const Vec3f& sight = line.sight;
     const float along = dot(axis, sight);
-    return {
-        line.at.range_m, view.planar() ? Form::thin : form,
-        Vec3f{along * line.level, axis.y * sight.x - axis.x * sight.y, axis.z - along * sight.z} *
-            (std::copysign(1.0F, -along) / line.level)};
+    return Vec3f{along * line.level, axis.y * sight.x - axis.x * sight.y,
+                 axis.z - along * sight.z} *
+           (std::copysign(1.0F, -along) / line.level);
   }
 };
 
@@ -89,69 +88,76 @@ struct RayEnd {
                                           const Tolerance& tolerance) {
     const Vec3f offset{length_m - target.range_m, ray.across_rad * length_m, ray.up_rad * length_m};
     const float depth_m = tolerance.depth_m(target.range_m);
-    const bool is_flat = target.form == Form::flat;
+    const bool is_flat = target.is_flat;
     // A grazing ray comes near a plane and ends far beyond, though it never goes through.
     const bool is_beyond = any_true(all_true(is_flat, -dot(target.normal, offset) > depth_m),
                                     all_true(!is_flat, offset.x > 2 * depth_m));
-    const bool touches = tolerance.touches(target.form, target.normal, offset, target.range_m);
-    return {offset, touches,
-            tolerance.touches(target.form, target.normal, offset,
-                              tolerance.sure_range_m(target.range_m)),
-            all_true(is_beyond, !touches)};
+    const bool touches = tolerance.touches(is_flat, target.normal, offset, target.range_m);
+    return {
+        offset, touches,
+        tolerance.touches(is_flat, target.normal, offset, tolerance.sure_range_m(target.range_m)),
+        all_true(is_beyond, !touches)};
   }
 };
 
 /// Whether a ray that ends beyond a surfel went through it.
 inline bool meets(const NearRay& ray, const Target& target, const Tolerance& tolerance) {
   constexpr float kDiscVoxels = 0.55F;  // A disc of about one voxel face's area.
-  if (target.form != Form::flat)
-    return ray.squared_miss_rad * square(target.range_m) < square(tolerance.radius_m());
+  const bool is_flat = target.is_flat;
   const float crossing_m =
       target.normal.x * target.range_m / dot(target.normal, Vec3f{1, ray.across_rad, ray.up_rad});
-  return square(crossing_m - target.range_m) + ray.squared_miss_rad * square(crossing_m) <
-         square(kDiscVoxels * tolerance.voxel_m);
+  return any_true(all_true(!is_flat, ray.squared_miss_rad * square(target.range_m) <
+                                         square(tolerance.radius_m())),
+                  all_true(is_flat, square(crossing_m - target.range_m) +
+                                            ray.squared_miss_rad * square(crossing_m) <
+                                        square(kDiscVoxels * tolerance.voxel_m)));
 }
 
 /// Whether the surfel may lie on a surface that runs from one ray's end to another's, as the ground
 /// does between two rings.
 inline bool lies_between(const Vec3f& near_end, const Vec3f& far_end, float depth_m) {
-  if (near_end.x > 0) return false;
   const Vec3f crossing = near_end + (far_end - near_end) * (near_end.x / (near_end.x - far_end.x));
-  return std::abs(crossing.z) < depth_m;
+  return all_true(near_end.x <= 0, std::abs(crossing.z) < depth_m);
 }
 
-/// The outcome from the surrounding rays, for a surfel whose `nearest` ray ends beyond it, at
-/// `first`.
-inline RayOutcome judge_pass(const RangeView& view, const Sightline& line, const Target& target,
-                             const NearRay& nearest, const Vec3f& first,
-                             const Tolerance& tolerance) {
-  const float depth_m = tolerance.depth_m(target.range_m),
-              bracket_rad = kBracketVoxels * tolerance.voxel_m / target.range_m;
-  constexpr float kUnsureOfDepth =
-      0.25F;  // A ray this near the surfel's row may be on either side.
-  int found = 0, beyond = 0, enclosing = 0;
-  bool met = meets(nearest, target, tolerance), grazed = false;
-  for (const NearRay& ray : RaySearch(view, line.at, line.level)
-                                .surrounding(kUnsureOfDepth * depth_m / target.range_m)) {
-    if (!ray.found()) continue;
-    const RayEnd end = RayEnd::of(ray, view.range_at(ray.column, ray.row), target, tolerance);
-    if (end.touches) return end.is_hit ? RayOutcome::hit : RayOutcome::none;
-    ++found;
-    beyond += static_cast<int>(end.is_beyond);
-    enclosing +=
-        static_cast<int>(all_true(end.is_beyond, ray.squared_miss_rad < square(bracket_rad)));
-    met |= all_true(end.is_beyond, meets(ray, target, tolerance));
-    grazed |=
-        std::abs(ray.up_rad - nearest.up_rad) > std::abs(ray.across_rad - nearest.across_rad) &&
-        lies_between(end.offset, first, depth_m);
+/// What a ray says of a surfel, as bits.
+enum RayFinding : int {
+  kFound = 1,
+  kTouches = 2,
+  kHits = 4,
+  kEndsBeyond = 8,
+  kEncloses = 16,  ///< It ends beyond, and is near enough for a bracket.
+  kMeets = 32,     ///< It ends beyond, and went through.
+  kGrazes = 64,    ///< The surfel lies between its end and the nearest ray's.
+};
+
+inline int findings_of(const NearRay& ray, const RayEnd& end, const Target& target,
+                       const Tolerance& tolerance) {
+  const float bracket_rad = kBracketVoxels * tolerance.voxel_m / target.range_m;
+  return kFound + kTouches * end.touches + kHits * end.is_hit + kEndsBeyond * end.is_beyond +
+         kEncloses * all_true(end.is_beyond, ray.squared_miss_rad < square(bracket_rad)) +
+         kMeets * all_true(end.is_beyond, meets(ray, target, tolerance));
+}
+
+/// The outcome for a surfel whose nearest ray ends beyond it, by the findings of that ray and of
+/// the four `around`. The former `is_central` if it comes within the surfel's radius.
+inline RayOutcome judge_pass(Form form, int nearest, bool is_central,
+                             const std::array<int, 4>& around) {
+  int of_any = nearest, of_all = ~0, of_all_found = ~0;
+  for (const int findings : around) {
+    if ((findings & kTouches) != 0)
+      return (findings & kHits) != 0 ? RayOutcome::hit : RayOutcome::none;
+    of_any |= findings;
+    of_all &= findings;
+    of_all_found &= findings | ((findings & kFound) - 1);
   }
   // Without a shape, only the rays around it can tell a pass from a graze.
-  const bool has_shape = target.form == Form::flat || target.form == Form::scattered;
-  if (met && (has_shape ? !grazed : beyond == found)) return RayOutcome::pass;
-  if (enclosing < 4) return RayOutcome::none;
-  return nearest.squared_miss_rad < square(tolerance.radius_m() / target.range_m)
-             ? RayOutcome::pass
-             : RayOutcome::bracket;
+  const bool has_shape = any_true(form == Form::flat, form == Form::scattered);
+  const bool is_no_graze = has_shape ? (of_any & kGrazes) == 0 : (of_all_found & kEndsBeyond) != 0;
+  const bool is_enclosed = (of_all & kEncloses) != 0;
+  if (any_true(all_true((of_any & kMeets) != 0, is_no_graze), all_true(is_enclosed, is_central)))
+    return RayOutcome::pass;
+  return is_enclosed ? RayOutcome::bracket : RayOutcome::none;
 }
 
 }  // namespace detail

@@ -14,8 +14,6 @@ namespace changedet {
 struct NearRay {
   float squared_miss_rad = 0;
   float across_rad = 0, up_rad = 0;
-  int column = 0, row = -1;
-  bool found() const { return row >= 0; }
 };
 
 /// Whether a direction has a ray is unpredictable, so a branch on it would be slow. The searches
@@ -25,7 +23,7 @@ class RaySearch {
  public:
   static constexpr int kMostColumns = 12;
 
-  /// The column is not yet wrapped.
+  /// The column is not yet wrapped. The row is negative if there is no ray.
   struct Cell {
     int column, row;
   };
@@ -37,6 +35,12 @@ class RaySearch {
         level_(level),
         split_(
             std::clamp((static_cast<int>(2 * at.row) + 1) / 2, view.first_row(), view.end_row())) {}
+
+  void prefetch(int columns) const {
+    const RangeView::Columns around =
+        view_.columns_at(RangeView::wrapped(static_cast<int>(at_.column)), split_);
+    for (const int step : {-columns, 0, columns}) around.prefetch(step);
+  }
 
   /// Whether there is a return within that many columns and rows.
   bool any_within(int columns, int rows) const {
@@ -55,6 +59,8 @@ class RaySearch {
     const int leans_down = static_cast<int>(at_.row < static_cast<float>(split_));
     int best = kNoCandidate;
     for (int step = 0; step <= columns; ++step) {
+      // A wide window mostly has a ray long before its edge. A narrow one is not worth the branch.
+      if (step % 4 == 0 && candidate(weight * square(step), 0, 0) > best) break;
       const std::uint64_t returns = around[-step] | around[step];
       const int half_rows =
           std::min(2 * rows_up(returns) + leans_down, 2 * rows_down(returns) + 1 - leans_down);
@@ -70,7 +76,7 @@ class RaySearch {
 
   /// Left above, left below, right above and right below. A ray within `margin_rad` of the
   /// direction's row may truly pass on either side, so the next one is taken.
-  std::array<NearRay, 4> surrounding(float margin_rad) const {
+  std::array<Cell, 4> surrounding(float margin_rad) const {
     const int margin = view_.planar()
                            ? 0
                            : 1 + static_cast<int>(std::min(margin_rad * level_ / RangeView::kRowRad,
@@ -78,7 +84,7 @@ class RaySearch {
     const int high = std::min(split_ + margin, view_.end_row()),
               low = std::max(split_ - margin, view_.first_row());
     const int weight = column_weight();
-    std::array<NearRay, 4> rays;
+    std::array<Cell, 4> cells;
     for (const int side : {0, 1}) {
       const int first = static_cast<int>(at_.column - 0.5F) + side, outwards = 2 * side - 1;
       const RangeView::Columns upper = view_.columns_at(RangeView::wrapped(first), high),
@@ -91,12 +97,12 @@ class RaySearch {
         above = std::min(above, candidate(square(2 * (up + margin) + 1) + across, step, up));
         below = std::min(below, candidate(square(2 * (down + margin) + 1) + across, step, down));
       }
-      if (rows_of(above) < kRows)
-        rays[2 * side] = ray_at({first + step_of(above) * outwards, high + rows_of(above)});
-      if (rows_of(below) < kRows)
-        rays[2 * side + 1] = ray_at({first + step_of(below) * outwards, low - 1 - rows_of(below)});
+      cells[2 * side] = {first + step_of(above) * outwards,
+                         rows_of(above) < kRows ? high + rows_of(above) : -1};
+      cells[2 * side + 1] = {first + step_of(below) * outwards,
+                             rows_of(below) < kRows ? low - 1 - rows_of(below) : -1};
     }
-    return rays;
+    return cells;
   }
 
   NearRay ray_at(const Cell& cell) const {
@@ -104,7 +110,7 @@ class RaySearch {
     const float across = (static_cast<float>(column) + 0.5F - at_.column) *
                          (RangeView::kColumnRad * level_),
                 up = (static_cast<float>(row) + 0.5F - at_.row) * (RangeView::kRowRad / level_);
-    return {square(across) + square(up), across, up, RangeView::wrapped(column), row};
+    return {square(across) + square(up), across, up};
   }
 
  private:

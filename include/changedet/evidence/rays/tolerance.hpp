@@ -32,10 +32,11 @@ struct Tolerance {
 
   /// Whether a return at `offset` from a surfel's mean is a hit. Along a plane the limit is wide,
   /// since two visits sample it at different spots.
-  bool touches(Form form, const Vec3f& axis, const Vec3f& offset, float range_m) const {
+  bool touches(bool is_flat, const Vec3f& axis, const Vec3f& offset, float range_m) const {
     const float squared = squared_norm(offset), depth = depth_m(range_m);
-    const bool is_flat = form == Form::flat;
-    return any_true(all_true(!is_flat, squared < square(std::max(kBallVoxels * voxel_m, depth))),
+    const bool is_in_ball =
+        any_true(squared < square(kBallVoxels * voxel_m), squared < square(depth));
+    return any_true(all_true(!is_flat, is_in_ball),
                     all_true(is_flat, squared < square(voxel_m + depth / 2),
                              std::abs(dot(axis, offset)) < depth));
   }
@@ -45,7 +46,7 @@ struct Tolerance {
   float sure_range_m(float range_m) const { return std::min(range_m, kSureVoxels * voxel_m); }
 
   bool touches(const Surfel& surfel, const Vec3f& offset, float range_m) const {
-    return touches(surfel.form, surfel.axis.get(), offset, range_m);
+    return touches(surfel.form == Form::flat, surfel.axis.get(), offset, range_m);
   }
 
   /// A ray that comes this near to a surfel's mean has met it.
