@@ -73,6 +73,21 @@ TEST_CASE("Walls just past the map's range do not pull exact odometry onto the p
   }
 }
 
+TEST_CASE("Odometry that has just slipped does not vouch for a scan that half fits") {
+  YardLocalizer yard(SearchScope::never);
+  const auto step = [](double x) { return kInYard * Pose::from_translation({x, 0, 0}); };
+  const double slip_m = GENERATE(0.0, 1.6);
+  check_placed_at(yard.localize(step(0), step(0)), step(0));
+  check_placed_at(yard.localize(step(0.5), step(0.5 + slip_m)), step(0.5));
+  // One wall is left and things have come, so that the scan conflicts with the map both ways.
+  yard.scene = sim::Scene();
+  for (const Box& thing : {Box{{-9, -7, 0}, {-8.5, 8, 5}}, Box{{2, -4, 0}, {9, -3, 3.5}}, kYardVan})
+    add_box(yard.scene, thing);
+  const Localization found = yard.localize(step(1), step(1 + slip_m));
+  INFO(found.fit.conflict);
+  CHECK((found.status == FrameStatus::ok) == (slip_m == 0));
+}
+
 TEST_CASE("The localizer finds a drive in another frame only if it may search the whole map") {
   const Pose given = Pose::from_yaw(2, {500, -300, 0}) * kInYard;
   YardLocalizer trusting(SearchScope::never), searching(SearchScope::anywhere);

@@ -67,7 +67,11 @@ class IcpLocalizer {
                                       frame.scan.max_range_m;
     last_given_ = frame.given;
 
-    TestedPose tested = is_tracking() ? track(frame, nearby) : acquire(frame, nearby);
+    const bool was_tracking = is_tracking();
+    TestedPose tested = was_tracking ? track(frame, nearby) : acquire(frame, nearby);
+    constexpr double kSlipOfError = 0.5;
+    has_slipped_ = was_tracking && !tested.refusal &&
+                   !nearby.is_within_error(tested.best.pose(), frame.predicted, kSlipOfError);
     if (tested.refusal) tested = relocate(frame, nearby, std::move(tested));
     lidars_[frame.scan.lidar].has_fit = !tested.refusal;
     if (tested.refusal) return refuse(frame, tested);
@@ -145,6 +149,9 @@ class IcpLocalizer {
   /// Follows the odometry, unless the fit is worse than expected and a pose nearby is better.
   TestedPose track(const Frame& frame, const NearbySearch& nearby) {
     TestedPose tracked(nearby.track(frame.predicted), Prior::odometry);
+    // Odometry that was far off at the last scan excuses no more conflict than a given pose does.
+    if (has_slipped_ && test_pose(tracked.best.agreement, Prior::given) == Refusal::misfit)
+      tracked.refusal = Refusal::misfit;
     const bool is_suspect = tracked.refusal
                                 ? tracked.refusal == Refusal::misfit
                                 : expected(frame).suggests_slide(tracked.best.agreement);
@@ -317,7 +324,7 @@ class IcpLocalizer {
   Pose correction_;  // From a given pose to the middle of its sweep on the map.
   std::optional<Pose> map_from_drive_, last_given_;
   std::map<std::uint32_t, Lidar> lidars_;
-  bool has_jumped_ = false, was_moving_ = false;
+  bool has_jumped_ = false, has_slipped_ = false, was_moving_ = false;
   DriveSearch search_;
   std::optional<Refusal> search_refusal_;  // Why the last search gave no pose.
   bool is_checking_ = false;               // The search is for a rival to a fit.
