@@ -65,18 +65,10 @@ class Drive {
   void add_rays(const DriveCounter& counter, const std::vector<Unshared>& unshared,
                 const MapCounts& map_counts, bool use_rays, const Parallel& parallel) {
     count_scan(surfels_, counter.scan, counter, parallel);
-    const auto fit = [&](Surfel& surfel) { fit_shape(surfel, surfels_); };
-    parallel.for_chunks(unshared.size(), PointBatch::kMost,
-                        [&](std::size_t begin, std::size_t end) {
-                          std::vector<Surfel*> all, untouched;
-                          for (std::size_t i = begin; i < end; ++i) {
-                            all.push_back(unshared[i].surfel);
-                            use_rays && !unshared[i].is_touching ? untouched.push_back(all.back())
-                                                                 : fit(*all.back());
-                          }
-                          map_counts.count_by_rays(untouched, fit);
-                          add_own_passes(all, counter.scan);
-                        });
+    const auto ask = [&](std::size_t begin, std::size_t end) {
+      ask_keyframes({&unshared[begin], end - begin}, counter.scan, map_counts, use_rays);
+    };
+    parallel.for_chunks(unshared.size(), PointBatch::kMost, ask);
     for (const Unshared& one : unshared) mark(*one.block, *one.surfel);
   }
 
@@ -136,6 +128,22 @@ class Drive {
     }
     if (number % kRounds == 0)
       surfels_.extract_if([](const SurfelBlock& block) { return block.mask == 0; });
+  }
+
+  void ask_keyframes(Span<const Unshared> unshared, const PlacedScan& scan,
+                     const MapCounts& map_counts, bool use_rays) const {
+    const auto fit = [&](Surfel& surfel) { fit_shape(surfel, surfels_); };
+    std::vector<Surfel*> all, untouched;
+    for (const Unshared& one : unshared) {
+      all.push_back(one.surfel);
+      if (use_rays && !one.is_touching) {
+        untouched.push_back(one.surfel);
+      } else {
+        fit(*one.surfel);
+      }
+    }
+    map_counts.count_by_rays(untouched, fit);
+    add_own_passes(all, scan);
   }
 
   /// A surfel that may be new also gets its own visit's passes: those around an isolated return,

@@ -37,14 +37,16 @@ class FittedScorer {
     constexpr std::uint32_t kScansPerLook = 16;
     const bool knew_up = up_.has_value();
     if (scans_++ % kScansPerLook == 0 || !visits.sensor) up_ = find_up(visits);
-    if (up_.has_value() != knew_up) last_.clear();
+    ByRevision last = std::exchange(last_, {});
+    if (up_.has_value() != knew_up) last.clear();
     touched_.advance_to(visits);
     std::vector<std::shared_ptr<const Scored>> scored(segments.size());
-    parallel.for_each(segments.size(), 4,
-                      [&](std::size_t i) { scored[i] = score_or_recall(segments[i], visits); });
+    parallel.for_each(segments.size(), 4, [&](std::size_t i) {
+      scored[i] = score_or_recall(segments[i], visits, last);
+    });
     std::vector<Candidate> all;
     all.reserve(segments.size());
-    last_.clear();
+    last_.reserve(segments.size());
     for (std::size_t i = 0; i < segments.size(); ++i) {
       all.push_back(scored[i]->candidate);
       if (segments[i].revision != 0) last_[segments[i].revision] = scored[i];
@@ -65,11 +67,12 @@ class FittedScorer {
 
  private:
   using Scored = detail::Scored;
+  using ByRevision = tsl::robin_map<std::uint64_t, std::shared_ptr<const Scored>>;
 
-  std::shared_ptr<const Scored> score_or_recall(const Segment& segment,
-                                                const Visits& visits) const {
-    const auto known = last_.find(segment.revision);
-    const Scored* last = known == last_.end() ? nullptr : known->second.get();
+  std::shared_ptr<const Scored> score_or_recall(const Segment& segment, const Visits& visits,
+                                                const ByRevision& earlier) const {
+    const auto known = earlier.find(segment.revision);
+    const Scored* last = known == earlier.end() ? nullptr : known->second.get();
     if (last != nullptr && segment.is_untouched && !touched_.any_in(visits.drive, last->searched) &&
         !touched_.any_in(visits.map, last->searched))
       return known->second;
@@ -107,7 +110,7 @@ class FittedScorer {
     return params_.weights.confidence(*cues);
   }
 
-  /// What it finds is new only if the thing around them has really gone.
+  /// What it finds is new only if the thing around it has really gone.
   void search_within(const Segment& gone, const Visits& visits, const Scored* last,
                      Scored& scored) const {
     const std::optional<VacatedSpace> space = space_of(gone, up_, visits);
@@ -188,7 +191,7 @@ class FittedScorer {
   const VoxelModel& model_;
   ScoreParams params_;
   TouchedBlocks touched_;
-  tsl::robin_map<std::uint64_t, std::shared_ptr<const Scored>> last_;  // By revision.
+  ByRevision last_;
   std::optional<Vec3f> up_;
   std::uint32_t scans_ = 0;
 };

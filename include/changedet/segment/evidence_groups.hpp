@@ -28,15 +28,7 @@ class EvidenceGroups {
     dissolved_.clear();
     const SurfelGrid& visit = visits.own(kind_);
     for (Group& group : groups_) group.is_touched = false;
-    bool has_emptied = false;
-    for (Block& known : evidence_.blocks()) {
-      const SurfelBlock* block = visit.find_block(known.key);
-      if (block == nullptr || block->suspects == 0) {
-        keep_only(known, 0);
-        has_emptied = true;
-      }
-    }
-    if (has_emptied) evidence_.extract_if([](const Block& block) { return block.grouped == 0; });
+    drop_emptied_blocks(visit);
     SurfelGroup loose;
     for (const SurfelBlock& block : visit.blocks()) {
       if (all_true(block.suspects != 0, touched.contain(&block))) read_again(block, visits, loose);
@@ -92,6 +84,19 @@ class EvidenceGroups {
     dissolve(known, ~evidence);
     known.grouped &= evidence;
     for_each_slot(known.grouped, [&](int slot) { groups_[known.group[slot]].is_touched = true; });
+  }
+
+  /// Those that were unloaded, or have no suspect left.
+  void drop_emptied_blocks(const SurfelGrid& visit) {
+    bool has_emptied = false;
+    for (Block& known : evidence_.blocks()) {
+      const SurfelBlock* block = visit.find_block(known.key);
+      if (block == nullptr || block->suspects == 0) {
+        keep_only(known, 0);
+        has_emptied = true;
+      }
+    }
+    if (has_emptied) evidence_.extract_if([](const Block& block) { return block.grouped == 0; });
   }
 
   /// Adds a block's new evidence to `fresh`.

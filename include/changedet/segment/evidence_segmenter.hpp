@@ -29,14 +29,20 @@ class GraphCutSegmenter {
 
   /// From one scan of a drive to the next, it works only on the blocks that have been touched.
   std::vector<Segment> operator()(const Visits& visits, const Parallel& parallel = {}) {
-    touched_.advance_to(visits);
-    return parallel.gather<Segment>(3, 1, [&](std::size_t i, std::vector<Segment>& out) {
-      const auto kind = static_cast<ChangeKind>(i);
-      const std::vector<Id>& dissolved = groups_[i].update(visits, touched_);
-      if (kind != ChangeKind::altered)
-        return void(out = cut_all(dissolved, kind, visits, parallel));
-      for (const Id id : groups_[i].ids()) out.push_back({kind, groups_[i][id]});
-    });
+    // It is taken out for the call, so that an exception leaves none that is half updated.
+    Memory memory = std::exchange(memory_, {});
+    memory.touched.advance_to(visits);
+    std::vector<Segment> segments =
+        parallel.gather<Segment>(3, 1, [&](std::size_t i, std::vector<Segment>& out) {
+          const auto kind = static_cast<ChangeKind>(i);
+          EvidenceGroups& groups = memory.groups[i];
+          const std::vector<Id>& dissolved = groups.update(visits, memory.touched);
+          if (kind != ChangeKind::altered)
+            return void(out = cut_all(memory, dissolved, kind, visits, parallel));
+          for (const Id id : groups.ids()) out.push_back({kind, groups[id]});
+        });
+    memory_ = std::move(memory);
+    return segments;
   }
 
  private:
@@ -49,28 +55,25 @@ class GraphCutSegmenter {
     std::vector<Segment> segments;
   };
 
-  std::vector<Segment> cut_all(const std::vector<Id>& dissolved, ChangeKind kind,
-                               const Visits& visits, const Parallel& parallel) {
-    const EvidenceGroups& groups = groups_[static_cast<int>(kind)];
-    std::vector<Objects>& all = objects_[static_cast<int>(kind)];
+  struct Memory {
+    TouchedBlocks touched;
+    std::array<EvidenceGroups, 3> groups{{{ChangeKind::appeared, kLeastEvidence},
+                                          {ChangeKind::disappeared, kLeastEvidence},
+                                          {ChangeKind::altered, kLeastEvidence}}};
+    std::array<std::vector<Objects>, 2> objects;  // Of the first two kinds, by group.
+  };
+
+  std::vector<Segment> cut_all(Memory& memory, const std::vector<Id>& dissolved, ChangeKind kind,
+                               const Visits& visits, const Parallel& parallel) const {
+    const EvidenceGroups& groups = memory.groups[static_cast<int>(kind)];
+    std::vector<Objects>& all = memory.objects[static_cast<int>(kind)];
     all.resize(groups.id_limit());
     std::vector<RememberedCut> earlier;
     for (const Id id : dissolved) {
       if (auto cut = std::exchange(all[id], {}).cut) earlier.push_back(std::move(*cut));
     }
     const std::vector<Id>& ids = groups.ids();
-    std::vector<std::size_t> due;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      Objects& last = all[ids[i]];
-      const bool is_untouched = last.cut && !groups.is_touched(ids[i]) &&
-                                !last.cut->has_touched_completions(visits.own(kind), touched_);
-      for (Segment& segment : last.segments) segment.is_untouched = is_untouched;
-      if (!is_untouched) due.push_back(i);
-    }
-    // The largest first, so that no thread is left with one at the end.
-    std::sort(due.begin(), due.end(), [&](std::size_t a, std::size_t b) {
-      return groups[ids[a]].size() > groups[ids[b]].size();
-    });
+    const std::vector<std::size_t> due = find_due(groups, visits.own(kind), memory.touched, all);
     parallel.for_each(due.size(), 1, [&](std::size_t n) {
       const std::size_t i = due[n];
       Objects& objects = all[ids[i]];
@@ -87,6 +90,26 @@ class GraphCutSegmenter {
                    [](const Segment& object) { return !object.surfels.empty(); });
     }
     return segments;
+  }
+
+  /// The places in `groups.ids()` of those that are new or touched. It marks the others' segments.
+  static std::vector<std::size_t> find_due(const EvidenceGroups& groups, const SurfelGrid& visit,
+                                           const TouchedBlocks& touched,
+                                           std::vector<Objects>& all) {
+    const std::vector<Id>& ids = groups.ids();
+    std::vector<std::size_t> due;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      Objects& last = all[ids[i]];
+      const bool is_untouched = last.cut && !groups.is_touched(ids[i]) &&
+                                !last.cut->has_touched_completions(visit, touched);
+      for (Segment& segment : last.segments) segment.is_untouched = is_untouched;
+      if (!is_untouched) due.push_back(i);
+    }
+    // The largest first, so that no thread is left with one at the end.
+    std::sort(due.begin(), due.end(), [&](std::size_t a, std::size_t b) {
+      return groups[ids[a]].size() > groups[ids[b]].size();
+    });
+    return due;
   }
 
   /// Fills `objects` by the group's own cut or, for a new group, by one of the `earlier` ones.
@@ -129,11 +152,7 @@ class GraphCutSegmenter {
 
   const VoxelModel& model_;
   SegmentParams params_;
-  TouchedBlocks touched_;
-  std::array<EvidenceGroups, 3> groups_{{{ChangeKind::appeared, kLeastEvidence},
-                                         {ChangeKind::disappeared, kLeastEvidence},
-                                         {ChangeKind::altered, kLeastEvidence}}};
-  std::array<std::vector<Objects>, 2> objects_;  // Of the first two kinds, by group.
+  Memory memory_;
 };
 
 }  // namespace changedet
