@@ -69,7 +69,7 @@ TEST_CASE("Walls just past the map's range do not pull exact odometry onto the p
     const Localization found =
         localizer.localize(filter_scan(sweep.scan(), 0.3F, kMappedM), truth, map);
     REQUIRE(found.status == FrameStatus::ok);
-    CHECK(norm(found.alignment.map_from_sensor.translation - truth.translation) < 0.15);
+    CHECK(norm(found.alignment.map_from_sensor.translation - truth.translation) < kVoxelM);
   }
 }
 
