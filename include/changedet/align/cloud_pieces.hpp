@@ -2,6 +2,8 @@
 // does a scan, and small overlapping ones, which follow the cloud's bends from there.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <map>
@@ -124,11 +126,7 @@ class CloudPieces {
                square(kCornerRadius * voxel_size_m_);
       });
     });
-    const auto by_rank = [](const Drawn& a, const Drawn& b) { return a.rank < b.rank; };
-    const auto end = near.begin() + std::min(near.size(), AlignmentSample::kTrackingPoints);
-    std::nth_element(near.begin(), end, near.end(), by_rank);
-    near.erase(end, near.end());
-    std::sort(near.begin(), near.end(), by_rank);
+    near = detail::lowest_ranks(near, AlignmentSample::kTrackingPoints);
     const Vec3f middle = middle_of(near);
     AlignmentSample sample;
     sample.has_viewpoint = false;

@@ -120,17 +120,18 @@ struct Drawn {
 };
 
 /// In order. Ranks are uniform, so a counting sort by their first bits leaves little to compare.
-inline std::vector<Drawn> lowest_ranks(const std::vector<Drawn>& drawn, std::size_t most) {
+template <class Ranked>
+std::vector<Ranked> lowest_ranks(const std::vector<Ranked>& drawn, std::size_t most) {
   constexpr int kBits = 12;
-  const auto bin_of = [](const Drawn& one) { return one.rank >> (64 - kBits); };
+  const auto bin_of = [](const Ranked& one) { return one.rank >> (64 - kBits); };
   std::vector<std::uint32_t> starts((1 << kBits) + 1);
-  for (const Drawn& one : drawn) ++starts[bin_of(one) + 1];
+  for (const Ranked& one : drawn) ++starts[bin_of(one) + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Drawn> sorted(drawn.size());
-  for (const Drawn& one : drawn) sorted[starts[bin_of(one)]++] = one;
+  std::vector<Ranked> sorted(drawn.size());
+  for (const Ranked& one : drawn) sorted[starts[bin_of(one)]++] = one;
   if (most < sorted.size()) sorted.resize(starts[bin_of(sorted[most])]);
   std::sort(sorted.begin(), sorted.end(),
-            [](const Drawn& a, const Drawn& b) { return a.rank < b.rank; });
+            [](const Ranked& a, const Ranked& b) { return a.rank < b.rank; });
   sorted.resize(std::min(most, sorted.size()));
   return sorted;
 }

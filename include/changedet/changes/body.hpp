@@ -44,8 +44,7 @@ class BodyFinder {
       open.pop_back();
       if (!reach.contains(key) || rest.size() > kMostSurfels) return {};
       grid_.for_each_in(keys_around(key, 1), [&](const Surfel& surfel) {
-        if (seen.contains(surfel.key)) return;
-        seen.insert(surfel.key);
+        if (!seen.insert(surfel.key)) return;
         if (!is_there(&surfel) || !is_upright(surfel.key)) return;
         rest.push_back(&surfel);
         open.push_back(surfel.key);

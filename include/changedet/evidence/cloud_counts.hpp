@@ -1,7 +1,8 @@
 // Counts a merged cloud against a map, and the map against it, in a few tiles at a time.
 #pragma once
 
-#include <array>
+#include <tsl/robin_map.h>
+
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -61,30 +62,18 @@ class CloudCounter {
     return blocks;
   }
 
-  /// For each slot, those of its block that are within `radius` along each axis.
-  static std::array<std::uint64_t, kBlockSlots> slots_within(int radius) {
-    std::array<std::uint64_t, kBlockSlots> masks{};
-    for (int slot = 0; slot < kBlockSlots; ++slot) {
-      for_each_key(keys_around(key_at_slot({}, slot), radius), [&](const VoxelKey& key) {
-        if (block_of(key) == VoxelKey{}) masks[slot] |= std::uint64_t{1} << slot_of(key);
-      });
-    }
-    return masks;
-  }
-
   /// Points that lie further apart would make no segment, so a change among them would be missed.
   static bool is_sampled(const SurfelGrid& visit, const VoxelKey& key) {
     constexpr int kLeastSurfels = 3, kRadius = 2;
-    static const std::array<std::uint64_t, kBlockSlots> near = slots_within(kRadius);
+    const KeyBox near = keys_around(key, kRadius);
     const SurfelBlock* own = visit.find_block(block_of(key));  // It mostly has enough.
-    if (own != nullptr && count_bits(own->mask & near[slot_of(key)]) >= kLeastSurfels) return true;
+    if (own != nullptr && count_bits(own->mask & slots_within(own->key, near)) >= kLeastSurfels)
+      return true;
     int count = 0;
-    const auto is_enough = [&](const VoxelKey& block_key, std::uint64_t inside) {
-      if (const SurfelBlock* block = visit.find_block(block_key))
-        count += static_cast<int>(count_bits(block->mask & inside));
+    return visit.any_stored_in(near, [&](const SurfelBlock& block, std::uint64_t inside) {
+      count += static_cast<int>(count_bits(block.mask & inside));
       return count >= kLeastSurfels;
-    };
-    return any_block_in(keys_around(key, kRadius), is_enough);
+    });
   }
 
   /// `offset` is in voxels. Two clouds sample a surface at different spots, with no ray to say

@@ -3,6 +3,8 @@
 // surfaces is the change, at any distance, and the ground that it hides is unobserved.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <climits>
 #include <cstdint>

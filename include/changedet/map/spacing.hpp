@@ -1,6 +1,8 @@
 // How far apart a merged cloud's points are, and the voxel that suits it.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -91,19 +91,4 @@ inline std::uint64_t slots_within(const VoxelKey& block_key, const KeyBox& box) 
          detail::slab(2, block_key.z, box.min.z, box.max.z);
 }
 
-/// Calls `accept(block, slots)` for each block that `box` overlaps, with a mask of its slots inside
-/// the box, until that holds.
-template <class Accept>
-bool any_block_in(const KeyBox& box, const Accept& accept) {
-  const VoxelKey low = block_of(box.min), high = block_of(box.max);
-  for (int z = low.z; z <= high.z; ++z) {
-    for (int y = low.y; y <= high.y; ++y) {
-      for (int x = low.x; x <= high.x; ++x) {
-        if (accept(VoxelKey{x, y, z}, slots_within({x, y, z}, box))) return true;
-      }
-    }
-  }
-  return false;
-}
-
 }  // namespace changedet

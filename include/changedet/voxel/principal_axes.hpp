@@ -1,6 +1,5 @@
 // The eigenvalues and eigenvectors of a 3x3 covariance, in closed form (Smith, CACM 1961). It runs
-// for every surfel, and takes a third of the time of a general solver, since it calls no
-// trigonometric function.
+// for every surfel, so unlike Eigen's it calls no trigonometric function.
 #pragma once
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "report/views/site_cloud.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <cstdint>
 
 #include "changedet/voxel/voxel.hpp"
 
@@ -17,17 +17,14 @@ bool SiteCloud::is_first_in_cube(const Vec3d& point) {
   const auto index = [&](double v) {  // The bias makes truncation a floor.
     return static_cast<int>(static_cast<std::int64_t>(v / cube_m_ + 0x1p40) - (1LL << 40));
   };
-  const VoxelKey cube{index(point.x), index(point.y), index(point.z)};
-  std::uint64_t& taken = cubes_.blocks()[cubes_.insert_block(block_of(cube))].mask;
-  const std::uint64_t bit = std::uint64_t{1} << slot_of(cube);
-  return (std::exchange(taken, taken | bit) & bit) == 0;
+  return cubes_.insert({index(point.x), index(point.y), index(point.z)});
 }
 
 void SiteCloud::add(const Vec3d& point, double voxel_size_m) {
   if (is_first_in_cube(point)) points_.push_back(point);
   if (points_.size() <= kMostSitePoints) return;
   cube_m_ = std::max(cube_m_, voxel_size_m) * kCubeGrowth;
-  cubes_.clear();
+  cubes_ = {};
   std::size_t kept = 0;
   for (const Vec3d& earlier : points_) {
     if (is_first_in_cube(earlier)) points_[kept++] = earlier;

@@ -1,12 +1,11 @@
 // An even sample of the mapped site, for the report's 3D view.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "changedet/core/bytes.hpp"
 #include "changedet/core/geometry.hpp"
-#include "changedet/voxel/voxel_grid.hpp"
+#include "changedet/voxel/voxel_mask.hpp"
 
 namespace changedet::report {
 
@@ -23,15 +22,10 @@ class SiteCloud {
   Bytes packed() const;
 
  private:
-  struct Cubes {
-    VoxelKey key;
-    std::uint64_t mask = 0;
-  };
-
   bool is_first_in_cube(const Vec3d& point);
 
   double cube_m_ = 0.1;
-  BlockTable<Cubes> cubes_;
+  VoxelMask cubes_;
   std::vector<Vec3d> points_;
 };
 
