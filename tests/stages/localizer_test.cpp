@@ -100,6 +100,30 @@ TEST_CASE("The localizer finds a drive in another frame only if it may search th
   check_placed_at(found, kInYard);
 }
 
+TEST_CASE("A search after a failed one does not read the map's top views again") {
+  struct CountingMap : MemoryMap {
+    explicit CountingMap(const MemoryMap& map) : MemoryMap(map) {}
+    UprightMask upright_mask(const TileKey& key) const override {
+      ++reads;
+      return MemoryMap::upright_mask(key);
+    }
+    mutable int reads = 0;
+  } map(yard_map());
+  sim::Scene elsewhere;
+  for (const double y : {-3.0, 2.0}) add_box(elsewhere, {{-15, y, 0}, {15, y + 1, 4}});
+  const FilteredScan scan = filtered(sim::cast(elsewhere, wide_lidar(), kInYard, 1));
+  DriveSearch search;
+  const auto reads_of_search = [&] {
+    search.add(scan, kInYard, map);
+    std::unique_ptr<PlaceSearch> done;
+    while (!done) done = search.advance(scan, kInYard, map, {});
+    CHECK_FALSE(done->map_from_drive());
+    return std::exchange(map.reads, 0);
+  };
+  CHECK(reads_of_search() > 0);
+  CHECK(reads_of_search() == 0);
+}
+
 TEST_CASE("The localizer refuses a scan of another place, and one without points") {
   YardLocalizer yard(SearchScope::anywhere);
   yard.scene = sim::Scene();

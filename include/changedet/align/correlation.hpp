@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "changedet/core/parallel.hpp"
@@ -23,13 +25,23 @@ struct PlacePeak {
   float score = 0;
 };
 
+/// What correlations have read of one map, by whether the query was planar.
+struct ReadMasks {
+  template <class Value>
+  using ByTile = std::map<TileKey, Value, KeyOrder>;
+
+  std::array<ByTile<UprightMask>, 2> masks;
+  std::array<std::array<ByTile<std::vector<std::int16_t>>, 2>, 2> responses;  ///< And by pooling.
+};
+
 /// Works through the map a few tiles at a time, so that no one call takes long.
 class PlaceCorrelation {
  public:
   /// `points` have the map's z axis, and their origin at the sensor. `map` must outlive it.
   /// All that a level 2D scanner hits is upright, so `planar` points need no height to show it.
-  PlaceCorrelation(const MapSource& map, Span<const Vec3f> points, bool planar = false)
-      : map_(&map), planar_(planar) {
+  PlaceCorrelation(const MapSource& map, Span<const Vec3f> points, bool planar = false,
+                   std::shared_ptr<ReadMasks> read = std::make_shared<ReadMasks>())
+      : map_(&map), planar_(planar), read_(std::move(read)) {
     const std::vector<Vec3f> centres = upright_centres(points);
     const auto near = std::count_if(centres.begin(), centres.end(), [](const Vec3f& centre) {
       return norm(centre) < kRadius << kUprightShift;
@@ -124,7 +136,7 @@ class PlaceCorrelation {
   }
 
   const UprightMask& upright_mask(const TileKey& tile) {
-    const auto [entry, is_new] = upright_masks_.try_emplace(tile);
+    const auto [entry, is_new] = read_->masks[planar_].try_emplace(tile);
     if (!is_new) return entry->second;
     entry->second = map_->upright_mask(tile);
     // A 2D scanner's own map has no height either.
@@ -136,7 +148,8 @@ class PlaceCorrelation {
   /// A tile's upright mask, band-pass filtered so that walls score and dense vegetation, which
   /// would match anything, does not.
   const std::vector<std::int16_t>& response(const TileKey& tile) {
-    const auto [entry, is_new] = responses_.try_emplace(tile, square(side_));
+    const auto [entry, is_new] =
+        read_->responses[planar_][pooling_].try_emplace(tile, square(side_));
     if (!is_new) return entry->second;
     const int wide = 3 * side_ + 1;
     std::vector<int> sums(square(wide));  // A summed-area table.
@@ -242,12 +255,11 @@ class PlaceCorrelation {
 
   const MapSource* map_;
   bool planar_;
+  std::shared_ptr<ReadMasks> read_;
   int pooling_ = 0, side_ = 0, margin_ = 0;  // A tile's side in cells; the query's radius in tiles.
   std::vector<int> offsets_;                 // Of the query's cells in a window, for each heading.
   std::vector<TileKey> tiles_;
   std::size_t next_ = 0;
-  std::map<TileKey, UprightMask, KeyOrder> upright_masks_;
-  std::map<TileKey, std::vector<std::int16_t>, KeyOrder> responses_;
   std::vector<PlacePeak> peaks_;
 };
 

@@ -91,9 +91,10 @@ inline std::vector<double> likely_heights(const AlignmentSample& sample, const P
 class PlaceSearch {
  public:
   /// `map` must outlive it.
-  PlaceSearch(const MapSource& map, PlaceQuery query, float range_m)
+  PlaceSearch(const MapSource& map, PlaceQuery query, float range_m,
+              std::shared_ptr<ReadMasks> read = std::make_shared<ReadMasks>())
       : query_(std::move(query)),
-        correlation_(map, query_.points, query_.planar),
+        correlation_(map, query_.points, query_.planar, std::move(read)),
         local_(map, range_m) {
     FilteredScan joined;
     joined.points = query_.points;
@@ -234,7 +235,7 @@ class RecentScans {
   std::deque<PlaceQuery> scans_;
 };
 
-/// Searches for a drive, one after another, with the work spread over its scans.
+/// Searches one map for a drive, again and again, with the work spread over its scans.
 class DriveSearch {
  public:
   void add(const FilteredScan& scan, const Pose& drive_from_sensor, const MapSource& map) {
@@ -261,7 +262,7 @@ class DriveSearch {
     if (!search_) {
       search_ = std::make_unique<PlaceSearch>(
           map, recent_.join(scan, drive_from_sensor, static_cast<float>(map.voxel_size_m())),
-          scan.max_range_m);
+          scan.max_range_m, read_);
       searched_from_ = drive_from_sensor;
     }
     if (may_wait) {
@@ -285,6 +286,7 @@ class DriveSearch {
   }
 
   RecentScans recent_;
+  std::shared_ptr<ReadMasks> read_ = std::make_shared<ReadMasks>();  // For the next search too.
   std::unique_ptr<PlaceSearch> search_;
   Pose searched_from_;
   int scans_rested_ = 0;
